@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.21)
+project(kpnc VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_C_STANDARD 11)
+# No contraction: the reference interpreter must round after every operation.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl)
+
+# The library kpnc_FOLDER, from every source file below the current folder.
+function(kpnc_add_library folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(kpnc_${folder} STATIC ${sources})
+  target_include_directories(kpnc_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(kpnc_${folder} PUBLIC ${ARGN})
+endfunction()
+
+add_subdirectory(model)
+add_subdirectory(frontend)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

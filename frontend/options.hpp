@@ -1,0 +1,38 @@
+// What the command line tells a front end about a kernel and its arguments.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/isl.hpp"
+#include "model/value.hpp"
+
+namespace kpnc {
+
+// A number, or the name of a size. A name that ParameterValues fixes stands for its value.
+using Extent = std::variant<int64_t, std::string>;
+
+// From --arg, which gives no elements, or from --input.
+struct ArgumentSpec {
+  std::string name;
+  Type type;
+  bool is_text = false;  // MATLAB's char, whose elements are U16.
+  bool is_complex = false;
+  std::vector<Extent> shape;  // Empty for a scalar from --arg.
+  // Column-major, as C stores the type; the imaginary parts are separate. A front end uses the
+  // elements only where they control loops or shapes, and says so in Binding::fixed.
+  std::optional<std::vector<std::byte>> elements;
+  std::vector<std::byte> imaginary;
+};
+
+struct FrontendOptions {
+  std::vector<ArgumentSpec> arguments;
+  ParameterValues parameters;  // --param. These do not appear in the Program.
+  std::optional<std::string> function;
+  std::vector<std::string> include_folders;  // -I
+  std::vector<std::string> definitions;      // -D
+};
+
+}  // namespace kpnc

@@ -1,0 +1,107 @@
+// Builds a Program from a walk over source code. Both languages' front ends use it.
+//
+// Affine functions and sets that it takes may be on the parameters alone or on any of the open loops,
+// from the outermost on. Those that it returns are on all the open loops.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/program.hpp"
+
+namespace kpnc {
+
+enum class LoopOrigin : uint8_t {
+  User,
+  WholeArray,  // The front end's walk over an array value, whose order the user did not choose.
+};
+
+struct Assignment {
+  size_t array;
+  std::vector<isl::pw_aff> subscripts;
+  ExprPtr value;  // Of the array's type.
+  Location location;
+};
+
+class ProgramBuilder {
+ public:
+  explicit ProgramBuilder(Kernel kernel);
+
+  Kernel& kernel() { return program_.kernel; }
+  // An access outside it is a fault, as model/context.hpp treats them.
+  size_t add_array(Array array);
+  // An array that is as large as its writes make it.
+  size_t add_unbounded_array(const std::string& name, const Type& type, size_t rank,
+                             const Location& location);
+
+  size_t depth() const { return counters_.size(); }
+  // The iterations that reach this place.
+  const isl::set& domain() const { return domains_.back(); }
+
+  // Runs from `first` by `step`, which may be negative, while it has not passed `last`. Returns the counter.
+  isl::pw_aff open_loop(const std::string& counter, const isl::pw_aff& first, const isl::pw_aff& last,
+                        int64_t step, LoopOrigin origin = LoopOrigin::User);
+  void close_loop();
+
+  // A test on counters splits the domain.
+  void open_if(const isl::set& condition);
+  // A test on data, a Bool, guards the statements below it.
+  void open_if(const ExprPtr& condition, const Location& location);
+  void open_else();
+  void close_if();
+  // Whether the open tests on data hold. A call's guard includes it.
+  ExprPtr guard();
+
+  // Leaves for expressions. A read happens in the statement that uses it, and only where `only_where` holds.
+  ExprPtr read(size_t array, const std::vector<isl::pw_aff>& subscripts, const Location& location,
+               const std::optional<isl::set>& only_where = std::nullopt);
+  ExprPtr index(const isl::pw_aff& value);
+  ExprPtr test(const isl::set& condition);
+
+  // Adds a statement, unless no iteration reaches it. Of `calls`, those with state run first, in that order;
+  // the values' other calls with state follow from left to right. Pure calls run only if they are used.
+  void emit(const std::vector<Assignment>& assignments, const std::vector<ExprPtr>& calls,
+            const Location& location);
+
+  Program finish() &&;
+
+ private:
+  struct PendingRead {
+    size_t array;
+    std::vector<isl::pw_aff> subscripts;
+    Location location;
+    std::optional<isl::set> only_where;
+    bool keeps_old_value = false;
+  };
+
+  struct OpenIf {
+    std::optional<size_t> outcome;  // The array that holds the outcome of a test on data.
+    size_t depth;
+    size_t first_statement;
+    bool is_in_else = false;
+    std::vector<Access> written;          // Whenever the open branch runs.
+    std::vector<Access> written_by_then;  // Likewise in the first branch, once it is closed.
+  };
+
+  ExprPtr localise(Statement& statement, const ExprPtr& leaf) const;
+  void check_bounds(const Statement& statement, const Access& access, const char* verb);
+  void track_guarded_accesses(const Statement& statement);
+  void drop_old_value(const Access& written, size_t first_statement);
+  OpenIf* innermost_test_on_data();
+
+  Program program_;
+  std::vector<isl::set> domains_;  // One for the program, and one for each open loop and test.
+  std::vector<Counter> counters_;
+  std::vector<LoopOrigin> origins_;
+  std::vector<int> position_ = {0};
+  std::vector<OpenIf> ifs_;
+  std::set<size_t> read_before_written_;  // Arrays, under the open tests on data.
+  std::set<size_t> unbounded_;
+  std::vector<PendingRead> reads_;
+  std::vector<isl::pw_aff> indices_;
+  std::vector<isl::set> tests_;
+};
+
+}  // namespace kpnc

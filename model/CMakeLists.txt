@@ -1,0 +1,1 @@
+kpnc_add_library(model PkgConfig::ISL fmt::fmt)

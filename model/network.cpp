@@ -1,0 +1,23 @@
+#include "model/network.hpp"
+
+#include <array>
+
+namespace kpnc {
+
+std::string_view name_of(NodeKind kind) {
+  constexpr std::array kNames = {"source", "sink", "copy", "tap", "compute"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
+std::string_view name_of(StreamOrder order) { return order == StreamOrder::Rows ? "rows" : "columns"; }
+
+std::string_view name_of(DecidedBy level) {
+  constexpr std::array kNames = {"matrix", "witness", "ilp"};
+  return kNames[static_cast<size_t>(level)];
+}
+
+std::string Classification::type_name() const {
+  return std::string(is_in_order ? "IOM" : "OOM") + (has_multiplicity ? '+' : '-');
+}
+
+}  // namespace kpnc

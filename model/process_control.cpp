@@ -1,0 +1,87 @@
+#include "model/process_control.hpp"
+
+#include "model/array_data.hpp"
+
+namespace kpnc {
+namespace {
+
+// The position of the token that `writer` gives for each point of `known`.
+IndexExpr position_of(const Channel& channel, const isl::pw_multi_aff& writer, const isl::set& known) {
+  const Window& window = *channel.window;
+  const size_t rank = rank_of(known);
+  const isl::pw_multi_aff cell = window.cell.pullback(writer);
+  const isl::pw_multi_aff origin = channel.mapping.range().apply(window.cell.as_map()).lexmin_pw_multi_aff();
+  IndexExpr position = 0;
+  for (size_t at = 0; at < window.extents.size(); ++at) {
+    const auto which = static_cast<int>(at);
+    const isl::pw_aff from_origin = cell.at(which).sub(extend(origin.at(which), rank));
+    position = position * index_value(window.extents[at], known) + index_value(from_origin, known);
+  }
+  return position;
+}
+
+InputPort input_port(const Network& network, size_t number, const isl::set& firings) {
+  const Channel& channel = network.channels[number];
+  const isl::set reads = channel.mapping.domain().intersect(firings);
+  InputPort port{.channel = number, .when = index_test(reads, firings), .is_last_read = 1};
+  if (channel.window) {
+    const isl::set not_last = channel.window->oldest_after.domain().intersect(reads);
+    port.position = position_of(channel, channel.mapping.as_pw_multi_aff(), reads);
+    port.keep_from = IndexExpr::make(
+        IndexExpr::Kind::Select,
+        {index_test(not_last, reads), position_of(channel, channel.window->oldest_after, not_last),
+         position_count(network, channel)});
+  } else if (channel.classification.has_multiplicity) {
+    port.is_last_read = index_test(channel.mapping.reverse().lexmax().range(), reads);
+  }
+  return port;
+}
+
+OutputPort output_port(const Network& network, size_t number, const isl::set& firings) {
+  const Channel& channel = network.channels[number];
+  const isl::set writes = channel.mapping.range().intersect(firings);
+  OutputPort port{.channel = number, .when = index_test(writes, firings)};
+  if (channel.window)
+    port.position = position_of(channel, writes.space().identity_pw_multi_aff_on_domain(), writes);
+  return port;
+}
+
+}  // namespace
+
+IndexExpr position_count(const Network& network, const Channel& channel) {
+  const isl::set writes = channel.mapping.range().intersect_params(network.kernel.context);
+  const isl::pw_multi_aff last = writes.lexmax_pw_multi_aff().insert_domain(tuple_space(0));
+  return position_of(channel, last, first_coordinates(writes, 0)) + 1;
+}
+
+ProcessControl control_of(const Network& network, size_t process) {
+  const Process& node = network.processes[process];
+  const isl::set firings = node.domain.intersect_params(network.kernel.context);
+  ProcessControl control{.nest = loop_nest(node.domain, network.kernel.context)};
+  for (const isl::pw_aff& index : node.indices) control.indices.push_back(index_value(index, firings));
+  for (const isl::set& test : node.tests) control.tests.push_back(index_test(test, firings));
+  for (size_t number = 0; number < network.channels.size(); ++number) {
+    const Channel& channel = network.channels[number];
+    if (channel.consumer == process) control.inputs.push_back(input_port(network, number, firings));
+    if (channel.producer == process) control.outputs.push_back(output_port(network, number, firings));
+  }
+  if (node.stream)
+    control.element_offset = offset_of(network.kernel, node.stream->array, node.stream->element, firings);
+  return control;
+}
+
+ProcessControl at_sizes(const ProcessControl& control, const ParameterValues& values) {
+  ProcessControl bound = control;
+  bound.nest = at_sizes(control.nest, values);
+  std::vector<IndexExpr*> parts = {&bound.element_offset};
+  for (IndexExpr& index : bound.indices) parts.push_back(&index);
+  for (IndexExpr& test : bound.tests) parts.push_back(&test);
+  for (InputPort& port : bound.inputs) {
+    parts.insert(parts.end(), {&port.when, &port.is_last_read, &port.position, &port.keep_from});
+  }
+  for (OutputPort& port : bound.outputs) parts.insert(parts.end(), {&port.when, &port.position});
+  for (IndexExpr* part : parts) *part = at_sizes(*part, values);
+  return bound;
+}
+
+}  // namespace kpnc

@@ -1,0 +1,23 @@
+// From exact dataflow to a sized network: the list of passes for the stream targets.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "analysis/classify.hpp"
+#include "model/network.hpp"
+
+namespace kpnc {
+
+struct NetworkOptions {
+  bool is_plain = false;  // A process for each node and a channel for each edge.
+  Classifier classifier = Classifier::Hierarchical;
+  std::map<std::string, StreamOrder> orders;  // --order, by the name of an argument or result.
+  std::map<std::string, int64_t> sizes;       // --size, by the name of a channel.
+  bool wants_one_schedule = false;            // Sets Process::time, and sizes the channels to fit it.
+};
+
+// Throws UserError for an unknown name in the options, and for a size that would deadlock.
+Network derive_network(const Prdg& dataflow, const NetworkOptions& options = {});
+
+}  // namespace kpnc
