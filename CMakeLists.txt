@@ -23,6 +23,7 @@ endfunction()
 
 add_subdirectory(model)
 add_subdirectory(frontend)
+add_subdirectory(backend)
 
 include(CTest)
 if(BUILD_TESTING)

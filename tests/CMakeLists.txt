@@ -18,3 +18,4 @@ function(kpnc_add_tests folder)
 endfunction()
 
 kpnc_add_tests(model kpnc_model)
+kpnc_add_tests(report kpnc_backend)

@@ -1,0 +1,30 @@
+// What `kpnc analyze` prints: a Network as text, JSON and a graph.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/network.hpp"
+
+namespace kpnc {
+
+// A field of the JSON report. Its place is a JSON pointer: "/slices", "/timing/time", "/nests/0/tile".
+struct ReportField {
+  std::string place;
+  std::variant<bool, int64_t, double, std::string> value;
+};
+
+// What another analysis adds to the report. The text and the page show its lines, and JSON holds its fields.
+struct ReportSection {
+  std::string title;
+  std::vector<std::string> lines;
+  std::vector<ReportField> fields;
+};
+
+std::string text_report(const Network& network, const std::vector<ReportSection>& sections = {});
+std::string json_report(const Network& network, const std::vector<ReportSection>& sections = {});
+// For Graphviz. Process k has the id "pK" in the drawing, and channel k the id "cK".
+std::string dot_report(const Network& network);
+
+}  // namespace kpnc

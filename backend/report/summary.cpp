@@ -1,0 +1,167 @@
+#include "backend/report/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/context.hpp"
+
+namespace kpnc {
+namespace {
+
+// A sum that gathers like terms, so that the total of many sizes stays short.
+class Sum {
+ public:
+  void add(const IndexExpr& expr, int64_t factor = 1) {
+    using enum IndexExpr::Kind;
+    const std::vector<IndexExpr>& operands = expr.operands;
+    if (expr.kind == Constant) {
+      constant_ += factor * expr.value;
+    } else if (expr.kind == Add || expr.kind == Sub) {
+      add(operands[0], factor);
+      add(operands[1], expr.kind == Add ? factor : -factor);
+    } else if (expr.kind == Mul && operands[0].constant()) {
+      add(operands[1], factor * operands[0].value);
+    } else if (expr.kind == Mul && operands[1].constant()) {
+      add(operands[0], factor * operands[1].value);
+    } else if (const auto like = std::ranges::find(terms_, expr, &Term::first); like != terms_.end()) {
+      like->second += factor;
+    } else {
+      terms_.emplace_back(expr, factor);
+    }
+  }
+
+  IndexExpr total() const {
+    IndexExpr sum = 0;
+    for (const auto& [term, factor] : terms_) sum = factor < 0 ? sum - -factor * term : sum + factor * term;
+    return constant_ < 0 ? sum - -constant_ : sum + constant_;
+  }
+
+ private:
+  using Term = std::pair<IndexExpr, int64_t>;
+  std::vector<Term> terms_;
+  int64_t constant_ = 0;
+};
+
+std::string types_text(const Totals& totals) {
+  std::vector<std::string> parts;
+  for (size_t type = 0; type < kChannelTypes.size(); ++type) {
+    if (totals.by_type[type] == 0) continue;
+    parts.push_back(fmt::format("{} {} ({})", totals.by_type[type], kChannelTypes[type], type_meaning(type)));
+  }
+  return fmt::format("Types: {}.", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+size_t type_number(const Channel& channel) {
+  return (channel.classification.is_in_order ? 0 : 2) + (channel.classification.has_multiplicity ? 1 : 0);
+}
+
+std::string_view type_meaning(size_t type) {
+  constexpr std::array kMeanings = {"FIFO", "FIFO with repeated reads", "reordering memory",
+                                    "reordering memory with repeated reads"};
+  return kMeanings[type];
+}
+
+std::string_view type_colour(size_t type) {
+  constexpr std::array kColours = {"#0072b2", "#009e73", "#d55e00", "#b5478d"};
+  return kColours[type];
+}
+
+Totals totals_of(const Network& network) {
+  Totals totals;
+  Sum size;
+  Sum min_size;
+  for (const Channel& channel : network.channels) {
+    if (channel.is_order_only) continue;
+    ++totals.channels;
+    ++totals.by_type[type_number(channel)];
+    ++totals.questions[static_cast<size_t>(channel.classification.order_decided_by)];
+    ++totals.questions[static_cast<size_t>(channel.classification.multiplicity_decided_by)];
+    size.add(channel.size);
+    min_size.add(channel.min_size);
+  }
+  totals.size = size.total();
+  totals.min_size = min_size.total();
+  return totals;
+}
+
+std::string variable_of(const Network& network, const Channel& channel) {
+  const Process& producer = network.processes[channel.producer];
+  if (channel.is_order_only) return "";
+  if (producer.stream) return network.kernel.arrays[producer.stream->array].name;
+  if (channel.value >= producer.labels.size() || !producer.labels[channel.value]) return "";
+  return network.kernel.arrays[producer.labels[channel.value]->array].name;
+}
+
+std::string counters_text(const Process& process) {
+  std::vector<std::string> names;
+  for (const Counter& counter : process.counters)
+    names.push_back((counter.is_descending ? "-" : "") + counter.name);
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::vector<int> lines_of(const Process& process) {
+  std::set<int> lines = {process.location.line};
+  for (const Location& statement : process.statements) lines.insert(statement.line);
+  lines.erase(0);
+  return {lines.begin(), lines.end()};
+}
+
+std::string role_text(const Network& network, const Process& process) {
+  if (process.stream) {
+    const Array& array = network.kernel.arrays[process.stream->array];
+    return fmt::format(
+        "{} {}{}", process.kind == NodeKind::Source ? "reads" : "writes", array.name,
+        array.dimensions.size() > 1 ? fmt::format(" by {}", name_of(process.stream->order)) : "");
+  }
+  const std::vector<int> lines = lines_of(process);
+  if (lines.empty()) return "";
+  if (lines.size() > 3) return fmt::format("lines {} to {}", lines.front(), lines.back());
+  return fmt::format("{} {}", lines.size() == 1 ? "line" : "lines", fmt::join(lines, ", "));
+}
+
+std::string counted(size_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+std::string headline(const Network& network) {
+  return fmt::format("{}, {}", counted(network.processes.size(), "process", "processes"),
+                     counted(totals_of(network).channels, "channel", "channels"));
+}
+
+ReportSection overview(const Network& network) {
+  ReportSection section{.title = "Summary"};
+  std::vector<std::string>& lines = section.lines;
+  const Totals totals = totals_of(network);
+  if (const std::string context = context_text(network.kernel.context); !context.empty())
+    lines.push_back(fmt::format("Valid if {}.", context));
+  std::vector<std::string> fixed;
+  for (const Binding& argument : network.kernel.arguments) {
+    if (!argument.fixed) continue;
+    const bool is_scalar = argument.fixed->size() == 1;
+    fixed.push_back(argument.name +
+                    (is_scalar ? " = " + to_string(argument.type, argument.fixed->front()) : ""));
+  }
+  if (!fixed.empty()) lines.push_back(fmt::format("Specialised for the given {}.", fmt::join(fixed, ", ")));
+  if (totals.channels > 0) {
+    lines.push_back(types_text(totals));
+    lines.push_back(fmt::format("Storage in tokens: {} for full rate, {} to be safe.", to_string(totals.size),
+                                to_string(totals.min_size)));
+    lines.push_back(
+        fmt::format("Classifier: of {} questions, matrix tests settled {}, witnesses {} and ILP {}.",
+                    2 * totals.channels, totals.questions[0], totals.questions[1], totals.questions[2]));
+  }
+  if (network.before_copy_propagation && network.after_copy_propagation) {
+    const Traffic& before = *network.before_copy_propagation;
+    const Traffic& after = *network.after_copy_propagation;
+    lines.push_back(
+        fmt::format("Copy propagation: accesses {} before and {} after, memory {} before and {} after.",
+                    before.accesses, after.accesses, before.memory, after.memory));
+  }
+  return section;
+}
+
+}  // namespace kpnc

@@ -1,0 +1,94 @@
+#include "backend/report/report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "backend/report/markup.hpp"
+#include "tests/support/catch.hpp"
+
+namespace kpnc {
+namespace {
+
+using nlohmann::json;
+
+// Latin-1, a control character, and the syntax of every format.
+const std::string kAwkward = "caf\xE9 \x01 \"q\" \\N <b>&amp; --> </script>";
+
+bool holds(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
+
+Channel channel_named(const std::string& name, const std::string& mapping, const IndexExpr& size) {
+  Channel channel{{.producer = 0, .consumer = 1, .mapping = isl::map(isl_context(), mapping), .name = name}};
+  channel.size = size;
+  channel.min_size = 1;
+  return channel;
+}
+
+// A square that is read as it was written, and transposed.
+Network two_processes() {
+  const auto file =
+      std::make_shared<SourceFile>(SourceFile{"k.m", "a = 1; % " + kAwkward + "\r\nb = a';\r\n"});
+  const isl::set square(isl_context(), "[N] -> { [i, j] : 1 <= i, j <= N }");
+  Network network{{.name = "k", .location = {file}, .parameters = {"N"}}};
+  network.kernel.context = isl::set(isl_context(), "[N] -> { : N >= 1 }");
+  network.kernel.notes = {{{file, 1, 1}, kAwkward}};
+  network.processes = {{{{"first", {file, 1, 1}, square, {{"i"}, {"j"}}}}},
+                       {{{"second", {file, 2, 1}, square, {{"i"}, {"j"}}}}}};
+  const IndexExpr n = IndexExpr::parameter("N");
+  network.channels = {channel_named("same", "[N] -> { [i, j] -> [i, j] : 1 <= i, j <= N }", 2),
+                      channel_named("turned", "[N] -> { [i, j] -> [j, i] : 1 <= i, j <= N }", n * n + 1),
+                      channel_named("turn", "[N] -> { [i, j] -> [i, j] : 1 <= i, j <= N }", 7)};
+  network.channels[1].classification = {.is_in_order = false, .order_decided_by = DecidedBy::Witness};
+  network.channels[1].reason = kAwkward;
+  network.channels[2].is_order_only = true;
+  return network;
+}
+
+TEST_CASE("any bytes become printable text") {
+  CHECK(printable("gr\xC3\xBCn\tx") == "gr\xC3\xBCn\tx");
+  CHECK(printable("a\xE9 \x01\xEF\xBF\xBF") == "a\uFFFD \uFFFD\uFFFD");
+  CHECK(escape_markup("<a b=\"&\">") == "&lt;a b=&quot;&amp;&quot;&gt;");
+}
+
+TEST_CASE("the JSON report keeps its contract") {
+  const json report = json::parse(
+      json_report(two_processes(), {{.fields = {{"/slices", int64_t{3}}, {"/timing/time", int64_t{924}}}}}));
+  CHECK(report["version"] == 1);
+  CHECK(report["processes"][1]["kind"] == "compute");
+  REQUIRE(report["channels"].size() == 2);
+  CHECK(report["channels"][0]["size"] == 2);
+  const json& turned = report["channels"][1];
+  CHECK(turned["type"] == "OOM-");
+  CHECK(turned["producer"] == "first");
+  CHECK(turned["size"] == "N * N + 1");
+  CHECK(turned["decided_by"] == json{{"order", "witness"}, {"multiplicity", "matrix"}});
+  CHECK(isl::map(isl_context(), turned["mapping"].get<std::string>())
+            .is_equal(two_processes().channels[1].mapping));
+  CHECK(report["order_channels"][0]["name"] == "turn");
+  CHECK(report["questions"] == json{{"matrix", 3}, {"witness", 1}, {"ilp", 0}});
+  CHECK(report["storage"]["size"] == "N * N + 3");
+  CHECK(report["slices"] == 3);
+  CHECK(report["timing"]["time"] == 924);
+}
+
+TEST_CASE("the text report gives reasons, totals and the other analyses' sections") {
+  Network network = two_processes();
+  network.before_copy_propagation = {40, 30};
+  network.after_copy_propagation = {20, 10};
+  const std::string text = text_report(network, {{"Slices", {"3 independent slices"}}});
+  CHECK(text.starts_with("k: 2 processes, 2 channels\n"));
+  CHECK(holds(text, "OOM-  N * N + 1 (at least 1)\n      " + kAwkward));
+  CHECK(holds(text, "turn: second waits for first"));
+  CHECK(holds(text, "Valid if N >= 1."));
+  CHECK(holds(text, "of 4 questions, matrix tests settled 3, witnesses 1 and ILP 0"));
+  CHECK(holds(text, "accesses 40 before and 20 after, memory 30 before and 10 after"));
+  CHECK(holds(text, "\nSlices\n  3 independent slices\n"));
+  CHECK(holds(text, "k.m:1:1: note: "));
+}
+
+TEST_CASE("names stay text in dot") {
+  Network network = two_processes();
+  network.channels[0].name = "a\"\\";
+  CHECK(holds(dot_report(network), R"(p0 -> p1 [id="c0", label=" a&quot;\\\l)"));
+}
+
+}  // namespace
+}  // namespace kpnc
