@@ -1,0 +1,84 @@
+// A kernel's functions and expression graphs, as text that is both C11 and C++17.
+// The file that holds it must include runtime/kpnc_math.h before anything else.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backend/c/names.hpp"
+#include "backend/c/operations.hpp"
+#include "backend/c/writer.hpp"
+#include "model/computation.hpp"
+
+namespace kpnc::c {
+
+// The bytes of each opaque type, as in LinkedCode::opaque_sizes.
+using OpaqueSizes = std::map<std::string, size_t>;
+
+// What a graph's leaves and calls stand for where it is printed. Any C expressions will do.
+struct GraphSyntax {
+  std::vector<std::string> operands;
+  std::vector<std::string> indices;
+  std::vector<std::string> tests;
+  // A pointer to state k. Needed only if KernelPrinter::state_type(k) is not empty.
+  std::function<std::string(size_t)> state;
+  // The statement that runs when a function fails. Its argument names an int: see failures_of.
+  std::function<std::string(const std::string&)> on_failure;
+  std::vector<std::string> variables;  // In a function's body.
+};
+
+// Failure k is element k - 1, and 0 is success.
+std::vector<const Step*> failures_of(const Kernel& kernel);
+
+// Every opaque type that the kernel uses, once.
+std::vector<Type> opaque_types_of(const Kernel& kernel);
+
+class KernelPrinter {
+ public:
+  // Claims the names of the functions and states. The kernel must outlive the printer.
+  KernelPrinter(const Kernel& kernel, Names& file_scope);
+
+  // Print these three in this order, at file or namespace scope.
+  // A token of the user's C type is held in a struct of as many bytes, so that generated code need not see
+  // the user's declarations and macros. Throws UserError if a size is missing.
+  void print_opaque_types(Writer& out, const OpaqueSizes& sizes) const;
+  void print_state_types(Writer& out) const;
+  // All static inline, after the prototypes of the linked ones.
+  void print_functions(Writer& out) const;
+
+  // A struct, which starts as all zeros. Empty for a state without variables.
+  const std::string& state_type(size_t state) const { return states_[state].type; }
+  bool can_fail(size_t function) const { return functions_[function].can_fail; }
+
+  // Prints the calls and the shared nodes, and returns an expression for each root (an empty one for a call).
+  // If there are several roots, their expressions use no leaf, so each may be stored in turn.
+  std::vector<std::string> print_graph(Writer& out, Names& scope, std::span<const ExprPtr> roots,
+                                       const GraphSyntax& syntax) const;
+  // The same for the computation's calls and values. Returns the values alone.
+  std::vector<std::string> print_computation(Writer& out, Names& scope, const Computation& computation,
+                                             const GraphSyntax& syntax) const;
+
+ private:
+  struct StateNames {
+    std::string type;
+    std::vector<std::string> members;
+  };
+  struct FunctionNames {
+    std::string name;
+    bool can_fail = false;
+  };
+  class GraphPrinter;
+  class BodyPrinter;
+
+  bool takes_state(const Function& function) const;
+
+  const Kernel& kernel_;
+  Names file_scope_;
+  std::vector<StateNames> states_;
+  std::vector<FunctionNames> functions_;
+};
+
+}  // namespace kpnc::c

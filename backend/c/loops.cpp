@@ -1,0 +1,43 @@
+#include "backend/c/loops.hpp"
+
+namespace kpnc::c {
+
+ParameterNames claim_parameters(Names& scope, const Kernel& kernel) {
+  ParameterNames names;
+  for (const std::string& parameter : kernel.parameters) names[parameter] = scope.claim(parameter);
+  return names;
+}
+
+std::vector<std::string> claim_counters(Names& scope, const std::vector<Counter>& counters) {
+  std::vector<std::string> names;
+  for (const Counter& counter : counters) {
+    names.push_back(scope.claim(counter.is_descending ? "minus_" + counter.name : counter.name));
+  }
+  return names;
+}
+
+IndexSyntax index_syntax(ParameterNames parameters, std::vector<std::string> counters) {
+  return {.counters = std::move(counters),
+          .parameter = [names = std::move(parameters)](const std::string& name) { return names.at(name); },
+          .min = "kpnc_min",
+          .max = "kpnc_max",
+          .floor_div = "kpnc_floor_div"};
+}
+
+void open_if(Writer& out, const IndexExpr& condition, const IndexSyntax& syntax) {
+  if (condition != 1) out.open("if ({})", to_string(condition, syntax));
+}
+
+void open_nest(Writer& out, const LoopNest& nest, const IndexSyntax& syntax) {
+  open_if(out, nest.guard, syntax);
+  for (size_t level = 0; level < nest.loops.size(); ++level) {
+    const Loop& loop = nest.loops[level];
+    const std::string& counter = syntax.counters.at(level);
+    out.open("for (int64_t {} = {}; {}; {})", counter, to_string(loop.first, syntax),
+             to_string(IndexExpr::make(IndexExpr::Kind::Le, {IndexExpr::counter(level), loop.last}), syntax),
+             loop.step == 1 ? "++" + counter : fmt::format("{} += {}", counter, loop.step));
+    open_if(out, loop.guard, syntax);
+  }
+}
+
+}  // namespace kpnc::c

@@ -1,0 +1,10 @@
+# Writes OUTPUT, a table of the FILES below ROOT for backend/files.cpp to include. Run with cmake -P.
+set(table "")
+foreach(path IN LISTS FILES)
+  file(READ "${ROOT}/${path}" digits HEX)
+  string(LENGTH "${digits}" digit_count)
+  math(EXPR bytes "${digit_count} / 2")
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${digits}")
+  string(APPEND table "{\"${path}\", {\"${escaped}\", ${bytes}}},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${table}")

@@ -1,0 +1,264 @@
+// The operations of generated code, in C11 and C++17. Each gives the bits of kpnc's reference interpreter,
+// and is defined for all operands. Include this file first: it sets how the rest of the file is compiled.
+#ifndef KPNC_MATH_H
+#define KPNC_MATH_H
+
+#ifdef __FAST_MATH__
+#error "-ffast-math changes results: build generated code without it"
+#endif
+
+// Every operation rounds by itself. Nothing reads the exception flags, and keeping them would hinder vectors.
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(__GNUC__)
+#pragma GCC optimize("fp-contract=off", "no-trapping-math")
+#endif
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define KPNC_UNUSED __attribute__((unused))
+#define KPNC_FUNCTION KPNC_UNUSED static inline
+
+// Declarations.
+
+#define KPNC_QUOTE(text) #text
+#define KPNC_QUOTE_VALUE(macro) KPNC_QUOTE(macro)
+// Binds a prototype to a C function of another name, which then cannot clash with any header.
+#define KPNC_SYMBOL(name) __asm__(KPNC_QUOTE_VALUE(__USER_LABEL_PREFIX__) name)
+
+#define KPNC_OPAQUE_TYPE(name, size, alignment)                      \
+  typedef struct {                                                   \
+    unsigned char bytes[size] __attribute__((aligned((alignment)))); \
+  } name;                                                            \
+  KPNC_UNUSED static const name name##_zero = {{0}}
+
+// Declares `name` as a pointer to an array of zeros.
+#define KPNC_HEAP_ARRAY(type, name, length) \
+  type(*const name)[length] = (type(*)[length])kpnc_zeros(sizeof(type) * (length))
+
+KPNC_FUNCTION void* kpnc_zeros(size_t bytes) {
+  void* memory = aligned_alloc(64, (bytes + 63) / 64 * 64);
+  if (!memory) abort();
+  return memset(memory, 0, bytes);
+}
+
+#define KPNC_HOLDS(array, offset) ((uint64_t)(offset) < sizeof(array) / sizeof((array)[0]))
+
+// Bounds and subscripts.
+
+KPNC_FUNCTION int64_t kpnc_min(int64_t a, int64_t b) { return a < b ? a : b; }
+KPNC_FUNCTION int64_t kpnc_max(int64_t a, int64_t b) { return a > b ? a : b; }
+// The divisor is positive.
+KPNC_FUNCTION int64_t kpnc_floor_div(int64_t a, int64_t b) { return a / b - (a % b < 0); }
+
+// Floating point. S is the suffix of the names, T the type, and F the suffix of the C library's names.
+
+// Compilers evaluate and rewrite library calls more exactly than the library does, as in pow(x, 2).
+// This hides an operand from them, at no cost.
+#ifdef __SYNTHESIS__
+#define KPNC_HIDE(operand) (void)0
+#else
+#define KPNC_HIDE(operand) __asm__("" : "+r"(operand))
+#endif
+
+#define KPNC_LIBRARY_1(name, S, T, F)      \
+  KPNC_FUNCTION T kpnc_##name##_##S(T a) { \
+    KPNC_HIDE(a);                          \
+    return name##F(a);                     \
+  }
+
+#define KPNC_LIBRARY_2(name, S, T, F)           \
+  KPNC_FUNCTION T kpnc_##name##_##S(T a, T b) { \
+    KPNC_HIDE(a);                               \
+    KPNC_HIDE(b);                               \
+    return name##F(a, b);                       \
+  }
+
+// GCC 12.1 and 12.2 fuse products into alternating sums and differences, whatever they are told (bug 107647).
+#if !defined(__clang__) && __GNUC__ == 12 && __GNUC_MINOR__ < 3
+#define KPNC_ROUNDED(product) __builtin_assoc_barrier(product)
+#else
+#define KPNC_ROUNDED(product) (product)
+#endif
+
+// Adding the number just below one half and truncating rounds half away from zero.
+#define KPNC_FLOAT(S, T, F, BELOW_HALF)                                             \
+  KPNC_FUNCTION T kpnc_mul_##S(T a, T b) { return KPNC_ROUNDED(a * b); }            \
+  KPNC_FUNCTION T kpnc_min_##S(T a, T b) { return ((a <= b) | (b != b)) ? a : b; }  \
+  KPNC_FUNCTION T kpnc_max_##S(T a, T b) { return ((a >= b) | (b != b)) ? a : b; }  \
+  KPNC_FUNCTION T kpnc_add_half_##S(T a) { return a + copysign##F(BELOW_HALF, a); } \
+  KPNC_FUNCTION T kpnc_round_##S(T a) { return trunc##F(kpnc_add_half_##S(a)); }    \
+  KPNC_FUNCTION T kpnc_clamp_##S(T a, T lowest, T highest) {                        \
+    a = a == a ? a : 0;                                                             \
+    a = a > lowest ? a : lowest;                                                    \
+    return a < highest ? a : highest;                                               \
+  }                                                                                 \
+  KPNC_LIBRARY_1(cbrt, S, T, F)                                                     \
+  KPNC_LIBRARY_1(exp, S, T, F)                                                      \
+  KPNC_LIBRARY_1(exp2, S, T, F)                                                     \
+  KPNC_LIBRARY_1(expm1, S, T, F)                                                    \
+  KPNC_LIBRARY_1(log, S, T, F)                                                      \
+  KPNC_LIBRARY_1(log2, S, T, F)                                                     \
+  KPNC_LIBRARY_1(log10, S, T, F)                                                    \
+  KPNC_LIBRARY_1(log1p, S, T, F)                                                    \
+  KPNC_LIBRARY_1(sin, S, T, F)                                                      \
+  KPNC_LIBRARY_1(cos, S, T, F)                                                      \
+  KPNC_LIBRARY_1(tan, S, T, F)                                                      \
+  KPNC_LIBRARY_1(asin, S, T, F)                                                     \
+  KPNC_LIBRARY_1(acos, S, T, F)                                                     \
+  KPNC_LIBRARY_1(atan, S, T, F)                                                     \
+  KPNC_LIBRARY_1(sinh, S, T, F)                                                     \
+  KPNC_LIBRARY_1(cosh, S, T, F)                                                     \
+  KPNC_LIBRARY_1(tanh, S, T, F)                                                     \
+  KPNC_LIBRARY_1(asinh, S, T, F)                                                    \
+  KPNC_LIBRARY_1(acosh, S, T, F)                                                    \
+  KPNC_LIBRARY_1(atanh, S, T, F)                                                    \
+  KPNC_LIBRARY_1(erf, S, T, F)                                                      \
+  KPNC_LIBRARY_1(erfc, S, T, F)                                                     \
+  KPNC_LIBRARY_1(tgamma, S, T, F)                                                   \
+  KPNC_LIBRARY_1(lgamma, S, T, F)                                                   \
+  KPNC_LIBRARY_2(pow, S, T, F)                                                      \
+  KPNC_LIBRARY_2(atan2, S, T, F)                                                    \
+  KPNC_LIBRARY_2(hypot, S, T, F)                                                    \
+  KPNC_LIBRARY_2(fmin, S, T, F)                                                     \
+  KPNC_LIBRARY_2(fmax, S, T, F)
+
+KPNC_FLOAT(f32, float, f, 0x1.fffffep-2f)
+KPNC_FLOAT(f64, double, , 0x1.fffffffffffffp-2)
+
+// Integers. U is an unsigned type that holds T and is not promoted to int. A conversion is named
+// kpnc_VERB_TO_FROM.
+
+#define KPNC_INTEGER(S, T, U, LOWEST, HIGHEST)                                                               \
+  KPNC_FUNCTION T kpnc_add_##S(T a, T b) { return (T)((U)a + (U)b); }                                        \
+  KPNC_FUNCTION T kpnc_sub_##S(T a, T b) { return (T)((U)a - (U)b); }                                        \
+  KPNC_FUNCTION T kpnc_mul_##S(T a, T b) { return (T)((U)a * (U)b); }                                        \
+  KPNC_FUNCTION T kpnc_neg_##S(T a) { return (T)(0 - (U)a); }                                                \
+  KPNC_FUNCTION T kpnc_min_##S(T a, T b) { return a < b ? a : b; }                                           \
+  KPNC_FUNCTION T kpnc_max_##S(T a, T b) { return a > b ? a : b; }                                           \
+  KPNC_FUNCTION T kpnc_and_##S(T a, T b) { return (T)(a & b); }                                              \
+  KPNC_FUNCTION T kpnc_or_##S(T a, T b) { return (T)(a | b); }                                               \
+  KPNC_FUNCTION T kpnc_xor_##S(T a, T b) { return (T)(a ^ b); }                                              \
+  KPNC_FUNCTION T kpnc_not_##S(T a) { return (T) ~(U)a; }                                                    \
+  KPNC_FUNCTION T kpnc_shl_##S(T a, uint64_t count) {                                                        \
+    return (T)((U)a << (unsigned)(count % (8 * sizeof a)));                                                  \
+  }                                                                                                          \
+  KPNC_FUNCTION T kpnc_shr_##S(T a, uint64_t count) { return (T)(a >> (unsigned)(count % (8 * sizeof a))); } \
+  KPNC_FUNCTION T kpnc_saturate_##S##_u64(uint64_t a) { return (T)(a < (HIGHEST) ? a : (HIGHEST)); }         \
+  KPNC_FUNCTION T kpnc_saturate_##S##_i64(int64_t a) {                                                       \
+    return (T)kpnc_min(kpnc_max(a, LOWEST), (int64_t)((uint64_t)(HIGHEST)&INT64_MAX));                       \
+  }                                                                                                          \
+  KPNC_FUNCTION T kpnc_saturate_##S##_i32(int32_t a) {                                                       \
+    const int32_t lowest = (int32_t)kpnc_max(LOWEST, INT32_MIN);                                             \
+    const int32_t highest = (int32_t)((uint64_t)(HIGHEST)&INT32_MAX);                                        \
+    a = a > lowest ? a : lowest;                                                                             \
+    return (T)(a < highest ? a : highest);                                                                   \
+  }
+
+#define KPNC_SIGNED(S, T, U, LOWEST, HIGHEST)                                                            \
+  KPNC_INTEGER(S, T, U, LOWEST, HIGHEST)                                                                 \
+  KPNC_FUNCTION T kpnc_abs_##S(T a) { return a < 0 ? kpnc_neg_##S(a) : a; }                              \
+  KPNC_FUNCTION T kpnc_div_##S(T a, T b) { return (T)(b == 0 ? 0 : b == -1 ? kpnc_neg_##S(a) : a / b); } \
+  KPNC_FUNCTION T kpnc_rem_##S(T a, T b) { return (T)(b == 0 || b == -1 ? 0 : a % b); }                  \
+  KPNC_FUNCTION T kpnc_div_sat_##S(T a, T b) {                                                           \
+    if (b == 0) return a > 0 ? (HIGHEST) : a < 0 ? (LOWEST) : 0;                                         \
+    const U dividend = a < 0 ? 0 - (U)a : (U)a;                                                          \
+    const U divisor = b < 0 ? 0 - (U)b : (U)b;                                                           \
+    const U quotient = (dividend + divisor / 2) / divisor;                                               \
+    return (T)((a < 0) != (b < 0) ? 0 - quotient : quotient < (U)(HIGHEST) ? quotient : (U)(HIGHEST));   \
+  }
+
+#define KPNC_UNSIGNED(S, T, U, HIGHEST)                                                             \
+  KPNC_INTEGER(S, T, U, 0, HIGHEST)                                                                 \
+  KPNC_FUNCTION T kpnc_abs_##S(T a) { return a; }                                                   \
+  KPNC_FUNCTION T kpnc_div_##S(T a, T b) { return (T)(b == 0 ? 0 : a / b); }                        \
+  KPNC_FUNCTION T kpnc_rem_##S(T a, T b) { return (T)(b == 0 ? 0 : a % b); }                        \
+  KPNC_FUNCTION T kpnc_add_sat_##S(T a, T b) { return (T)(a + kpnc_min_##S(b, (T)((HIGHEST)-a))); } \
+  KPNC_FUNCTION T kpnc_sub_sat_##S(T a, T b) { return (T)(kpnc_max_##S(a, b) - b); }                \
+  KPNC_FUNCTION T kpnc_div_sat_##S(T a, T b) {                                                      \
+    if (b == 0) return a == 0 ? 0 : (HIGHEST);                                                      \
+    return (T)(a / b + (a % b >= b - a % b));                                                       \
+  }
+
+KPNC_SIGNED(i8, int8_t, uint32_t, INT8_MIN, INT8_MAX)
+KPNC_SIGNED(i16, int16_t, uint32_t, INT16_MIN, INT16_MAX)
+KPNC_SIGNED(i32, int32_t, uint32_t, INT32_MIN, INT32_MAX)
+KPNC_SIGNED(i64, int64_t, uint64_t, INT64_MIN, INT64_MAX)
+KPNC_UNSIGNED(u8, uint8_t, uint32_t, UINT8_MAX)
+KPNC_UNSIGNED(u16, uint16_t, uint32_t, UINT16_MAX)
+KPNC_UNSIGNED(u32, uint32_t, uint32_t, UINT32_MAX)
+KPNC_UNSIGNED(u64, uint64_t, uint64_t, UINT64_MAX)
+
+// Saturating arithmetic below 64 bits is exact in a wider type W.
+
+#define KPNC_SIGNED_IN_WIDER(S, T, WS, W)                                                   \
+  KPNC_FUNCTION T kpnc_add_sat_##S(T a, T b) { return kpnc_saturate_##S##_##WS((W)a + b); } \
+  KPNC_FUNCTION T kpnc_sub_sat_##S(T a, T b) { return kpnc_saturate_##S##_##WS((W)a - b); } \
+  KPNC_FUNCTION T kpnc_mul_sat_##S(T a, T b) { return kpnc_saturate_##S##_##WS((W)a * b); }
+
+#define KPNC_UNSIGNED_IN_WIDER(S, T, WS, W, HIGHEST) \
+  KPNC_FUNCTION T kpnc_mul_sat_##S(T a, T b) { return (T)kpnc_min_##WS((W)a * b, HIGHEST); }
+
+KPNC_SIGNED_IN_WIDER(i8, int8_t, i32, int32_t)
+KPNC_SIGNED_IN_WIDER(i16, int16_t, i32, int32_t)
+KPNC_SIGNED_IN_WIDER(i32, int32_t, i64, int64_t)
+KPNC_UNSIGNED_IN_WIDER(u8, uint8_t, u32, uint32_t, UINT8_MAX)
+KPNC_UNSIGNED_IN_WIDER(u16, uint16_t, u32, uint32_t, UINT16_MAX)
+KPNC_UNSIGNED_IN_WIDER(u32, uint32_t, u64, uint64_t, UINT32_MAX)
+
+KPNC_FUNCTION int64_t kpnc_add_sat_i64(int64_t a, int64_t b) {
+  int64_t sum;
+  return __builtin_add_overflow(a, b, &sum) ? (a < 0 ? INT64_MIN : INT64_MAX) : sum;
+}
+
+KPNC_FUNCTION int64_t kpnc_sub_sat_i64(int64_t a, int64_t b) {
+  int64_t difference;
+  return __builtin_sub_overflow(a, b, &difference) ? (a < 0 ? INT64_MIN : INT64_MAX) : difference;
+}
+
+KPNC_FUNCTION int64_t kpnc_mul_sat_i64(int64_t a, int64_t b) {
+  int64_t product;
+  return __builtin_mul_overflow(a, b, &product) ? ((a < 0) != (b < 0) ? INT64_MIN : INT64_MAX) : product;
+}
+
+KPNC_FUNCTION uint64_t kpnc_mul_sat_u64(uint64_t a, uint64_t b) {
+  uint64_t product;
+  return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+// From floating point. The type with suffix IN holds the limits exactly, and VIA holds every value.
+
+#define KPNC_FROM_FLOAT(S, T, FS, F, IN, VIA, LOWEST, HIGHEST)                                          \
+  KPNC_FUNCTION T kpnc_truncate_##S##_##FS(F a) { return (T)(VIA)kpnc_clamp_##IN(a, LOWEST, HIGHEST); } \
+  KPNC_FUNCTION T kpnc_saturate_##S##_##FS(F a) { return kpnc_truncate_##S##_##FS(kpnc_add_half_##FS(a)); }
+
+#define KPNC_FROM_FLOATS(S, T, SINGLE_IN, VIA, LOWEST, HIGHEST)      \
+  KPNC_FROM_FLOAT(S, T, f32, float, SINGLE_IN, VIA, LOWEST, HIGHEST) \
+  KPNC_FROM_FLOAT(S, T, f64, double, f64, VIA, LOWEST, HIGHEST)
+
+KPNC_FROM_FLOATS(i8, int8_t, f32, int32_t, INT8_MIN, INT8_MAX)
+KPNC_FROM_FLOATS(u8, uint8_t, f32, int32_t, 0, UINT8_MAX)
+KPNC_FROM_FLOATS(i16, int16_t, f32, int32_t, INT16_MIN, INT16_MAX)
+KPNC_FROM_FLOATS(u16, uint16_t, f32, int32_t, 0, UINT16_MAX)
+KPNC_FROM_FLOATS(i32, int32_t, f64, int32_t, INT32_MIN, INT32_MAX)
+KPNC_FROM_FLOATS(u32, uint32_t, f64, uint32_t, 0, UINT32_MAX)
+
+// No float equals the highest 64-bit value. BEYOND is the next one above it.
+#define KPNC_WIDEST_FROM_FLOATS(S, T, LOWEST, HIGHEST, BEYOND)                            \
+  KPNC_FUNCTION T kpnc_truncate_##S##_f64(double a) {                                     \
+    return a >= (BEYOND) ? (HIGHEST) : (T)kpnc_clamp_f64(a, (double)(LOWEST), BEYOND);    \
+  }                                                                                       \
+  KPNC_FUNCTION T kpnc_saturate_##S##_f64(double a) {                                     \
+    return kpnc_truncate_##S##_f64(kpnc_add_half_f64(a));                                 \
+  }                                                                                       \
+  KPNC_FUNCTION T kpnc_truncate_##S##_f32(float a) { return kpnc_truncate_##S##_f64(a); } \
+  KPNC_FUNCTION T kpnc_saturate_##S##_f32(float a) { return kpnc_saturate_##S##_f64(a); }
+
+KPNC_WIDEST_FROM_FLOATS(i64, int64_t, INT64_MIN, INT64_MAX, 0x1p63)
+KPNC_WIDEST_FROM_FLOATS(u64, uint64_t, 0, UINT64_MAX, 0x1p64)
+
+#endif
