@@ -23,6 +23,8 @@ endfunction()
 
 add_subdirectory(model)
 add_subdirectory(frontend)
+add_subdirectory(analysis)
+add_subdirectory(transform)
 add_subdirectory(backend)
 
 include(CTest)

@@ -14,4 +14,7 @@ enum class Classifier : uint8_t {
 // `mapping` takes each reading firing to the writing one, and includes the context.
 Classification classify(const isl::map& mapping, Classifier classifier = Classifier::Hierarchical);
 
+// The first question alone, without evidence, for passes that try many mappings.
+bool is_in_order(const isl::map& mapping);
+
 }  // namespace kpnc

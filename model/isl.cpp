@@ -23,6 +23,15 @@ unsigned parameter_count(const isl::set& set) {
   return static_cast<unsigned>(isl_set_dim(set.get(), isl_dim_param));
 }
 
+// isl 0.25 counts 0 among the values of a union whose first piece is empty, when asked for an extreme.
+isl::set without_empty_pieces(const isl::set& set) {
+  isl::set rest = isl::set::empty(set.space());
+  for (const isl::basic_set& piece : basic_sets(set)) {
+    if (!piece.is_empty()) rest = rest.unite(piece);
+  }
+  return rest;
+}
+
 }  // namespace
 
 isl::ctx isl_context() {
@@ -168,9 +177,18 @@ isl::pw_aff highest(const isl::set& set, size_t which) {
 }
 
 std::optional<int64_t> constant_of(const isl::pw_aff& function) {
-  const isl::val least = function.min_val();
-  if (!least.is_int() || !least.eq(function.max_val())) return std::nullopt;
-  return to_int(least);
+  std::optional<int64_t> common;
+  bool is_constant = true;
+  function.foreach_piece([&](const isl::set& domain, const isl::multi_aff& piece) {
+    if (!is_constant || domain.is_empty()) return;
+    const isl::aff value = piece.at(0);
+    const isl::set points = value.is_cst() ? domain : without_empty_pieces(domain);
+    const isl::val least = value.is_cst() ? value.constant_val() : points.min_val(value);
+    is_constant = least.is_int() && (value.is_cst() || least.eq(points.max_val(value))) &&
+                  common.value_or(to_int(least)) == to_int(least);
+    if (is_constant) common = to_int(least);
+  });
+  return is_constant ? common : std::nullopt;
 }
 
 Sample first_sample(const isl::set& set) {
@@ -180,6 +198,7 @@ Sample first_sample(const isl::set& set) {
       own(isl_set_move_dims(tuples.copy(), isl_dim_set, 0, isl_dim_param, 0, count(names.size())));
   Sample sample;
   for (size_t at = 0; at < rank_of(rest); ++at) {
+    rest = without_empty_pieces(rest);
     isl::val value = rest.dim_min_val(static_cast<int>(at));
     if (!value.is_int()) value = rest.sample_point().multi_val().at(static_cast<int>(at));
     rest = own(isl_set_fix_val(rest.release(), isl_dim_set, count(at), value.copy()));

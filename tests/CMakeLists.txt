@@ -19,3 +19,4 @@ endfunction()
 
 kpnc_add_tests(model kpnc_model)
 kpnc_add_tests(report kpnc_backend)
+kpnc_add_tests(analysis kpnc_analysis)

@@ -1,0 +1,76 @@
+#include "analysis/affine.hpp"
+
+#include <algorithm>
+
+namespace kpnc {
+namespace {
+
+isl::map relation_of(const isl::set& domain, const isl::multi_aff& function) {
+  return function.as_map().intersect_domain(domain);
+}
+
+bool serves(const isl::multi_aff& function, const AffinePiece& piece) {
+  return relation_of(piece.domain, piece.function).is_subset(function.as_map());
+}
+
+}  // namespace
+
+std::vector<AffinePiece> affine_pieces(const isl::map& mapping) {
+  std::vector<AffinePiece> pieces;
+  mapping.as_pw_multi_aff().foreach_piece([&](const isl::set& domain, const isl::multi_aff& function) {
+    if (domain.is_empty()) return;
+    AffinePiece next{domain, function};
+    for (auto other = pieces.begin(); other != pieces.end();) {
+      const bool is_served = serves(other->function, next);
+      if (!is_served && !serves(next.function, *other)) {
+        ++other;
+        continue;
+      }
+      next = {next.domain.unite(other->domain).coalesce(), is_served ? other->function : next.function};
+      other = pieces.erase(other);
+    }
+    pieces.push_back(next);
+  });
+  return pieces;
+}
+
+std::vector<isl::map> split_into_pieces(const isl::map& mapping) {
+  const isl::map whole = mapping.coalesce();
+  if (whole.is_empty()) return {};
+  if (whole.n_basic_map() == 1) return {whole};
+  std::vector<isl::map> relations;
+  for (const AffinePiece& piece : affine_pieces(whole))
+    relations.push_back(relation_of(piece.domain, piece.function));
+  return relations;
+}
+
+isl::pw_aff simple_upper_bound(const isl::pw_aff& function) {
+  std::vector<isl::pw_aff> candidates;
+  isl::pw_multi_aff(function.coalesce()).foreach_piece([&](const isl::set&, const isl::multi_aff& piece) {
+    candidates.emplace_back(piece.at(0));
+  });
+  if (candidates.empty()) return constant_aff(0);
+  std::optional<isl::pw_aff> least;
+  for (const isl::pw_aff& candidate : candidates) {
+    if (!function.gt_set(candidate).is_empty()) continue;
+    if (!least || candidate.gt_set(*least).intersect(function.domain()).is_empty()) least = candidate;
+  }
+  if (least) return *least;
+  isl::pw_aff greatest = candidates[0];
+  for (const isl::pw_aff& candidate : candidates) greatest = greatest.max(candidate).coalesce();
+  return greatest;
+}
+
+size_t dimension_of(const isl::set& set) {
+  size_t most = 0;
+  for (const isl::basic_set& piece : basic_sets(set)) {
+    size_t directions = 0;
+    for (size_t count = 1; count <= rank_of(set); ++count) {
+      if (!last_by_prefix(first_coordinates(piece, count)).is_single_valued()) ++directions;
+    }
+    most = std::max(most, directions);
+  }
+  return most;
+}
+
+}  // namespace kpnc

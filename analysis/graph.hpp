@@ -1,0 +1,37 @@
+// Components and orders of directed graphs whose vertices are numbered from 0.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace kpnc {
+
+struct Arc {
+  size_t from;
+  size_t to;
+};
+
+// The arcs of a Prdg's edges or a Network's channels, in the same order.
+template <typename Edges>
+std::vector<Arc> arcs_of(const Edges& edges) {
+  std::vector<Arc> arcs;
+  arcs.reserve(edges.size());
+  for (const auto& edge : edges) arcs.push_back({edge.producer, edge.consumer});
+  return arcs;
+}
+
+struct Components {
+  std::vector<size_t> of_vertex;             // No arc leads to a lower number.
+  std::vector<std::vector<size_t>> members;  // Each in rising order.
+
+  // Whether a cycle leads from the vertex through another one.
+  bool is_in_cycle(size_t vertex) const { return members[of_vertex[vertex]].size() > 1; }
+};
+
+Components strong_components(size_t vertices, const std::vector<Arc>& arcs);
+
+// The biconnected blocks, as the numbers of their arcs: two arcs share a block if they lie on one cycle,
+// whatever their directions. Arcs from a vertex to itself are in none.
+std::vector<std::vector<size_t>> biconnected_blocks(size_t vertices, const std::vector<Arc>& arcs);
+
+}  // namespace kpnc

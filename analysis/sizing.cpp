@@ -1,0 +1,137 @@
+#include "analysis/sizing.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/graph.hpp"
+#include "analysis/token_box.hpp"
+
+namespace kpnc {
+namespace {
+
+// Past these, a channel gets room for all its tokens, which is always safe.
+constexpr unsigned long kScheduleBudgetPerEdge = 1'000'000;
+constexpr unsigned long kSpanBudget = 3'000'000;
+
+// Read -> the tokens that are written before it, in the order that the channel is sized for.
+using WrittenBefore = std::optional<isl::map>;
+
+WrittenBefore by_schedule(const Edge& edge, const FusedSchedule& schedule) {
+  const isl::map reading = schedule.at(edge.consumer).intersect_domain(edge.mapping.domain());
+  const isl::map writing = schedule.at(edge.producer).intersect_domain(edge.mapping.range());
+  return own(isl_map_lex_gt_map(reading.copy(), writing.copy()));
+}
+
+// The producer writes a token only when it is needed.
+WrittenBefore on_demand(const Edge& edge) {
+  return lex_before_or_same(edge.mapping.domain_tuple_dim()).reverse().apply_range(edge.mapping);
+}
+
+std::optional<FusedSchedule> schedule_block(const Prdg& graph, const std::vector<size_t>& block) {
+  std::set<size_t> nodes;
+  for (const size_t edge : block) nodes.insert({graph.edges[edge].producer, graph.edges[edge].consumer});
+  const auto fuse = [&] { return fuse_schedules(graph, {nodes.begin(), nodes.end()}); };
+  return within_budget(kScheduleBudgetPerEdge * block.size(), fuse).value_or(std::nullopt);
+}
+
+std::vector<WrittenBefore> orders_of_edges(const Prdg& graph, const std::optional<FusedSchedule>& whole) {
+  std::vector<WrittenBefore> orders(graph.edges.size());
+  for (size_t number = 0; number < orders.size(); ++number) {
+    const Edge& edge = graph.edges[number];
+    if (edge.is_self()) orders[number] = lex_before(edge.mapping.domain_tuple_dim()).reverse();
+  }
+  for (const std::vector<size_t>& block : biconnected_blocks(graph.nodes.size(), arcs_of(graph.edges))) {
+    if (block.size() == 1 && !whole) {
+      orders[block[0]] = on_demand(graph.edges[block[0]]);
+      continue;
+    }
+    const std::optional<FusedSchedule> own_schedule = whole ? std::nullopt : schedule_block(graph, block);
+    if (!whole && !own_schedule) continue;
+    for (const size_t edge : block)
+      orders[edge] = by_schedule(graph.edges[edge], whole ? *whole : *own_schedule);
+  }
+  return orders;
+}
+
+// For each edge, the places that it needs beyond the least for its ends to fire every cycle. A token
+// takes a cycle over each channel, so a short cut must hold what is under way on the longer path.
+std::vector<int64_t> slack_of_edges(const Prdg& graph) {
+  const Components components = strong_components(graph.nodes.size(), arcs_of(graph.edges));
+  std::vector<Arc> arcs;
+  for (const Edge& edge : graph.edges)
+    arcs.push_back({components.of_vertex[edge.producer], components.of_vertex[edge.consumer]});
+  std::vector<Arc> forwards;
+  std::copy_if(arcs.begin(), arcs.end(), std::back_inserter(forwards),
+               [](const Arc& arc) { return arc.from != arc.to; });
+  std::sort(forwards.begin(), forwards.end(), [](const Arc& a, const Arc& b) { return a.from < b.from; });
+  std::vector<int64_t> stage(components.members.size());
+  for (const Arc& arc : forwards) stage[arc.to] = std::max(stage[arc.to], stage[arc.from] + 1);
+  // Then each stage as late as it can be: a source need not start before it is wanted.
+  for (auto arc = forwards.rbegin(); arc != forwards.rend(); ++arc) {
+    const bool is_first = arc == forwards.rbegin() || std::prev(arc)->from != arc->from;
+    stage[arc->from] = is_first ? stage[arc->to] - 1 : std::min(stage[arc->from], stage[arc->to] - 1);
+  }
+  std::vector<int64_t> slack;
+  for (size_t number = 0; number < arcs.size(); ++number) {
+    slack.push_back(graph.edges[number].is_self()
+                        ? 0
+                        : std::max<int64_t>(1, stage[arcs[number].to] - stage[arcs[number].from]));
+  }
+  return slack;
+}
+
+isl::pw_multi_aff oldest_token_read_later(const isl::map& mapping) {
+  return lex_before(mapping.domain_tuple_dim())
+      .intersect_domain(mapping.domain())
+      .apply_range(mapping)
+      .lexmin_pw_multi_aff()
+      .coalesce();
+}
+
+void size_channel(Channel& channel, const WrittenBefore& written_before, int64_t slack,
+                  const isl::set& context) {
+  const isl::set tokens = channel.mapping.range().coalesce();
+  const TokenBox box = box_around(tokens);
+  std::optional<TokenCount> least;
+  if (written_before) {
+    least = within_budget(kSpanBudget, [&] {
+      const isl::map together =
+          channel.mapping.reverse().apply_range(*written_before).intersect_range(tokens);
+      return longest_span(box, together.intersect(lex_before_or_same(rank_of(tokens))));
+    });
+  }
+  if (!channel.classification.is_in_order) {
+    std::optional<isl::pw_multi_aff> oldest =
+        within_budget(kSpanBudget, [&] { return oldest_token_read_later(channel.mapping); });
+    if (!oldest) {
+      // The window stays on the first token until the end.
+      const isl::set reads = channel.mapping.domain();
+      oldest = tokens.lexmin_pw_multi_aff()
+                   .insert_domain(reads.space())
+                   .intersect_domain(reads.subtract(reads.lexmax()));
+      least.reset();
+    }
+    channel.window = Window{box.cell, box.extents, *oldest};
+  }
+  const IndexExpr most = cell_count(box).in(context);
+  channel.size = channel.min_size = least ? least->in(context) : most;
+  if (channel.min_size == most) return;
+  // The reader of a reordering memory takes a window's tokens while the writer fills the next one.
+  const bool is_double = channel.window && !channel.is_self();
+  channel.size = (is_double ? least->doubled() : *least).plus(slack).in(context);
+  // Room for every token is enough. A symbolic size only says so where it may matter much.
+  if (is_double || (most.constant() && channel.size.constant())) channel.size = min(channel.size, most);
+}
+
+}  // namespace
+
+void size_channels(const Prdg& graph, std::vector<Channel>& channels,
+                   const std::optional<FusedSchedule>& whole) {
+  const std::vector<WrittenBefore> orders = orders_of_edges(graph, whole);
+  const std::vector<int64_t> slack = slack_of_edges(graph);
+  for (size_t number = 0; number < channels.size(); ++number) {
+    size_channel(channels[number], orders[number], slack[number], graph.kernel.context);
+  }
+}
+
+}  // namespace kpnc

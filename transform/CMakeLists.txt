@@ -1,0 +1,1 @@
+kpnc_add_library(transform kpnc_analysis)
