@@ -27,7 +27,7 @@ Control convert(const isl::ast_node& node) {
   } else {
     const auto call = node.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>();
     control.kind = Control::Kind::Fire;
-    control.computation = std::stoul(call.arg(0).as<isl::ast_expr_id>().id().name());
+    control.computation = std::stoul(call.arg(0).as<isl::ast_expr_id>().id().name().substr(1));
     for (unsigned at = 1; at < call.n_arg(); ++at)
       control.point.push_back(from_ast(call.arg(static_cast<int>(at))));
   }
@@ -40,8 +40,8 @@ Control scan_in_order(const std::vector<isl::map>& times, const isl::set& contex
   if (times.empty()) return {};
   isl::union_map schedule = isl::union_map::empty(isl_context());
   for (size_t at = 0; at < times.size(); ++at) {
-    schedule =
-        schedule.unite(own(isl_map_set_tuple_name(times[at].copy(), isl_dim_in, std::to_string(at).c_str())));
+    schedule = schedule.unite(
+        own(isl_map_set_tuple_name(times[at].copy(), isl_dim_in, ("S" + std::to_string(at)).c_str())));
   }
   isl::id_list counters(isl_context(), 0);
   for (size_t at = 0; at < times[0].range_tuple_dim(); ++at) counters = counters.add(counter_id(at));
