@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 kpnc_add_library(backend kpnc_model)
-target_link_libraries(kpnc_backend PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(kpnc_backend PRIVATE nlohmann_json::nlohmann_json PkgConfig::TINYXML2)
 
 # The binary carries runtime/ and hw/, so that it can copy them beside generated code wherever it is installed.
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}

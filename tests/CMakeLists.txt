@@ -18,5 +18,5 @@ function(kpnc_add_tests folder)
 endfunction()
 
 kpnc_add_tests(model kpnc_model)
-kpnc_add_tests(report kpnc_backend)
+kpnc_add_tests(report kpnc_backend kpnc_frontend kpnc_transform PkgConfig::TINYXML2)
 kpnc_add_tests(analysis kpnc_analysis)

@@ -43,7 +43,8 @@ std::string channel_line(const Network& network, size_t number) {
       fmt::format("  p{} -> p{} [id=\"c{}\"", channel.producer, channel.consumer, number);
   const std::string name = escape_dot(channel.name);
   if (channel.is_order_only)
-    return fmt::format("{}, tooltip=\"{}: order only\", color=\"#808b96\", style=dotted];\n", start, name);
+    return fmt::format("{}, tooltip=\"{}: order only\", color=\"{}\", style=dotted];\n", start, name,
+                       kOrderOnlyColour);
   const std::string type = channel.classification.type_name();
   const std::string size = to_string(channel.size);
   std::string label;

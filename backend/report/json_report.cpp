@@ -42,7 +42,6 @@ Json channel_json(const Network& network, const Channel& channel) {
                 {"size", size_json(channel.size)},
                 {"min_size", size_json(channel.min_size)}};
   if (channel.is_order_only) return entry;
-  if (channel.declared_size) entry["declared_size"] = *channel.declared_size;
   entry["decided_by"] = {{"order", name_of(channel.classification.order_decided_by)},
                          {"multiplicity", name_of(channel.classification.multiplicity_decided_by)}};
   entry["reason"] = channel.reason;

@@ -1,4 +1,4 @@
-// What `kpnc analyze` prints: a Network as text, JSON and a graph.
+// What `kpnc analyze` prints: a Network as text, JSON, a graph, a page or XML.
 #pragma once
 
 #include <string>
@@ -20,11 +20,18 @@ struct ReportSection {
   std::string title;
   std::vector<std::string> lines;
   std::vector<ReportField> fields;
+  std::string figure;  // An <svg> element for the page, with any text of the user's escaped.
 };
 
 std::string text_report(const Network& network, const std::vector<ReportSection>& sections = {});
 std::string json_report(const Network& network, const std::vector<ReportSection>& sections = {});
 // For Graphviz. Process k has the id "pK" in the drawing, and channel k the id "cK".
 std::string dot_report(const Network& network);
+// One page that needs no other file. `drawing` is the SVG that Graphviz makes of dot_report.
+std::string html_report(const Network& network, const std::string& drawing,
+                        const std::vector<ReportSection>& sections = {});
+// Leiden's SADG XML. Each process needs its `time`. Throws UserError for a number beyond the format's 32
+// bits.
+std::string sadg_report(const Network& network);
 
 }  // namespace kpnc

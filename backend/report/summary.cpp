@@ -96,6 +96,17 @@ std::string variable_of(const Network& network, const Channel& channel) {
   return network.kernel.arrays[producer.labels[channel.value]->array].name;
 }
 
+std::string cargo_text(const Network& network, const Channel& channel) {
+  const std::string variable = variable_of(network, channel);
+  return variable.empty() ? channel.token.name() : fmt::format("{}: {}", variable, channel.token.name());
+}
+
+std::string size_text(const Channel& channel) {
+  std::string text = to_string(channel.size);
+  if (channel.min_size != channel.size) text += fmt::format(" (at least {})", to_string(channel.min_size));
+  return text;
+}
+
 std::string counters_text(const Process& process) {
   std::vector<std::string> names;
   for (const Counter& counter : process.counters)
@@ -121,6 +132,19 @@ std::string role_text(const Network& network, const Process& process) {
   if (lines.empty()) return "";
   if (lines.size() > 3) return fmt::format("lines {} to {}", lines.front(), lines.back());
   return fmt::format("{} {}", lines.size() == 1 ? "line" : "lines", fmt::join(lines, ", "));
+}
+
+ParameterValues sample_sizes(const isl::set& set) {
+  isl::set sizes = set.params();
+  for (const std::string& name : parameter_names(set)) {
+    for (const int64_t least : {6, 3, 1}) {
+      const isl::set roomy = sizes.intersect(parameter_aff(name).ge_set(constant_aff(least)));
+      if (roomy.is_empty()) continue;
+      sizes = roomy;
+      break;
+    }
+  }
+  return first_sample(sizes).parameters;
 }
 
 std::string counted(size_t count, std::string_view one, std::string_view many) {

@@ -17,6 +17,7 @@ size_t type_number(const Channel& channel);
 std::string_view type_meaning(size_t type);
 // As "#rrggbb". The four can be told apart with any colour vision.
 std::string_view type_colour(size_t type);
+inline constexpr std::string_view kOrderOnlyColour = "#808b96";
 
 // Of the channels that carry data.
 struct Totals {
@@ -30,12 +31,19 @@ Totals totals_of(const Network& network);
 
 // The user's name for what the channel carries, or nothing.
 std::string variable_of(const Network& network, const Channel& channel);
+// "img: uint8"
+std::string cargo_text(const Network& network, const Channel& channel);
+// "W + 2 (at least W)"
+std::string size_text(const Channel& channel);
 // "i, j", or "-i, j" if i counts down.
 std::string counters_text(const Process& process);
 // The lines of the process's statements, in order and each once.
 std::vector<int> lines_of(const Process& process);
 // "reads img by rows" for a source, and "lines 4, 5" for a statement.
 std::string role_text(const Network& network, const Process& process);
+
+// Values of the set's parameters that are small, but large enough to show a pattern. It must not be empty.
+ParameterValues sample_sizes(const isl::set& set);
 
 // "1 channel", "2 channels"
 std::string counted(size_t count, std::string_view one, std::string_view many);

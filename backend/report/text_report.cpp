@@ -28,14 +28,9 @@ ReportSection channel_table(const Network& network) {
   std::vector<const Channel*> listed;
   for (const Channel& channel : network.channels) {
     if (channel.is_order_only) continue;
-    std::string size = to_string(channel.size);
-    if (channel.min_size != channel.size) size += fmt::format(" (at least {})", to_string(channel.min_size));
-    if (channel.declared_size) size += fmt::format(" (the file says {})", *channel.declared_size);
-    const std::string variable = variable_of(network, channel);
-    rows.push_back(
-        {channel.name, network.processes[channel.producer].name, network.processes[channel.consumer].name,
-         variable.empty() ? channel.token.name() : fmt::format("{}: {}", variable, channel.token.name()),
-         channel.classification.type_name(), size});
+    rows.push_back({channel.name, network.processes[channel.producer].name,
+                    network.processes[channel.consumer].name, cargo_text(network, channel),
+                    channel.classification.type_name(), size_text(channel)});
     listed.push_back(&channel);
   }
   if (listed.empty()) return {};

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "backend/report/markup.hpp"
+#include "backend/report/order_plot.hpp"
 #include "tests/support/catch.hpp"
 
 namespace kpnc {
@@ -88,6 +89,44 @@ TEST_CASE("names stay text in dot") {
   Network network = two_processes();
   network.channels[0].name = "a\"\\";
   CHECK(holds(dot_report(network), R"(p0 -> p1 [id="c0", label=" a&quot;\\\l)"));
+}
+
+TEST_CASE("the page holds the source as text, and a card for each channel") {
+  Network network = two_processes();
+  network.channels[1].written_at = network.processes[0].location;
+  network.channels[1].read_at = network.processes[1].location;
+  const std::string page = html_report(network, "<?xml?>\n<svg/>", {{kAwkward, {kAwkward}}});
+  CHECK(holds(page, "<li id=\"f0l1\">a = 1; % " + escape_markup(kAwkward) +
+                        "</li>\n<li id=\"f0l2\">b = a';</li>\n</ol>"));
+  CHECK(holds(page, R"(data-type="OOM-" data-from="p0" data-to="p1" data-written="f0l1" data-read="f0l2")"));
+  CHECK(holds(page, "36 reads at N = 6"));
+  CHECK(page.find("</script>") == page.rfind("</script>"));
+  CHECK(!holds(page, "\xE9"));
+  CHECK(!holds(page, "<?xml"));
+  CHECK(!holds(page, " src="));
+}
+
+TEST_CASE("a plot shows the channel's order from a bounded number of reads") {
+  const auto plot_of = [](const std::string& mapping, const Classification& type = {}) {
+    Channel channel = channel_named("c", mapping, 1);
+    channel.classification = type;
+    return sample_order(channel, all_parameters());
+  };
+  using Ranks = std::vector<size_t>;
+  CHECK(plot_of("{ [i, j] -> [j, i] : 0 <= i < 2 and 0 <= j < 3 }").tokens == Ranks{0, 2, 4, 1, 3, 5});
+  CHECK(plot_of("{ [i] -> [floor(i / 3)] : 0 <= i < 9 and i mod 3 < 2 }").tokens == Ranks{0, 0, 1, 1, 2, 2});
+  CHECK(plot_of("{ [] -> [] }").tokens == Ranks{0});
+
+  const OrderPlot huge = plot_of("{ [i, j] -> [j, i] : 0 <= i, j < 1000000000 }");
+  CHECK(!huge.has_every_read);
+  REQUIRE(huge.tokens.size() == 81);
+  CHECK(Ranks(huge.tokens.begin() + 7, huge.tokens.begin() + 11) == Ranks{63, 72, 1, 10});
+
+  // In order until the read at 5000, which only the witness shows.
+  const OrderPlot late = plot_of("[N] -> { [i] -> [i] : 0 < i < N and i != 5000; [5000] -> [0] : N > 5000 }",
+                                 {.is_in_order = false, .crossing = ReadPair{{{"N", 5001}}, {4999}, {5000}}});
+  CHECK(late.sizes == ParameterValues{{"N", 5001}});
+  CHECK(late.tokens.back() == 0);
 }
 
 }  // namespace
