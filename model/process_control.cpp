@@ -20,8 +20,15 @@ IndexExpr position_of(const Channel& channel, const isl::pw_multi_aff& writer, c
   return position;
 }
 
-InputPort input_port(const Network& network, size_t number, const isl::set& firings) {
+isl::set firings_of(const Network& network, size_t process) {
+  return network.processes[process].domain.intersect_params(network.kernel.context);
+}
+
+}  // namespace
+
+InputPort input_port(const Network& network, size_t number) {
   const Channel& channel = network.channels[number];
+  const isl::set firings = firings_of(network, channel.consumer);
   const isl::set reads = channel.mapping.domain().intersect(firings);
   InputPort port{.channel = number, .when = index_test(reads, firings), .is_last_read = 1};
   if (channel.window) {
@@ -37,16 +44,15 @@ InputPort input_port(const Network& network, size_t number, const isl::set& firi
   return port;
 }
 
-OutputPort output_port(const Network& network, size_t number, const isl::set& firings) {
+OutputPort output_port(const Network& network, size_t number) {
   const Channel& channel = network.channels[number];
+  const isl::set firings = firings_of(network, channel.producer);
   const isl::set writes = channel.mapping.range().intersect(firings);
   OutputPort port{.channel = number, .when = index_test(writes, firings)};
   if (channel.window)
     port.position = position_of(channel, writes.space().identity_pw_multi_aff_on_domain(), writes);
   return port;
 }
-
-}  // namespace
 
 IndexExpr position_count(const Network& network, const Channel& channel) {
   const isl::set writes = channel.mapping.range().intersect_params(network.kernel.context);
@@ -56,14 +62,14 @@ IndexExpr position_count(const Network& network, const Channel& channel) {
 
 ProcessControl control_of(const Network& network, size_t process) {
   const Process& node = network.processes[process];
-  const isl::set firings = node.domain.intersect_params(network.kernel.context);
+  const isl::set firings = firings_of(network, process);
   ProcessControl control{.nest = loop_nest(node.domain, network.kernel.context)};
   for (const isl::pw_aff& index : node.indices) control.indices.push_back(index_value(index, firings));
   for (const isl::set& test : node.tests) control.tests.push_back(index_test(test, firings));
   for (size_t number = 0; number < network.channels.size(); ++number) {
     const Channel& channel = network.channels[number];
-    if (channel.consumer == process) control.inputs.push_back(input_port(network, number, firings));
-    if (channel.producer == process) control.outputs.push_back(output_port(network, number, firings));
+    if (channel.consumer == process) control.inputs.push_back(input_port(network, number));
+    if (channel.producer == process) control.outputs.push_back(output_port(network, number));
   }
   if (node.stream)
     control.element_offset = offset_of(network.kernel, node.stream->array, node.stream->element, firings);

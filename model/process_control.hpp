@@ -34,6 +34,9 @@ struct ProcessControl {
 };
 
 ProcessControl control_of(const Network& network, size_t process);
+// The two ends of one channel.
+InputPort input_port(const Network& network, size_t number);
+OutputPort output_port(const Network& network, size_t number);
 ProcessControl at_sizes(const ProcessControl& control, const ParameterValues& values);
 
 // One more than the highest position in a reordering channel, and so the last `keep_from`.
