@@ -1,0 +1,40 @@
+#!/bin/bash
+# Proves a channel's properties for all time, by induction with yosys-smtbmc and z3.
+#
+#   prove.sh [--bug OLD NEW] MODULE [PARAMETER=VALUE]...
+#
+# With --bug, it first replaces the text OLD in the module by NEW, and succeeds only if the solver then finds
+# a run from reset that breaks a property.
+set -euo pipefail
+
+proofs=$(dirname "$(realpath "$0")")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp "$proofs"/../kpnc_{fifo,repeating_fifo,reorder}.sv "$proofs"/*.svh "$work"
+cd "$work"
+
+bug=
+if [[ $1 == --bug ]]; then
+  bug=$2
+  text=$(<"$4.sv")
+  [[ $text == *"$bug"* ]] || { echo "$4.sv does not hold: $bug" >&2; exit 1; }
+  printf '%s\n' "${text/"$bug"/"$3"}" >"$4.sv"
+  shift 3
+fi
+module=$1
+shift
+
+settings=
+for parameter in "$@"; do settings+=" -set ${parameter%=*} ${parameter#*=}"; done
+yosys -q -p "read_verilog -sv -formal -DKPNC_PROOF kpnc_fifo.sv kpnc_repeating_fifo.sv kpnc_reorder.sv;
+             chparam $settings $module; prep -flatten -top $module; dffunmap; write_smt2 model.smt2"
+
+solve=(yosys-smtbmc -s z3 --unroll --noprogress)
+if [[ -n $bug ]]; then
+  "${solve[@]}" -t 24 model.smt2 >log || true
+  grep "Assert failed" log
+else
+  # --presat fails if the assumptions contradict each other, which would prove anything.
+  "${solve[@]}" --presat -t 3 model.smt2
+  "${solve[@]}" -i -t 3 model.smt2
+fi

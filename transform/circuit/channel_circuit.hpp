@@ -1,0 +1,32 @@
+// The hardware of one channel: a memory of hw/, and the controllers that its mapping needs.
+#pragma once
+
+#include "model/circuit_module.hpp"
+#include "model/network.hpp"
+#include "transform/circuit/timing.hpp"
+
+namespace kpnc {
+
+struct ChannelShape {
+  int width;      // Of a token, in bits.
+  int64_t depth;  // At least the channel's `min_size`. A reordering memory rounds it up to a power of two.
+};
+
+struct ChannelCircuit {
+  Module module;
+  int64_t capacity;  // The tokens that its memory has cells for.
+  int latency;       // Cycles from a write to the first in which the token can be read.
+};
+
+// A module that stands alone, whatever the channel's type. Its ports, after clk and rst_n:
+//
+//   in_data[width], in_valid, in_ready       one transfer for each write, in the producer's order
+//   out_data[width], out_valid, out_ready    one transfer for each read, in the consumer's order
+//
+// A transfer takes place at a rising edge at which valid and ready both hold. in_ready and the outputs
+// depend on the state alone. Frames follow each other without a reset.
+// backend/verilog/print_module.hpp turns the module into files. `sizes` fixes every parameter.
+ChannelCircuit channel_circuit(const Network& network, size_t channel, const ParameterValues& sizes,
+                               const ChannelShape& shape, const Timing& timing = {});
+
+}  // namespace kpnc

@@ -1,0 +1,18 @@
+// Questions about the order of firings, at fixed sizes.
+#pragma once
+
+#include "model/isl.hpp"
+
+namespace kpnc {
+
+// Each point of the set but the last -> the one after it.
+isl::map successors(const isl::set& points);
+
+// The relation at the given parameter values, which no longer appear in it.
+isl::map fix_parameters(const isl::map& map, const ParameterValues& values);
+
+// For a channel from a process to itself, as read -> write: a lower bound, from 1 to `enough`, on the writes
+// that come before a read, counted from the one that it takes.
+int least_distance(const isl::map& mapping, int enough);
+
+}  // namespace kpnc

@@ -1,0 +1,155 @@
+#include "transform/circuit/pipeline.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "analysis/graph.hpp"
+
+namespace kpnc {
+namespace {
+
+int latency_of(const Cell& cell) { return cell.unit ? cell.unit->latency : 0; }
+
+}  // namespace
+
+Pipeline::Pipeline(ModuleBuilder& builder, Net enable, const Timing& timing)
+    : builder_(builder), enable_(enable), timing_(timing) {}
+
+bool Pipeline::is_leaf(Net net) const { return builder_.cell(net).gate <= Gate::Register; }
+
+Arrival Pipeline::arrival(Net net) const {
+  const auto found = arrivals_.find(net);
+  return found == arrivals_.end() ? Arrival{} : found->second;
+}
+
+int Pipeline::stage_with(Net net, double spare) const {
+  const Arrival ready = arrival(net);
+  return ready.stage + (ready.delay > 0 && ready.delay + spare > timing_.budget ? 1 : 0);
+}
+
+double Pipeline::longest_delay() const {
+  double longest = 0;
+  for (const auto& [net, ready] : arrivals_) {
+    const Cell& cell = builder_.cell(net);
+    longest = std::max({longest, ready.delay, cell.unit ? cell.unit->delay : 0});
+  }
+  return longest;
+}
+
+void Pipeline::schedule(std::vector<Net> roots, const std::vector<Feedback>& feedback) {
+  std::map<Net, Feedback> reads;
+  for (const Feedback& loop : feedback) {
+    reads.emplace(loop.read, loop);
+    roots.insert(roots.end(), {loop.read, loop.written});
+  }
+  std::set<Net> cone;
+  while (!roots.empty()) {
+    const Net net = roots.back();
+    roots.pop_back();
+    if (cone.insert(net).second && !is_leaf(net))
+      roots.insert(roots.end(), builder_.cell(net).inputs.begin(), builder_.cell(net).inputs.end());
+  }
+
+  // The reads that have to wait for their writes. Most lie so far behind them that they need not.
+  std::vector<Net> close;
+  for (size_t known = 0;; known = close.size()) {
+    place_all({cone.begin(), cone.end()}, reads, close);
+    for (const Feedback& loop : feedback) {
+      const bool is_early = arrival(loop.written).stage - arrival(loop.read).stage >= loop.distance;
+      if (is_early && std::find(close.begin(), close.end(), loop.read) == close.end())
+        close.push_back(loop.read);
+    }
+    if (close.size() == known) return;
+  }
+}
+
+void Pipeline::place_all(const std::vector<Net>& nets, const std::map<Net, Feedback>& reads,
+                         const std::vector<Net>& close) {
+  const auto number_of = [&](Net net) {
+    return static_cast<size_t>(std::lower_bound(nets.begin(), nets.end(), net) - nets.begin());
+  };
+  std::vector<Arc> arcs;
+  for (const Net net : nets) {
+    if (is_leaf(net)) continue;
+    for (const Net input : builder_.cell(net).inputs) arcs.push_back({number_of(input), number_of(net)});
+  }
+  for (const Net read : close) arcs.push_back({number_of(reads.at(read).written), number_of(read)});
+
+  arrivals_.clear();
+  Components components = strong_components(nets.size(), arcs);
+  for (std::vector<size_t>& group : components.members) {
+    for (size_t& member : group) member = nets[member];
+    const Net net = group[0];
+    if (group.size() > 1) {
+      place_cycle(group, reads);
+    } else if (const auto read = reads.find(net); read != reads.end()) {
+      const Feedback& loop = read->second;
+      const bool is_close = std::find(close.begin(), close.end(), net) != close.end();
+      const int stage = is_close ? arrival(loop.written).stage - loop.distance + 1 : 0;
+      arrivals_[net] = {std::max(stage, loop.first_stage), loop.read_delay};
+    } else if (is_leaf(net)) {
+      arrivals_[net] = {0, leaf_delays_[net]};
+    } else {
+      place_gate(net, 0, timing_.budget);
+    }
+  }
+}
+
+void Pipeline::place_cycle(const std::vector<Net>& cycle, const std::map<Net, Feedback>& reads) {
+  Arrival start;
+  double budget = std::numeric_limits<double>::infinity();
+  for (const Net net : cycle) {
+    if (is_leaf(net)) {
+      start = std::max(start, {reads.at(net).first_stage, 0});
+      continue;
+    }
+    for (const Net input : builder_.cell(net).inputs) start = std::max(start, arrival(input));
+    if (latency_of(builder_.cell(net)) > 0) budget = timing_.budget;
+  }
+  // Starts a stage later if that keeps what leads into the cycle from making it too long.
+  for (int stage = start.stage; stage <= start.stage + 1; ++stage) {
+    double longest = 0;
+    for (const Net net : cycle) {
+      if (is_leaf(net)) {
+        arrivals_[net] = {stage, reads.at(net).read_delay};
+      } else {
+        place_gate(net, stage, budget);
+      }
+      longest = std::max(longest, arrivals_[net].delay);
+    }
+    const bool is_cut = budget == timing_.budget;
+    if (start.delay == 0 || (!is_cut && longest <= timing_.budget)) return;
+  }
+}
+
+void Pipeline::place_gate(Net net, int first_stage, double budget) {
+  const Cell& cell = builder_.cell(net);
+  const double delay = delay_of(builder_.module(), net, timing_);
+  Arrival start{first_stage, 0};
+  for (const Net input : cell.inputs) start = std::max(start, arrival(input));
+  if (delay > 0 && start.delay > 0 && start.delay + delay > budget) start = {start.stage + 1, 0};
+  const int latency = latency_of(cell);
+  arrivals_[net] =
+      latency > 0 ? Arrival{start.stage + latency, 0} : Arrival{start.stage, start.delay + delay};
+}
+
+Net Pipeline::at(Net net, int stage) {
+  if (builder_.value_of(net)) return net;
+  if (const auto found = built_.find({net, stage}); found != built_.end()) return found->second;
+  const Cell cell = builder_.cell(net);
+  const int ready = arrival(net).stage;
+  ensure(stage >= ready, "a net is used no earlier than it is computed");
+  Net result = net;
+  if (stage > ready && !is_wiring(cell.gate)) {
+    result = builder_.delayed(at(net, stage - 1), enable_);
+  } else if (!is_leaf(net)) {
+    std::vector<Net> inputs;
+    for (const Net input : cell.inputs) inputs.push_back(at(input, stage - latency_of(cell)));
+    if (cell.unit) inputs.push_back(enable_);
+    result = builder_.copy(net, std::move(inputs));
+  }
+  return built_[{net, stage}] = result;
+}
+
+}  // namespace kpnc
