@@ -61,6 +61,26 @@ isl::pw_aff simple_upper_bound(const isl::pw_aff& function) {
   return greatest;
 }
 
+std::optional<Distance> uniform_distance(const isl::map& relation) {
+  const isl::set differences = relation.deltas().project_out_all_params();
+  if (differences.is_empty() || !differences.is_singleton()) return std::nullopt;
+  return first_sample(differences).point;
+}
+
+isl::multi_aff translation(const Distance& distance) {
+  isl::multi_aff moved = tuple_space(distance.size()).identity_multi_aff_on_domain();
+  for (size_t at = 0; at < distance.size(); ++at) {
+    moved = moved.set_at(static_cast<int>(at), coordinate(distance.size(), at).add_constant(distance[at]));
+  }
+  return moved;
+}
+
+isl::set lattice_hull(const isl::set& set) {
+  if (set.n_basic_set() <= 1) return set;
+  const isl::set hull = simple_hull(set).intersect(set.affine_hull());
+  return isl_set_is_bounded(hull.get()) == isl_bool_true ? hull : set;
+}
+
 size_t dimension_of(const isl::set& set) {
   size_t most = 0;
   for (const isl::basic_set& piece : basic_sets(set)) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/affine.hpp"
 #include "analysis/graph.hpp"
 #include "analysis/token_box.hpp"
+#include "model/loop_nest.hpp"
 
 namespace kpnc {
 namespace {
@@ -88,6 +90,26 @@ isl::pw_multi_aff oldest_token_read_later(const isl::map& mapping) {
       .coalesce();
 }
 
+// For a FIFO whose tokens are not one convex set, such as the border of an image: the sum over its parts.
+std::optional<TokenCount> count_by_parts(const isl::set& tokens, const isl::map& together) {
+  if (tokens.n_basic_set() == 1) return std::nullopt;
+  TokenCount sum{constant_aff(0)};
+  for (const isl::set part : basic_sets(tokens)) {
+    const TokenCount span =
+        longest_span(box_around(part), together.intersect_domain(part).intersect_range(part));
+    // A part may be empty at some sizes, where its formula must take nothing from the others.
+    if (span.products != 0) return std::nullopt;
+    sum.affine = sum.affine.add(
+        simple_upper_bound(span.affine.max(constant_aff(0)).intersect_params(tokens.params())));
+  }
+  return sum;
+}
+
+TokenCount tighter(const TokenCount& whole, const std::optional<TokenCount>& by_parts) {
+  const bool is_less = by_parts && (whole.products != 0 || whole.affine.lt_set(by_parts->affine).is_empty());
+  return is_less ? *by_parts : whole;
+}
+
 void size_channel(Channel& channel, const WrittenBefore& written_before, int64_t slack,
                   const isl::set& context) {
   const isl::set tokens = channel.mapping.range().coalesce();
@@ -97,7 +119,9 @@ void size_channel(Channel& channel, const WrittenBefore& written_before, int64_t
     least = within_budget(kSpanBudget, [&] {
       const isl::map together =
           channel.mapping.reverse().apply_range(*written_before).intersect_range(tokens);
-      return longest_span(box, together.intersect(lex_before_or_same(rank_of(tokens))));
+      const isl::map forwards = together.intersect(lex_before_or_same(rank_of(tokens)));
+      const TokenCount whole = longest_span(box, forwards);
+      return channel.classification.is_in_order ? tighter(whole, count_by_parts(tokens, forwards)) : whole;
     });
   }
   if (!channel.classification.is_in_order) {
@@ -113,8 +137,12 @@ void size_channel(Channel& channel, const WrittenBefore& written_before, int64_t
     }
     channel.window = Window{box.cell, box.extents, *oldest};
   }
-  const IndexExpr most = cell_count(box).in(context);
-  channel.size = channel.min_size = least ? least->in(context) : most;
+  // A FIFO has no places for the empty cells of its box.
+  const std::optional<int64_t> exact = channel.window ? std::nullopt : count_points(tokens);
+  const IndexExpr most = exact ? IndexExpr(*exact) : cell_count(box).in(context);
+  channel.min_size = least ? least->in(context) : most;
+  if (channel.min_size.constant() && exact) channel.min_size = min(channel.min_size, most);
+  channel.size = channel.min_size;
   if (channel.min_size == most) return;
   // The reader of a reordering memory takes a window's tokens while the writer fills the next one.
   const bool is_double = channel.window && !channel.is_self();

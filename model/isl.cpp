@@ -176,6 +176,14 @@ isl::pw_aff highest(const isl::set& set, size_t which) {
   return own(isl_set_dim_max(set.copy(), static_cast<int>(which)));
 }
 
+isl::val least_of(const isl::set& set, size_t which) {
+  return without_empty_pieces(set).dim_min_val(static_cast<int>(which));
+}
+
+isl::val greatest_of(const isl::set& set, size_t which) {
+  return without_empty_pieces(set).dim_max_val(static_cast<int>(which));
+}
+
 std::optional<int64_t> constant_of(const isl::pw_aff& function) {
   std::optional<int64_t> common;
   bool is_constant = true;
@@ -198,8 +206,7 @@ Sample first_sample(const isl::set& set) {
       own(isl_set_move_dims(tuples.copy(), isl_dim_set, 0, isl_dim_param, 0, count(names.size())));
   Sample sample;
   for (size_t at = 0; at < rank_of(rest); ++at) {
-    rest = without_empty_pieces(rest);
-    isl::val value = rest.dim_min_val(static_cast<int>(at));
+    isl::val value = least_of(rest, at);
     if (!value.is_int()) value = rest.sample_point().multi_val().at(static_cast<int>(at));
     rest = own(isl_set_fix_val(rest.release(), isl_dim_set, count(at), value.copy()));
     if (at < names.size()) {

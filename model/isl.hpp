@@ -97,6 +97,9 @@ isl::set fix_parameters(const isl::set& set, const ParameterValues& values);
 // The extremes of one coordinate, as functions of the parameters.
 isl::pw_aff lowest(const isl::set& set, size_t which);
 isl::pw_aff highest(const isl::set& set, size_t which);
+// The same at any parameters. They are infinite if there is no bound.
+isl::val least_of(const isl::set& set, size_t which);
+isl::val greatest_of(const isl::set& set, size_t which);
 // The function's value, if it has the same one everywhere.
 std::optional<int64_t> constant_of(const isl::pw_aff& function);
 

@@ -6,10 +6,61 @@
 
 #include "analysis/reason.hpp"
 #include "analysis/sizing.hpp"
-#include "transform/size_overrides.hpp"
+#include "model/verifier.hpp"
+#include "transform/network/copies.hpp"
+#include "transform/network/dead_firings.hpp"
+#include "transform/network/merge.hpp"
+#include "transform/network/order.hpp"
+#include "transform/network/reuse.hpp"
+#include "transform/network/size_overrides.hpp"
+#include "transform/network/split.hpp"
+#include "transform/network/taps.hpp"
+#include "transform/network/tidy.hpp"
 
 namespace kpnc {
 namespace {
+
+constexpr unsigned long kPassBudgetPerEdge = 2'000'000;
+
+// No pass is needed for a right result, so one that takes too long is left out, with a note.
+void run_pass(Prdg& graph, std::string_view name, const std::function<void(Prdg&)>& pass) {
+  std::optional<Prdg> changed = within_budget(kPassBudgetPerEdge * (graph.edges.size() + 1), [&] {
+    Prdg copy = graph;
+    pass(copy);
+    return copy;
+  });
+  if (changed) {
+    graph = std::move(*changed);
+  } else {
+    graph.kernel.notes.push_back(
+        {graph.kernel.location, fmt::format("{} took too long and was left out", name)});
+  }
+}
+
+void optimise(Prdg& graph, const NetworkOptions& options, Network& network) {
+  network.before_copy_propagation = count_traffic(graph);
+  tidy(graph);
+  // Copies first: a copy of a constant would otherwise stop being one.
+  run_pass(graph, "copy propagation", propagate_copies);
+  run_pass(graph, "constant propagation", rematerialise_constants);
+  run_pass(graph, "dead-firing removal", remove_dead_firings);
+  network.after_copy_propagation = count_traffic(graph);
+
+  // This merge goes by the program's loop bodies, so it comes before any loop is permuted.
+  run_pass(graph, "merging", merge_straight_lines);
+  pin_stream_orders(graph, options.orders);
+  run_pass(graph, "choosing orders", [&](Prdg& free) { follow_neighbours(free, options.orders); });
+  run_pass(graph, "merging", merge_elementwise_chains);
+
+  // Taps store a window's lines once, where previous reads would store its first lines a second time.
+  run_pass(graph, "stencil reuse", add_taps);
+  run_pass(graph, "merging", merge_elementwise_chains);
+  run_pass(graph, "reuse", reuse_previous_reads);
+  run_pass(graph, "splitting", split_reordering_edges);
+  run_pass(graph, "reuse", reuse_across_operands);
+  run_pass(graph, "joining", join_parallel_edges);
+  verify(graph, "optimisation");
+}
 
 std::vector<Channel> classified_channels(const Prdg& graph, Classifier classifier) {
   std::vector<Channel> channels;
@@ -37,7 +88,13 @@ FusedSchedule one_schedule(const Prdg& graph) {
 
 Network derive_network(const Prdg& dataflow, const NetworkOptions& options) {
   Prdg graph = dataflow;
-  Network network{graph.kernel};
+  Network network;
+  if (options.is_plain) {
+    pin_stream_orders(graph, options.orders);
+  } else {
+    optimise(graph, options, network);
+  }
+  network.kernel = graph.kernel;
 
   network.channels = classified_channels(graph, options.classifier);
   const std::optional<FusedSchedule> schedule =

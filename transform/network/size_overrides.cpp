@@ -1,4 +1,4 @@
-#include "transform/size_overrides.hpp"
+#include "transform/network/size_overrides.hpp"
 
 #include <fmt/core.h>
 

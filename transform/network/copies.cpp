@@ -1,0 +1,134 @@
+#include "transform/network/copies.hpp"
+
+#include <algorithm>
+
+#include "analysis/affine.hpp"
+#include "model/loop_nest.hpp"
+#include "transform/network/graph_edit.hpp"
+#include "transform/network/tidy.hpp"
+
+namespace kpnc {
+namespace {
+
+constexpr unsigned long kBudgetPerCopy = 2'000'000;
+constexpr size_t kMostEdgeGrowth = 2;
+constexpr size_t kMostRemadeOperations = 64;
+
+// The edges that replace those around one copy. Nothing if it has to stay.
+std::optional<std::vector<Edge>> bypass(const Prdg& graph, size_t node, size_t value) {
+  const size_t operand = graph.nodes[node].values[value]->slot;
+  const auto leaves = [&](const Edge& edge) { return edge.producer == node && edge.value == value; };
+  const auto arrives = [&](const Edge& edge) { return edge.consumer == node && edge.operand == operand; };
+  const std::vector<size_t> arrivals =
+      edges_where(graph, [&](const Edge& edge) { return arrives(edge) && !leaves(edge); });
+  const std::vector<size_t> departures = edges_where(graph, leaves);
+
+  isl::map back = graph.nodes[node].domain.identity();
+  isl::map step = isl::map::empty(back.space());
+  for (const size_t edge : departures) {
+    if (arrives(graph.edges[edge])) step = step.unite(graph.edges[edge].mapping);
+  }
+  if (!step.is_empty()) {
+    const std::optional<isl::map> chain = exact_closure(step.coalesce());
+    if (!chain) return std::nullopt;
+    back = back.unite(*chain);
+  }
+
+  std::vector<Edge> direct;
+  for (const size_t in : arrivals) {
+    const Edge& arrival = graph.edges[in];
+    const isl::map origin = back.apply_range(arrival.mapping).coalesce();
+    for (const size_t out : departures) {
+      const Edge& departure = graph.edges[out];
+      // The copy's own chain matters afterwards only if the node computes with it too.
+      if (arrives(departure) && graph.nodes[node].values.size() == 1 && graph.nodes[node].calls.empty())
+        continue;
+      for (const isl::map& piece : split_into_pieces(departure.mapping.apply_range(origin))) {
+        direct.push_back({arrival.producer, arrival.value, departure.consumer, departure.operand, piece,
+                          arrival.written_at, departure.read_at});
+      }
+    }
+  }
+  if (direct.size() > kMostEdgeGrowth * (arrivals.size() + departures.size())) return std::nullopt;
+  return direct;
+}
+
+bool is_cheap_without_operands(const ExprPtr& value) {
+  const std::vector<ExprPtr> exprs = in_evaluation_order({&value, 1});
+  return exprs.size() <= kMostRemadeOperations &&
+         std::none_of(exprs.begin(), exprs.end(), [](const ExprPtr& expr) {
+           const bool divides = expr->op == Op::Div || expr->op == Op::Rem || expr->op == Op::DivSat;
+           return expr->op == Op::Operand || expr->op == Op::Call || divides || is_library_function(expr->op);
+         });
+}
+
+void remake_at_reader(Prdg& graph, Edge& edge) {
+  const Node producer = graph.nodes[edge.producer];
+  const ExprPtr& value = producer.values[edge.value];
+  Node& reader = graph.nodes[edge.consumer];
+  // An operand that no edge delivers is zero already.
+  if (value->op != Op::Constant || value->value.bits != 0) {
+    const ExprPtr remade = import_graphs(reader, producer, {value}, edge.mapping.as_pw_multi_aff(), 0)[0];
+    const ExprPtr applies = add_test(reader, edge.mapping.domain());
+    rewrite_graph(reader, [&](const ExprPtr& expr) {
+      const bool is_the_operand = expr->op == Op::Operand && expr->slot == edge.operand;
+      return is_the_operand ? make_op(Op::Select, {applies, remade, expr}, edge.read_at) : expr;
+    });
+  }
+  cut(edge);
+}
+
+}  // namespace
+
+void propagate_copies(Prdg& graph) {
+  for (size_t node = 0; node < graph.nodes.size(); ++node) {
+    if (is_stream(graph.nodes[node])) continue;
+    for (size_t value = 0; value < graph.nodes[node].values.size(); ++value) {
+      if (graph.nodes[node].values[value]->op != Op::Operand) continue;
+      const auto direct =
+          within_budget(kBudgetPerCopy, [&] { return bypass(graph, node, value); }).value_or(std::nullopt);
+      if (!direct) continue;
+      const bool is_gone = graph.nodes[node].values.size() == 1 && graph.nodes[node].calls.empty();
+      std::erase_if(graph.edges, [&](const Edge& edge) {
+        return (edge.producer == node && edge.value == value) || (is_gone && edge.consumer == node);
+      });
+      graph.edges.insert(graph.edges.end(), direct->begin(), direct->end());
+    }
+  }
+  tidy(graph);
+}
+
+void rematerialise_constants(Prdg& graph) {
+  for (bool has_changed = true; has_changed;) {
+    has_changed = false;
+    for (Edge& edge : graph.edges) {
+      if (edge.is_order_only || !is_cheap_without_operands(graph.nodes[edge.producer].values[edge.value]))
+        continue;
+      remake_at_reader(graph, edge);
+      has_changed = true;
+    }
+    if (has_changed) tidy(graph);
+  }
+}
+
+std::optional<Traffic> count_traffic(const Prdg& graph) {
+  if (!graph.kernel.parameters.empty()) return std::nullopt;
+  Traffic traffic;
+  for (const Node& node : graph.nodes) {
+    if (is_stream(node)) continue;
+    const std::optional<int64_t> firings = count_points(node.domain);
+    if (!firings) return std::nullopt;
+    traffic.memory += *firings * std::count_if(node.labels.begin(), node.labels.end(),
+                                               [](const auto& label) { return label.has_value(); });
+  }
+  traffic.accesses = traffic.memory;
+  for (const Edge& edge : graph.edges) {
+    if (edge.is_order_only || is_stream(graph.nodes[edge.consumer])) continue;
+    const std::optional<int64_t> reads = count_points(edge.mapping.domain());
+    if (!reads) return std::nullopt;
+    traffic.accesses += *reads;
+  }
+  return traffic;
+}
+
+}  // namespace kpnc

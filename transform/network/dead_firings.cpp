@@ -1,0 +1,56 @@
+#include "transform/network/dead_firings.hpp"
+
+#include "analysis/affine.hpp"
+#include "analysis/graph.hpp"
+#include "transform/network/graph_edit.hpp"
+#include "transform/network/tidy.hpp"
+
+namespace kpnc {
+namespace {
+
+constexpr unsigned long kBudgetPerNode = 200'000;
+
+// A smaller domain that holds every firing that is needed, or else the present one.
+isl::set needed_firings(const Prdg& graph, size_t node) {
+  const isl::set& domain = graph.nodes[node].domain;
+  isl::set needed = isl::set::empty(domain.space());
+  isl::map needs = isl::map::empty(domain.identity().space());
+  for (const size_t number : edges_where(graph, [&](const Edge& edge) { return edge.producer == node; })) {
+    const Edge& edge = graph.edges[number];
+    if (edge.is_self()) {
+      needs = needs.unite(edge.mapping);
+    } else {
+      needed = needed.unite(edge.mapping.range());
+    }
+  }
+  if (domain.is_subset(needed.unite(needs.range()))) return domain;
+  if (!needs.is_empty()) {
+    const std::optional<isl::map> chain = exact_closure(needs.coalesce());
+    needed = needed.unite(chain ? needed.apply(*chain) : needs.range());
+  }
+  needed = with_known_divisions(needed).coalesce();
+  if (needed.n_basic_set() > domain.n_basic_set()) needed = lattice_hull(needed).intersect(domain).coalesce();
+  const bool is_closed = needed.apply(needs).is_subset(needed);
+  return is_closed && needed.n_basic_set() <= domain.n_basic_set() ? needed : domain;
+}
+
+}  // namespace
+
+void remove_dead_firings(Prdg& graph) {
+  const Components components = strong_components(graph.nodes.size(), arcs_of(graph.edges));
+  for (auto members = components.members.rbegin(); members != components.members.rend(); ++members) {
+    for (auto node = members->rbegin(); node != members->rend(); ++node) {
+      if (is_stream(graph.nodes[*node]) || !graph.nodes[*node].calls.empty()) continue;
+      const std::optional<isl::set> needed =
+          within_budget(kBudgetPerNode, [&] { return needed_firings(graph, *node); });
+      if (!needed || graph.nodes[*node].domain.is_subset(*needed)) continue;
+      graph.nodes[*node].domain = *needed;
+      for (Edge& edge : graph.edges) {
+        if (edge.consumer == *node) edge.mapping = edge.mapping.intersect_domain(*needed).coalesce();
+      }
+    }
+  }
+  tidy(graph);
+}
+
+}  // namespace kpnc

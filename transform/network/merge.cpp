@@ -1,0 +1,56 @@
+#include "transform/network/merge.hpp"
+
+#include <algorithm>
+
+#include "analysis/graph.hpp"
+#include "transform/network/graph_edit.hpp"
+#include "transform/network/tidy.hpp"
+
+namespace kpnc {
+namespace {
+
+// Calls may be heavy, so two of them stay in two processes, which can run at once.
+bool may_merge(const Kernel& kernel, const Node& a, const Node& b) {
+  return !is_stream(a) && !is_stream(b) && rank_of(a.domain) == rank_of(b.domain) &&
+         !has_foreign_call(kernel, a) && !has_foreign_call(kernel, b) && !(has_call(a) && has_call(b));
+}
+
+bool share_a_loop_body(const Node& a, const Node& b) {
+  return a.position.size() == b.position.size() &&
+         std::equal(a.position.begin(), a.position.end() - 1, b.position.begin());
+}
+
+}  // namespace
+
+void merge_straight_lines(Prdg& graph) {
+  for (size_t second = 1; second < graph.nodes.size(); ++second) {
+    const Node& a = graph.nodes[second - 1];
+    const Node& b = graph.nodes[second];
+    if (!share_a_loop_body(a, b) || !may_merge(graph.kernel, a, b)) continue;
+    const isl::set larger = a.domain.is_subset(b.domain) ? b.domain : a.domain;
+    if (b.domain.is_subset(larger)) absorb(graph, second - 1, second, larger);
+  }
+  tidy(graph);
+}
+
+void merge_elementwise_chains(Prdg& graph) {
+  const Components components = strong_components(graph.nodes.size(), arcs_of(graph.edges));
+  for (const std::vector<size_t>& members : components.members) {
+    const size_t first = members[0];
+    const std::vector<size_t> leaving =
+        edges_where(graph, [&](const Edge& edge) { return edge.producer == first && !edge.is_self(); });
+    if (members.size() > 1 || leaving.empty()) continue;
+    const size_t second = graph.edges[leaving[0]].consumer;
+    if (components.is_in_cycle(second) || !may_merge(graph.kernel, graph.nodes[first], graph.nodes[second]))
+      continue;
+    const isl::set domain = graph.nodes[second].domain;
+    const bool is_elementwise = std::all_of(leaving.begin(), leaving.end(), [&](size_t number) {
+      return graph.edges[number].consumer == second &&
+             graph.edges[number].mapping.is_subset(domain.identity());
+    });
+    if (is_elementwise && graph.nodes[first].domain.is_subset(domain)) absorb(graph, first, second, domain);
+  }
+  tidy(graph);
+}
+
+}  // namespace kpnc

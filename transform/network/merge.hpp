@@ -1,0 +1,15 @@
+// Merges nodes that fire together into one process.
+#pragma once
+
+#include "model/prdg.hpp"
+
+namespace kpnc {
+
+// Merges statements that follow each other in one loop body, where one's domain holds the other's.
+// The nodes must still be in the program's order.
+void merge_straight_lines(Prdg& graph);
+
+// Merges a node into its only reader, if that takes each value in the firing of the same coordinates.
+void merge_elementwise_chains(Prdg& graph);
+
+}  // namespace kpnc

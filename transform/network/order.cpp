@@ -1,0 +1,163 @@
+#include "transform/network/order.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "analysis/affine.hpp"
+#include "analysis/classify.hpp"
+#include "analysis/graph.hpp"
+#include "transform/network/graph_edit.hpp"
+
+namespace kpnc {
+namespace {
+
+using Permutation = std::vector<size_t>;  // New coordinate k is old coordinate [k].
+
+// Of a deeper nest only the innermost loops are permuted.
+constexpr size_t kMostPermutedLoops = 3;
+
+Permutation unchanged(size_t rank) {
+  Permutation permutation(rank);
+  std::iota(permutation.begin(), permutation.end(), 0);
+  return permutation;
+}
+
+Permutation reversed(size_t rank) {
+  const Permutation forwards = unchanged(rank);
+  return {forwards.rbegin(), forwards.rend()};
+}
+
+void permute(Prdg& graph, size_t number, const Permutation& permutation) {
+  Node& node = graph.nodes[number];
+  std::vector<Counter> counters;
+  for (const size_t from : permutation) counters.push_back(node.counters[from]);
+  reindex(graph, number, pick(permutation.size(), permutation).as_map(), counters);
+  if (node.stream)
+    node.stream->order = node.stream->order == StreamOrder::Rows ? StreamOrder::Columns : StreamOrder::Rows;
+}
+
+std::optional<StreamOrder> pinned_order(const Kernel& kernel, const Node& node, const PinnedOrders& pinned) {
+  if (!node.stream) return std::nullopt;
+  for (const Binding& binding : node.kind == NodeKind::Source ? kernel.arguments : kernel.results) {
+    const bool is_this = binding.array == node.stream->array || binding.imaginary == node.stream->array;
+    if (is_this && pinned.contains(binding.name)) return pinned.at(binding.name);
+  }
+  return std::nullopt;
+}
+
+// Settles one node after another, each next to those that are settled.
+class OrderChooser {
+ public:
+  OrderChooser(Prdg& graph, const PinnedOrders& pinned) : graph_(graph), edges_of_(graph.nodes.size()) {
+    for (size_t number = 0; number < graph.edges.size(); ++number) {
+      edges_of_[graph.edges[number].producer].push_back(number);
+      if (!graph.edges[number].is_self()) edges_of_[graph.edges[number].consumer].push_back(number);
+    }
+    const Components components = strong_components(graph.nodes.size(), arcs_of(graph.edges));
+    for (size_t number = 0; number < graph.nodes.size(); ++number) {
+      const Node& node = graph.nodes[number];
+      const bool has_recurrence = std::any_of(edges_of_[number].begin(), edges_of_[number].end(),
+                                              [&](size_t edge) { return graph.edges[edge].is_self(); });
+      is_settled_.push_back(rank_of(node.domain) < 2 || components.is_in_cycle(number) ||
+                            !node.calls.empty() || (has_recurrence && node.implicit_rank == 0) ||
+                            pinned_order(graph.kernel, node, pinned));
+    }
+  }
+
+  void choose() {
+    while (const std::optional<size_t> node = most_urgent()) {
+      Permutation best = unchanged(rank_of(graph_.nodes[*node].domain));
+      size_t least = *cost(*node, best);
+      for (const Permutation& candidate : alternatives(graph_.nodes[*node])) {
+        const std::optional<size_t> disorder = least == 0 ? std::nullopt : cost(*node, candidate);
+        if (disorder && *disorder < least) std::tie(best, least) = std::pair(candidate, *disorder);
+      }
+      if (!std::is_sorted(best.begin(), best.end())) permute(graph_, *node, best);
+      is_settled_[*node] = true;
+    }
+  }
+
+ private:
+  size_t other_end(size_t edge, size_t node) const {
+    return graph_.edges[edge].producer == node ? graph_.edges[edge].consumer : graph_.edges[edge].producer;
+  }
+
+  // Statements go before streams, which can always follow; and with nothing settled near, the user's own
+  // loops lead.
+  std::optional<size_t> most_urgent() const {
+    std::optional<size_t> chosen;
+    int highest = -1;
+    for (size_t number = 0; number < graph_.nodes.size(); ++number) {
+      if (is_settled_[number]) continue;
+      const Node& node = graph_.nodes[number];
+      const bool has_leader =
+          std::any_of(edges_of_[number].begin(), edges_of_[number].end(), [&](size_t edge) {
+            const size_t other = other_end(edge, number);
+            return is_settled_[other] && rank_of(graph_.nodes[other].domain) >= 2;
+          });
+      const int urgency =
+          (has_leader ? 4 : 0) + (is_stream(node) ? 0 : 2) + (node.implicit_rank < 2 && !has_leader ? 1 : 0);
+      if (urgency > highest) std::tie(chosen, highest) = std::pair(number, urgency);
+    }
+    return chosen;
+  }
+
+  static std::vector<Permutation> alternatives(const Node& node) {
+    const size_t rank = rank_of(node.domain);
+    std::vector<Permutation> all = {reversed(rank)};
+    Permutation permutation = unchanged(rank);
+    const auto first_moved = permutation.end() - static_cast<ptrdiff_t>(std::min(rank, kMostPermutedLoops));
+    while (!is_stream(node) && std::next_permutation(first_moved, permutation.end())) {
+      if (permutation != all[0]) all.push_back(permutation);
+    }
+    return all;
+  }
+
+  // Weighs the edges to settled nodes that would need reordering, by their dimension. Nothing if the node's
+  // own dependences forbid the order.
+  std::optional<size_t> cost(size_t node, const Permutation& permutation) const {
+    const isl::map renaming = pick(permutation.size(), permutation).as_map();
+    size_t total = 0;
+    for (const size_t number : edges_of_[node]) {
+      const Edge& edge = graph_.edges[number];
+      isl::map mapping = edge.consumer == node ? edge.mapping.apply_domain(renaming) : edge.mapping;
+      if (edge.producer == node) mapping = mapping.apply_range(renaming);
+      if (edge.is_self() && !mapping.reverse().is_subset(lex_before(permutation.size()))) return std::nullopt;
+      if ((!edge.is_self() && !is_settled_[other_end(number, node)]) || is_in_order(mapping)) continue;
+      // Reading again is cheap: it comes from the read before.
+      const bool only_repeats = is_in_order(mapping.reverse().lexmin().reverse());
+      total += only_repeats ? 1 : size_t{8} << (2 * dimension_of(mapping.range()));
+    }
+    return total;
+  }
+
+  Prdg& graph_;
+  std::vector<std::vector<size_t>> edges_of_;
+  std::vector<bool> is_settled_;
+};
+
+}  // namespace
+
+void pin_stream_orders(Prdg& graph, const PinnedOrders& pinned) {
+  for (const auto& [name, order] : pinned) {
+    const auto is_it = [&name = name](const Binding& binding) { return binding.name == name; };
+    const Kernel& kernel = graph.kernel;
+    if (std::none_of(kernel.arguments.begin(), kernel.arguments.end(), is_it) &&
+        std::none_of(kernel.results.begin(), kernel.results.end(), is_it)) {
+      throw UserError(
+          kernel.location,
+          fmt::format("--order names {}, which is not an argument or a result of {}", name, kernel.name));
+    }
+  }
+  for (size_t number = 0; number < graph.nodes.size(); ++number) {
+    const Node& node = graph.nodes[number];
+    const std::optional<StreamOrder> order = pinned_order(graph.kernel, node, pinned);
+    if (order && order != node.stream->order) permute(graph, number, reversed(rank_of(node.domain)));
+  }
+}
+
+void follow_neighbours(Prdg& graph, const PinnedOrders& pinned) { OrderChooser(graph, pinned).choose(); }
+
+}  // namespace kpnc

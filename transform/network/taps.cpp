@@ -1,0 +1,189 @@
+#include "transform/network/taps.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/classify.hpp"
+#include "analysis/fused_schedule.hpp"
+#include "analysis/graph.hpp"
+#include "transform/network/graph_edit.hpp"
+#include "transform/network/stencil.hpp"
+#include "transform/network/tidy.hpp"
+
+namespace kpnc {
+namespace {
+
+constexpr unsigned long kBudgetPerStencil = 5'000'000;
+
+// One place in the window. At firing t it holds the token that was written at t - lag.
+struct Stage {
+  isl::set tokens;
+  size_t slot = 0;  // Its operand and its value.
+};
+using Stages = std::map<Distance, Stage>;
+
+// The stage that feeds this one: the nearest before it along its innermost moving coordinate. So whole lines
+// are delayed once, down the window's leading edge, and each row of the window hangs off that by registers.
+Distance feeder_of(const Stages& stages, Distance lag) {
+  auto moving = std::find_if(lag.rbegin(), lag.rend(), [](int64_t step) { return step != 0; });
+  int64_t nearest = 0;
+  const int64_t own = *moving;
+  const auto at = static_cast<size_t>(lag.rend() - moving - 1);
+  for (const auto& [other, stage] : stages) {
+    lag[at] = other[at];
+    if (other == lag && other[at] < own) nearest = other[at];
+  }
+  lag[at] = nearest;
+  return lag;
+}
+
+bool is_front(const Distance& lag) {
+  return std::all_of(lag.begin(), lag.end(), [](int64_t step) { return step == 0; });
+}
+
+Stages stages_of(const std::vector<Stencil>& stencils, const isl::set& written) {
+  Stages stages;
+  const auto need = [&](const Distance& lag, const isl::set& tokens) {
+    const auto [stage, is_new] = stages.try_emplace(lag, Stage{tokens});
+    if (!is_new) stage->second.tokens = stage->second.tokens.unite(tokens).coalesce();
+  };
+  for (const Stencil& stencil : stencils) {
+    for (const StencilRead& read : stencil.reads) need(read.lag, read.mapping.range());
+  }
+  // A feeder comes earlier in the map, so it has heard from all that it feeds by the time that it is reached.
+  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
+    // Passing on a few tokens that nobody needs keeps the conditions of the ports simple.
+    const isl::set tokens = stage->second.tokens =
+        lattice_hull(stage->second.tokens).intersect(written).coalesce();
+    const Distance lag = stage->first;
+    if (is_front(lag)) break;
+    need(feeder_of(stages, lag), tokens);
+    stage = std::make_reverse_iterator(std::next(stages.find(lag)));
+  }
+  size_t slot = 0;
+  for (auto& [lag, stage] : stages) stage.slot = slot++;
+  return stages;
+}
+
+// Adds the node and its delays, and moves the stencils' reads to it. `model` is one of the edges that they
+// use.
+size_t add_tap_node(Prdg& graph, const std::vector<Stencil>& stencils, const Edge& model) {
+  const Node producer = graph.nodes[model.producer];
+  const Type type = producer.values[model.value]->type;
+  const Stages stages = stages_of(stencils, producer.domain);
+  const size_t number = graph.nodes.size();
+  Node tap{{.name = fmt::format("{}_taps{}", producer.name, number),
+            .location = model.read_at,
+            .domain = isl::set::empty(producer.domain.space()),
+            .counters = producer.counters}};
+  tap.kind = NodeKind::Tap;
+  for (const auto& [lag, stage] : stages) {
+    const isl::map token_of = translation(lag).as_map().intersect_domain(stage.tokens).reverse();
+    tap.domain = tap.domain.unite(token_of.domain());
+    tap.operands.push_back(type);
+    tap.values.push_back(make_leaf(Op::Operand, type, stage.slot, model.read_at));
+    std::optional<Access>& label = tap.labels.emplace_back(producer.labels[model.value]);
+    if (label) label->element = label->element.pullback(token_of.as_pw_multi_aff());
+    if (is_front(lag)) {
+      graph.edges.push_back(
+          {model.producer, model.value, number, stage.slot, token_of, model.written_at, model.read_at});
+      continue;
+    }
+    const Distance feeder = feeder_of(stages, lag);
+    graph.edges.push_back({number, stages.at(feeder).slot, number, stage.slot,
+                           token_of.apply_range(translation(feeder).as_map()), model.written_at,
+                           model.read_at});
+  }
+  tap.domain = lattice_hull(tap.domain.coalesce());
+  graph.nodes.push_back(tap);
+
+  for (const Stencil& stencil : stencils) {
+    for (const StencilRead& read : stencil.reads) {
+      Edge edge = graph.edges[read.edge];
+      graph.edges[read.edge].mapping = edge.mapping.subtract(read.mapping).coalesce();
+      std::tie(edge.producer, edge.value) = std::pair(number, stages.at(read.lag).slot);
+      add_like(graph, edge, {read.mapping.apply_range(translation(read.lag).as_map())});
+    }
+  }
+  return number;
+}
+
+// Whether it did: the reader's firings must follow the window's front one to one.
+bool merge_into_reader(Prdg& graph, size_t tap, const Stencil& stencil) {
+  const size_t reader = graph.edges[stencil.reads[0].edge].consumer;
+  if (is_stream(graph.nodes[reader]) || has_foreign_call(graph.kernel, graph.nodes[reader])) return false;
+  const isl::map front = stencil.front.as_map().intersect_domain(graph.nodes[reader].domain);
+  if (!front.is_injective() || !is_in_order(front)) return false;
+  reindex(graph, reader, front, graph.nodes[tap].counters);
+  absorb(graph, tap, reader,
+         lattice_hull(graph.nodes[tap].domain.unite(graph.nodes[reader].domain).coalesce()));
+  return true;
+}
+
+// A tap reads ahead of its stencil, which around a cycle may be a token that cannot be written yet.
+bool can_run(const Prdg& graph, size_t node) {
+  std::vector<Edge> edges;
+  for (const size_t number : edges_where(graph, [](const Edge&) { return true; }))
+    edges.push_back(graph.edges[number]);
+  const Components components = strong_components(graph.nodes.size(), arcs_of(edges));
+  return !components.is_in_cycle(node) ||
+         fuse_schedules(graph, components.members[components.of_vertex[node]]);
+}
+
+// The graph with one chain for these stencils on one value, or nothing if that could deadlock.
+std::optional<Prdg> with_chain(const Prdg& graph, const std::vector<Stencil>& stencils) {
+  const Edge& model = graph.edges[stencils[0].reads[0].edge];
+  Prdg tapped = graph;
+  const size_t tap = add_tap_node(tapped, stencils, model);
+  if (stencils.size() == 1) {
+    Prdg merged = tapped;
+    if (merge_into_reader(merged, tap, stencils[0]) && can_run(merged, model.consumer)) return merged;
+  }
+  return can_run(tapped, tap) ? std::optional(tapped) : std::nullopt;
+}
+
+void tap_value(Prdg& graph, size_t producer, size_t value) {
+  const auto is_from_value = [&](const Edge& edge) {
+    return edge.producer == producer && edge.value == value;
+  };
+  std::map<size_t, std::vector<size_t>> edges_by_reader;
+  for (const size_t number :
+       edges_where(graph, [&](const Edge& edge) { return is_from_value(edge) && !edge.is_self(); })) {
+    edges_by_reader[graph.edges[number].consumer].push_back(number);
+  }
+  const auto add_chain = [&](const std::vector<Stencil>& stencils) {
+    auto tapped =
+        within_budget(kBudgetPerStencil, [&] { return with_chain(graph, stencils); }).value_or(std::nullopt);
+    if (tapped) graph = std::move(*tapped);
+  };
+  // Readers share a chain only if nothing else can hold them up, or each place of the window would buffer the
+  // wait.
+  std::vector<Stencil> sharing;
+  for (const auto& [reader, edges] : edges_by_reader) {
+    const auto find = [&, &edges = edges] { return find_stencil(graph, edges); };
+    const std::optional<Stencil> stencil = within_budget(kBudgetPerStencil, find).value_or(std::nullopt);
+    if (!stencil) continue;
+    const auto is_other_input = [&, reader = reader](const Edge& edge) {
+      return edge.consumer == reader && !edge.is_self() && !is_from_value(edge);
+    };
+    if (edges_where(graph, is_other_input).empty()) {
+      sharing.push_back(*stencil);
+    } else {
+      add_chain({*stencil});
+    }
+  }
+  if (!sharing.empty()) add_chain(sharing);
+}
+
+}  // namespace
+
+void add_taps(Prdg& graph) {
+  for (size_t node = 0, count = graph.nodes.size(); node < count; ++node) {
+    for (size_t value = 0; value < graph.nodes[node].values.size(); ++value) tap_value(graph, node, value);
+  }
+  tidy(graph);
+}
+
+}  // namespace kpnc
