@@ -28,12 +28,13 @@ void open_if(Writer& out, const IndexExpr& condition, const IndexSyntax& syntax)
   if (condition != 1) out.open("if ({})", to_string(condition, syntax));
 }
 
-void open_nest(Writer& out, const LoopNest& nest, const IndexSyntax& syntax) {
+void open_nest(Writer& out, const LoopNest& nest, const IndexSyntax& syntax, Counters counters) {
   open_if(out, nest.guard, syntax);
   for (size_t level = 0; level < nest.loops.size(); ++level) {
     const Loop& loop = nest.loops[level];
     const std::string& counter = syntax.counters.at(level);
-    out.open("for (int64_t {} = {}; {}; {})", counter, to_string(loop.first, syntax),
+    out.open("for ({}{} = {}; {}; {})", counters == Counters::Declare ? "int64_t " : "", counter,
+             to_string(loop.first, syntax),
              to_string(IndexExpr::make(IndexExpr::Kind::Le, {IndexExpr::counter(level), loop.last}), syntax),
              loop.step == 1 ? "++" + counter : fmt::format("{} += {}", counter, loop.step));
     open_if(out, loop.guard, syntax);

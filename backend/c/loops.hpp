@@ -25,7 +25,10 @@ IndexSyntax index_syntax(ParameterNames parameters, std::vector<std::string> cou
 // Opens `if (condition)`, unless it always holds. Close it with Writer::close_to.
 void open_if(Writer& out, const IndexExpr& condition, const IndexSyntax& syntax);
 
-// Opens the nest's guards and loops, declaring syntax.counters. Close them with Writer::close_to.
-void open_nest(Writer& out, const LoopNest& nest, const IndexSyntax& syntax);
+enum class Counters : uint8_t { Declare, AlreadyDeclared };
+
+// Opens the nest's guards and loops over syntax.counters. Close them with Writer::close_to.
+void open_nest(Writer& out, const LoopNest& nest, const IndexSyntax& syntax,
+               Counters counters = Counters::Declare);
 
 }  // namespace kpnc::c

@@ -63,6 +63,12 @@ bool is_reserved(const std::string& name) {
 
 }  // namespace
 
+bool is_identifier(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char character) {
+    return is_upper(character) || is_lower(character) || is_digit(character) || character == '_';
+  });
+}
+
 Names::Names(std::initializer_list<std::string_view> own) : taken_(own.begin(), own.end()) {}
 
 std::string Names::claim(std::string_view wish) {

@@ -29,4 +29,7 @@ class Names {
   std::map<std::string, size_t, std::less<>> next_number_;
 };
 
+// Whether it is one name or whole number, and so costs nothing to repeat.
+bool is_identifier(std::string_view text);
+
 }  // namespace kpnc::c

@@ -1,5 +1,3 @@
-#include <algorithm>
-#include <cctype>
 #include <unordered_map>
 
 #include "backend/c/kernel_printer.hpp"
@@ -9,12 +7,6 @@ namespace {
 
 // A longer expression gets a line of its own, which also bounds how deeply the C compiler must nest.
 constexpr size_t kLongestInlined = 64;
-
-bool is_identifier(const std::string& text) {
-  return std::all_of(text.begin(), text.end(), [](unsigned char character) {
-    return std::isalnum(character) != 0 || character == '_';
-  });
-}
 
 }  // namespace
 

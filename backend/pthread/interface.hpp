@@ -1,0 +1,57 @@
+// The C function that a kernel becomes, whatever the grain:
+//
+//   kpnc_status NAME_run(int64_t PARAMETER..., const T* INPUT..., T* OUTPUT..., kpnc_run* run);
+//
+// It is declared in NAME_run.h and defined in NAME_run.c. runtime/kpnc_interface.h has its types.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "backend/c/kernel_printer.hpp"
+#include "backend/c/loops.hpp"
+#include "backend/files.hpp"
+
+namespace kpnc::pthread {
+
+// What the code of either grain depends on besides its plan.
+struct CodeOptions {
+  c::OpaqueSizes opaque_sizes;
+  int threads = 0;  // For kpnc_thread_count.
+};
+
+// It depends on the kernel alone, so whoever calls the function can make it again.
+struct Interface {
+  explicit Interface(const Kernel& kernel);
+
+  // Holds the names below, and those that printers may write out literally. Go on claiming from a copy of it.
+  c::Names scope{"run", "failure_messages", "call_data", "self", "shared", "progress", "budget", "status"};
+  std::string function;
+  c::ParameterNames parameters;  // They are passed in the order of Kernel::parameters.
+  // The arrays of the arguments, then of the results, in the order in which they are passed. One that is both
+  // an input and an output is passed once, and updated in place. A scalar is passed as a pointer too.
+  std::vector<size_t> arrays;
+  std::map<size_t, std::string> array_names;
+
+  std::string header() const { return function + ".h"; }
+  std::string source() const { return function + ".c"; }
+};
+
+// "const uint8_t*" for an array that is only read.
+std::string pointer_type(const Array& array);
+
+// The start of the source file: its title, and includes that end with the grain's own runtime header.
+void print_source_head(c::Writer& out, const Kernel& kernel, const Interface& interface,
+                       std::string_view runtime_header);
+
+// Defines `failure_messages`, for kpnc_report_failure, and opens the function, which returns at once for
+// sizes outside the context. The grain prints the rest of the body, and closes it.
+void open_function(c::Writer& out, const Kernel& kernel, const Interface& interface);
+
+// The source file with that text, the header, and the runtime headers that every grain needs.
+// `channels` are the names of those that kpnc_run::traffic describes.
+GeneratedFiles interface_files(const Kernel& kernel, const Interface& interface, const CodeOptions& options,
+                               const std::vector<std::string>& channels, const std::string& source_text);
+
+}  // namespace kpnc::pthread

@@ -1,0 +1,25 @@
+// One process as a function that runtime/kpnc_network.h can resume.
+#pragma once
+
+#include "backend/pthread/interface.hpp"
+#include "model/network.hpp"
+
+namespace kpnc::pthread {
+
+// What the source file declares before its processes.
+struct FileNames {
+  c::Names scope;
+  // Every process is given one struct `call_data`. Its members have the interface's names, and these.
+  std::map<size_t, std::string> initial_values;  // For an array that is updated in place: its copy.
+  std::map<size_t, std::string> states;
+  std::vector<std::string> channels;   // Enumerators.
+  std::vector<std::string> processes;  // Functions.
+};
+
+void print_process(c::Writer& out, const Network& network, size_t process, const Interface& interface,
+                   const FileNames& names, const c::KernelPrinter& printer);
+
+// The C type of a channel's tokens.
+std::string token_type(const Channel& channel);
+
+}  // namespace kpnc::pthread

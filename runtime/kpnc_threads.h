@@ -1,0 +1,94 @@
+// Memory, threads and reports: what both grains need. Define _GNU_SOURCE before any system header.
+#ifndef KPNC_THREADS_H
+#define KPNC_THREADS_H
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "kpnc_interface.h"
+
+enum {
+  KPNC_MOST_THREADS = 1024,
+  KPNC_CACHE_LINE = 128  // Processors fetch lines of 64 bytes in pairs.
+};
+
+// These three start at a cache line, and are freed with free. Null if memory is short.
+static inline void* kpnc_allocate(int64_t count, size_t bytes_each) {
+  if (count < 0 || (uint64_t)count > PTRDIFF_MAX / 2 / bytes_each) return NULL;
+  return aligned_alloc(KPNC_CACHE_LINE, ((size_t)count * bytes_each / KPNC_CACHE_LINE + 1) * KPNC_CACHE_LINE);
+}
+
+static inline void* kpnc_allocate_zeros(int64_t count, size_t bytes_each) {
+  void* memory = kpnc_allocate(count, bytes_each);
+  return memory ? memset(memory, 0, (size_t)count * bytes_each) : NULL;
+}
+
+static inline void* kpnc_copy(const void* from, int64_t count, size_t bytes_each) {
+  void* memory = kpnc_allocate(count, bytes_each);
+  return memory && count > 0 ? memcpy(memory, from, (size_t)count * bytes_each) : memory;
+}
+
+// Those that this process may use.
+static inline int kpnc_cores(void) {
+#ifdef CPU_COUNT
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  const long online = sysconf(_SC_NPROCESSORS_ONLN);
+  return online > 0 ? (int)online : 1;
+}
+
+// As kpnc_run.threads says. `compiled` is the value of --threads, or 0.
+static inline int kpnc_thread_count(const kpnc_run* run, int compiled) {
+  const char* variable = getenv("KPNC_THREADS");
+  long count = run ? run->threads : 0;
+  if (count < 1 && variable) count = strtol(variable, NULL, 10);
+  if (count < 1) count = compiled;
+  if (count < 1) count = kpnc_cores();
+  return count < KPNC_MOST_THREADS ? (int)count : KPNC_MOST_THREADS;
+}
+
+// Runs `work` on so many threads, the caller's among them, and waits for all. Returns how many there were,
+// which is fewer if the system refuses some.
+static inline int kpnc_run_on_threads(int count, void* (*work)(void*), void* argument) {
+  pthread_t others[KPNC_MOST_THREADS];
+  int started = 0;
+  while (started + 1 < count && pthread_create(&others[started], NULL, work, argument) == 0) ++started;
+  work(argument);
+  for (int at = 0; at < started; ++at) pthread_join(others[at], NULL);
+  return started + 1;
+}
+
+// For the body of a loop that waits for another core.
+static inline void kpnc_relax(void) {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ volatile("yield");
+#endif
+}
+
+static inline int64_t kpnc_nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+// Returns the status, after noting the message in `run`, which may be null.
+static inline kpnc_status kpnc_report(kpnc_run* run, kpnc_status status, const char* message) {
+  if (run) snprintf(run->message, sizeof run->message, "%s", message);
+  return status;
+}
+
+// Likewise for one of the kernel's own errors, which count from 1.
+static inline kpnc_status kpnc_report_failure(kpnc_run* run, int failure, const char* const* messages) {
+  if (run) run->failure = failure;
+  return kpnc_report(run, KPNC_FAILED, messages[failure - 1]);
+}
+
+#endif
