@@ -27,6 +27,7 @@ add_subdirectory(frontend)
 add_subdirectory(analysis)
 add_subdirectory(transform)
 add_subdirectory(backend)
+add_subdirectory(driver)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -1,0 +1,15 @@
+// Builds and runs generated C that has the function of backend/pthread/interface.hpp.
+#pragma once
+
+#include "backend/pthread/interface.hpp"
+#include "driver/target.hpp"
+
+namespace kpnc {
+
+pthread::CodeOptions code_options(Compilation& compilation);
+
+// `channels` are those of kpnc_run::traffic. The flags go to the C compiler.
+RunResult run_c_program(Compilation& compilation, GeneratedFiles files, const RunData& inputs,
+                        const std::vector<std::string>& channels, const Words& flags);
+
+}  // namespace kpnc

@@ -1,0 +1,157 @@
+#include "driver/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "driver/commands.hpp"
+#include "driver/errors.hpp"
+#include "driver/target.hpp"
+
+namespace kpnc {
+namespace {
+
+constexpr int kMostThreads = 1024;
+
+// An option that may be given many times, each with one value.
+CLI::Option* add_repeated(CLI::App& app, const std::string& name, const std::string& form,
+                          const std::string& help, const std::function<void(const std::string&)>& take) {
+  return app.add_option(name)
+      ->description(help)
+      ->type_name(form)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->each(take);
+}
+
+template <typename Map>
+void set_last(Map& map, std::pair<std::string, typename Map::mapped_type> entry) {
+  map.insert_or_assign(entry.first, entry.second);
+}
+
+void add_kernel_options(CLI::App& app, Options& options) {
+  FrontendOptions& frontend = options.frontend;
+  app.add_option("KERNEL", options.kernel, "The file to compile")->required()->type_name("");
+  add_repeated(app, "--input", "[NAME=]FILE", "Arguments from a .mat file, or one from any data file",
+               [&](const std::string& text) { options.inputs.push_back(parse_named_file(text)); });
+  add_repeated(app, "--arg", "NAME=CLASS[SIZE,...]",
+               "An argument's class and shape; named sizes stay symbolic",
+               [&](const std::string& text) { frontend.arguments.push_back(parse_argument(text)); });
+  add_repeated(app, "--param", "NAME=INTEGER", "Fixes a symbolic size", [&](const std::string& text) {
+    set_last(frontend.parameters, parse_named_integer("--param", text));
+  });
+  app.add_option_function<std::string>(
+         "--function", [&](const std::string& name) { frontend.function = name; },
+         "The kernel, in a file of several")
+      ->type_name("NAME");
+  add_repeated(app, "-I", "DIR", "A folder of helper functions or C headers",
+               [&](const std::string& folder) { frontend.include_folders.push_back(folder); });
+  add_repeated(app, "-D", "NAME[=VALUE]", "A C macro",
+               [&](const std::string& text) { frontend.definitions.push_back(text); });
+  add_repeated(app, "--link", "FILE.c", "C bodies of called functions",
+               [&](const std::string& path) { options.links.push_back(path); });
+}
+
+void add_network_options(CLI::App& app, Options& options) {
+  NetworkOptions& network = options.network;
+  app.add_flag("--plain", network.is_plain, "A process for each statement and a channel for each edge");
+  static const std::map<std::string, Classifier> classifiers = {
+      {"hierarchical", Classifier::Hierarchical}, {"paper", Classifier::Paper}, {"ilp", Classifier::Ilp}};
+  app.add_option_function<std::string>(
+         "--classifier", [&](const std::string& name) { network.classifier = classifiers.at(name); },
+         "How channels are classified")
+      ->check(CLI::IsMember(classifiers));
+  add_repeated(app, "--order", "NAME=rows|columns", "The order in which an argument or result streams",
+               [&](const std::string& text) { set_last(network.orders, parse_order(text)); });
+  add_repeated(app, "--size", "CHANNEL=TOKENS", "A channel's size", [&](const std::string& text) {
+    set_last(network.sizes, parse_named_integer("--size", text));
+  });
+}
+
+void add_thread_options(CLI::App& app, Options& options) {
+  app.add_option("--threads", options.threads, "Worker threads (default: KPNC_THREADS, or one for each core)")
+      ->check(CLI::Range(1, kMostThreads));
+}
+
+template <typename Member>
+CLI::Option* add_target(CLI::App& app, Options& options, Member Target::*ability, const std::string& help) {
+  std::vector<std::string> names;
+  for (const Target& target : targets()) {
+    if (target.*ability != nullptr) names.emplace_back(target.name);
+  }
+  return app.add_option("--target", options.targets, help)
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(names));
+}
+
+void add_analyze_options(CLI::App& app, Options& options) {
+  app.add_option("--format", options.format, "The report's format (default: text)")
+      ->check(CLI::IsMember(report_formats()));
+  app.add_option("-o", options.destination, "Writes the report to a file")->type_name("FILE");
+}
+
+void add_run_options(CLI::App& app, Options& options) {
+  add_target(app, options, &Target::run, "What runs it (default: pthread)")->expected(1);
+  add_repeated(app, "-o,--output", "[NAME=]FILE", "All results to a .mat file, or one to any data file",
+               [&](const std::string& text) { options.outputs.push_back(parse_named_file(text)); });
+  app.add_option("--stats", options.statistics, "Writes the time and each channel's traffic")
+      ->type_name("FILE.json");
+}
+
+void add_compile_options(CLI::App& app, Options& options) {
+  add_target(app, options, &Target::generate, "The code to write")->expected(1)->required();
+  app.add_option("-o", options.destination, "The folder to write it to")->type_name("DIR")->required();
+}
+
+void add_verify_options(CLI::App& app, Options& options) {
+  add_target(app, options, &Target::run, "A target to check; may be repeated (default: every one)");
+  app.add_option("--seed", options.seed, "Seeds the arguments that have no data (default: 1)");
+}
+
+struct Command {
+  const char* name;
+  const char* help;
+  void (*add_options)(CLI::App&, Options&);
+  int (*run)(const Options&);
+};
+
+constexpr Command kCommands[] = {
+    {"analyze", "Report the process network", add_analyze_options, analyze_command},
+    {"run", "Run the kernel on data", add_run_options, run_command},
+    {"compile", "Write code for a target", add_compile_options, compile_command},
+    {"verify", "Compare targets with the reference, bit for bit", add_verify_options, verify_command},
+};
+
+int parse_and_run(std::vector<std::string> words) {
+  CLI::App app("Compiles static nested-loop kernels to Kahn process networks.", "kpnc");
+  app.set_version_flag("--version", "kpnc " KPNC_VERSION);
+  app.footer("For a command's options: kpnc COMMAND --help");
+  app.require_subcommand(0, 1);
+  Options options;
+  for (const Command& command : kCommands) {
+    CLI::App& parser = *app.add_subcommand(command.name, command.help)->footer("");
+    command.add_options(parser, options);
+    add_kernel_options(parser, options);
+    add_network_options(parser, options);
+    add_thread_options(parser, options);
+  }
+  try {
+    std::reverse(words.begin(), words.end());
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  for (const Command& command : kCommands) {
+    if (app.got_subcommand(command.name)) return command.run(options);
+  }
+  std::cerr << app.help();
+  return kBadUsage;
+}
+
+}  // namespace
+
+int run_command_line(std::vector<std::string> words) {
+  return status_of([&] { return parse_and_run(std::move(words)); },
+                   [](const std::string& message) { std::cerr << message; });
+}
+
+}  // namespace kpnc

@@ -1,0 +1,87 @@
+#include "driver/compilation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/dataflow.hpp"
+#include "driver/data/data_files.hpp"
+#include "frontend/matlab/matlab.hpp"
+
+namespace kpnc {
+namespace {
+
+ArgumentSpec spec_of(const DataArray& array) {
+  return {.name = array.name,
+          .type = array.type,
+          .is_text = array.is_text,
+          .is_complex = array.imaginary.has_value(),
+          .shape = {array.shape.begin(), array.shape.end()},
+          .elements = array.elements,
+          .imaginary = array.imaginary.value_or(Bytes())};
+}
+
+// A misspelt name must not pass unnoticed. A .mat file may hold other variables, though.
+void check_named_arguments(const Options& options, const Kernel& kernel) {
+  const auto check = [&](const std::string& name) {
+    if (name.empty() || find_named(kernel.arguments, name) != nullptr) return;
+    throw UserError(kernel.location, fmt::format("{} has no argument {}", kernel.name, name),
+                    kernel.arguments.empty() ? "" : fmt::format("It takes {}.", names_of(kernel.arguments)));
+  };
+  for (const ArgumentSpec& spec : options.frontend.arguments) check(spec.name);
+  for (const NamedFile& input : options.inputs) check(input.name);
+}
+
+}  // namespace
+
+Compilation::Compilation(Options options, Tracing tracing)
+    : options_(std::move(options)),
+      tracing_(tracing),
+      data_(read_inputs(options_.inputs, options_.frontend.arguments)) {}
+
+Compilation::Compilation(Options options, Program program)
+    : options_(std::move(options)), program_(std::move(program)) {}
+
+Program Compilation::read_program() const {
+  FrontendOptions frontend = options_.frontend;
+  // --arg wins over the data, so that a run can try the code for symbolic sizes.
+  for (const DataArray& array : data_) {
+    if (find_named(frontend.arguments, array.name) == nullptr) frontend.arguments.push_back(spec_of(array));
+  }
+  const Path extension = Path(options_.kernel).extension();
+  if (extension == ".m") return matlab::read_program(read_source(options_.kernel), frontend);
+  throw UserError({}, fmt::format("cannot tell the language of {}", options_.kernel),
+                  "The name of a kernel's file ends in .m.");
+}
+
+const Program& Compilation::program() {
+  dataflow();
+  return *program_;
+}
+
+const Prdg& Compilation::dataflow() {
+  if (dataflow_) return *dataflow_;
+  if (!program_) program_ = read_program();
+  check_named_arguments(options_, program_->kernel);
+  dataflow_ = find_dataflow(*program_);
+  program_->kernel.context = dataflow_->kernel.context;
+  program_->kernel.notes = dataflow_->kernel.notes;
+  return *dataflow_;
+}
+
+const Network& Compilation::network() {
+  if (!network_) network_ = derive_network(dataflow(), options_.network);
+  return *network_;
+}
+
+LinkedC& Compilation::linked() {
+  if (!linked_) linked_ = std::make_unique<LinkedC>(kernel(), options_, tracing_);
+  return *linked_;
+}
+
+void Compilation::print_notes() {
+  for (const Note& note : kernel().notes)
+    fmt::print(stderr, "{}", render_diagnostic("note", note.location, note.text));
+}
+
+}  // namespace kpnc

@@ -1,0 +1,45 @@
+// One kernel on its way through the compiler. Each stage runs when it is first wanted.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "driver/data/data_array.hpp"
+#include "driver/linked_c.hpp"
+#include "driver/options.hpp"
+#include "model/program.hpp"
+
+namespace kpnc {
+
+class Compilation {
+ public:
+  // Reads the input files.
+  explicit Compilation(Options options, Tracing tracing = Tracing::Off);
+  // For a program that was built in memory.
+  Compilation(Options options, Program program);
+
+  const Options& options() const { return options_; }
+  const std::vector<DataArray>& data() const { return data_; }  // From --input.
+
+  // Its context and notes are those that the dataflow leaves.
+  const Program& program();
+  const Prdg& dataflow();
+  const Kernel& kernel() { return dataflow().kernel; }
+  const Network& network();
+  LinkedC& linked();
+
+  void print_notes();
+
+ private:
+  Program read_program() const;
+
+  Options options_;
+  Tracing tracing_ = Tracing::Off;
+  std::vector<DataArray> data_;
+  std::optional<Program> program_;
+  std::optional<Prdg> dataflow_;
+  std::optional<Network> network_;
+  std::unique_ptr<LinkedC> linked_;
+};
+
+}  // namespace kpnc

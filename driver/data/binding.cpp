@@ -1,0 +1,230 @@
+#include "driver/data/binding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+
+namespace kpnc {
+namespace {
+
+// The data's extents, one for each of the array's dimensions. Nothing if the ranks cannot be reconciled.
+std::optional<Shape> at_rank(Shape shape, size_t rank) {
+  if (rank == 1 && shape.size() == 2 && (shape[0] == 1 || count_of(shape) == 0)) {
+    return Shape{static_cast<int64_t>(count_of(shape))};
+  }
+  while (shape.size() > rank && shape.back() == 1) shape.pop_back();
+  if (shape.size() > rank) return std::nullopt;
+  shape.resize(rank, 1);
+  return shape;
+}
+
+Shape shape_of(const Kernel& kernel, size_t array, const ParameterValues& parameters) {
+  Shape shape;
+  for (const IndexExpr& extent : extents_of(kernel, array))
+    shape.push_back(evaluate(at_sizes(extent, parameters)));
+  return shape;
+}
+
+isl::set where_equal(const isl::pw_aff& function, int64_t number) {
+  return function.eq_set(constant_aff(number));
+}
+
+// Small and unlike each other, so that a run is short and mixed-up sizes show.
+int64_t pick_size(const isl::set& sizes, const std::string& name, size_t number) {
+  const auto wish = static_cast<int64_t>(13 + 4 * (number % 4));
+  const isl::set values = extend(sizes, 1)
+                              .intersect(extend(parameter_aff(name), 1).eq_set(coordinate(1, 0)))
+                              .project_out_all_params();
+  const isl::set large = values.intersect(coordinate(1, 0).ge_set(constant_on(1, wish)));
+  return to_int(large.is_empty() ? values.dim_max_val(0) : large.dim_min_val(0));
+}
+
+// Mostly small numbers, so that not every sum saturates, and now and then any at all.
+Value random_element(const Type& type, bool is_text, std::mt19937_64& random) {
+  const uint64_t bits = random();
+  if (type.is_float()) return Value::of_float(static_cast<double>(bits >> 11) * 0x1p-53 * 16 - 8);
+  if (type == Kind::Bool) return {bits & 1};
+  if (is_text) return {' ' + bits % 95};
+  if (random() % 8 == 0) return {bits};
+  return Value::of_int(static_cast<int64_t>(bits % 100) - (type.is_signed() ? 50 : 0));
+}
+
+class Binder {
+ public:
+  Binder(const Kernel& kernel, std::optional<uint64_t> seed)
+      : kernel_(kernel), makes_up_(seed), random_(seed.value_or(0)) {}
+
+  RunData bind(const std::vector<DataArray>& data, const ParameterValues& given) && {
+    for (const std::string& name : kernel_.parameters) {
+      if (given.contains(name)) sizes_ = sizes_.intersect(where_equal(parameter_aff(name), given.at(name)));
+    }
+    for (const Binding& argument : kernel_.arguments) {
+      const DataArray* array = find_named(data, argument.name);
+      if (array != nullptr && argument.parameter) learn_parameter(argument, *array);
+      if (array != nullptr && argument.array) learn_shape(argument, *array);
+      if (array == nullptr && argument.array && !makes_up_ && kernel_.arrays[*argument.array].is_input) {
+        throw UserError(kernel_.location, fmt::format("the argument {} has no data", argument.name),
+                        fmt::format("Give it some: --input FILE.mat, or --input {}=FILE", argument.name));
+      }
+    }
+    settle_parameters();
+    for (const Binding& argument : kernel_.arguments) {
+      if (!argument.array || !kernel_.arrays[*argument.array].is_input) continue;
+      const DataArray* array = find_named(data, argument.name);
+      if (array != nullptr) {
+        take_elements(argument, *array);
+        continue;
+      }
+      make_up(*argument.array, argument.is_text);
+      if (argument.imaginary) make_up(*argument.imaginary, false);
+    }
+    return std::move(inputs_);
+  }
+
+ private:
+  void learn_parameter(const Binding& argument, const DataArray& array) {
+    const bool is_scalar = count_of(array.shape) == 1 && !array.imaginary;
+    const std::optional<Value> value =
+        is_scalar ? exactly_as(Kind::I64, array.type, element_at(array.type, array.elements, 0))
+                  : std::nullopt;
+    if (!value) {
+      throw UserError(
+          kernel_.location,
+          fmt::format("{} controls a loop or a size, so it must be one whole number", argument.name));
+    }
+    sizes_ = sizes_.intersect(where_equal(parameter_aff(*argument.parameter), value->as_int()));
+    if (!sizes_.is_empty()) return;
+    throw UserError(kernel_.location,
+                    fmt::format("{} is {}, which contradicts the sizes of the other arguments", argument.name,
+                                value->as_int()));
+  }
+
+  void learn_shape(const Binding& argument, const DataArray& array) {
+    const std::vector<Dimension>& dimensions = kernel_.arrays[*argument.array].dimensions;
+    const std::optional<Shape> shape = at_rank(array.shape, dimensions.size());
+    isl::set fitting = sizes_;
+    for (size_t at = 0; shape && at < dimensions.size(); ++at) {
+      fitting = fitting.intersect(where_equal(dimensions[at].extent, (*shape)[at]));
+    }
+    if (shape && !fitting.is_empty()) {
+      sizes_ = fitting;
+      return;
+    }
+    std::string wanted;
+    for (const IndexExpr& extent : extents_of(kernel_, *argument.array)) {
+      wanted += (wanted.empty() ? "" : " by ") + to_string(extent);
+    }
+    const ParameterValues known = known_parameters();
+    throw UserError(kernel_.location,
+                    fmt::format("{} is {}, but must be {}{}", argument.name, shape_text(array.shape),
+                                wanted.empty() ? "a scalar" : wanted,
+                                known.empty() ? "" : ", where " + parameters_text(known)));
+  }
+
+  ParameterValues known_parameters() const {
+    ParameterValues known;
+    for (const std::string& name : kernel_.parameters) {
+      const isl::val least = parameter_aff(name).intersect_params(sizes_).min_val();
+      if (least.is_int() && least.eq(parameter_aff(name).intersect_params(sizes_).max_val()))
+        known[name] = to_int(least);
+    }
+    return known;
+  }
+
+  void settle_parameters() {
+    // Outside the context the sizes stay as they are, for the message.
+    if (const isl::set valid = sizes_.intersect(kernel_.context); !valid.is_empty()) sizes_ = valid;
+    for (size_t at = 0; makes_up_ && at < kernel_.parameters.size(); ++at) {
+      const std::string& name = kernel_.parameters[at];
+      sizes_ = sizes_.intersect(where_equal(parameter_aff(name), pick_size(sizes_, name, at)));
+    }
+    inputs_.parameters = known_parameters();
+    check_parameters(kernel_, inputs_.parameters);
+  }
+
+  void take_elements(const Binding& argument, const DataArray& array) {
+    // A C kernel declares its own types, and takes any numbers that they hold.
+    const bool is_c = kernel_.notation == Notation::C;
+    if ((!is_c && (array.type != argument.type || array.is_text != argument.is_text)) ||
+        (array.imaginary && !argument.imaginary)) {
+      throw UserError(
+          kernel_.location,
+          fmt::format("{} is {}, but is declared {}", argument.name, class_text(array),
+                      class_text(argument.type, argument.is_text, argument.imaginary.has_value())),
+          "Change its --arg, or leave that out.");
+    }
+    const Bytes elements = array.type == argument.type ? array.elements : converted(array, argument.type);
+    inputs_.arrays[*argument.array] = is_c ? to_row_major(elements, array.shape) : elements;
+    if (argument.imaginary)
+      inputs_.arrays[*argument.imaginary] = array.imaginary.value_or(Bytes(elements.size()));
+  }
+
+  Bytes converted(const DataArray& array, const Type& to) const {
+    Bytes elements;
+    for (size_t at = 0; at < count_of(array.shape); ++at) {
+      const Value value = element_at(array.type, array.elements, at);
+      const std::optional<Value> same = exactly_as(to, array.type, value);
+      if (!same) {
+        throw UserError(kernel_.location,
+                        fmt::format("{} holds {}, which is not a value of {}", array.name,
+                                    to_string(array.type, value), to.name()),
+                        fmt::format("Save it as {}.", to.name()));
+      }
+      append_element(to, elements, *same);
+    }
+    return elements;
+  }
+
+  void make_up(size_t array, bool is_text) {
+    const Type& type = kernel_.arrays[array].type;
+    Bytes& elements = inputs_.arrays[array];
+    for (size_t left = count_of(shape_of(kernel_, array, inputs_.parameters)); left > 0; --left) {
+      append_element(type, elements, random_element(type, is_text, random_));
+    }
+  }
+
+  const Kernel& kernel_;
+  const bool makes_up_;
+  std::mt19937_64 random_;
+  isl::set sizes_ = all_parameters();  // The parameter values that the data allow so far.
+  RunData inputs_;
+};
+
+}  // namespace
+
+RunData bind_arguments(const Kernel& kernel, const std::vector<DataArray>& data, const ParameterValues& given,
+                       std::optional<uint64_t> seed) {
+  return Binder(kernel, seed).bind(data, given);
+}
+
+std::optional<DataArray> data_of(const Kernel& kernel, const Binding& binding, const RunData& data) {
+  DataArray array{.name = binding.name, .type = binding.type, .is_text = binding.is_text, .shape = {1, 1}};
+  if (binding.parameter) {
+    const Value value = Value::of_int(data.parameters.at(*binding.parameter));
+    append_element(array.type, array.elements, exactly_as(array.type, Kind::I64, value).value_or(value));
+  } else if (binding.fixed) {
+    for (const Value& value : *binding.fixed) append_element(array.type, array.elements, value);
+    array.shape[1] = static_cast<int64_t>(binding.fixed->size());
+  } else if (binding.array) {
+    const Shape shape = shape_of(kernel, *binding.array, data.parameters);
+    const Bytes& elements = data.arrays.at(*binding.array);
+    ensure(elements.size() == count_of(shape) * static_cast<size_t>(array.type.bytes()),
+           "an array has its size");
+    array.shape = matlab_shape(shape);
+    array.elements = kernel.notation == Notation::C ? to_column_major(elements, shape) : elements;
+    if (binding.imaginary) array.imaginary = data.arrays.at(*binding.imaginary);
+  } else {
+    return std::nullopt;
+  }
+  return array;
+}
+
+std::vector<DataArray> results_of(const Kernel& kernel, const RunData& inputs, RunData outputs) {
+  outputs.parameters = inputs.parameters;
+  std::vector<DataArray> results;
+  for (const Binding& result : kernel.results) results.push_back(data_of(kernel, result, outputs).value());
+  return results;
+}
+
+}  // namespace kpnc

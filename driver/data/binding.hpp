@@ -1,0 +1,20 @@
+// Between the user's named arrays and a kernel's own.
+#pragma once
+
+#include "driver/data/data_array.hpp"
+#include "model/array_data.hpp"
+
+namespace kpnc {
+
+// The symbolic sizes follow from the data's shapes and scalars, or else from `given`. Throws UserError if the
+// data do not fit the kernel, or if any are missing. With a seed, what is missing is made up instead: small
+// sizes in the kernel's context, and random elements.
+RunData bind_arguments(const Kernel& kernel, const std::vector<DataArray>& data, const ParameterValues& given,
+                       std::optional<uint64_t> seed = std::nullopt);
+
+// Nothing for an argument that the kernel ignores.
+std::optional<DataArray> data_of(const Kernel& kernel, const Binding& binding, const RunData& data);
+
+std::vector<DataArray> results_of(const Kernel& kernel, const RunData& inputs, RunData outputs);
+
+}  // namespace kpnc

@@ -1,0 +1,29 @@
+// Where two runs differ. Numbers must have the same bits, except that any NaN equals any other.
+#pragma once
+
+#include "driver/data/data_array.hpp"
+#include "model/kernel.hpp"
+
+namespace kpnc {
+
+// The arguments of every call of a linked function, one after another.
+struct Trace {
+  struct Argument {
+    Type type;
+    size_t bytes;
+  };
+
+  std::string function;
+  std::vector<Argument> arguments;
+  Bytes bytes;
+
+  size_t calls() const;
+};
+
+// Nothing if they are the same. With a tolerance, floats may differ by so many units in the last place of the
+// array's largest element, and zeros have no sign.
+std::optional<std::string> difference(const DataArray& want, const DataArray& got, Notation notation,
+                                      int tolerance = 0);
+std::optional<std::string> difference(const Trace& want, const Trace& got);
+
+}  // namespace kpnc

@@ -1,0 +1,106 @@
+#include "driver/data/data_files.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "driver/data/formats.hpp"
+
+namespace kpnc {
+namespace {
+
+// Those that hold one array.
+struct Format {
+  std::string_view ending;
+  DataArray (*read)(const std::string&, std::optional<Type>);
+  void (*write)(const std::string&, const DataArray&);
+};
+
+constexpr Format kFormats[] = {
+    {".png", read_image, write_png}, {".pgm", read_image, write_pnm}, {".ppm", read_image, write_pnm},
+    {".jpg", read_image, nullptr},   {".jpeg", read_image, nullptr},  {".bmp", read_image, nullptr},
+    {".wav", read_sound, write_wav}, {".flac", read_sound, nullptr},
+};
+
+// Null for a .mat file.
+template <typename Member>
+const Format* format_of(const std::string& path, Member Format::*ability, std::string_view verb) {
+  std::string ending = Path(path).extension();
+  for (char& character : ending)
+    character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
+  if (ending == ".mat" || path == "/dev/null") return nullptr;
+  std::string endings = ".mat";
+  for (const Format& format : kFormats) {
+    if (format.*ability == nullptr) continue;
+    if (format.ending == ending) return &format;
+    endings += fmt::format(", {}", format.ending);
+  }
+  throw UserError({}, fmt::format("cannot {} {}: its name does not end in a known format", verb, path),
+                  fmt::format("Use one of {}.", endings));
+}
+
+std::vector<DataArray> read_from_mat(const NamedFile& file) {
+  MatContents contents = read_mat(file.path);
+  for (const std::string& other : contents.others) {
+    if (!file.name.empty() && other != file.name) continue;
+    const std::string text = fmt::format(
+        "{} in {} is left out: it is not a full array of numbers, logicals or characters", other, file.path);
+    fmt::print(stderr, "{}", render_diagnostic("note", {}, text));
+  }
+  if (file.name.empty()) return std::move(contents.arrays);
+  if (DataArray* same_name = find_named(contents.arrays, file.name)) return {std::move(*same_name)};
+  if (contents.arrays.size() == 1 && contents.others.empty()) return std::move(contents.arrays);
+  throw FormatError(fmt::format("it has no array {}", file.name),
+                    contents.arrays.empty() ? "" : fmt::format("It holds {}.", names_of(contents.arrays)));
+}
+
+std::vector<DataArray> read_arrays(const NamedFile& file, const std::vector<ArgumentSpec>& declared) {
+  if (access(file.path.c_str(), R_OK) != 0) throw FormatError(std::strerror(errno));
+  if (!std::filesystem::is_regular_file(file.path)) throw FormatError("it is not a file");
+  if (std::filesystem::is_empty(file.path)) throw FormatError("it is empty");
+  const Format* format = format_of(file.path, &Format::read, "read");
+  if (format == nullptr) return read_from_mat(file);
+  if (file.name.empty()) {
+    throw FormatError("it does not say which argument it is",
+                      fmt::format("Write --input NAME={}", file.path));
+  }
+  const ArgumentSpec* spec = find_named(declared, file.name);
+  return {format->read(file.path, spec != nullptr ? std::optional(spec->type) : std::nullopt)};
+}
+
+}  // namespace
+
+std::vector<DataArray> read_inputs(const std::vector<NamedFile>& files,
+                                   const std::vector<ArgumentSpec>& declared) {
+  std::vector<DataArray> arrays;
+  for (const NamedFile& file : files) {
+    try {
+      for (DataArray& array : read_arrays(file, declared)) {
+        if (!file.name.empty()) array.name = file.name;
+        std::erase_if(arrays, [&](const DataArray& earlier) { return earlier.name == array.name; });
+        arrays.push_back(std::move(array));
+      }
+    } catch (const FormatError& error) {
+      throw UserError({}, fmt::format("cannot read {}: {}", file.path, error.what()), error.way_out);
+    }
+  }
+  return arrays;
+}
+
+bool holds_many_arrays(const std::string& path) {
+  return format_of(path, &Format::write, "write") == nullptr;
+}
+
+void write_data(const std::string& path, const PendingFile& file, std::span<const DataArray> arrays) {
+  try {
+    const Format* format = format_of(path, &Format::write, "write");
+    if (format == nullptr) return write_mat(file.path(), arrays);
+    format->write(file.path(), arrays.front());
+  } catch (const FormatError& error) {
+    throw UserError({}, fmt::format("cannot write {}: {}", path, error.what()), error.way_out);
+  }
+}
+
+}  // namespace kpnc

@@ -1,0 +1,34 @@
+// The readers and writers behind data_files.hpp.
+#pragma once
+
+#include <stdexcept>
+
+#include "driver/data/data_array.hpp"
+
+namespace kpnc {
+
+// Why a file cannot be read or written. The caller adds the file's name.
+struct FormatError : std::runtime_error {
+  explicit FormatError(const std::string& cause, std::string way_out = "")
+      : std::runtime_error(cause), way_out(std::move(way_out)) {}
+  std::string way_out;
+};
+
+struct MatContents {
+  std::vector<DataArray> arrays;
+  std::vector<std::string> others;  // The names of cells, structs, sparse matrices and so on.
+};
+
+MatContents read_mat(const std::string& path);
+void write_mat(const std::string& path, std::span<const DataArray> arrays);
+
+// Rows, columns and colours, as from imread: uint8 or uint16, without transparency.
+DataArray read_image(const std::string& path, std::optional<Type> declared);
+void write_png(const std::string& path, const DataArray& array);
+void write_pnm(const std::string& path, const DataArray& array);
+
+// A column for each channel, as from audioread: double from -1 to 1, unless declared single, int16 or int32.
+DataArray read_sound(const std::string& path, std::optional<Type> declared);
+void write_wav(const std::string& path, const DataArray& array);
+
+}  // namespace kpnc

@@ -1,0 +1,153 @@
+#include <matio.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "driver/data/formats.hpp"
+
+namespace kpnc {
+namespace {
+
+struct MatClass {
+  Kind kind;
+  matio_classes name;
+  matio_types storage;
+};
+
+constexpr MatClass kClasses[] = {
+    {Kind::F64, MAT_C_DOUBLE, MAT_T_DOUBLE}, {Kind::F32, MAT_C_SINGLE, MAT_T_SINGLE},
+    {Kind::I8, MAT_C_INT8, MAT_T_INT8},      {Kind::U8, MAT_C_UINT8, MAT_T_UINT8},
+    {Kind::I16, MAT_C_INT16, MAT_T_INT16},   {Kind::U16, MAT_C_UINT16, MAT_T_UINT16},
+    {Kind::I32, MAT_C_INT32, MAT_T_INT32},   {Kind::U32, MAT_C_UINT32, MAT_T_UINT32},
+    {Kind::I64, MAT_C_INT64, MAT_T_INT64},   {Kind::U64, MAT_C_UINT64, MAT_T_UINT64},
+    {Kind::Bool, MAT_C_UINT8, MAT_T_UINT8},
+};
+
+using MatFile = std::unique_ptr<mat_t, decltype(&Mat_Close)>;
+using MatVariable = std::unique_ptr<matvar_t, decltype(&Mat_VarFree)>;
+
+constexpr const char* kDamaged = "it is cut off or damaged";
+
+// matio reports most faults only through its log.
+bool has_complained = false;
+
+void listen_to_matio() {
+  has_complained = false;
+  Mat_LogInitFunc("kpnc", [](int /*level*/, char* /*message*/) { has_complained = true; });
+}
+
+// The bytes of UTF-8 are the characters in Octave, so they are if there is one for each element.
+Bytes text_of(const matvar_t& variable, size_t count) {
+  const Bytes stored = as_bytes(variable.data, variable.nbytes);
+  if (variable.data_size == 2 && stored.size() == 2 * count) return stored;
+  const bool is_bytes = stored.size() == count;
+  std::vector<uint32_t> codes;
+  for (const std::byte each : stored) {
+    const auto byte = std::to_integer<uint8_t>(each);
+    if (is_bytes || byte < 0x80 || byte >= 0xC0 || codes.empty()) {
+      codes.push_back(is_bytes ? byte : byte & (0x7FU >> std::countl_one(byte)));
+    } else {
+      codes.back() = codes.back() << 6 | (byte & 0x3FU);
+    }
+  }
+  if (codes.size() != count)
+    throw FormatError(std::string(variable.name) + " has characters that do not fit in char");
+  Bytes text;
+  for (const uint32_t code : codes) append_element(Kind::U16, text, {code});
+  return text;
+}
+
+std::optional<DataArray> array_of(const matvar_t& variable) {
+  DataArray array{.name = variable.name,
+                  .shape = matlab_shape({variable.dims, variable.dims + variable.rank})};
+  const size_t count = count_of(array.shape);
+  if (variable.class_type == MAT_C_CHAR) {
+    array.type = Kind::U16;
+    array.is_text = true;
+    if (count > 0 && variable.data == nullptr) throw FormatError(kDamaged);
+    if (count > 0) array.elements = text_of(variable, count);
+    return array;
+  }
+  const auto* found = std::find_if(std::begin(kClasses), std::end(kClasses),
+                                   [&](const MatClass& known) { return known.name == variable.class_type; });
+  if (found == std::end(kClasses)) return std::nullopt;
+  array.type = found->kind;
+  const size_t bytes = count * static_cast<size_t>(array.type.bytes());
+  if (count > 0 && (variable.data == nullptr || variable.nbytes != bytes)) throw FormatError(kDamaged);
+  if (variable.isComplex != 0 && count > 0) {
+    const auto* parts = static_cast<const mat_complex_split_t*>(variable.data);
+    array.elements = as_bytes(parts->Re, bytes);
+    array.imaginary = as_bytes(parts->Im, bytes);
+  } else {
+    array.elements = as_bytes(variable.data, bytes);
+  }
+  if (variable.isLogical != 0) {
+    Bytes truths;
+    for (size_t at = 0; at < count; ++at) {
+      truths.push_back(std::byte{element_at(array.type, array.elements, at).as_bool()});
+    }
+    array.type = Kind::Bool;
+    array.elements = std::move(truths);
+  }
+  return array;
+}
+
+void write_variable(mat_t* file, const DataArray& array) {
+  const MatClass& known = *std::find_if(std::begin(kClasses), std::end(kClasses),
+                                        [&](const MatClass& each) { return each.kind == array.type.kind; });
+  std::vector<size_t> extents(array.shape.begin(), array.shape.end());
+  // matio only reads through these pointers.
+  mat_complex_split_t parts{const_cast<std::byte*>(array.elements.data()),
+                            array.imaginary ? const_cast<std::byte*>(array.imaginary->data()) : nullptr};
+  const bool is_complex = array.imaginary && !array.elements.empty();
+  const int flags = MAT_F_DONT_COPY_DATA | (is_complex ? MAT_F_COMPLEX : 0) |
+                    (array.type == Kind::Bool ? MAT_F_LOGICAL : 0);
+  const MatVariable variable(
+      Mat_VarCreate(array.name.c_str(), array.is_text ? MAT_C_CHAR : known.name, known.storage,
+                    static_cast<int>(extents.size()), extents.data(), is_complex ? &parts : parts.Re, flags),
+      Mat_VarFree);
+  if (!variable || Mat_VarWrite(file, variable.get(), MAT_COMPRESSION_NONE) != 0) {
+    throw FormatError("matio cannot store " + array.name);
+  }
+}
+
+}  // namespace
+
+MatContents read_mat(const std::string& path) {
+  listen_to_matio();
+  const MatFile file(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close);
+  if (!file)
+    throw FormatError("it is cut off, or not a MAT file", "In Octave, save it with: save -v7 FILE.mat");
+  MatContents contents;
+  while (const MatVariable variable{Mat_VarReadNext(file.get()), Mat_VarFree}) {
+    if (has_complained) break;
+    if (variable->name == nullptr || *variable->name == '\0') continue;
+    if (std::optional<DataArray> array = array_of(*variable)) {
+      contents.arrays.push_back(std::move(*array));
+    } else {
+      contents.others.emplace_back(variable->name);
+    }
+  }
+  if (has_complained) throw FormatError(kDamaged);
+  return contents;
+}
+
+void write_mat(const std::string& path, std::span<const DataArray> arrays) {
+  // From the format's 32-bit lengths.
+  constexpr size_t kMostBytes = (size_t{1} << 31) - 1024;
+  const bool is_huge = std::any_of(arrays.begin(), arrays.end(), [](const DataArray& array) {
+    return array.elements.size() * (array.imaginary ? 2 : 1) > kMostBytes;
+  });
+  listen_to_matio();
+  // The usual header holds the date, and the same results should make the same file.
+  MatFile file(is_huge ? Mat_CreateVer(path.c_str(), nullptr, MAT_FT_MAT73)
+                       : Mat_CreateVer(path.c_str(), "MATLAB 5.0 MAT-file, written by kpnc", MAT_FT_MAT5),
+               Mat_Close);
+  if (!file) throw FormatError("matio cannot create it");
+  for (const DataArray& array : arrays) write_variable(file.get(), array);
+  file.reset();
+  // matio does not notice a full disk.
+  if (read_mat(path).arrays.size() != arrays.size()) throw FormatError("the disk may be full");
+}
+
+}  // namespace kpnc

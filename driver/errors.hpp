@@ -1,0 +1,29 @@
+// From failures to messages and exit statuses.
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+
+namespace kpnc {
+
+constexpr int kUsersFault = 1;
+constexpr int kBadUsage = 2;
+constexpr int kOurFault = 3;
+
+// A command line that is malformed, whatever the files hold.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A failure in a child process, which left its message.
+class RelayedError : public std::runtime_error {
+ public:
+  RelayedError(int status, const std::string& message) : std::runtime_error(message), status(status) {}
+  int status;
+};
+
+// What `work` returns. If it throws, the exit status for that, after giving the message to `report`.
+int status_of(const std::function<int()>& work, const std::function<void(const std::string&)>& report);
+
+}  // namespace kpnc

@@ -1,0 +1,45 @@
+// What the command line asks for.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/options.hpp"
+#include "transform/derive_network.hpp"
+
+namespace kpnc {
+
+// FILE, or NAME=FILE.
+struct NamedFile {
+  std::string name;
+  std::string path;
+};
+
+struct Options {
+  std::string kernel;
+  FrontendOptions frontend;  // Its arguments are those of --arg alone.
+  std::vector<NamedFile> inputs;
+  std::vector<std::string> links;
+  NetworkOptions network;
+  int threads = 0;  // 0 leaves the choice to the run time.
+
+  std::string format = "text";       // analyze
+  std::vector<std::string> targets;  // run, compile and verify
+  std::string destination;           // -o
+  std::vector<NamedFile> outputs;    // run
+  std::string statistics;            // run
+  uint64_t seed = 1;                 // verify
+};
+
+// These read the values of options, and throw UsageError.
+
+NamedFile parse_named_file(const std::string& text);
+// "img=uint8[H,W]", "gain=double", "z=complex_single[64,1]"
+ArgumentSpec parse_argument(const std::string& text);
+// "N=8"
+std::pair<std::string, int64_t> parse_named_integer(std::string_view option, const std::string& text);
+// "img=rows"
+std::pair<std::string, StreamOrder> parse_order(const std::string& text);
+
+}  // namespace kpnc

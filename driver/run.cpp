@@ -1,0 +1,81 @@
+#include <fmt/core.h>
+
+#include <list>
+#include <nlohmann/json.hpp>
+
+#include "driver/commands.hpp"
+#include "driver/data/binding.hpp"
+#include "driver/data/data_files.hpp"
+#include "driver/errors.hpp"
+#include "driver/target.hpp"
+
+namespace kpnc {
+namespace {
+
+std::string statistics_text(std::string_view target, const RunResult& result) {
+  nlohmann::ordered_json json = {{"version", 1}, {"target", target}, {"seconds", result.seconds}};
+  if (result.cycles) json["cycles"] = *result.cycles;
+  if (result.threads) json["threads"] = *result.threads;
+  json["channels"] = nlohmann::ordered_json::array();
+  for (const ChannelTraffic& channel : result.channels) {
+    json["channels"].push_back({{"name", channel.name},
+                                {"tokens", channel.tokens},
+                                {"peak_fill", channel.peak_fill},
+                                {"stalls", channel.stalls}});
+  }
+  return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
+}
+
+void check_outputs(const Kernel& kernel, const std::vector<NamedFile>& outputs) {
+  if (outputs.empty() && !kernel.results.empty()) {
+    throw UsageError(fmt::format("{} has results, so --output is required", kernel.name));
+  }
+  for (const NamedFile& output : outputs) {
+    const bool holds_many = holds_many_arrays(output.path);
+    if (output.name.empty() ? holds_many || kernel.results.size() == 1
+                            : find_named(kernel.results, output.name) != nullptr) {
+      continue;
+    }
+    throw UserError(
+        {},
+        output.name.empty() ? fmt::format("{} holds one result, and it is not clear which", output.path)
+                            : fmt::format("{} has no result {}", kernel.name, output.name),
+        kernel.results.empty()
+            ? ""
+            : fmt::format("Write --output NAME=FILE, with one of: {}.", names_of(kernel.results)));
+  }
+}
+
+}  // namespace
+
+int run_command(const Options& options) {
+  Compilation compilation(options);
+  const Kernel& kernel = compilation.kernel();
+  check_outputs(kernel, options.outputs);
+  const RunData inputs = bind_arguments(kernel, compilation.data(), options.frontend.parameters);
+  compilation.print_notes();
+  // Before the run, so that a path which cannot be written is found at once.
+  std::list<PendingFile> files;
+  for (const NamedFile& output : options.outputs) files.emplace_back(output.path);
+  if (!options.statistics.empty()) files.emplace_back(options.statistics);
+
+  const Target& target = target_named(options.targets.empty() ? "pthread" : options.targets[0]);
+  const RunResult result = target.run(compilation, inputs);
+
+  std::vector<DataArray> results = results_of(kernel, inputs, result.outputs);
+  for (const DataArray& input : compilation.data()) {
+    for (DataArray& array : results)
+      array.sample_rate = array.sample_rate ? array.sample_rate : input.sample_rate;
+  }
+  auto file = files.begin();
+  for (const NamedFile& output : options.outputs) {
+    write_data(output.path, *file++,
+               output.name.empty() ? std::span<const DataArray>(results)
+                                   : std::span(find_named(std::as_const(results), output.name), 1));
+  }
+  if (!options.statistics.empty()) write_file(file->path(), statistics_text(target.name, result));
+  for (const PendingFile& written : files) written.commit();
+  return 0;
+}
+
+}  // namespace kpnc

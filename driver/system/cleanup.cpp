@@ -1,0 +1,57 @@
+#include "driver/system/cleanup.hpp"
+
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+namespace kpnc {
+namespace {
+
+// A compiler that is asked to stop removes its own temporary files, so ask first.
+void stop(pid_t child) {
+  constexpr int kPatienceInMilliseconds = 500;
+  kill(child, SIGTERM);
+  for (int waited = 0; waited < kPatienceInMilliseconds; ++waited) {
+    if (kill(child, 0) != 0) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  kill(child, SIGKILL);
+}
+
+void await_interrupt(sigset_t signals) {
+  int number = 0;
+  sigwait(&signals, &number);
+  leftovers().mutex.lock();
+  for (const pid_t child : leftovers().children) stop(child);
+  for (const std::filesystem::path& path : leftovers().paths) {
+    // The main thread may still be adding a file to the folder.
+    std::error_code error;
+    do {
+      std::filesystem::remove_all(path, error);
+    } while (error == std::errc::directory_not_empty);
+  }
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  raise(number);
+}
+
+}  // namespace
+
+Leftovers& leftovers() {
+  // Never destroyed, since an interrupt can come while the process exits.
+  static auto* const all = new Leftovers;
+  return *all;
+}
+
+void clean_up_on_interrupt() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);
+  }
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread(await_interrupt, signals).detach();
+}
+
+}  // namespace kpnc

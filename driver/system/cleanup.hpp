@@ -1,0 +1,24 @@
+// What must not outlive an interrupted kpnc: child processes and temporary files.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <mutex>
+#include <set>
+
+namespace kpnc {
+
+struct Leftovers {
+  // Hold it while making or removing one. An interrupt keeps it until the process ends.
+  std::mutex mutex;
+  std::set<pid_t> children;  // As kill() takes them: negative for a group.
+  std::set<std::filesystem::path> paths;
+};
+
+Leftovers& leftovers();
+
+// From now on SIGINT, SIGTERM and SIGHUP end the children, remove the paths, and then end this process.
+void clean_up_on_interrupt();
+
+}  // namespace kpnc

@@ -1,0 +1,50 @@
+// Temporary folders, and output files that appear whole or not at all. Failures throw UserError.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "backend/files.hpp"
+
+namespace kpnc {
+
+using Path = std::filesystem::path;
+
+// Removed with all it holds, on an interrupt too.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  explicit TemporaryFolder(const Path& parent);
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const Path& path() const { return path_; }  // Absolute.
+  std::string operator/(const Path& name) const { return path_ / name; }
+
+ private:
+  Path path_;
+};
+
+// Write to path(), then commit(). Until then the destination stays as it was.
+class PendingFile {
+ public:
+  explicit PendingFile(const Path& destination);
+
+  std::string path() const { return folder_ / destination_.filename(); }
+  void commit() const;
+
+ private:
+  Path destination_;
+  TemporaryFolder folder_;
+};
+
+std::string read_file(const Path& path);
+// In place, so only for temporary files.
+void write_file(const Path& path, std::string_view bytes);
+void write_atomically(const Path& path, std::string_view bytes);
+// Makes the folder if need be. Replaces no file until all are written.
+void write_files(const Path& folder, const GeneratedFiles& files);
+
+}  // namespace kpnc

@@ -1,0 +1,51 @@
+// Outside programs, started with argument lists and never through a shell.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace kpnc {
+
+using Words = std::vector<std::string>;
+
+struct Tool {
+  std::string program;
+  std::string package;  // The Debian package that holds it, for the message when it is missing.
+};
+
+enum class Streams : uint8_t {
+  Captured,  // It reads nothing, and its output is returned.
+  Shared,    // It has our standard input and output, as the user's own code should.
+};
+
+struct Launch {
+  Streams streams = Streams::Captured;
+  std::string folder;  // The working folder, if not ours.
+};
+
+struct Outcome {
+  int status = 0;  // The exit status, or 128 + signal.
+  int signal = 0;  // The one that ended it, if any did.
+  std::string output;
+  std::string errors;
+
+  // "exit status 2", "Segmentation fault"
+  std::string ending() const;
+};
+
+// Throws UserError if the tool is not installed.
+Outcome run_tool(const Tool& tool, const Words& arguments, const Launch& launch = {});
+
+// For a tool that works on what we generated: also throws InternalError, with its messages, if it fails.
+Outcome run_tool_or_fail(const Tool& tool, const Words& arguments, const Launch& launch = {});
+
+// Runs `work` in a copy of this process, so that nothing it does to memory lasts. It returns the exit status.
+Outcome run_forked(const std::function<int()>& work, const Launch& launch = {});
+
+// The words of an environment variable such as CC, or of `otherwise` if it has none.
+Words words_of_variable(const char* variable, const std::string& otherwise = "");
+
+Words operator+(Words first, const Words& second);
+
+}  // namespace kpnc

@@ -1,0 +1,50 @@
+#include "driver/target.hpp"
+
+#include <csignal>
+
+#include <fmt/core.h>
+
+namespace kpnc {
+namespace {
+
+constexpr Target kTargets[] = {
+    {"reference", nullptr, run_reference},
+    {"pthread", generate_pthread, run_pthread},
+};
+
+}  // namespace
+
+std::span<const Target> targets() { return kTargets; }
+
+const Target& target_named(std::string_view name) {
+  for (const Target& target : kTargets) {
+    if (target.name == name) return target;
+  }
+  throw InternalError(fmt::format("there is no target {}", name));
+}
+
+std::string array_file(const TemporaryFolder& folder, size_t array) {
+  return folder / fmt::format("array_{}.bin", array);
+}
+
+void write_arrays(const TemporaryFolder& folder, const RunData& data) {
+  for (const auto& [array, bytes] : data.arrays) write_file(array_file(folder, array), as_text(bytes));
+}
+
+RunData read_outputs(const TemporaryFolder& folder, const Kernel& kernel, const ParameterValues& parameters) {
+  RunData outputs{.parameters = parameters};
+  for (size_t array = 0; array < kernel.arrays.size(); ++array) {
+    if (kernel.arrays[array].is_output)
+      outputs.arrays[array] = as_bytes(read_file(array_file(folder, array)));
+  }
+  return outputs;
+}
+
+void fail_unfinished(Compilation& compilation, const Outcome& outcome) {
+  const std::string cause = fmt::format("the run stopped before its end ({})", outcome.ending());
+  if (outcome.signal == SIGKILL) throw UserError({}, cause, "It may have run out of memory.");
+  if (compilation.options().links.empty()) throw InternalError(cause + "\n" + outcome.errors);
+  throw UserError({}, cause, outcome.errors + "Look for a fault, or a call of exit, in the linked C.");
+}
+
+}  // namespace kpnc

@@ -1,0 +1,54 @@
+// The targets. A new one is a file with its functions, declared here, and a row in target.cpp.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backend/files.hpp"
+#include "driver/compilation.hpp"
+#include "model/array_data.hpp"
+
+namespace kpnc {
+
+struct ChannelTraffic {
+  std::string name;
+  int64_t tokens = 0;
+  int64_t peak_fill = 0;
+  int64_t stalls = 0;  // How often, or for how many cycles, either end had to wait.
+};
+
+struct RunResult {
+  RunData outputs;
+  double seconds = 0;  // Of the run itself, without building.
+  std::optional<int64_t> cycles;
+  std::optional<int> threads;
+  std::vector<ChannelTraffic> channels;  // Wanted only if Options::statistics is set.
+};
+
+struct Target {
+  std::string_view name;
+  GeneratedFiles (*generate)(Compilation&);        // Null if `compile` does not take it.
+  RunResult (*run)(Compilation&, const RunData&);  // Null if `run` and `verify` do not.
+};
+
+std::span<const Target> targets();
+const Target& target_named(std::string_view name);
+
+RunResult run_reference(Compilation& compilation, const RunData& inputs);
+GeneratedFiles generate_pthread(Compilation& compilation);
+RunResult run_pthread(Compilation& compilation, const RunData& inputs);
+
+// Helpers for targets that run as a program of their own.
+
+// Array k of the data, as the raw file FOLDER/array_k.bin.
+std::string array_file(const TemporaryFolder& folder, size_t array);
+void write_arrays(const TemporaryFolder& folder, const RunData& data);
+// The kernel's output arrays, from files of those names.
+RunData read_outputs(const TemporaryFolder& folder, const Kernel& kernel, const ParameterValues& parameters);
+
+// Throws for a program that stopped before its end. That is the user's fault if it held their C.
+[[noreturn]] void fail_unfinished(Compilation& compilation, const Outcome& outcome);
+
+}  // namespace kpnc

@@ -1,0 +1,19 @@
+#include "analysis/graph.hpp"
+#include "backend/pthread/statement_grain.hpp"
+#include "driver/c_program.hpp"
+
+namespace kpnc {
+
+GeneratedFiles generate_pthread(Compilation& compilation) {
+  const Network& network = compilation.network();
+  // Around a cycle, tokens come a few at a time, which would keep two threads waiting for each other.
+  const Components cycles = strong_components(network.processes.size(), arcs_of(network.channels));
+  return pthread::statement_grain(network, cycles.of_vertex, code_options(compilation));
+}
+
+RunResult run_pthread(Compilation& compilation, const RunData& inputs) {
+  return run_c_program(compilation, generate_pthread(compilation), inputs,
+                       pthread::channel_names(compilation.network()), {"-O2"});
+}
+
+}  // namespace kpnc

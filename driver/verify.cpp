@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "driver/commands.hpp"
+#include "driver/data/binding.hpp"
+#include "driver/data/compare.hpp"
+#include "driver/errors.hpp"
+#include "driver/target.hpp"
+
+namespace kpnc {
+namespace {
+
+// All that a run can be judged by.
+struct Observed {
+  std::vector<DataArray> results;
+  std::vector<Trace> traces;
+};
+
+Observed observe(const Target& target, Compilation& compilation, const RunData& inputs) {
+  const RunResult result = target.run(compilation, inputs);
+  return {results_of(compilation.kernel(), inputs, result.outputs), compilation.linked().take_traces()};
+}
+
+std::optional<std::string> first_difference(const Kernel& kernel, const Observed& want, const Observed& got) {
+  for (size_t at = 0; at < want.results.size(); ++at) {
+    if (auto found = difference(want.results[at], got.results[at], kernel.notation)) return found;
+  }
+  for (size_t at = 0; at < want.traces.size(); ++at) {
+    if (auto found = difference(want.traces[at], got.traces[at])) return found;
+  }
+  return std::nullopt;
+}
+
+// "edges (3072 elements)", "the arguments of emit (36 calls)"
+std::string describe(const Observed& observed) {
+  std::string text;
+  for (const DataArray& result : observed.results)
+    text += fmt::format(", {} ({})", result.name, shape_text(result.shape));
+  for (const Trace& trace : observed.traces) {
+    text += fmt::format(", the arguments of {} ({} calls)", trace.function, trace.calls());
+  }
+  return text.substr(2);
+}
+
+}  // namespace
+
+int verify_command(const Options& options) {
+  Compilation compilation(options, Tracing::On);
+  const Kernel& kernel = compilation.kernel();
+  const RunData inputs =
+      bind_arguments(kernel, compilation.data(), options.frontend.parameters, options.seed);
+  compilation.print_notes();
+  const Target& reference = target_named("reference");
+  const Observed want = observe(reference, compilation, inputs);
+  if (want.results.empty() && want.traces.empty()) {
+    throw UserError(kernel.location, fmt::format("{} leaves nothing to compare", kernel.name),
+                    "Give it a result, or pass its values to a linked function.");
+  }
+  fmt::print("Comparing {}{}\n", describe(want),
+             inputs.parameters.empty() ? "" : " with " + parameters_text(inputs.parameters));
+
+  int status = 0;
+  for (const Target& target : targets()) {
+    const bool is_named = std::count(options.targets.begin(), options.targets.end(), target.name) != 0;
+    if (!is_named && (!options.targets.empty() || target.run == nullptr || &target == &reference)) continue;
+    try {
+      const auto found = first_difference(kernel, want, observe(target, compilation, inputs));
+      fmt::print("{}: {}\n", target.name, found ? "DIFFERS: " + *found : "same as the reference");
+      if (found) status = kUsersFault;
+    } catch (const UserError& error) {
+      // Without --target, one that cannot take this kernel, or lacks its tools, does not hold up the others.
+      if (is_named || target.name == "pthread") throw;
+      compilation.linked().take_traces();
+      fmt::print("{}: not checked: {}. {}\n", target.name, error.cause, error.way_out);
+    }
+    std::fflush(stdout);
+  }
+  return status;
+}
+
+}  // namespace kpnc
