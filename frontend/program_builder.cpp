@@ -4,15 +4,11 @@
 
 #include <algorithm>
 
+#include "model/access.hpp"
 #include "model/context.hpp"
 
 namespace kpnc {
 namespace {
-
-bool is_same_access(const Access& a, const Access& b) {
-  if (a.array != b.array || rank_of(a.element.domain()) != rank_of(b.element.domain())) return false;
-  return a.element.as_map().is_equal(b.element.as_map());
-}
 
 // Whether `inner`, in the same loops as `outer` or in more, touches only the element that `outer` does.
 bool is_covered_by(const Access& inner, const Access& outer) {
@@ -22,18 +18,6 @@ bool is_covered_by(const Access& inner, const Access& outer) {
   const isl::map widened =
       own(isl_map_add_dims(outer.element.as_map().release(), isl_dim_in, static_cast<unsigned>(extra)));
   return inner.element.as_map().is_subset(widened);
-}
-
-// The smallest box around the set, with extents of 0 at the sizes where it is empty.
-std::vector<Dimension> bounding_box(const isl::set& elements) {
-  const isl::pw_aff nothing = constant_aff(0).subtract_domain(elements.params());
-  std::vector<Dimension> box;
-  for (size_t at = 0; at < rank_of(elements); ++at) {
-    const isl::pw_aff first = lowest(elements, at);
-    box.push_back(
-        {first.union_add(nothing), highest(elements, at).sub(first).add_constant(1).union_add(nothing)});
-  }
-  return box;
 }
 
 }  // namespace
@@ -134,9 +118,7 @@ void ProgramBuilder::drop_old_value(const Access& written, size_t first_statemen
                               statement.reads[value->operands[2]->slot].keeps_old_value;
       if (!is_guarded || !is_same_access(write, written)) return;
       statement.values[at] = value->operands[1];
-      std::vector<Read> reads;
-      for (const size_t kept : drop_unused_leaves(statement)) reads.push_back(statement.reads[kept]);
-      statement.reads = reads;
+      drop_unused_reads(statement);
       return;
     }
   }
@@ -224,9 +206,7 @@ void ProgramBuilder::emit(const std::vector<Assignment>& assignments, const std:
 
   rewrite_graph(statement, [&](const ExprPtr& node) { return localise(statement, node); });
   // A test that the domain decides may have folded some reads away.
-  std::vector<Read> reads;
-  for (const size_t kept : drop_unused_leaves(statement)) reads.push_back(statement.reads[kept]);
-  statement.reads = reads;
+  drop_unused_reads(statement);
 
   for (const Read& read : statement.reads) {
     if (!read.keeps_old_value) check_bounds(statement, read, "read");
