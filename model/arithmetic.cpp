@@ -74,7 +74,7 @@ Value apply_integer(Op op, const Type& type, const Value& left, const Value& rig
   switch (op) {
     case Op::Add: return wrap(type, a + b);
     case Op::Sub: return wrap(type, a - b);
-    case Op::Mul: return wrap(type, static_cast<Wide>(left.bits * right.bits));
+    case Op::Mul: return wrap(type, Wide{static_cast<int64_t>(left.bits * right.bits)});
     case Op::Div: return wrap(type, b == 0 ? 0 : a / b);
     case Op::Rem: return wrap(type, b == 0 ? 0 : a % b);
     case Op::Neg: return wrap(type, -a);

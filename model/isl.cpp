@@ -17,7 +17,7 @@ std::string printed(const Object& object) {
   return text.str();
 }
 
-unsigned count(size_t number) { return static_cast<unsigned>(number); }
+unsigned narrow(size_t number) { return static_cast<unsigned>(number); }
 
 unsigned parameter_count(const isl::set& set) {
   return static_cast<unsigned>(isl_set_dim(set.get(), isl_dim_param));
@@ -84,13 +84,15 @@ std::string isl_text(const isl::pw_aff& object) {
   return printed(object);
 }
 
-isl::space tuple_space(size_t rank) { return isl::space::unit(isl_context()).add_unnamed_tuple(count(rank)); }
+isl::space tuple_space(size_t rank) {
+  return isl::space::unit(isl_context()).add_unnamed_tuple(narrow(rank));
+}
 
 isl::set all_parameters() { return isl::space::unit(isl_context()).universe_set(); }
 
 isl::aff coordinate(size_t rank, size_t which) {
   return own(isl_aff_var_on_domain(isl_local_space_from_space(tuple_space(rank).release()), isl_dim_set,
-                                   count(which)));
+                                   narrow(which)));
 }
 
 isl::aff constant_on(size_t rank, int64_t number) {
@@ -109,14 +111,14 @@ isl::pw_aff extend(const isl::pw_aff& function, size_t rank) {
   if (isl_space_is_params(domain.get()) == isl_bool_true) return function.insert_domain(tuple_space(rank));
   const auto present = static_cast<size_t>(isl_space_dim(domain.get(), isl_dim_set));
   ensure(present <= rank, "a function is extended to more coordinates");
-  return own(isl_pw_aff_add_dims(function.copy(), isl_dim_in, count(rank - present)));
+  return own(isl_pw_aff_add_dims(function.copy(), isl_dim_in, narrow(rank - present)));
 }
 
 isl::set extend(const isl::set& set, size_t rank) {
   if (isl_set_is_params(set.get()) == isl_bool_true)
     return tuple_space(rank).universe_set().intersect_params(set);
   ensure(rank_of(set) <= rank, "a set is extended to more coordinates");
-  return own(isl_set_add_dims(set.copy(), isl_dim_set, count(rank - rank_of(set))));
+  return own(isl_set_add_dims(set.copy(), isl_dim_set, narrow(rank - rank_of(set))));
 }
 
 isl::pw_multi_aff tuple_of(const isl::set& domain, const std::vector<isl::pw_aff>& parts) {
@@ -126,14 +128,14 @@ isl::pw_multi_aff tuple_of(const isl::set& domain, const std::vector<isl::pw_aff
 }
 
 isl::multi_aff pick(size_t rank, const std::vector<size_t>& picks) {
-  isl::multi_aff picked = isl::multi_aff::zero(tuple_space(rank).add_unnamed_tuple(count(picks.size())));
+  isl::multi_aff picked = isl::multi_aff::zero(tuple_space(rank).add_unnamed_tuple(narrow(picks.size())));
   for (size_t at = 0; at < picks.size(); ++at)
     picked = picked.set_at(static_cast<int>(at), coordinate(rank, picks[at]));
   return picked;
 }
 
-isl::set first_coordinates(const isl::set& set, size_t kept) {
-  return own(isl_set_project_out(set.copy(), isl_dim_set, count(kept), count(rank_of(set) - kept)));
+isl::set first_coordinates(const isl::set& set, size_t count) {
+  return own(isl_set_project_out(set.copy(), isl_dim_set, narrow(count), narrow(rank_of(set) - count)));
 }
 
 isl::set simple_hull(const isl::set& set) {
@@ -203,12 +205,12 @@ Sample first_sample(const isl::set& set) {
   const std::vector<std::string> names = parameter_names(set);
   const isl::set tuples = isl_set_is_params(set.get()) == isl_bool_true ? extend(set, 0) : set;
   isl::set rest =
-      own(isl_set_move_dims(tuples.copy(), isl_dim_set, 0, isl_dim_param, 0, count(names.size())));
+      own(isl_set_move_dims(tuples.copy(), isl_dim_set, 0, isl_dim_param, 0, narrow(names.size())));
   Sample sample;
   for (size_t at = 0; at < rank_of(rest); ++at) {
     isl::val value = least_of(rest, at);
     if (!value.is_int()) value = rest.sample_point().multi_val().at(static_cast<int>(at));
-    rest = own(isl_set_fix_val(rest.release(), isl_dim_set, count(at), value.copy()));
+    rest = own(isl_set_fix_val(rest.release(), isl_dim_set, narrow(at), value.copy()));
     if (at < names.size()) {
       sample.parameters[names[at]] = to_int(value);
     } else {
@@ -226,7 +228,7 @@ isl::set flat_pairs(const isl::map& map) { return map.wrap().flatten(); }
 
 isl::map last_by_prefix(const isl::set& set) {
   return own(isl_map_move_dims(isl_map_from_range(set.copy()), isl_dim_in, 0, isl_dim_out, 0,
-                               count(rank_of(set) - 1)));
+                               narrow(rank_of(set) - 1)));
 }
 
 std::optional<isl::map> exact_closure(const isl::map& map) {

@@ -127,7 +127,8 @@ void NestWalker::advance() {
 std::optional<int64_t> count_points(const isl::set& set) {
   if (!parameter_names(own(isl_set_drop_unused_params(set.copy()))).empty()) return std::nullopt;
   int64_t total = 0;
-  for (const isl::basic_set& piece : basic_sets(own(isl_set_make_disjoint(with_known_divisions(set).release())))) {
+  for (const isl::basic_set& piece :
+       basic_sets(own(isl_set_make_disjoint(with_known_divisions(set).release())))) {
     const LoopNest nest = loop_nest(piece, all_parameters());
     const std::optional<int64_t> inside = nest.guard == 0 ? 0 : PointCounter(nest).count(0);
     if (!inside || __builtin_add_overflow(total, *inside, &total)) return std::nullopt;

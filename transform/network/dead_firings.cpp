@@ -1,5 +1,7 @@
 #include "transform/network/dead_firings.hpp"
 
+#include <algorithm>
+
 #include "analysis/affine.hpp"
 #include "analysis/graph.hpp"
 #include "transform/network/graph_edit.hpp"
@@ -38,16 +40,18 @@ isl::set needed_firings(const Prdg& graph, size_t node) {
 
 void remove_dead_firings(Prdg& graph) {
   const Components components = strong_components(graph.nodes.size(), arcs_of(graph.edges));
-  for (auto members = components.members.rbegin(); members != components.members.rend(); ++members) {
-    for (auto node = members->rbegin(); node != members->rend(); ++node) {
-      if (is_stream(graph.nodes[*node]) || !graph.nodes[*node].calls.empty()) continue;
-      const std::optional<isl::set> needed =
-          within_budget(kBudgetPerNode, [&] { return needed_firings(graph, *node); });
-      if (!needed || graph.nodes[*node].domain.is_subset(*needed)) continue;
-      graph.nodes[*node].domain = *needed;
-      for (Edge& edge : graph.edges) {
-        if (edge.consumer == *node) edge.mapping = edge.mapping.intersect_domain(*needed).coalesce();
-      }
+  std::vector<size_t> readers_first;
+  for (const std::vector<size_t>& members : components.members)
+    readers_first.insert(readers_first.end(), members.begin(), members.end());
+  std::reverse(readers_first.begin(), readers_first.end());
+  for (const size_t node : readers_first) {
+    if (is_stream(graph.nodes[node]) || !graph.nodes[node].calls.empty()) continue;
+    const std::optional<isl::set> needed =
+        within_budget(kBudgetPerNode, [&] { return needed_firings(graph, node); });
+    if (!needed || graph.nodes[node].domain.is_subset(*needed)) continue;
+    graph.nodes[node].domain = *needed;
+    for (Edge& edge : graph.edges) {
+      if (edge.consumer == node) edge.mapping = edge.mapping.intersect_domain(*needed).coalesce();
     }
   }
   tidy(graph);

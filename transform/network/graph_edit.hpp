@@ -30,7 +30,7 @@ std::vector<ExprPtr> import_graphs(Node& into, const Node& from, const std::vect
                                    const isl::pw_multi_aff& from_firing, size_t operand_shift);
 
 // Gives the node's firings new coordinates: `renaming` is one to one, from the old to the new.
-void reindex(Prdg& graph, size_t node, const isl::map& renaming, std::vector<Counter> counters);
+void reindex(Prdg& graph, size_t number, const isl::map& renaming, std::vector<Counter> counters);
 
 // Moves node `first` into node `second`, whose coordinates it must share. The result fires on `domain`, which
 // holds both domains; what `first` passed to the same firing of `second` no longer travels.
