@@ -42,7 +42,7 @@ Compilation::Compilation(Options options, Tracing tracing)
 Compilation::Compilation(Options options, Program program)
     : options_(std::move(options)), program_(std::move(program)) {}
 
-Program Compilation::read_program() const {
+Program Compilation::read_program() {
   FrontendOptions frontend = options_.frontend;
   // --arg wins over the data, so that a run can try the code for symbolic sizes.
   for (const DataArray& array : data_) {
@@ -50,8 +50,13 @@ Program Compilation::read_program() const {
   }
   const Path extension = Path(options_.kernel).extension();
   if (extension == ".m") return matlab::read_program(read_source(options_.kernel), frontend);
+  if (extension == ".c") {
+    CKernel read = read_c(read_source(options_.kernel), frontend);
+    c_origin_ = std::move(read.origin);
+    return std::move(read.program);
+  }
   throw UserError({}, fmt::format("cannot tell the language of {}", options_.kernel),
-                  "The name of a kernel's file ends in .m.");
+                  "The name of a kernel's file ends in .m or .c.");
 }
 
 const Program& Compilation::program() {
@@ -77,6 +82,11 @@ const Network& Compilation::network() {
 LinkedC& Compilation::linked() {
   if (!linked_) linked_ = std::make_unique<LinkedC>(kernel(), options_, tracing_);
   return *linked_;
+}
+
+const std::optional<COrigin>& Compilation::c_origin() {
+  dataflow();
+  return c_origin_;
 }
 
 void Compilation::print_notes() {

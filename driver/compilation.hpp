@@ -7,6 +7,7 @@
 #include "driver/data/data_array.hpp"
 #include "driver/linked_c.hpp"
 #include "driver/options.hpp"
+#include "frontend/c/read_c.hpp"
 #include "model/program.hpp"
 
 namespace kpnc {
@@ -27,16 +28,19 @@ class Compilation {
   const Kernel& kernel() { return dataflow().kernel; }
   const Network& network();
   LinkedC& linked();
+  // Set if the kernel was read from C.
+  const std::optional<COrigin>& c_origin();
 
   void print_notes();
 
  private:
-  Program read_program() const;
+  Program read_program();
 
   Options options_;
   Tracing tracing_ = Tracing::Off;
   std::vector<DataArray> data_;
   std::optional<Program> program_;
+  std::optional<COrigin> c_origin_;
   std::optional<Prdg> dataflow_;
   std::optional<Network> network_;
   std::unique_ptr<LinkedC> linked_;

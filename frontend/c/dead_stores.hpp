@@ -1,0 +1,12 @@
+// The front end stores every assignment, even to an integer whose value it knows. This tidies up.
+#pragma once
+
+#include "model/program.hpp"
+
+namespace kpnc::c_source {
+
+// Removes the writes to arrays that no result depends on, and the arrays that are then unused, and numbers
+// the statements afresh.
+void remove_dead_stores(Program& program);
+
+}  // namespace kpnc::c_source

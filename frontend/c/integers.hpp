@@ -1,0 +1,61 @@
+// C's integer arithmetic on counters and sizes.
+//
+// An unsigned value of 32 or 64 bits is held as the signed number with the same bits, so that n - 1 at
+// n = 0 is -1 and no huge constant reaches isl. A result is left undefined wherever it would not be exact.
+#pragma once
+
+#include "frontend/c/polynomial.hpp"
+#include "model/op.hpp"
+#include "model/type.hpp"
+
+namespace kpnc::c_source {
+
+// No parameter may reach 2 to this power, unless arithmetic that might wrap makes the limit lower.
+constexpr int kWidestSizeBits = 62;
+
+struct Division {
+  Polynomial quotient;
+  Polynomial remainder;
+};
+
+// The part of the set where every parameter is well above the constants that kernels hold, if there is one.
+isl::set at_large_sizes(const isl::set& set);
+
+class Integers {
+ public:
+  // `reach` holds the iterations that evaluate the expression. `size_bits` is lowered as far as results
+  // need in order not to wrap. If it is null nothing is taken to wrap, which serves for guesses.
+  Integers(isl::set reach, int* size_bits) : reach_(std::move(reach)), size_bits_(size_bits) {}
+
+  bool is_total(const Polynomial& value) const;
+  bool is_zero(const Polynomial& value) const;
+
+  std::optional<Polynomial> convert(const Type& to, const Type& from, const Polynomial& value) const;
+  std::optional<Polynomial> apply(Op op, const Type& type, const Polynomial& a) const;
+  std::optional<Polynomial> apply(Op op, const Type& type, const Polynomial& a, const Polynomial& b) const;
+  // Where the comparison holds, and where it fails.
+  std::optional<std::pair<isl::set, isl::set>> compare(Op op, const Type& type, const Polynomial& a,
+                                                       const Polynomial& b) const;
+
+  // Rounding down, by a size. It is defined where the remainder needs a carry of at most a few times the
+  // size.
+  std::optional<Division> divide(const Polynomial& value, const isl::pw_aff& size) const;
+  // Likewise with one carry for all iterations, if that holds at some large sizes.
+  std::optional<Division> divide_evenly(const Polynomial& value, const isl::pw_aff& size) const;
+
+ private:
+  size_t rank() const { return rank_of(reach_); }
+  std::optional<Polynomial> without_wrapping(const Polynomial& value, const Type& type) const;
+  Polynomial not_negative(const Polynomial& value) const;
+  std::optional<Polynomial> truncating(Op op, const Type& type, const Polynomial& a,
+                                       const Polynomial& b) const;
+  std::optional<Polynomial> masked(const isl::pw_aff& value, int64_t mask) const;
+  std::optional<isl::pw_aff> with_sign_of(const Polynomial& value) const;
+  std::optional<int64_t> usual_carry(const isl::pw_aff& rest, const isl::pw_aff& size) const;
+  Division carried(const Division& rough, const isl::pw_aff& size, int64_t carry) const;
+
+  isl::set reach_;
+  int* size_bits_;
+};
+
+}  // namespace kpnc::c_source

@@ -1,0 +1,314 @@
+// Loops: which iterations they run.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "frontend/c/lowering.hpp"
+#include "frontend/c/operators.hpp"
+
+namespace kpnc::c_source {
+namespace {
+
+// In the whole kernel. Each brings statements of its own, and analysis takes time for every pair of them.
+constexpr size_t kMostUnrolled = 64;
+
+const char* const kLoopAdvice =
+    "Count by a constant step between affine bounds; --param fixes a size. A loop on data belongs in a "
+    "function on scalars.";
+
+}  // namespace
+
+void Lowering::run_loop(const Node& loop) {
+  const ExprPtr constant_test = constant_expression(loop[0]);
+  const bool runs_once =
+      loop.form == Form::DoLoop && constant_test && !truth_of(constant_test)->value.as_bool();
+  if (runs_once) {
+    // A break only skips the rest, so tests on data may decide it.
+    loops_.push_back({isl::set::empty(where_.space()), SIZE_MAX});
+    run(loop[1]);
+    loops_.pop_back();
+  } else if (decisions_.unrolled.contains(&loop)) {
+    run_unrolled(loop);
+  } else {
+    try {
+      run_counted(loop);
+    } catch (const NotStatic& refusal) {
+      // With this loop's variables constant, the loops within it may need no unrolling.
+      walk_with_callees(loop, [&](const Node& inner) { decisions_.unrolled.erase(&inner); });
+      decisions_.unrolled.insert(&loop);
+      if (dynamic_cast<const CannotUnroll*>(&refusal) == nullptr) decisions_.refusal = refusal;
+      throw Retry(refusal);
+    }
+  }
+  if (const auto locals = usage_.loop_locals.find(&loop); locals != usage_.loop_locals.end()) {
+    for (const Declaration* variable : locals->second) tracked_.erase(variable);
+  }
+}
+
+void Lowering::run_unrolled(const Node& loop) {
+  for (bool is_first = true;; is_first = false) {
+    if (!is_first || loop.form == Form::Loop) {
+      const Condition test = condition(loop[0]);
+      flush();
+      if (reach().is_disjoint(test.may_hold)) return;
+      if (!reach().is_disjoint(test.may_fail)) break;
+    }
+    if (++unrolled_iterations_ > kMostUnrolled * (is_probing_ ? 8 : 1) || leaves_by(loop[1], Form::Break))
+      break;
+    loops_.push_back({isl::set::empty(where_.space()), data_tests_});
+    run(loop[1]);
+    loops_.pop_back();
+    run(loop[2]);
+  }
+  throw CannotUnroll(loop.location, "this loop is not static", kLoopAdvice);
+}
+
+Lowering::Condition Lowering::loop_test(const Node& loop) {
+  statement_ = loop.location;
+  const Condition test = condition(loop[0]);
+  flush();
+  if (test.depends_on_data)
+    throw NotStatic(loop[0].location, fmt::format("the loop's condition {}", obstacle(loop[0])), kLoopAdvice);
+  return test;
+}
+
+// Evaluates the condition, which the loop's bounds say has this outcome.
+void Lowering::require_test(const Node& loop, bool outcome) {
+  const Condition test = loop_test(loop);
+  assume_none(reach().intersect(outcome ? test.may_fail : test.may_hold), loop[0].location,
+              "an integer in the loop's condition wraps round", "Use signed integers that are wide enough.");
+}
+
+// The iterations of a loop that would never stop, with the coordinate negated if it counts down.
+isl::set Lowering::onwards(const isl::pw_aff& first, int64_t step) {
+  const size_t inner = rank() + 1;
+  const isl::pw_aff distance =
+      isl::pw_aff(coordinate(inner, rank())).sub(extend(step < 0 ? first.neg() : first, inner));
+  const isl::set ray = extend(reach(), inner).intersect(distance.ge_set(constant_on(inner, 0)));
+  return std::abs(step) == 1 ? ray
+                             : ray.intersect(distance.mod(std::abs(step)).eq_set(constant_on(inner, 0)));
+}
+
+// Tracks the variables at the start of the iteration where the loop's own counter is `at`. Returns its
+// number.
+Polynomial Lowering::enter_iteration(const Node& loop, const Induction& induction, const Start& start,
+                                     const isl::pw_aff& at) {
+  const isl::pw_aff distance = at.sub(extend(start.first, rank()));
+  const Polynomial done =
+      (induction.step < 0 ? distance.neg() : distance).scale_down(std::abs(induction.step)).floor();
+  start_iteration(loop, induction, done);
+  track(*induction.counter, start.base + at, tracked_.at(induction.counter).storage);
+  return done;
+}
+
+// The bound of the loop's own counter.
+isl::pw_aff Lowering::find_bound(const Node& loop, const Induction& induction, const Start& start) {
+  const size_t inner = rank() + 1;
+  const int64_t direction = induction.step < 0 ? -1 : 1;
+  const isl::pw_aff at = coordinate(inner, rank());
+  const auto earliest = [](const isl::set& stops) {
+    return last_by_prefix(stops).lexmin_pw_multi_aff().at(0);
+  };
+  const bool may_break = leaves_by(loop[1], Form::Break);
+  std::optional<isl::pw_aff> last;
+  bool needs_stride = loop.form == Form::DoLoop || may_break;
+  const auto scan = [&](int64_t step) {
+    const isl::set points = where_ = onwards(start.first, step);
+    enter_iteration(loop, induction, start, at.scale(direction));
+    loops_.push_back({isl::set::empty(where_.space()), data_tests_});
+    if (loop.form == Form::DoLoop) run(loop[1]);
+    const Condition test = loop_test(loop);
+    last = earliest(points.intersect(test.may_fail)).add_constant(loop.form == Form::DoLoop ? 0 : -1);
+    needs_stride = step != induction.step &&
+                   !points.intersect(test.may_hold).is_disjoint(at.gt_set(extend(*last, inner)));
+    if (loop.form == Form::Loop && may_break) within(test.may_hold, [&] { run(loop[1]); });
+    if (const isl::set& broken = loops_.back().broken; !broken.is_empty())
+      last = own(isl_pw_aff_union_min(last->release(), earliest(broken).release()));
+    loops_.pop_back();
+  };
+  // Leaving out the stride gives a bound without a division, which is right if the condition stays false.
+  if (!needs_stride) probe([&] { scan(direction); });
+  if (needs_stride) probe([&] { scan(induction.step); });
+  assume_none(reach().subtract(last->domain()), loop.location, "this loop never ends",
+              "Correct its condition or its step.");
+  return last->scale(direction).coalesce();
+}
+
+void Lowering::in_loop(const std::string& counter, const isl::pw_aff& first, const isl::pw_aff& last,
+                       int64_t step, const std::function<void(const isl::pw_aff&)>& body, LoopOrigin origin) {
+  const isl::set outer = where_;
+  const isl::pw_aff forwards = coordinate(rank() + 1, rank());
+  if (is_probing_) {
+    where_ = onwards(first, step)
+                 .intersect(forwards.le_set(extend(step < 0 ? last.neg() : last, rank() + 1)))
+                 .coalesce();
+  } else {
+    builder_.open_loop(counter, first, last, step, origin);
+    where_ = builder_.domain();
+  }
+  if (!reach().is_empty()) body(step < 0 ? forwards.neg() : forwards);
+  if (!is_probing_) builder_.close_loop();
+  where_ = outer;
+}
+
+// Runs the body and the step. Returns the iterations that leave the loop other than by the test at its top.
+isl::set Lowering::run_iteration(const Node& loop, const Induction& induction, const Polynomial& done) {
+  loops_.push_back({isl::set::empty(where_.space()), data_tests_});
+  run(loop[1]);
+  isl::set broken = loops_.back().broken;
+  loops_.pop_back();
+  const auto step = [&] {
+    const auto locals = usage_.loop_locals.find(&loop);
+    if (locals != usage_.loop_locals.end() && locals->second.contains(induction.counter) &&
+        !assigned_in(loop[1]).contains(induction.counter))
+      unstored_.insert(induction.counter);
+    run(loop[2]);
+    unstored_.erase(induction.counter);
+    if (loop.form == Form::DoLoop) broken = broken.unite(where_.intersect(loop_test(loop).may_fail));
+    verify_iteration(loop, induction, done);
+  };
+  branch(
+      isl::set(broken), [] {}, step);
+  return broken;
+}
+
+void Lowering::refuse_loop(const Node& loop) const {
+  const Variables carried = carried_by(loop);
+  for (const Declaration* variable : mentioned_in(loop[0])) {
+    if (!carried.contains(variable) || !usage_.control.contains(variable)) continue;
+    throw NotStatic(loop.location,
+                    tracked_.contains(variable)
+                        ? fmt::format("{} does not change by a constant step in this loop", variable->name)
+                        : fmt::format("the start of {} in this loop is not affine", variable->name),
+                    kLoopAdvice);
+  }
+  throw NotStatic(loop.location, "this loop has no counter, so the data decide when it ends", kLoopAdvice);
+}
+
+void Lowering::run_counted(const Node& loop) {
+  const Induction induction = find_induction(loop);
+  if (induction.counter == nullptr) refuse_loop(loop);
+  const Polynomial entry = tracked_.at(induction.counter).value;
+  if (!is_defined_at_large_sizes(entry.domain(rank()), loop.location, "the loop's start")) {
+    tracked_.erase(induction.counter);
+    refuse_loop(loop);
+  }
+  if (run_over_product(loop, induction)) return;
+  const Start start =
+      entry.is_affine() ? Start{Polynomial(0), *entry.affine(rank())} : Start{entry, constant_on(rank(), 0)};
+  const isl::pw_aff bound = find_bound(loop, induction, start);
+
+  // The coordinate of the last iteration.
+  const int64_t direction = induction.step < 0 ? -1 : 1;
+  const isl::pw_aff span = bound.sub(start.first).scale(direction);
+  const isl::pw_aff last = bound.scale(direction).sub(span.mod(std::abs(induction.step)));
+  const isl::set runs = span.ge_set(constant_on(rank(), 0));
+
+  const Tracking before = tracked_;
+  Tracking at_end;
+  isl::set broken = isl::set::empty(tuple_space(rank() + 1));
+  in_loop(induction.counter->name, start.first, bound, induction.step, [&](const isl::pw_aff& at) {
+    const Polynomial done = enter_iteration(loop, induction, start, at);
+    if (loop.form == Form::Loop) require_test(loop, true);
+    broken = run_iteration(loop, induction, done);
+    at_end = tracked_;
+  });
+  tracked_ = before;
+  if (!reach().is_disjoint(runs)) {
+    std::vector<isl::pw_aff> parts;
+    for (size_t level = 0; level < rank(); ++level) parts.emplace_back(coordinate(rank(), level));
+    parts.push_back(last);
+    leave_loop(loop, at_end, tuple_of(runs, parts));
+  }
+  if (!broken.is_empty()) {
+    assume_none(
+        broken.intersect(isl::pw_aff(coordinate(rank() + 1, rank())).ne_set(extend(last, rank() + 1))),
+        loop.location, "an integer that decides the loop's end wraps round",
+        "Use signed integers that are wide enough.");
+  }
+  branch(
+      first_coordinates(broken, rank()), [] {}, [&] { require_test(loop, false); });
+}
+
+// The extents of a box with `count` points, or a few more. It has the rows of the arrays that `user`
+// mentions.
+std::optional<std::vector<isl::pw_aff>> Lowering::box_around(const Polynomial& count,
+                                                             const Node& user) const {
+  if (count.is_affine()) return std::vector{*count.affine(rank())};
+  std::vector<isl::pw_aff> rows;
+  for (const Declaration* variable : mentioned_in(user)) {
+    const auto tracked = tracked_.find(variable);
+    if (tracked == tracked_.end() || !tracked->second.storage) continue;
+    const std::vector<isl::pw_aff>& own_rows = storages_[*tracked->second.storage].rows;
+    rows.insert(rows.end(), own_rows.rbegin(), own_rows.rend());
+  }
+  rows.insert(rows.end(), count.factors().begin(), count.factors().end());
+  for (const isl::pw_aff& row : rows) {
+    std::optional<Polynomial> quotient;
+    for (int64_t spare = 0; spare <= 2 && !quotient; ++spare)
+      quotient = (count + Polynomial(spare)).exact_quotient(row);
+    if (auto box = quotient ? box_around(*quotient, user) : std::nullopt) {
+      box->push_back(extend(row, rank()));
+      return box;
+    }
+  }
+  return std::nullopt;
+}
+
+// Gives `body` the number of each point of the box.
+void Lowering::in_box(const std::string& counter, std::span<const isl::pw_aff> extents,
+                      const Polynomial& before, const std::function<void(const Polynomial&)>& body,
+                      LoopOrigin origin) {
+  if (extents.empty()) return body(before);
+  assume_none(reach().intersect(extend(extents[0], rank()).lt_set(constant_on(rank(), 0))), statement_,
+              "a factor of the number of iterations is negative", "Write a loop for each factor.");
+  const std::string name =
+      extents.size() == 1 ? counter : fmt::format("{}_row{}", counter, extents.size() - 1);
+  const auto step_inside = [&](const isl::pw_aff& at) {
+    in_box(counter, extents.subspan(1), *before.times(extents[0]) + at, body, origin);
+  };
+  in_loop(name, constant_aff(0), extents[0].add_constant(-1), 1, step_inside, origin);
+}
+
+// for (k = 0; k < n * m; k++) becomes two loops.
+bool Lowering::run_over_product(const Node& loop, const Induction& induction) {
+  const Node& test = loop[0];
+  const bool is_bounded = test.form == Form::Binary &&
+                          (test.op == Op::Lt || test.op == Op::Le || test.op == Op::Ne) &&
+                          without_casts(test[0]).variable == induction.counter && !has_effects(test);
+  if (!is_bounded || loop.form != Form::Loop || induction.step != 1 || leaves_by(loop[1], Form::Break))
+    return false;
+  for (const Declaration* variable : carried_by(loop)) {
+    if (mentioned_in(test[1]).contains(variable)) return false;
+  }
+  const std::optional<Polynomial> bound =
+      test[1].type.rank > 0 ? pointer(test[1]).offset : value(test[1]).known;
+  if (!bound || !integers().is_total(*bound)) return false;
+  const Polynomial count =
+      *bound - tracked_.at(induction.counter).value + Polynomial(test.op == Op::Le ? 1 : 0);
+  const auto box = count.is_affine() ? std::nullopt : box_around(count, loop);
+  if (!box) return false;
+  Polynomial points(1);
+  for (const isl::pw_aff& extent : *box) points = *points.times(extent);
+  const bool is_exact = integers().is_zero(points - count);
+  if (!is_exact && test.op == Op::Ne) return false;
+
+  const Tracking before = tracked_;
+  const auto iterate = [&](const Polynomial& done) {
+    start_iteration(loop, induction, done);
+    const auto run_body = [&] { run_iteration(loop, induction, done); };
+    if (is_exact) return run_body();
+    const Condition inside = loop_test(loop);
+    assume_none(reach().intersect(inside.may_hold).intersect(inside.may_fail), loop.location,
+                "the loop's rows are too short to be told apart",
+                "Write a loop for each factor of its bound.");
+    branch(inside.may_hold, run_body, [] {});
+  };
+  in_box(induction.counter->name, *box, Polynomial(0), iterate, LoopOrigin::User);
+  tracked_ = before;
+  start_iteration(loop, is_exact ? induction : Induction{}, count);
+  return true;
+}
+
+}  // namespace kpnc::c_source

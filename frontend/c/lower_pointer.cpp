@@ -1,0 +1,139 @@
+// Pointers, as offsets in one array.
+#include <fmt/core.h>
+
+#include "frontend/c/lowering.hpp"
+#include "frontend/c/operators.hpp"
+
+namespace kpnc::c_source {
+
+Lowering::Pointer Lowering::advanced(Pointer pointer, const Polynomial& steps, const Node& node) const {
+  const std::optional<Polynomial> row = product_of(pointer.extents);
+  const std::optional<Polynomial> elements = row ? steps.times(*row) : std::nullopt;
+  if (!elements)
+    throw NotStatic(node.location, "the length of this array's rows depends on a loop counter",
+                    "Declare it with its largest size.");
+  pointer.offset = pointer.offset + *elements;
+  if (pointer.subscripts) pointer.subscripts->back() = pointer.subscripts->back() + steps;
+  return pointer;
+}
+
+Lowering::Pointer Lowering::pointer_in(const Node& name) {
+  const Declaration& variable = *name.variable;
+  check_usable(variable, name.location);
+  const auto tracked = tracked_.find(&variable);
+  if (tracked == tracked_.end() ||
+      !is_defined_at_large_sizes(tracked->second.value.domain(rank()), name.location, variable.name)) {
+    throw NotStatic(name.location,
+                    fmt::format("where {} points is not affine in the loop counters here", variable.name),
+                    "Let it point into one array, or use a subscript such as a[t % 2][i].");
+  }
+  Pointer result{*tracked->second.storage, tracked->second.value, extents_of_.at(&variable)};
+  if (storages_[result.storage].variable == &variable && result.offset.constant() == 0)
+    result.subscripts = {{Polynomial(0)}};
+  return result;
+}
+
+Lowering::Pointer Lowering::pointer(const Node& node) {
+  const auto moved = [&](const Pointer& from) {
+    const std::string what = "the subscript of " + storages_[from.storage].variable->name;
+    const Number count = value(node[1]);
+    // A probe needs no addresses, unless a variable is to hold one.
+    if (is_probing_ && !count.known)
+      return Pointer{from.storage, from.offset.restricted(isl::set::empty(where_.space())), from.extents};
+    const bool is_widened = count.expr->type == Kind::U32 && count.known && count.known->is_affine();
+    return advanced(from,
+                    require(is_widened ? converted(Kind::I64, count, node.location) : count, node[1], what)
+                        .scaled(node.op == Op::Sub ? -1 : 1),
+                    node);
+  };
+  switch (node.form) {
+    case Form::Variable: return pointer_in(node);
+    case Form::Binary: return moved(pointer(node[0]));
+    case Form::Deref: {
+      Pointer row = pointer(node[0]);
+      row.extents.erase(row.extents.begin());
+      if (row.subscripts) row.subscripts->emplace_back(0);
+      return row;
+    }
+    case Form::AddressOf:
+      if (node[0].form == Form::Variable && node[0].type.rank == 0)
+        return {storage_of_.at(node[0].variable), Polynomial(0)};
+      if (node[0].form != Form::Deref) break;
+      return [](Pointer found) {
+        return Pointer{found.storage, found.offset, found.extents};
+      }(pointer(node[0][0]));
+    case Form::Cast:
+      if (node.type.rank == 1 && node[0].type.rank > 0 && node[0].type.element == node.type.element) {
+        const Pointer rows = pointer(node[0]);
+        return {rows.storage, rows.offset};
+      }
+      throw UserError(node.location, "this cast changes what the pointer points to",
+                      "Give the array the type of its elements, and cast to rows only in a declaration.");
+    case Form::Comma: in_sequence([&] { perform(node[0]); }); return pointer(node[1]);
+    case Form::Conditional: return choose_pointer(node);
+    case Form::Assign:
+    case Form::Update:
+    case Form::PostUpdate: {
+      if (node[0].form != Form::Variable) break;
+      const Declaration& variable = *node[0].variable;
+      const std::optional<Pointer> old =
+          node.form == Form::Assign ? std::nullopt : std::optional(pointer(node[0]));
+      point(variable, old ? moved(*old) : pointer_for(variable, node[1]));
+      return node.form == Form::PostUpdate ? *old : pointer(node[0]);
+    }
+    case Form::Library: call_library(node); break;
+    default: break;
+  }
+  refuse_unsupported(node);
+}
+
+Lowering::Pointer Lowering::choose_pointer(const Node& node) {
+  std::vector<Pointer> arms;
+  const auto arm = [&](bool holds) {
+    return number(Kind::I64, arms.emplace_back(pointer(node[holds ? 1 : 2])).offset);
+  };
+  const Number offset = has_effects(node) ? Number{} : choose(condition(node[0]), arm, node.location);
+  if (!offset.known || arms.front().storage != arms.back().storage) {
+    throw NotStatic(node.location, "this chooses between pointers that are not affine places in one array",
+                    "Choose with an if around the statements, or use a subscript such as a[t % 2][i].");
+  }
+  return {arms[0].storage, require(offset, node, "the pointer"), arms[0].extents};
+}
+
+// What a pointer variable is set to. It may see the elements in rows of its own.
+Lowering::Pointer Lowering::pointer_for(const Declaration& variable, const Node& node) {
+  const Node& plain = without_casts(node);
+  if (plain.form == Form::Library) call_library(plain);
+  if (plain.type.rank == 0)
+    throw UserError(node.location, fmt::format("{} is set to point to no array", variable.name),
+                    "Declare it where it is first used.");
+  Pointer target = pointer(plain);
+  if (storages_[target.storage].variable->type.element == variable.type.element) return target;
+  throw UserError(node.location, fmt::format("{} points to numbers of another type", variable.name),
+                  "Give both the same type.");
+}
+
+// The difference of two pointers.
+Lowering::Number Lowering::distance(const Node& node) {
+  const Pointer left = pointer(node[0]);
+  const Pointer right = pointer(node[1]);
+  if (left.storage != right.storage || (node.op == Op::Sub && !left.extents.empty()))
+    throw UserError(node.location, "these pointers do not point to elements of one array",
+                    "Make the test before the kernel.");
+  const Polynomial difference = left.offset - right.offset;
+  return number(Kind::I64, require({nullptr, difference}, node, "the distance between the pointers"));
+}
+
+Lowering::Number Lowering::size_of_array(const Node& node) {
+  const Declaration& array = *node.variable;
+  const size_t level = node.value.bits;
+  std::vector<Polynomial> factors(
+      extents_of_.at(&array).begin() + static_cast<ptrdiff_t>(std::max<size_t>(level, 1) - 1),
+      extents_of_.at(&array).end());
+  const std::optional<Polynomial> count =
+      level == 0 ? storages_[storage_of_.at(&array)].length : product_of(factors);
+  if (!count) refuse_unsupported(node);
+  return number(*node.type.element, count->scaled(array.type.element->bytes()));
+}
+
+}  // namespace kpnc::c_source

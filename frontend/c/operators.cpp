@@ -1,0 +1,146 @@
+#include "frontend/c/operators.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+namespace kpnc::c_source {
+namespace {
+
+Type promoted(const Type& type) { return type.bits() < 32 ? Kind::I32 : type; }
+
+std::optional<Op> library_op(const std::string& name) {
+  static const std::map<std::string, Op> kOtherNames = {
+      {"fabs", Op::Abs},    {"abs", Op::Abs},       {"labs", Op::Abs},      {"llabs", Op::Abs},
+      {"fmod", Op::Rem},    {"lround", Op::Round},  {"llround", Op::Round}, {"lrint", Op::Rint},
+      {"llrint", Op::Rint}, {"nearbyint", Op::Rint}};
+  if (kOtherNames.contains(name)) return kOtherNames.at(name);
+  if (const std::optional<Op> op = op_named(name); op && is_library_function(*op)) return op;
+  return name.ends_with('f') ? library_op(name.substr(0, name.size() - 1)) : std::nullopt;
+}
+
+// isnan and its kin, or null.
+ExprPtr classification(const std::string& name, const ExprPtr& x) {
+  const ExprPtr infinity = make_number(x->type, std::numeric_limits<double>::infinity());
+  if (name == "isnan") return make_op(Op::Ne, {x, x});
+  if (name == "isfinite") return make_op(Op::Lt, {make_op(Op::Abs, {x}), infinity});
+  if (name != "isinf_sign") return nullptr;
+  return binary(Op::Sub, make_op(Op::Eq, {x, infinity}), make_op(Op::Eq, {make_op(Op::Neg, {x}), infinity}),
+                {});
+}
+
+ExprPtr select_from(std::span<const ExprPtr> values, const ExprPtr& offset, size_t first) {
+  if (std::all_of(values.begin(), values.end(), [&](const ExprPtr& value) { return value == values[0]; }))
+    return values[0];
+  const size_t half = values.size() / 2;
+  const ExprPtr is_low = make_op(Op::Lt, {offset, make_constant(offset->type, Value{first + half})});
+  return make_op(Op::Select, {is_low, select_from(values.first(half), offset, first),
+                              select_from(values.subspan(half), offset, first + half)});
+}
+
+}  // namespace
+
+Type operand_type(Op op, const Type& left, const Type& right) {
+  if (op == Op::Shl || op == Op::Shr) return promoted(left);
+  // Kind lists the types by rank, each unsigned type after its signed one.
+  return std::max(promoted(left).kind, promoted(right).kind);
+}
+
+ExprPtr convert(const Type& to, const ExprPtr& value, const Location& location) {
+  if (to == Kind::Bool && value->op == Op::Convert && value->operands[0]->type == Kind::Bool)
+    return value->operands[0];
+  // C leaves a float beyond the type's range undefined. Processors convert to a wider integer and wrap.
+  if (value->type.is_float() && to.is_integer() && to.bits() < 64 && to != Kind::I32)
+    return convert(to, convert(to == Kind::U32 ? Kind::I64 : Kind::I32, value, location), location);
+  return make_conversion(Op::Convert, to, value, location);
+}
+
+ExprPtr truth_of(const ExprPtr& value) {
+  const ExprPtr plain = convert(Kind::Bool, value);
+  return plain->op == Op::Convert ? make_op(Op::Ne, {value, make_constant(value->type)}, value->location)
+                                  : plain;
+}
+
+ExprPtr binary(Op op, const ExprPtr& left, const ExprPtr& right, const Location& location) {
+  const Type type = operand_type(op, left->type, right->type);
+  const Type right_type = op == Op::Shl || op == Op::Shr ? promoted(right->type) : type;
+  return make_op(op, {convert(type, left, location), convert(right_type, right, location)}, location);
+}
+
+bool ends_program(const Node& call) {
+  return call.form == Form::Library &&
+         (call.text == "abort" || call.text == "exit" || call.text == "__assert_fail");
+}
+
+ExprPtr library_call(const Node& call, const std::function<std::vector<ExprPtr>()>& evaluate_arguments) {
+  const bool takes_numbers = std::all_of(call.children.begin(), call.children.end(),
+                                         [](const NodePtr& argument) { return argument->type.rank == 0; });
+  const std::vector<ExprPtr> arguments = takes_numbers ? evaluate_arguments() : std::vector<ExprPtr>{};
+  if (call.text == "expect") return arguments.at(0);
+  if (arguments.size() == 1 && arguments[0]->type.is_float()) {
+    if (const ExprPtr truth = classification(call.text, arguments[0])) return convert(Kind::I32, truth);
+  }
+  if (const std::optional<Op> op = library_op(call.text); op && call.type.element) {
+    const size_t arity = *op == Op::Rem || *op >= Op::Pow ? 2 : 1;
+    const bool fits = arguments.size() == arity && arguments[0]->type == arguments.back()->type &&
+                      (arguments[0]->type.is_float() || (op == Op::Abs && arguments[0]->type.is_signed()));
+    if (fits) return convert(*call.type.element, make_op(*op, arguments, call.location), call.location);
+  }
+  throw UserError(
+      call.location, fmt::format("{} has no body here, so its effects are not known", call.text),
+      "Define it in this file or in a header, or move the call out of the kernel with #pragma scop.");
+}
+
+ExprPtr constant_expression(const Node& node) {
+  if (node.type.rank > 0 || !node.type.element) return nullptr;
+  const Type& type = *node.type.element;
+  if (node.form == Form::Constant) return make_constant(type, node.value);
+  if (node.form == Form::Variable) {
+    const Declaration& variable = *node.variable;
+    const bool is_fixed = variable.is_const && variable.initial && variable.refusal.empty() &&
+                          !mentioned_in(*variable.initial).contains(&variable);
+    return is_fixed ? constant_expression(*variable.initial) : nullptr;
+  }
+  std::vector<ExprPtr> operands;
+  for (const NodePtr& child : node.children) {
+    if (!operands.emplace_back(constant_expression(*child))) return nullptr;
+  }
+  switch (node.form) {
+    case Form::Cast: return convert(type, operands[0]);
+    case Form::Unary: return make_op(node.op, operands);
+    case Form::Binary: return convert(type, binary(node.op, operands[0], operands[1], {}));
+    case Form::Conditional: return convert(type, operands[truth_of(operands[0])->value.as_bool() ? 1 : 2]);
+    default: return nullptr;
+  }
+}
+
+std::vector<ExprPtr> constant_table(const Declaration& variable) {
+  if (!variable.is_table() || !variable.refusal.empty()) return {};
+  const ExprPtr zero = make_constant(*variable.type.element);
+  std::vector<ExprPtr> values;
+  for (const NodePtr& element : *variable.elements) {
+    if (!values.emplace_back(element ? constant_expression(*element) : zero)) return {};
+  }
+  values.push_back(zero);
+  return values;
+}
+
+ExprPtr select_by_offset(std::span<const ExprPtr> values, const ExprPtr& offset) {
+  return select_from(values, convert(Kind::I32, offset), 0);
+}
+
+void refuse_unsupported(const Node& node) {
+  throw UserError(
+      node.location, node.form == Form::Unsupported ? node.text : "this is not supported in a kernel",
+      "Write it another way, or leave it outside a region marked with #pragma scop and #pragma endscop.");
+}
+
+void check_usable(const Declaration& variable, const Location& use) {
+  if (variable.refusal.empty()) return;
+  throw UserError(use, fmt::format("{} {}", variable.name, variable.refusal),
+                  "Use integers, float and double, and arrays such as a[n][m] or a[i * m + j].");
+}
+
+}  // namespace kpnc::c_source

@@ -1,0 +1,221 @@
+#include "frontend/c/parse.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "frontend/c/syntax_reader.hpp"
+
+namespace kpnc::c_source {
+namespace {
+
+struct Definition {
+  CXCursor cursor;
+  std::string name;
+  std::vector<Token> tokens;
+  std::vector<size_t> pragmas;  // The tokens `scop` and `endscop` that follow #pragma.
+};
+
+std::vector<std::string> clang_flags(const FrontendOptions& options) {
+  // Old C that gcc accepts is an error to clang unless it is told otherwise.
+  std::vector<std::string> flags = {"-xc", "-std=gnu17", "-Wno-everything"};
+  for (const std::string& folder : options.include_folders) flags.push_back("-I" + folder);
+  for (const std::string& definition : options.definitions) flags.push_back("-D" + definition);
+  return flags;
+}
+
+Definition describe(TranslationUnit& clang, CXCursor cursor) {
+  Definition definition{cursor, spelling(cursor), clang.tokens(cursor)};
+  const std::vector<Token>& tokens = definition.tokens;
+  for (size_t at = 2; at < tokens.size(); ++at) {
+    if ((tokens[at].text == "scop" || tokens[at].text == "endscop") && tokens[at - 1].text == "pragma" &&
+        tokens[at - 2].text == "#" && !clang.is_skipped(tokens[at].offset)) {
+      definition.pragmas.push_back(at);
+    }
+  }
+  return definition;
+}
+
+const Definition& choose_kernel(const std::vector<Definition>& definitions,
+                                const std::shared_ptr<const SourceFile>& file,
+                                const FrontendOptions& options) {
+  const auto is_helper = [&](const Definition& callee) {
+    return std::any_of(definitions.begin(), definitions.end(), [&](const Definition& caller) {
+      return &caller != &callee && caller.name != "main" &&
+             std::any_of(caller.tokens.begin(), caller.tokens.end(),
+                         [&](const Token& token) { return token.text == callee.name; });
+    });
+  };
+  const auto is_root = [&](const Definition& one) { return one.name != "main" && !is_helper(one); };
+  std::vector<std::function<bool(const Definition&)>> rules = {
+      [](const Definition& one) { return !one.pragmas.empty(); },
+      [&](const Definition& one) { return one.name == std::filesystem::path(file->path).stem(); }, is_root,
+      [&](const Definition& one) {
+        return is_root(one) && KPNC_CLANG(getCursorLinkage)(one.cursor) == CXLinkage_External;
+      }};
+  if (options.function) rules = {[&](const Definition& one) { return one.name == *options.function; }};
+  for (const auto& rule : rules) {
+    if (std::count_if(definitions.begin(), definitions.end(), rule) == 1)
+      return *std::find_if(definitions.begin(), definitions.end(), rule);
+  }
+  if (definitions.empty()) throw UserError({file}, "this file defines no function");
+  std::string names;
+  for (const Definition& definition : definitions) names += (names.empty() ? "" : ", ") + definition.name;
+  throw UserError({file},
+                  options.function ? fmt::format("this file does not define {}", *options.function)
+                                   : "it is not clear which function is the kernel",
+                  fmt::format("Choose with --function NAME, from {}.", names));
+}
+
+// The statements between the two offsets, if they are neighbours in one block.
+NodePtr statements_between(const Node& body, size_t begin, size_t end) {
+  const Node* around = &body;
+  walk(body, [&](const Node& node) {
+    if (node.begin < begin && end <= node.end) around = &node;
+  });
+  Node region{.form = Form::Block, .location = around->location, .begin = begin, .end = end};
+  for (const NodePtr& statement : around->children) {
+    if (statement->end <= begin || end <= statement->begin) continue;
+    if (statement->begin < begin || end < statement->end) return nullptr;
+    region.children.push_back(statement);
+  }
+  const std::string& text = body.location.file->text;
+  return around->form == Form::Block && text[around->begin] == '{' ? std::make_shared<Node>(region) : nullptr;
+}
+
+void find_region(const Definition& kernel, Unit& unit) {
+  const Node& body = *unit.kernel->body;
+  SourceLayout& layout = unit.layout;
+  if (kernel.pragmas.empty()) {
+    unit.region = unit.kernel->body;
+    layout.region_begin = body.begin + 1;
+    layout.region_end = body.end - 1;
+    return;
+  }
+  const auto place = [&](size_t pragma) {
+    return Location{layout.file, static_cast<int>(kernel.tokens[kernel.pragmas[pragma]].line), 1};
+  };
+  const std::vector<size_t>& pragmas = kernel.pragmas;
+  if (pragmas.size() >= 2 && kernel.tokens[pragmas[0]].text == "scop" &&
+      kernel.tokens[pragmas[1]].text == "endscop") {
+    layout.is_whole_function = false;
+    layout.region_begin = kernel.tokens[pragmas[0] - 2].offset;
+    layout.region_end = kernel.tokens[pragmas[1]].offset + kernel.tokens[pragmas[1]].text.size();
+    unit.region = statements_between(body, layout.region_begin, layout.region_end);
+  }
+  if (!unit.region) {
+    throw UserError(place(0), "#pragma scop and #pragma endscop do not enclose statements of one block",
+                    "Put them, in that order, between the same pair of braces.");
+  }
+  if (pragmas.size() > 2) unit.notes.push_back({place(2), "only the first scop of a function is compiled"});
+}
+
+bool is_system(CXCursor cursor) {
+  return KPNC_CLANG(Location_isInSystemHeader)(KPNC_CLANG(getCursorLocation)(cursor)) != 0;
+}
+
+// Records how the kernel depends on the preprocessor, so that a drop-in can notice other flags.
+class MacroSurvey {
+ public:
+  MacroSurvey(TranslationUnit& clang, const std::vector<CXCursor>& top_level, SourceLayout& layout)
+      : clang_(clang), layout_(layout) {
+    for (const CXCursor cursor : top_level) {
+      if (cursor.kind != CXCursor_MacroDefinition) continue;
+      if (clang.is_in_main_file(cursor) && begin_of(cursor) > layout.region_begin) {
+        later_.insert(spelling(cursor));
+      } else {
+        macros_.insert_or_assign(spelling(cursor), cursor);
+      }
+    }
+  }
+
+  void visit(const std::vector<Token>& tokens) {
+    unsigned condition_line = 0;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      const Token& token = tokens[at];
+      if (at > 0 && tokens[at - 1].text == "#" && (token.text.starts_with("if") || token.text == "elif")) {
+        condition_line = token.line;
+      } else if (token.is_name && token.text != "defined" && !later_.contains(token.text)) {
+        if (token.line == condition_line && !token.text.starts_with('_'))
+          layout_.switches[token.text] = macros_.contains(token.text);
+        visit_name(token.text);
+      }
+    }
+  }
+
+ private:
+  void visit_name(const std::string& name) {
+    const auto found = macros_.find(name);
+    if (found == macros_.end() || name.starts_with("__") || is_system(found->second) ||
+        !seen_.insert(name).second)
+      return;
+    std::vector<Token> body = clang_.tokens(found->second);
+    if (!body.empty()) body.erase(body.begin());
+    std::string text;
+    bool is_plain = KPNC_CLANG(Cursor_isMacroFunctionLike)(found->second) == 0;
+    for (const Token& token : body) {
+      const bool is_apart = !text.empty() && token.offset > (&token - 1)->offset + (&token - 1)->text.size();
+      text += (is_apart ? " " : "") + token.text;
+      is_plain =
+          is_plain && !macros_.contains(token.text) && token.text.find_first_of("\"'#") == std::string::npos;
+      if (token.is_name) visit_name(token.text);
+    }
+    if (is_plain) layout_.macros[name] = text;
+  }
+
+  TranslationUnit& clang_;
+  SourceLayout& layout_;
+  std::map<std::string, CXCursor> macros_;
+  std::set<std::string> later_, seen_;
+};
+
+void survey_preprocessor(TranslationUnit& clang, const std::vector<CXCursor>& top_level, Unit& unit) {
+  MacroSurvey macros(clang, top_level, unit.layout);
+  std::set<std::string> used = {unit.kernel->name};
+  walk_with_callees(*unit.region, [&](const Node& node) {
+    if (node.callee != nullptr) used.insert(node.callee->name);
+    if (node.variable != nullptr && node.variable->lifetime == Lifetime::Global)
+      used.insert(node.variable->name);
+  });
+  for (const CXCursor cursor : top_level) {
+    if (cursor.kind == CXCursor_MacroExpansion || cursor.kind == CXCursor_MacroDefinition ||
+        is_system(cursor))
+      continue;
+    if (cursor.kind == CXCursor_InclusionDirective) {
+      CXFile included = KPNC_CLANG(getIncludedFile)(cursor);
+      CXTranslationUnit parsed = KPNC_CLANG(Cursor_getTranslationUnit)(cursor);
+      if (KPNC_CLANG(Location_isInSystemHeader)(KPNC_CLANG(getLocationForOffset)(parsed, included, 0)) != 0)
+        continue;
+      unit.layout.inclusions.push_back(
+          {clang.location(cursor).file, begin_of(cursor), end_of(cursor), clang.source(included)});
+    } else if (cursor.kind == CXCursor_TypedefDecl || cursor.kind == CXCursor_EnumDecl ||
+               used.contains(spelling(cursor))) {
+      macros.visit(clang.tokens(cursor));
+    }
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<const Unit> parse(const std::shared_ptr<const SourceFile>& file,
+                                  const FrontendOptions& options) {
+  TranslationUnit clang(file, clang_flags(options));
+  const std::vector<CXCursor> top_level = children_of(clang.root());
+  std::vector<Definition> definitions;
+  for (const CXCursor cursor : top_level) {
+    if (cursor.kind == CXCursor_FunctionDecl && KPNC_CLANG(isCursorDefinition)(cursor) != 0 &&
+        clang.is_in_main_file(cursor)) {
+      definitions.push_back(describe(clang, cursor));
+    }
+  }
+  const Definition& kernel = choose_kernel(definitions, file, options);
+  auto unit = std::make_unique<Unit>();
+  unit->layout.file = file;
+  unit->kernel = read_routine(clang, kernel.cursor, *unit);
+  find_region(kernel, *unit);
+  survey_preprocessor(clang, top_level, *unit);
+  return unit;
+}
+
+}  // namespace kpnc::c_source

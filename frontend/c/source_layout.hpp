@@ -1,0 +1,33 @@
+// Where a kernel lies in the user's C, and what that file needs in order to compile.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/diagnostic.hpp"
+
+namespace kpnc::c_source {
+
+// An #include of a file that is not the system's.
+struct Inclusion {
+  std::shared_ptr<const SourceFile> in;
+  size_t begin, end;  // Of the directive.
+  std::shared_ptr<const SourceFile> included;
+};
+
+// Places are offsets in the file's bytes.
+struct SourceLayout {
+  std::shared_ptr<const SourceFile> file;
+  bool is_whole_function = true;  // As opposed to a #pragma scop.
+  size_t region_begin = 0;        // After the function's brace, or at the start of #pragma scop.
+  size_t region_end = 0;          // At the closing brace, or after #pragma endscop.
+  std::vector<Inclusion> inclusions;
+  // The user's macros that the kernel depends on and that stand for plain tokens, with those tokens.
+  std::map<std::string, std::string> macros;
+  // The names that #if tests within the kernel, and whether each was defined.
+  std::map<std::string, bool> switches;
+};
+
+}  // namespace kpnc::c_source

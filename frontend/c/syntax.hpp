@@ -1,0 +1,136 @@
+// The syntax tree of a C kernel and of what it uses, with macros expanded and conversions explicit.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "frontend/c/source_layout.hpp"
+#include "model/expr.hpp"
+
+namespace kpnc::c_source {
+
+struct Node;
+struct Routine;
+using NodePtr = std::shared_ptr<const Node>;
+
+// A number, or an array of or pointer to numbers.
+struct CType {
+  std::optional<Type> element;  // Nothing for void, and for what kpnc does not read.
+  size_t rank = 0;              // Levels of array and pointer.
+
+  bool is_integer() const { return rank == 0 && element && !element->is_float(); }
+};
+
+enum class Lifetime : uint8_t { Argument, Local, Static, Global };
+
+struct Declaration {
+  std::string name;
+  Location location;
+  size_t offset = 0;  // Where it is first declared in the kernel's file; 0 if that is in a header.
+  CType type;
+  Lifetime lifetime = Lifetime::Local;
+  bool is_pointer = false;       // As every array argument is.
+  bool is_const = false;         // Its numbers are.
+  std::vector<NodePtr> extents;  // One for each level; null where the type gives none.
+  NodePtr initial;               // Of a scalar or a pointer.
+  // The initialiser of an array, by rows. Null stands for zero, as does everything beyond the end.
+  std::optional<std::vector<NodePtr>> elements;
+  std::string refusal;  // Why it cannot be used, if it cannot.
+
+  bool is_table() const { return is_const && elements; }
+};
+
+enum class Form : uint8_t {
+  Constant,
+  Variable,
+  Deref,        // *[0]; a[i] is *(a + i).
+  AddressOf,    // &[0]
+  Cast,         // [0], converted
+  Unary,        // op [0]
+  Binary,       // [0] op [1]. A pointer comes first.
+  Not,          // ![0]
+  And,          // [0] && [1]
+  Or,           // [0] || [1]
+  Conditional,  // [0] ? [1] : [2]
+  Comma,        // [0], [1]. The first may be a statement.
+  Assign,       // [0] = [1]
+  Update,       // [0] op= [1]
+  PostUpdate,   // Likewise, with the old value as its own.
+  Call,         // Of `callee`.
+  Library,      // A call of the function `text`, which has no body.
+  SizeOfArray,  // Of `variable`, less `value` levels.
+  Block,
+  Declare,
+  If,      // if ([0]) [1] else [2]
+  Loop,    // for (; [0]; [2]) [1]
+  DoLoop,  // do [1] while ([0])
+  Break,
+  Continue,
+  Return,
+  Unsupported,  // Refused with `text` if the kernel reaches it. Its children are what it mentions.
+};
+
+// An expression or a statement.
+struct Node {
+  Form form;
+  Location location;
+  CType type;
+  std::vector<NodePtr> children;
+  Op op = Op::Constant;
+  Value value;
+  const Declaration* variable = nullptr;
+  const Routine* callee = nullptr;
+  std::string text;
+  size_t begin = 0, end = 0;  // In the file's bytes.
+
+  const Node& operator[](size_t child) const { return *children[child]; }
+};
+
+struct Routine {
+  std::string name;
+  Location location;
+  std::vector<const Declaration*> arguments;
+  std::optional<Type> result;
+  NodePtr body;  // Null while it is being read.
+};
+
+struct Unit {
+  std::deque<Declaration> declarations;
+  std::deque<Routine> routines;
+  const Routine* kernel = nullptr;
+  NodePtr region;  // The kernel's body, or a block of the statements in its #pragma scop.
+  SourceLayout layout;
+  std::vector<Note> notes;
+};
+
+// Sets of variables are in the order of the source, so that output does not depend on addresses.
+struct InSourceOrder {
+  bool operator()(const Declaration* a, const Declaration* b) const;
+};
+using Variables = std::set<const Declaration*, InSourceOrder>;
+
+NodePtr make_node(Form form, const Location& location, std::vector<NodePtr> children = {},
+                  const CType& type = {});
+NodePtr make_integer(int64_t number, const Location& location, const Type& type = Kind::I32);
+
+// Visits the node and those below it, with the extents and initialisers of what they declare.
+void walk(const Node& node, const std::function<void(const Node&)>& visit);
+// Likewise, and the bodies of the functions that they call, each once.
+void walk_with_callees(const Node& node, const std::function<void(const Node&)>& visit);
+bool contains(const Node& node, const std::function<bool(const Node&)>& is_wanted);
+
+const Node& without_casts(const Node& node);
+bool is_assignment(const Node& node);
+bool is_loop(const Node& node);
+// Whether a break or continue below the node belongs to a loop around it, or a return is below it.
+bool leaves_by(const Node& node, Form jump);
+
+Variables mentioned_in(const Node& node);
+// These two look into called functions too.
+Variables assigned_in(const Node& node);
+Variables declared_in(const Node& node);
+
+}  // namespace kpnc::c_source

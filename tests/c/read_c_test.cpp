@@ -1,0 +1,167 @@
+#include "frontend/c/read_c.hpp"
+
+#include <fmt/core.h>
+
+#include <regex>
+
+#include "analysis/dataflow.hpp"
+#include "driver/data/binding.hpp"
+#include "model/context.hpp"
+#include "model/interpreter.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/original_c.hpp"
+
+namespace kpnc {
+namespace {
+
+const std::string kFolder = KPNC_SOURCE_DIR "/tests/c/";
+
+Program program_of(const std::shared_ptr<const SourceFile>& file, const FrontendOptions& options = {}) {
+  Program program = read_c(file, options).program;
+  program.kernel.context = find_dataflow(program).kernel.context;
+  return program;
+}
+
+Program program_of(const std::string& text, const FrontendOptions& options = {}) {
+  return program_of(std::make_shared<SourceFile>(SourceFile{"k.c", text}), options);
+}
+
+// "LINE: cause"
+std::string refusal_of(const std::string& text, const FrontendOptions& options = {}) {
+  try {
+    program_of(text, options);
+  } catch (const UserError& error) {
+    return fmt::format("{}: {}", error.location.line, error.cause);
+  }
+  return "accepted";
+}
+
+void check_against_the_c_compiler(const std::string& path, const std::vector<Program>& programs) {
+  std::vector<Kernel> kernels;
+  for (const Program& program : programs) kernels.push_back(program.kernel);
+  const OriginalC original(path, kernels);
+  for (const Program& program : programs) {
+    const Kernel& kernel = program.kernel;
+    // A static variable starts afresh in each run of a Program, but not in the library.
+    std::vector<ParameterValues> sizes = {{{"n", 13}, {"m", 6}}};
+    if (kernel.states.empty())
+      sizes.insert(sizes.end(), {{{"n", 1}, {"m", 1}}, {{"n", 2}, {"m", 3}}, {{"n", 8}, {"m", 11}}});
+    for (const ParameterValues& values : sizes) {
+      INFO(kernel.name << " at " << parameters_text(values) << " in " << context_text(kernel.context));
+      const bool is_valid = !fix_parameters(kernel.context, values).is_empty();
+      CHECK(is_valid);
+      if (!is_valid) continue;
+      const RunData inputs = bind_arguments(kernel, {}, values, 1);
+      CHECK((interpret(program, inputs).arrays == original.run(kernel, inputs).arrays));
+    }
+  }
+}
+
+TEST_CASE("each construct gives the bits of the C compiler") {
+  const auto file = read_source(kFolder + "constructs.c");
+  const std::regex definition(R"(\n(?:void|double) (\w+)\()");
+  std::vector<Program> programs;
+  for (std::sregex_iterator match(file->text.begin(), file->text.end(), definition), end; match != end;
+       ++match) {
+    INFO((*match)[1]);
+    CHECK_NOTHROW(programs.push_back(program_of(file, {.function = (*match)[1]})));
+  }
+  REQUIRE(programs.size() > 30);
+  check_against_the_c_compiler(file->path, programs);
+}
+
+TEST_CASE("the sample kernels give the bits of the C compiler") {
+  for (const auto& entry : std::filesystem::directory_iterator(kFolder + "kernels"))
+    check_against_the_c_compiler(entry.path(), {program_of(read_source(entry.path()))});
+}
+
+TEST_CASE("what is not static is refused at its line") {
+  const auto [body, expected] = GENERATE(table<std::string, std::string>({
+      {"for (int i = 0; i < n; i++)\n a[b[i]] = 1;", "4: the subscript of a depends on the data"},
+      {"for (int i = 0; i < n; i++) {\n int k = b[i];\n a[k] = 1; }", "5: the subscript of a depends on k"},
+      {"for (int i = 0; i < n; i++)\n a[i * i] = 1;", "4: the subscript of a is not affine"},
+      {"int k = 0; for (int i = 0; i < n; i++)\n if (b[i])\n a[k++] = 1;",
+       "5: the subscript of a depends on k"},
+      {"int k = 0; for (int i = 0; i < n; i++) for (int j = 0; j < i; j++)\n a[k++] = 1;",
+       "4: the subscript of a"},
+      {"for (int i = 0; i < n; i++)\n for (int j = 0; j < b[i]; j++) a[j] = 1;",
+       "4: the loop's condition depends on the data"},
+      {"for (int i = 0; i < n; i++)\n for (int j = b[i]; j < n; j++) a[j] = 1;", "4: the start of j"},
+      {"for (int i = 0; i < n; i++)\n for (int j = i * i; j < n; j++) a[j] = 1;", "4: the start of j"},
+      {"for (int i = 0; i < n; i += m) a[i] = 1;", "3: i does not change by a constant step"},
+      {"for (int i = 1; i < n; i *= 2) a[i] = 1;", "3: i does not change by a constant step"},
+      {"for (int i = 0; i < n; i++)\n if (b[i]) i++;", "3: i does not change by a constant step"},
+      {"for (int i = 0; i < n && a[i] > 0; i++) a[i] = 1;", "3: the loop's condition depends on the data"},
+      {"a[0] = 1;\n while (a[0] < 9) a[0] *= 2;", "4: this loop has no counter"},
+      {"for (int i = 0; i < n; i++)\n if (b[i])\n break;", "5: the data decide whether this break"},
+      {"for (int i = 0; i < n; i++)\n if (b[i]) return;", "4: a return within a loop"},
+      {"for (unsigned i = n; i >= 0; i--) a[0] = 1;", "3: this loop never ends"},
+      {"for (int i = 0; i <= n; i++)\n a[i] = 1;", "4: a[1] is written outside the array"},
+      {"again:\n goto again;", "4: goto is not supported"},
+      {"a[0] = other(a[0]);", "3: other has no body here"},
+      {"k(n, m, a, b);", "3: recursion, through k, is not supported"},
+      {"double t[2], *p = a;\n if (b[0]) p = t;\n *p = 1;", "5: where p points is not affine"},
+      {"*(int *)a = 1;", "3: this cast changes what the pointer points to"},
+      {"struct { int x; } s;", "3: s has a type that is not supported"},
+      {"a[0] = a[0] * 1.0L;", "3: a value of type long double"},
+      {"static int calls; b[0] = calls++;", "3: calls is static"},
+      {"double t;\n a[0] = t;", "4: t is read"},
+      {"a[0] = ;", "3: expected expression"},
+  }));
+  INFO(body);
+  CHECK_THAT(
+      refusal_of("double other(double);\nvoid k(int n, int m, double a[n], int b[n]) {\n" + body + "\n}"),
+      Catch::StartsWith(expected));
+}
+
+TEST_CASE("a flat array is split into rows, and what that assumes is in the context") {
+  const Program program = program_of(
+      "void k(int n, int m, int stride, int gain, double* a) {\n"
+      "  for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) a[i * stride + j] *= gain; }");
+  CHECK(program.kernel.parameters == std::vector<std::string>{"n", "m", "stride"});
+  REQUIRE(program.statements.size() == 1);
+  CHECK(program.statements[0].writes[0].element.as_map().is_subset(
+      isl::map(isl_context(), "{ [i, j] -> [i, j] }")));
+  CHECK_FALSE(fix_parameters(program.kernel.context, {{"n", 3}, {"m", 4}, {"stride", 4}}).is_empty());
+  CHECK(fix_parameters(program.kernel.context, {{"n", 3}, {"m", 4}, {"stride", 3}}).is_empty());
+}
+
+TEST_CASE("a scop takes the variables around it as arguments and results") {
+  const Program program = program_of(R"(
+      double table[9];
+      int puts(const char*);
+      void setup(void) {}
+      double k(int n, double unused) {
+        int i, half = n / 2;
+        double scale = 0.5, sum = unused, scratch[9];
+        puts("start");
+      #pragma scop
+        for (i = 0; i < half; i++) { scratch[i] = table[i] * scale; sum += scratch[i]; }
+      #pragma endscop
+        for (i = 0; i < n; i++) puts("end");
+        return sum;
+      })");
+  CHECK(names_of(program.kernel.arguments) == "n, unused, table, half, sum");
+  CHECK(names_of(program.kernel.results) == "sum");
+  CHECK(program.kernel.parameters == std::vector<std::string>{"half"});
+  CHECK(program.statements.size() == 2);
+}
+
+TEST_CASE("the options choose the function, fix sizes and define macros") {
+  const std::string text =
+      "void f(int n, int a[n]) { for (int i = 0; i < n; i += STEP) a[i] = 0; }\n"
+      "void g(int n, int step, int a[n]) { for (int i = 0; i < n; i += step) a[i] = 0; }";
+  CHECK_THAT(refusal_of(text, {.definitions = {"STEP=2"}}), Catch::Contains("not clear which function"));
+  CHECK_THAT(refusal_of(text, {.function = "h", .definitions = {"STEP=2"}}),
+             Catch::Contains("does not define h"));
+  CHECK_THAT(refusal_of(text, {.parameters = {{"N", 2}}, .function = "f", .definitions = {"STEP=2"}}),
+             Catch::Contains("names no argument"));
+  const ArgumentSpec row{.name = "a", .type = Kind::I32, .shape = {1, 10}};
+  const Program fixed = program_of(
+      text, {.arguments = {row}, .parameters = {{"step", 3}}, .function = "g", .definitions = {"STEP=2"}});
+  CHECK(fixed.kernel.parameters.empty());
+  CHECK(fixed.statements.at(0).domain.is_equal(isl::set(isl_context(), "{ [0]; [3]; [6]; [9] }")));
+}
+
+}  // namespace
+}  // namespace kpnc
