@@ -1,5 +1,6 @@
 #include "analysis/graph.hpp"
 
+#include <algorithm>
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/biconnected_components.hpp>
 #include <boost/graph/strong_components.hpp>
@@ -17,6 +18,29 @@ Components strong_components(size_t vertices, const std::vector<Arc>& arcs) {
   for (size_t vertex = 0; vertex < vertices; ++vertex)
     components.members[components.of_vertex[vertex]].push_back(vertex);
   return components;
+}
+
+std::vector<int64_t> crossing_times(size_t vertices, const std::vector<Arc>& arcs,
+                                    const std::vector<int64_t>& delays) {
+  const Components components = strong_components(vertices, arcs);
+  const auto from = [&](size_t arc) { return components.of_vertex[arcs[arc].from]; };
+  const auto to = [&](size_t arc) { return components.of_vertex[arcs[arc].to]; };
+  std::vector<size_t> forwards;
+  for (size_t arc = 0; arc < arcs.size(); ++arc) {
+    if (from(arc) != to(arc)) forwards.push_back(arc);
+  }
+  std::sort(forwards.begin(), forwards.end(), [&](size_t a, size_t b) { return from(a) < from(b); });
+  std::vector<int64_t> start(components.members.size());
+  for (const size_t arc : forwards) start[to(arc)] = std::max(start[to(arc)], start[from(arc)] + delays[arc]);
+  // Then each start as late as it can be: a source need not start before it is wanted.
+  for (auto arc = forwards.rbegin(); arc != forwards.rend(); ++arc) {
+    const bool is_first = arc == forwards.rbegin() || from(*std::prev(arc)) != from(*arc);
+    const int64_t latest = start[to(*arc)] - delays[*arc];
+    start[from(*arc)] = is_first ? latest : std::min(start[from(*arc)], latest);
+  }
+  std::vector<int64_t> times = delays;
+  for (const size_t arc : forwards) times[arc] = start[to(arc)] - start[from(arc)];
+  return times;
 }
 
 std::vector<std::vector<size_t>> biconnected_blocks(size_t vertices, const std::vector<Arc>& arcs) {

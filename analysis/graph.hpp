@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 namespace kpnc {
@@ -29,6 +30,11 @@ struct Components {
 };
 
 Components strong_components(size_t vertices, const std::vector<Arc>& arcs);
+
+// The time that each arc takes if paths which part and meet again all take equally long. It is at least the
+// arc's delay, and just that on a cycle.
+std::vector<int64_t> crossing_times(size_t vertices, const std::vector<Arc>& arcs,
+                                    const std::vector<int64_t>& delays);
 
 // The biconnected blocks, as the numbers of their arcs: two arcs share a block if they lie on one cycle,
 // whatever their directions. Arcs from a vertex to itself are in none.

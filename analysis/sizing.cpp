@@ -58,26 +58,10 @@ std::vector<WrittenBefore> orders_of_edges(const Prdg& graph, const std::optiona
 // For each edge, the places that it needs beyond the least for its ends to fire every cycle. A token
 // takes a cycle over each channel, so a short cut must hold what is under way on the longer path.
 std::vector<int64_t> slack_of_edges(const Prdg& graph) {
-  const Components components = strong_components(graph.nodes.size(), arcs_of(graph.edges));
-  std::vector<Arc> arcs;
-  for (const Edge& edge : graph.edges)
-    arcs.push_back({components.of_vertex[edge.producer], components.of_vertex[edge.consumer]});
-  std::vector<Arc> forwards;
-  std::copy_if(arcs.begin(), arcs.end(), std::back_inserter(forwards),
-               [](const Arc& arc) { return arc.from != arc.to; });
-  std::sort(forwards.begin(), forwards.end(), [](const Arc& a, const Arc& b) { return a.from < b.from; });
-  std::vector<int64_t> stage(components.members.size());
-  for (const Arc& arc : forwards) stage[arc.to] = std::max(stage[arc.to], stage[arc.from] + 1);
-  // Then each stage as late as it can be: a source need not start before it is wanted.
-  for (auto arc = forwards.rbegin(); arc != forwards.rend(); ++arc) {
-    const bool is_first = arc == forwards.rbegin() || std::prev(arc)->from != arc->from;
-    stage[arc->from] = is_first ? stage[arc->to] - 1 : std::min(stage[arc->from], stage[arc->to] - 1);
-  }
-  std::vector<int64_t> slack;
-  for (size_t number = 0; number < arcs.size(); ++number) {
-    slack.push_back(graph.edges[number].is_self()
-                        ? 0
-                        : std::max<int64_t>(1, stage[arcs[number].to] - stage[arcs[number].from]));
+  std::vector<int64_t> slack =
+      crossing_times(graph.nodes.size(), arcs_of(graph.edges), std::vector<int64_t>(graph.edges.size(), 1));
+  for (size_t number = 0; number < slack.size(); ++number) {
+    if (graph.edges[number].is_self()) slack[number] = 0;
   }
   return slack;
 }
