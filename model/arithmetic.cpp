@@ -141,8 +141,9 @@ Float apply_float(Op op, Float a, Float b) {
     case Op::Atan2: return std::atan2(a, b);
     case Op::Hypot: return std::hypot(a, b);
     case Op::Copysign: return std::copysign(a, b);
-    case Op::Fmin: return std::fmin(a, b);
-    case Op::Fmax: return std::fmax(a, b);
+    // C leaves open which of two zeros these return, and compilers swap their operands.
+    case Op::Fmin: return a < b || std::isnan(b) ? a : b;
+    case Op::Fmax: return a > b || std::isnan(b) ? a : b;
     default: throw InternalError(std::string(name_of(op)) + " is not a floating-point operation");
   }
 }

@@ -90,6 +90,8 @@ KPNC_FUNCTION int64_t kpnc_floor_div(int64_t a, int64_t b) { return a / b - (a %
   KPNC_FUNCTION T kpnc_mul_##S(T a, T b) { return KPNC_ROUNDED(a * b); }            \
   KPNC_FUNCTION T kpnc_min_##S(T a, T b) { return ((a <= b) | (b != b)) ? a : b; }  \
   KPNC_FUNCTION T kpnc_max_##S(T a, T b) { return ((a >= b) | (b != b)) ? a : b; }  \
+  KPNC_FUNCTION T kpnc_fmin_##S(T a, T b) { return ((a < b) | (b != b)) ? a : b; }  \
+  KPNC_FUNCTION T kpnc_fmax_##S(T a, T b) { return ((a > b) | (b != b)) ? a : b; }  \
   KPNC_FUNCTION T kpnc_add_half_##S(T a) { return a + copysign##F(BELOW_HALF, a); } \
   KPNC_FUNCTION T kpnc_round_##S(T a) { return trunc##F(kpnc_add_half_##S(a)); }    \
   KPNC_FUNCTION T kpnc_clamp_##S(T a, T lowest, T highest) {                        \
@@ -123,9 +125,7 @@ KPNC_FUNCTION int64_t kpnc_floor_div(int64_t a, int64_t b) { return a / b - (a %
   KPNC_LIBRARY_1(lgamma, S, T, F)                                                   \
   KPNC_LIBRARY_2(pow, S, T, F)                                                      \
   KPNC_LIBRARY_2(atan2, S, T, F)                                                    \
-  KPNC_LIBRARY_2(hypot, S, T, F)                                                    \
-  KPNC_LIBRARY_2(fmin, S, T, F)                                                     \
-  KPNC_LIBRARY_2(fmax, S, T, F)
+  KPNC_LIBRARY_2(hypot, S, T, F)
 
 KPNC_FLOAT(f32, float, f, 0x1.fffffep-2f)
 KPNC_FLOAT(f64, double, , 0x1.fffffffffffffp-2)
