@@ -19,9 +19,10 @@ struct Format {
 };
 
 constexpr Format kFormats[] = {
-    {".png", read_image, write_png}, {".pgm", read_image, write_pnm}, {".ppm", read_image, write_pnm},
-    {".jpg", read_image, nullptr},   {".jpeg", read_image, nullptr},  {".bmp", read_image, nullptr},
-    {".wav", read_sound, write_wav}, {".flac", read_sound, nullptr},
+    {".npy", read_npy, write_npy},   {".csv", read_csv, write_csv},   {".png", read_image, write_png},
+    {".pgm", read_image, write_pnm}, {".ppm", read_image, write_pnm}, {".jpg", read_image, nullptr},
+    {".jpeg", read_image, nullptr},  {".bmp", read_image, nullptr},   {".wav", read_sound, write_wav},
+    {".flac", read_sound, nullptr},
 };
 
 // Null for a .mat file.

@@ -22,6 +22,13 @@ struct MatContents {
 MatContents read_mat(const std::string& path);
 void write_mat(const std::string& path, std::span<const DataArray> arrays);
 
+DataArray read_npy(const std::string& path, std::optional<Type> declared);
+void write_npy(const std::string& path, const DataArray& array);
+
+// A matrix, double unless declared otherwise. Headings above it are skipped.
+DataArray read_csv(const std::string& path, std::optional<Type> declared);
+void write_csv(const std::string& path, const DataArray& array);
+
 // Rows, columns and colours, as from imread: uint8 or uint16, without transparency.
 DataArray read_image(const std::string& path, std::optional<Type> declared);
 void write_png(const std::string& path, const DataArray& array);
