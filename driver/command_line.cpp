@@ -102,6 +102,8 @@ void add_compile_options(CLI::App& app, Options& options) {
 
 void add_verify_options(CLI::App& app, Options& options) {
   add_target(app, options, &Target::run, "A target to check; may be repeated (default: every one)");
+  app.add_option("--against", options.against, "Also compares the reference with Octave")
+      ->check(CLI::IsMember({"octave"}));
   app.add_option("--seed", options.seed, "Seeds the arguments that have no data (default: 1)");
 }
 

@@ -30,6 +30,7 @@ struct Options {
   std::vector<NamedFile> outputs;    // run
   std::string statistics;            // run
   uint64_t seed = 1;                 // verify
+  std::string against;               // verify
 };
 
 // These read the values of options, and throw UsageError.

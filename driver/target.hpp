@@ -39,6 +39,7 @@ const Target& target_named(std::string_view name);
 RunResult run_reference(Compilation& compilation, const RunData& inputs);
 GeneratedFiles generate_pthread(Compilation& compilation);
 RunResult run_pthread(Compilation& compilation, const RunData& inputs);
+GeneratedFiles generate_mex(Compilation& compilation);
 
 // Helpers for targets that run as a program of their own.
 

@@ -6,6 +6,7 @@
 #include "driver/data/binding.hpp"
 #include "driver/data/compare.hpp"
 #include "driver/errors.hpp"
+#include "driver/octave.hpp"
 #include "driver/target.hpp"
 
 namespace kpnc {
@@ -43,6 +44,21 @@ std::string describe(const Observed& observed) {
   return text.substr(2);
 }
 
+int compare_with_octave(Compilation& compilation, const RunData& inputs, const Observed& reference) {
+  const std::vector<DataArray> want = run_in_octave(compilation, inputs);
+  bool has_same_bits = true;
+  for (size_t at = 0; at < want.size(); ++at) {
+    const DataArray& got = reference.results[at];
+    if (const auto found = difference(want[at], got, Notation::Matlab, kOctaveTolerance)) {
+      fmt::print("reference: DIFFERS from Octave: {}\n", *found);
+      return kUsersFault;
+    }
+    has_same_bits = has_same_bits && !difference(want[at], got, Notation::Matlab);
+  }
+  fmt::print("reference: same as Octave{}\n", has_same_bits ? "" : ", but for rounding");
+  return 0;
+}
+
 }  // namespace
 
 int verify_command(const Options& options) {
@@ -60,7 +76,7 @@ int verify_command(const Options& options) {
   fmt::print("Comparing {}{}\n", describe(want),
              inputs.parameters.empty() ? "" : " with " + parameters_text(inputs.parameters));
 
-  int status = 0;
+  int status = options.against.empty() ? 0 : compare_with_octave(compilation, inputs, want);
   for (const Target& target : targets()) {
     const bool is_named = std::count(options.targets.begin(), options.targets.end(), target.name) != 0;
     if (!is_named && (!options.targets.empty() || target.run == nullptr || &target == &reference)) continue;

@@ -1,0 +1,13 @@
+// A MEX gateway with the kernel's own signature, around the function of backend/pthread/interface.hpp.
+#pragma once
+
+#include "backend/files.hpp"
+#include "model/kernel.hpp"
+
+namespace kpnc::mex {
+
+// NAME.c, and the header that it needs besides the function's own files.
+// Throws UserError for a kernel that could not stand in for its MATLAB function.
+GeneratedFiles gateway(const Kernel& kernel);
+
+}  // namespace kpnc::mex
