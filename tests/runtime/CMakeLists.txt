@@ -1,0 +1,12 @@
+function(kpnc_add_runtime_test name)
+  add_executable(test_runtime_${name} network_test.c)
+  target_include_directories(test_runtime_${name} PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+  target_compile_options(test_runtime_${name} PRIVATE -Wpedantic -DKPNC_STATISTICS ${ARGN})
+  target_link_options(test_runtime_${name} PRIVATE ${ARGN})
+  target_link_libraries(test_runtime_${name} PRIVATE Threads::Threads)
+  add_test(NAME "runtime: ${name}" COMMAND test_runtime_${name})
+endfunction()
+
+kpnc_add_runtime_test(addresses -fsanitize=address,undefined -fno-sanitize-recover=all)
+kpnc_add_runtime_test(races -fsanitize=thread)
+kpnc_add_runtime_test(races_at_exact_sizes -fsanitize=thread -DKPNC_EXACT_SIZES)
