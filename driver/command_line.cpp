@@ -68,6 +68,9 @@ void add_network_options(CLI::App& app, Options& options) {
 void add_thread_options(CLI::App& app, Options& options) {
   app.add_option("--threads", options.threads, "Worker threads (default: KPNC_THREADS, or one for each core)")
       ->check(CLI::Range(1, kMostThreads));
+  app.add_flag_callback(
+      "--no-fallback", [&options] { options.allows_fallback = false; },
+      "Fail rather than use the original sequential loops");
 }
 
 template <typename Member>

@@ -23,6 +23,7 @@ struct Options {
   std::vector<std::string> links;
   NetworkOptions network;
   int threads = 0;  // 0 leaves the choice to the run time.
+  bool allows_fallback = true;
 
   std::string format = "text";       // analyze
   std::vector<std::string> targets;  // run, compile and verify

@@ -9,7 +9,7 @@ namespace {
 
 constexpr Target kTargets[] = {
     {"reference", nullptr, run_reference},
-    {"pthread", generate_pthread, run_pthread},
+    {"pthread", compile_pthread, run_pthread},
     {"mex", generate_mex, nullptr},
 };
 

@@ -38,6 +38,8 @@ const Target& target_named(std::string_view name);
 
 RunResult run_reference(Compilation& compilation, const RunData& inputs);
 GeneratedFiles generate_pthread(Compilation& compilation);
+// The same, and for a kernel from C the rest of a drop-in for its file.
+GeneratedFiles compile_pthread(Compilation& compilation);
 RunResult run_pthread(Compilation& compilation, const RunData& inputs);
 GeneratedFiles generate_mex(Compilation& compilation);
 

@@ -8,6 +8,7 @@
 #include "frontend/c/operators.hpp"
 #include "frontend/c/parse.hpp"
 #include "model/context.hpp"
+#include "model/footprint.hpp"
 
 namespace kpnc::c_source {
 namespace {
@@ -29,18 +30,6 @@ std::vector<std::optional<int64_t>> given_extents(const ArgumentSpec& spec, size
   }
   extents.resize(rank, spec.shape.empty() ? std::nullopt : std::optional<int64_t>(1));
   return extents;
-}
-
-isl::set touched_elements(const Program& program, size_t array) {
-  isl::set touched = isl::set::empty(tuple_space(program.kernel.arrays[array].dimensions.size()));
-  const auto add = [&](const Access& access) {
-    if (access.array == array) touched = touched.unite(access.element.as_map().range());
-  };
-  for (const Statement& statement : program.statements) {
-    std::for_each(statement.reads.begin(), statement.reads.end(), add);
-    std::for_each(statement.writes.begin(), statement.writes.end(), add);
-  }
-  return touched.intersect_params(program.kernel.context).coalesce();
 }
 
 void add_written_arguments(Program& program) {

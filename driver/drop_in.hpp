@@ -1,0 +1,25 @@
+// A drop-in is the user's C file with a call put in, copies of its headers, the generated kernel, and a gate:
+// the function that checks the kernel's assumptions and then runs it.
+#pragma once
+
+#include "driver/compilation.hpp"
+
+namespace kpnc {
+
+// How the generated kernel treats its arrays.
+enum class Reach : uint8_t {
+  OwnElements,  // It touches what the original does.
+  WholeArrays,  // It streams every element in and out.
+};
+
+// The function that the user's file calls. It returns whether it has run the kernel.
+struct Gate {
+  std::string declaration;  // In types that need no header.
+  std::string call;         // With the user's variables, `kpnc_same_macros` and `kpnc_result`.
+  std::string result_type;  // Of kpnc_result, if the kernel returns a value.
+  std::string source;
+};
+
+Gate make_gate(Compilation& compilation, const std::string& name, Reach reach);
+
+}  // namespace kpnc

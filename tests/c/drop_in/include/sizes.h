@@ -1,0 +1,7 @@
+#pragma once
+
+#ifndef ROUNDS
+#define ROUNDS 2
+#endif
+
+typedef float real;

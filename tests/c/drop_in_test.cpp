@@ -1,0 +1,82 @@
+#include "driver/command_line.hpp"
+#include "driver/linked_c.hpp"
+#include "tests/support/catch.hpp"
+
+namespace kpnc {
+namespace {
+
+const std::string kFolder = KPNC_SOURCE_DIR "/tests/c/drop_in/";
+const Words kFlags = {"-I" + kFolder + "include", "-DGAIN=2"};
+const Words kApart = {"35"};
+const Words kOverlapping = {"2"};
+
+Outcome compile(const std::string& source, const std::string& folder, const Words& options = {}) {
+  return run_forked([&] {
+    return run_command_line(Words{"compile", source, "--target", "pthread", "-o", folder} + options);
+  });
+}
+
+// The program, built from the original or from its drop-in.
+class Built {
+ public:
+  explicit Built(const Words& c_flags) { link(kFlags + c_flags + Words{kFolder + "program.c"}); }
+
+  Built(const Words& options, Words c_flags) {
+    REQUIRE(compile(kFolder + "program.c", folder_.path(), kFlags + options).status == 0);
+    for (const auto& entry : std::filesystem::directory_iterator(folder_.path())) {
+      if (entry.path().extension() == ".c") c_flags.push_back(entry.path());
+    }
+    link(c_flags);
+  }
+
+  Outcome run(const Words& arguments) const {
+    return run_tool({"env", "coreutils"}, Words{"KPNC_EXPLAIN=1", folder_ / "program"} + arguments);
+  }
+
+ private:
+  void link(const Words& words) const {
+    compile_generated_c(words + Words{"-Wall", "-Werror", "-Wno-unknown-pragmas", "-pthread", "-lm", "-o",
+                                      folder_ / "program"});
+  }
+
+  TemporaryFolder folder_;
+};
+
+TEST_CASE("a drop-in builds with no flags, and runs the original loops when its arrays overlap") {
+  const Built original({});
+  const Built drop_in({}, {"-fsanitize=address"});
+  const Outcome apart = drop_in.run(kApart);
+  CHECK(apart.output == original.run(kApart).output);
+  CHECK(apart.errors.empty());
+  const Outcome overlapping = drop_in.run(kOverlapping);
+  CHECK(overlapping.output == original.run(kOverlapping).output);
+  CHECK(overlapping.errors == "smooth: running the original loops: its arrays overlap\n");
+}
+
+TEST_CASE("a drop-in notices that it is built with other macros") {
+  const Outcome outcome = Built({}, {"-DROUNDS=3"}).run(kApart);
+  CHECK(outcome.output == Built({"-DROUNDS=3"}).run(kApart).output);
+  CHECK_THAT(outcome.errors, Catch::Contains("macros"));
+}
+
+TEST_CASE("without a fallback, a drop-in stops at sizes that it was not compiled for") {
+  const Outcome outcome = Built({"--no-fallback", "--param", "m=4"}, {}).run(kApart);
+  CHECK(outcome.status == 1);
+  CHECK(outcome.errors == "smooth: error: it was compiled for m = 4\n");
+}
+
+TEST_CASE("a drop-in never replaces its source, and leaves a kernel with static variables as it is") {
+  const TemporaryFolder folder;
+  const std::string text =
+      "static int next(void) { static int last; return ++last; }\n"
+      "void count(int a[4]) { for (int i = 0; i < 4; i++) a[i] = next(); }\n";
+  write_file(folder / "count.c", text);
+  CHECK_THAT(compile(folder / "count.c", folder.path()).errors, Catch::Contains("would replace"));
+  CHECK(read_file(folder / "count.c") == text);
+  CHECK(compile(folder / "count.c", folder / "out", {"--no-fallback"}).status == 1);
+  CHECK_THAT(compile(folder / "count.c", folder / "out").errors, Catch::Contains("original loops are kept"));
+  CHECK_THAT(read_file(folder / "out/count.c"), Catch::EndsWith(text));
+}
+
+}  // namespace
+}  // namespace kpnc
