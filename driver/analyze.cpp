@@ -8,7 +8,17 @@ namespace kpnc {
 namespace {
 
 // What the analyses beside the network's own have to say.
-std::vector<ReportSection> sections_of(Compilation& /*compilation*/) { return {}; }
+std::vector<ReportSection> sections_of(Compilation& compilation) {
+  std::vector<ReportSection> sections;
+  if (compilation.is_network_file()) return sections;
+  return sections;
+}
+
+std::string drawing_of(const Network& network) {
+  const TemporaryFolder folder;
+  write_file(folder / "network.dot", dot_report(network));
+  return run_tool_or_fail({"dot", "graphviz"}, {"-Tsvg", folder / "network.dot"}).output;
+}
 
 struct Format {
   const char* name;
@@ -19,6 +29,10 @@ constexpr Format kFormats[] = {
     {"text", [](Compilation& it) { return text_report(it.network(), sections_of(it)); }},
     {"json", [](Compilation& it) { return json_report(it.network(), sections_of(it)); }},
     {"dot", [](Compilation& it) { return dot_report(it.network()); }},
+    {"svg", [](Compilation& it) { return drawing_of(it.network()); }},
+    {"html",
+     [](Compilation& it) { return html_report(it.network(), drawing_of(it.network()), sections_of(it)); }},
+    {"sadg", [](Compilation& it) { return sadg_report(it.network()); }},
 };
 
 }  // namespace
@@ -30,7 +44,9 @@ std::vector<std::string> report_formats() {
 }
 
 int analyze_command(const Options& options) {
-  Compilation compilation(options);
+  Options wanted = options;
+  wanted.network.wants_one_schedule = options.format == "sadg";
+  Compilation compilation(wanted);
   for (const Format& format : kFormats) {
     if (format.name != options.format) continue;
     const std::string report = format.print(compilation);

@@ -7,6 +7,7 @@
 #include "analysis/dataflow.hpp"
 #include "driver/data/data_files.hpp"
 #include "frontend/matlab/matlab.hpp"
+#include "frontend/sadg/read_network.hpp"
 
 namespace kpnc {
 namespace {
@@ -55,17 +56,34 @@ Program Compilation::read_program() {
     c_origin_ = std::move(read.origin);
     return std::move(read.program);
   }
-  throw UserError({}, fmt::format("cannot tell the language of {}", options_.kernel),
-                  "The name of a kernel's file ends in .m or .c.");
+  throw UserError(
+      {}, fmt::format("cannot tell the language of {}", options_.kernel),
+      "The name of a kernel's file ends in .m or .c, and that of a network in .kpn, .sadg or .xml.");
+}
+
+bool Compilation::is_network_file() const {
+  const Path extension = Path(options_.kernel).extension();
+  return extension == ".kpn" || extension == ".sadg" || extension == ".adg" || extension == ".xml";
+}
+
+void Compilation::require_program() const {
+  if (!is_network_file()) return;
+  throw UserError({}, fmt::format("{} holds a network, but not what its processes compute", options_.kernel),
+                  "Only `kpnc analyze` takes such a file.");
 }
 
 const Program& Compilation::program() {
+  require_program();
   dataflow();
   return *program_;
 }
 
 const Prdg& Compilation::dataflow() {
   if (dataflow_) return *dataflow_;
+  if (is_network_file()) {
+    options_.network.is_plain = true;
+    return dataflow_.emplace(read_network(read_source(options_.kernel), options_.frontend.parameters));
+  }
   if (!program_) program_ = read_program();
   check_named_arguments(options_, program_->kernel);
   dataflow_ = find_dataflow(*program_);
@@ -80,6 +98,7 @@ const Network& Compilation::network() {
 }
 
 LinkedC& Compilation::linked() {
+  require_program();
   if (!linked_) linked_ = std::make_unique<LinkedC>(kernel(), options_, tracing_);
   return *linked_;
 }

@@ -22,6 +22,9 @@ class Compilation {
   const Options& options() const { return options_; }
   const std::vector<DataArray>& data() const { return data_; }  // From --input.
 
+  // Whether the file is Leiden's XML, which holds no program. Then program() and linked() throw UserError.
+  bool is_network_file() const;
+
   // Its context and notes are those that the dataflow leaves.
   const Program& program();
   const Prdg& dataflow();
@@ -35,6 +38,7 @@ class Compilation {
 
  private:
   Program read_program();
+  void require_program() const;
 
   Options options_;
   Tracing tracing_ = Tracing::Off;

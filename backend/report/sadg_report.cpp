@@ -98,25 +98,25 @@ class Writer {
     std::vector<Linear> mapping;
   };
 
+  // The format needs bounds, so the limits of its integers stand for none.
   void write_parameters(Element adg) {
+    const isl::set& context = network_.kernel.context;
+    const ParameterValues sample = sample_sizes(context);
+    const isl::val limit = to_val(INT32_MAX);
+    isl::set limits = all_parameters();
     for (const std::string& name : network_.kernel.parameters) {
       const isl::pw_aff value = parameter_aff(name);
-      known_ = known_.intersect(value.ge_set(constant_aff(-INT32_MAX)))
+      limits = limits.intersect(value.ge_set(constant_aff(-INT32_MAX)))
                    .intersect(value.le_set(constant_aff(INT32_MAX)));
-    }
-    const isl::set context = network_.kernel.context.intersect(known_);
-    const ParameterValues sample = sample_sizes(context);
-    for (const std::string& name : network_.kernel.parameters) {
-      const isl::pw_aff value = parameter_aff(name).intersect_params(context);
       parameters_.push_back(words_.parameter(name));
       add(adg, "parameter",
           {{"name", parameters_.back()},
-           {"lb", std::to_string(to_int(value.min_val()))},
-           {"ub", std::to_string(to_int(value.max_val()))},
-           {"value", std::to_string(sample.at(name))}});
+           {"lb", std::to_string(to_int(value.intersect_params(context).min_val().max(limit.neg())))},
+           {"ub", std::to_string(to_int(value.intersect_params(context).max_val().min(limit)))},
+           {"value", Linear{.constant = sample.at(name)}.text()}});
     }
     Controls none;
-    for (const Constraint& bound : piece_of(basic_sets(extend(simple_hull(known_), 0)).at(0), none))
+    for (const Constraint& bound : piece_of(basic_sets(extend(known_.gist(limits), 0)).at(0), none))
       context_rows_.push_back(row_of(bound, parameters_));
   }
 

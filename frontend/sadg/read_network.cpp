@@ -101,9 +101,11 @@ class Reader {
       const isl::pw_aff value = is_fixed ? constant_aff(fixed_.at(name)) : parameter_aff(name);
       parameters_.emplace(name, value);
       if (!is_fixed) network_.kernel.parameters.push_back(name);
+      // The limits of the format's integers stand for no bound.
       const auto bound = [&](const char* attribute) {
         const char* given = parameter->Attribute(attribute);
-        return given == nullptr ? value : constant_aff(parse_integer(given, at(parameter)));
+        const int64_t number = given == nullptr ? INT32_MAX : parse_integer(given, at(parameter));
+        return std::abs(number) >= INT32_MAX ? value : constant_aff(number);
       };
       assume(value.ge_set(bound("lb")).intersect(value.le_set(bound("ub"))), parameter);
     }
