@@ -10,6 +10,7 @@ namespace kpnc {
 namespace {
 
 constexpr int kMostThreads = 1024;
+constexpr int kLongestLatency = 100000;
 
 // An option that may be given many times, each with one value.
 CLI::Option* add_repeated(CLI::App& app, const std::string& name, const std::string& form,
@@ -73,6 +74,23 @@ void add_thread_options(CLI::App& app, Options& options) {
       "Fail rather than use the original sequential loops");
 }
 
+void add_timing_options(CLI::App& app, Options& options) {
+  add_repeated(app, "--latency", "NAME=CYCLES,...", "Pipeline cycles of operations and functions",
+               [&](const std::string& text) {
+                 const auto entry = parse_named_integer("--latency", text);
+                 if (entry.second < 0 || entry.second > kLongestLatency)
+                   throw UsageError("--latency " + text + ": a latency lies between 0 and " +
+                                    std::to_string(kLongestLatency));
+                 set_last(options.latencies, entry);
+               })
+      ->delimiter(',');
+  app.add_option("--clock", options.clock_mhz, "The clock to aim for (default: 100)")
+      ->type_name("MHZ")
+      ->check(CLI::Range(0.001, 10000.0));
+  app.add_flag("--rtl-channels", options.has_rtl_channels,
+               "Puts the Verilated channel hardware in the SystemC model");
+}
+
 template <typename Member>
 CLI::Option* add_target(CLI::App& app, Options& options, Member Target::*ability, const std::string& help) {
   std::vector<std::string> names;
@@ -96,6 +114,7 @@ void add_run_options(CLI::App& app, Options& options) {
                [&](const std::string& text) { options.outputs.push_back(parse_named_file(text)); });
   app.add_option("--stats", options.statistics, "Writes the time and each channel's traffic")
       ->type_name("FILE.json");
+  app.add_option("--trace", options.trace, "Writes the waves of a SystemC run")->type_name("FILE.vcd");
 }
 
 void add_compile_options(CLI::App& app, Options& options) {
@@ -136,6 +155,7 @@ int parse_and_run(std::vector<std::string> words) {
     add_kernel_options(parser, options);
     add_network_options(parser, options);
     add_thread_options(parser, options);
+    add_timing_options(parser, options);
   }
   try {
     std::reverse(words.begin(), words.end());

@@ -24,12 +24,16 @@ struct Options {
   NetworkOptions network;
   int threads = 0;  // 0 leaves the choice to the run time.
   bool allows_fallback = true;
+  std::map<std::string, int64_t> latencies;  // Pipeline cycles, by the name of an operation or a function.
+  double clock_mhz = 100;
+  bool has_rtl_channels = false;  // In the SystemC model.
 
   std::string format = "text";       // analyze
   std::vector<std::string> targets;  // run, compile and verify
   std::string destination;           // -o
   std::vector<NamedFile> outputs;    // run
   std::string statistics;            // run
+  std::string trace;                 // run
   uint64_t seed = 1;                 // verify
   std::string against;               // verify
 };

@@ -23,6 +23,15 @@ std::string statistics_text(std::string_view target, const RunResult& result) {
                                 {"peak_fill", channel.peak_fill},
                                 {"stalls", channel.stalls}});
   }
+  for (const ProcessActivity& process : result.processes) {
+    const auto cycles = static_cast<double>(std::max<int64_t>(result.cycles.value_or(1), 1));
+    json["processes"].push_back({{"name", process.name},
+                                 {"firings", process.firings},
+                                 {"utilisation", static_cast<double>(process.firings) / cycles},
+                                 {"starved_cycles", process.starved_cycles},
+                                 {"blocked_cycles", process.blocked_cycles}});
+  }
+  if (!result.bottleneck.empty()) json["bottleneck"] = result.bottleneck;
   return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
 }
 
@@ -60,6 +69,7 @@ int run_command(const Options& options) {
   if (!options.statistics.empty()) files.emplace_back(options.statistics);
 
   const Target& target = target_named(options.targets.empty() ? "pthread" : options.targets[0]);
+  if (!options.trace.empty() && target.name != "systemc") throw UsageError("--trace needs --target systemc");
   const RunResult result = target.run(compilation, inputs);
 
   std::vector<DataArray> results = results_of(kernel, inputs, result.outputs);
@@ -75,6 +85,7 @@ int run_command(const Options& options) {
   }
   if (!options.statistics.empty()) write_file(file->path(), statistics_text(target.name, result));
   for (const PendingFile& written : files) written.commit();
+  fmt::print("{}", result.report);
   return 0;
 }
 

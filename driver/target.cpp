@@ -11,6 +11,8 @@ constexpr Target kTargets[] = {
     {"reference", nullptr, run_reference},
     {"pthread", compile_pthread, run_pthread},
     {"mex", generate_mex, nullptr},
+    {"systemc", generate_systemc, run_systemc},
+    {"hls", generate_hls, run_hls},
 };
 
 }  // namespace

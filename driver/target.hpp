@@ -19,12 +19,22 @@ struct ChannelTraffic {
   int64_t stalls = 0;  // How often, or for how many cycles, either end had to wait.
 };
 
+struct ProcessActivity {
+  std::string name;
+  int64_t firings = 0;
+  int64_t starved_cycles = 0;
+  int64_t blocked_cycles = 0;
+};
+
 struct RunResult {
   RunData outputs;
   double seconds = 0;  // Of the run itself, without building.
   std::optional<int64_t> cycles;
   std::optional<int> threads;
-  std::vector<ChannelTraffic> channels;  // Wanted only if Options::statistics is set.
+  std::vector<ChannelTraffic> channels;    // Wanted only if Options::statistics is set.
+  std::vector<ProcessActivity> processes;  // Of a clocked target.
+  std::string bottleneck;                  // The busiest of them.
+  std::string report;                      // For `run` to print.
 };
 
 struct Target {
@@ -42,6 +52,10 @@ GeneratedFiles generate_pthread(Compilation& compilation);
 GeneratedFiles compile_pthread(Compilation& compilation);
 RunResult run_pthread(Compilation& compilation, const RunData& inputs);
 GeneratedFiles generate_mex(Compilation& compilation);
+GeneratedFiles generate_systemc(Compilation& compilation);
+RunResult run_systemc(Compilation& compilation, const RunData& inputs);
+GeneratedFiles generate_hls(Compilation& compilation);
+RunResult run_hls(Compilation& compilation, const RunData& inputs);
 
 // Helpers for targets that run as a program of their own.
 

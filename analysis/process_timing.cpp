@@ -1,0 +1,118 @@
+#include "analysis/process_timing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace kpnc {
+namespace {
+
+// The cycle in which a value is ready. Nothing if it does not depend on what is being followed.
+using Ready = std::optional<int64_t>;
+using LeafReady = std::function<Ready(const Expr&)>;
+
+class PathTimer {
+ public:
+  PathTimer(const Kernel& kernel, const Latencies& latencies) : latencies_(latencies) {
+    for (const Function& function : kernel.functions) {
+      std::vector<Ready> variables(function.variables.size(), 0);
+      run(function.body, 0, variables);
+      const Ready longest = variables.empty() ? 0 : std::ranges::max(variables);
+      functions_.push_back(latencies.contains(function.name) ? latencies.at(function.name) : *longest);
+    }
+  }
+
+  int64_t latency_of(const Expr& node) const {
+    if (node.op == Op::Call) return functions_.at(node.slot);
+    std::string name(name_of(node.op));
+    if (!latencies_.contains(name) && name.ends_with("_sat")) name.resize(name.size() - 4);
+    return node.op >= Op::Select && latencies_.contains(name) ? latencies_.at(name) : 0;
+  }
+
+  std::vector<Ready> ready(const std::vector<ExprPtr>& roots, const LeafReady& leaf) const {
+    std::unordered_map<const Expr*, Ready> times;
+    for (const ExprPtr& node : in_evaluation_order(roots)) {
+      Ready start = node->op <= Op::Element ? leaf(*node) : std::nullopt;
+      for (const ExprPtr& operand : node->operands) start = std::max(start, times[operand.get()]);
+      times[node.get()] = start ? Ready(*start + latency_of(*node)) : std::nullopt;
+    }
+    std::vector<Ready> result;
+    for (const ExprPtr& root : roots) result.push_back(times[root.get()]);
+    return result;
+  }
+
+ private:
+  // A loop counts once. `decided` is when the tests around the steps are known.
+  void run(const std::vector<Step>& steps, Ready decided, std::vector<Ready>& variables) const {
+    for (const Step& step : steps) {
+      const std::vector<Ready> values = ready(step.values, [&](const Expr& leaf) {
+        return leaf.op == Op::Variable || leaf.op == Op::Element ? variables[leaf.slot] : 0;
+      });
+      for (size_t at = 0; at < step.variables.size(); ++at) {
+        Ready& variable = variables[step.variables[at]];
+        variable = std::max(
+            {variable, decided, step.kind == Step::Kind::Store ? std::ranges::max(values) : values[at]});
+      }
+      const Ready inside = step.kind == Step::Kind::If ? std::max(decided, values[0]) : decided;
+      std::vector<Ready> otherwise = variables;
+      run(step.body, inside, variables);
+      run(step.tail, inside, step.kind == Step::Kind::If ? otherwise : variables);
+      for (size_t at = 0; at < variables.size(); ++at) variables[at] = std::max(variables[at], otherwise[at]);
+    }
+  }
+
+  const Latencies& latencies_;
+  std::vector<int64_t> functions_;
+};
+
+ProcessTiming time_process(const Network& network, size_t number, const PathTimer& timer) {
+  const Process& process = network.processes[number];
+  const std::vector<ExprPtr> roots = roots_of(process);
+  const std::vector<Ready> earliest = timer.ready(roots, [](const Expr&) { return 0; });
+  ProcessTiming timing;
+  for (const Ready& root : earliest) timing.latency = std::max(timing.latency, root.value_or(0));
+  for (const ExprPtr& call : process.calls)
+    timing.interval = std::max(timing.interval, timer.latency_of(*call));
+
+  for (size_t at = 0; at < network.channels.size(); ++at) {
+    const Channel& channel = network.channels[at];
+    if (channel.producer != number || !channel.is_self()) continue;
+    timing.forwarding[at] = 1;
+    if (channel.is_order_only) continue;
+    const std::vector<Ready> paths = timer.ready(roots, [&](const Expr& leaf) {
+      return leaf.op == Op::Operand && leaf.slot == channel.operand ? Ready(0) : std::nullopt;
+    });
+    int64_t read = timing.latency;
+    for (size_t root = 0; root < roots.size(); ++root) {
+      if (paths[root]) read = std::min(read, *earliest[root] - *paths[root]);
+    }
+    timing.forwarding[at] =
+        std::max<int64_t>(earliest[process.calls.size() + channel.value].value_or(0) - read, 1);
+  }
+  return timing;
+}
+
+}  // namespace
+
+void check_latencies(const Kernel& kernel, const Latencies& latencies) {
+  for (const auto& [name, cycles] : latencies) {
+    if (op_named(name) >= Op::Select || std::ranges::count(kernel.functions, name, &Function::name) != 0)
+      continue;
+    throw UserError(
+        kernel.location,
+        fmt::format("--latency: {} is neither an operation nor a function of {}", name, kernel.name),
+        "Operations have names such as add, sub, mul, div, sqrt, min, abs and convert.");
+  }
+}
+
+std::vector<ProcessTiming> time_processes(const Network& network, const Latencies& latencies) {
+  check_latencies(network.kernel, latencies);
+  const PathTimer timer(network.kernel, latencies);
+  std::vector<ProcessTiming> timings;
+  for (size_t at = 0; at < network.processes.size(); ++at)
+    timings.push_back(time_process(network, at, timer));
+  return timings;
+}
+
+}  // namespace kpnc

@@ -1,0 +1,24 @@
+// Pipelines each process, from the latencies of operators and functions.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/network.hpp"
+#include "model/process_timing.hpp"
+
+namespace kpnc {
+
+// Cycles, by the name of an operation or of a function. "add" stands for "add_sat" too, and so on, unless
+// that is given. An operation that is not named takes none, and a function the longest path through its body.
+using Latencies = std::map<std::string, int64_t>;
+
+// Throws UserError for a name that is neither an operation's nor a function's.
+void check_latencies(const Kernel& kernel, const Latencies& latencies);
+
+// Every operation starts as early as it can. An operand that the process feeds itself is read as late as it
+// can be, so only the operations on a recurrence limit the rate.
+std::vector<ProcessTiming> time_processes(const Network& network, const Latencies& latencies);
+
+}  // namespace kpnc

@@ -1,0 +1,140 @@
+#include "driver/test_bench.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "driver/data/binding.hpp"
+#include "model/loop_nest.hpp"
+
+namespace kpnc {
+namespace {
+
+void build_bench(const TemporaryFolder& folder, const Words& arguments) {
+  const Words compiler = words_of_variable("CXX", "c++");
+  run_tool_or_fail({compiler[0], compiler[0] == "c++" ? "g++" : ""},
+                   Words(compiler.begin() + 1, compiler.end()) +
+                       Words{"-ffp-contract=off", "-o", folder / "testbench"} + arguments + Words{"-lm"} +
+                       words_of_variable("KPNC_CXXFLAGS"));
+}
+
+GeneratedFiles data_files(const Kernel& kernel, const RunData& data, std::string_view ending) {
+  const std::vector<std::string> stems = bench::array_stems(kernel);
+  GeneratedFiles files;
+  for (const auto& [array, bytes] : data.arrays)
+    files[fmt::format("data/{}{}", stems[array], ending)] = as_text(bytes);
+  return files;
+}
+
+// Reads what kpnc::Bench::record wrote: lines of figures, then how the run ended, then its report.
+RunResult read_record(const Network& network, const std::string& record) {
+  RunResult result;
+  for (const Channel& channel : network.channels) {
+    if (!channel.is_order_only) result.channels.push_back({channel.name});
+  }
+  std::istringstream lines(record);
+  std::string key;
+  while (lines >> key && key != "finished") {
+    std::string name;
+    if (key == "nanoseconds") {
+      lines >> result.seconds;
+      result.seconds /= 1e9;
+    } else if (key == "cycles") {
+      lines >> result.cycles.emplace();
+    } else if (key == "bottleneck") {
+      lines >> result.bottleneck;
+    } else if (key == "process") {
+      ProcessActivity& process = result.processes.emplace_back();
+      lines >> process.name >> process.firings >> process.starved_cycles >> process.blocked_cycles;
+    } else if (key == "channel") {
+      ChannelTraffic channel;
+      lines >> channel.name >> channel.tokens >> channel.peak_fill >> channel.stalls;
+      const auto listed = std::ranges::find(result.channels, channel.name, &ChannelTraffic::name);
+      if (listed != result.channels.end()) *listed = channel;
+    } else if (size_t number = 0; key == "failure" && lines >> number) {
+      const Step& failure = *c::failures_of(network.kernel).at(number - 1);
+      throw UserError(failure.location, failure.message);
+    } else {
+      std::getline(lines >> std::ws, name, '\0');
+      throw InternalError(name);
+    }
+  }
+  std::getline(lines >> std::ws, result.report, '\0');
+  return result;
+}
+
+}  // namespace
+
+bench::Setup bench_setup(Compilation& compilation, const ParameterValues& sizes) {
+  const Options& options = compilation.options();
+  bench::Setup setup{sizes, compilation.linked().opaque_sizes(), options.clock_mhz};
+  for (const std::string& file : options.links)
+    setup.linked_sources.push_back(std::filesystem::absolute(file));
+  if (options.links.empty()) return setup;
+  for (const std::string& folder : options.frontend.include_folders)
+    setup.linked_flags.push_back("-I" + std::filesystem::absolute(folder).string());
+  for (const std::string& macro : options.frontend.definitions) setup.linked_flags.push_back("-D" + macro);
+  return setup;
+}
+
+GeneratedFiles with_test_data(Compilation& compilation,
+                              const std::function<GeneratedFiles(bench::Setup)>& generate) {
+  const Kernel& kernel = compilation.kernel();
+  bench::Setup setup = bench_setup(compilation, {});
+  const auto is_given = [&](const Binding& argument) {
+    const bool is_needed = (argument.array && kernel.arrays[*argument.array].is_input) || argument.parameter;
+    return !is_needed || find_named(compilation.data(), argument.name) != nullptr;
+  };
+  if (compilation.data().empty() || !std::ranges::all_of(kernel.arguments, is_given)) return generate(setup);
+
+  const RunData inputs =
+      bind_arguments(kernel, compilation.data(), compilation.options().frontend.parameters);
+  setup.arguments = {"--data", "data"};
+  for (const auto& [name, value] : inputs.parameters)
+    setup.arguments.push_back(fmt::format("{}={}", name, value));
+  GeneratedFiles files = generate(setup);
+  files.merge(data_files(kernel, inputs, ".in"));
+  files.merge(data_files(kernel, run_reference(compilation, inputs).outputs, ".expected"));
+  return files;
+}
+
+void require_fixed_sizes(const Kernel& kernel, std::string_view who_needs_them) {
+  if (kernel.parameters.empty()) return;
+  throw UserError(kernel.location,
+                  fmt::format("{} needs fixed sizes, and these are symbolic: {}", who_needs_them,
+                              c::join(kernel.parameters)),
+                  fmt::format("Fix each, as in --param {}=8.", kernel.parameters[0]));
+}
+
+std::string optimisation_for(const Network& network, const ParameterValues& sizes) {
+  constexpr int64_t kFewFirings = 1'000'000;
+  int64_t firings = 0;
+  for (const Process& process : network.processes)
+    firings +=
+        std::min(count_points(fix_parameters(process.domain, sizes)).value_or(kFewFirings), kFewFirings);
+  return firings < kFewFirings ? "-O0" : "-O1";
+}
+
+RunResult run_bench(Compilation& compilation, const TemporaryFolder& folder, const Words& build,
+                    const RunData& inputs, const Words& arguments) {
+  const Kernel& kernel = compilation.kernel();
+  build_bench(folder, compilation.linked().objects() + build);
+  std::filesystem::create_directory(folder / "data");
+  write_files(folder.path(), data_files(kernel, inputs, ".in"));
+  const Outcome outcome = run_tool(
+      {folder / "testbench"}, arguments + Words{"--data", folder / "data", "--record", folder / "record"},
+      compilation.linked().launch());
+  if (!std::filesystem::exists(folder / "record")) fail_unfinished(compilation, outcome);
+
+  RunResult result = read_record(compilation.network(), read_file(folder / "record"));
+  result.outputs.parameters = inputs.parameters;
+  const std::vector<std::string> stems = bench::array_stems(kernel);
+  for (size_t at = 0; at < stems.size(); ++at) {
+    if (kernel.arrays[at].is_output)
+      result.outputs.arrays[at] = as_bytes(read_file(folder / ("data/" + stems[at] + ".out")));
+  }
+  return result;
+}
+
+}  // namespace kpnc

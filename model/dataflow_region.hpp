@@ -1,0 +1,16 @@
+// How a Network's processes and channels are laid out in a dataflow region of HLS C++.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace kpnc {
+
+struct DataflowRegion {
+  std::vector<size_t> order;  // Of the processes: writers before their readers, except within a cycle.
+  std::vector<bool> is_task;  // By process: a cycle of channels leads through it and another one.
+  // By channel: it is the only path between its two ends, so neither ever waits for the other elsewhere.
+  std::vector<bool> is_bridge;
+};
+
+}  // namespace kpnc
