@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "backend/report/markup.hpp"
 #include "backend/report/report.hpp"
 #include "backend/report/summary.hpp"
@@ -9,6 +11,8 @@ namespace {
 
 // Above so many channels their labels would hide the graph, and only the tooltips remain.
 constexpr size_t kMostLabels = 40;
+// Graphviz draws a process's loops through each other's labels.
+constexpr ptrdiff_t kMostLabelledLoops = 2;
 constexpr size_t kLongestSizeLabel = 16;
 
 // Graphviz reads both entities and backslashes in a string.
@@ -48,7 +52,10 @@ std::string channel_line(const Network& network, size_t number) {
   const std::string type = channel.classification.type_name();
   const std::string size = to_string(channel.size);
   std::string label;
-  if (network.channels.size() <= kMostLabels) {
+  const auto loops = std::ranges::count_if(network.channels, [&](const Channel& other) {
+    return channel.is_self() && other.is_self() && other.producer == channel.producer;
+  });
+  if (network.channels.size() <= kMostLabels && loops <= kMostLabelledLoops) {
     label = fmt::format(", label=\" {}\\l {}{} \\l\"", name, type,
                         size.size() <= kLongestSizeLabel ? " " + escape_dot(size) : "");
   }

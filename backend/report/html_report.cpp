@@ -66,7 +66,7 @@ class Page {
   std::string figure(const Channel& channel) const {
     const OrderPlot plot = sample_order(channel, network_.kernel.context);
     std::string caption = plot.has_every_read ? counted(plot.tokens.size(), "read", "reads") : "a sample";
-    if (!plot.sizes.empty()) caption += " at " + parameters_text(plot.sizes);
+    for (const auto& [name, value] : plot.sizes) caption += fmt::format(", {}={}", name, value);
     return fmt::format("<figure>{}<figcaption>{}</figcaption></figure>", draw_plot(plot),
                        escape_markup(caption));
   }

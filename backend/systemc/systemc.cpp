@@ -82,8 +82,11 @@ class Printer {
     bench::print_title(out, kernel_, "The SystemC model");
     out.line("#pragma once");
     out.blank();
+    out.line("#include \"kpnc_math.h\"");
+    out.blank();
+    // Verilator's header takes SystemC's time if it finds SystemC, and the model was not built for that.
+    if (!rtl_.empty()) out.line("#include \"Vchannels.h\"\n#include \"kpnc_rtl_channels.hpp\"");
     out.line("#include \"kpnc_simulation.hpp\"");
-    if (!rtl_.empty()) out.line("#include \"kpnc_rtl_channels.hpp\"\n#include \"Vchannels.h\"");
     out.blank();
     // Outside the namespace, where the test bench needs them too.
     functions_.print_opaque_types(out, setup_.opaque_sizes);

@@ -99,7 +99,7 @@ TEST_CASE("the page holds the source as text, and a card for each channel") {
   CHECK(holds(page, "<li id=\"f0l1\">a = 1; % " + escape_markup(kAwkward) +
                         "</li>\n<li id=\"f0l2\">b = a';</li>\n</ol>"));
   CHECK(holds(page, R"(data-type="OOM-" data-from="p0" data-to="p1" data-written="f0l1" data-read="f0l2")"));
-  CHECK(holds(page, "36 reads at N = 6"));
+  CHECK(holds(page, "36 reads, N=6"));
   CHECK(page.find("</script>") == page.rfind("</script>"));
   CHECK(!holds(page, "\xE9"));
   CHECK(!holds(page, "<?xml"));
