@@ -5,6 +5,8 @@
 namespace kpnc {
 namespace {
 
+constexpr int kMostPiecesAndDivisions = 12;
+
 isl::map relation_of(const isl::set& domain, const isl::multi_aff& function) {
   return function.as_map().intersect_domain(domain);
 }
@@ -59,6 +61,30 @@ isl::pw_aff simple_upper_bound(const isl::pw_aff& function) {
   isl::pw_aff greatest = candidates[0];
   for (const isl::pw_aff& candidate : candidates) greatest = greatest.max(candidate).coalesce();
   return greatest;
+}
+
+isl::pw_aff bound_above(const isl::set& set, size_t which) {
+  if (!parameter_names(set).empty()) return highest(own(isl_set_remove_divs(set.copy())).coalesce(), which);
+  const isl::val greatest = greatest_of(set, which);
+  return greatest.is_int() ? constant_aff(to_int(greatest))
+                           : constant_aff(0).subtract_domain(all_parameters());
+}
+
+isl::pw_aff bound_below(const isl::set& set, size_t which) {
+  return bound_above(own(isl_set_neg(set.copy())), which).neg();
+}
+
+bool is_intricate(const isl::map& mapping) {
+  int weight = 0;
+  mapping.foreach_basic_map(
+      [&](const isl::basic_map& piece) { weight += 1 + isl_basic_map_dim(piece.get(), isl_dim_div); });
+  return weight > kMostPiecesAndDivisions;
+}
+
+isl::map simple_superset(const isl::map& mapping) {
+  if (!is_intricate(mapping)) return mapping;
+  const isl::map relaxed = own(isl_map_remove_divs(mapping.copy())).coalesce();
+  return is_intricate(relaxed) ? lattice_hull(relaxed.wrap()).unwrap() : relaxed;
 }
 
 std::optional<Distance> uniform_distance(const isl::map& relation) {

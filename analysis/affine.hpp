@@ -21,6 +21,16 @@ std::vector<isl::map> split_into_pieces(const isl::map& mapping);
 // one piece if one of the function's own pieces will do.
 isl::pw_aff simple_upper_bound(const isl::pw_aff& function);
 
+// At least the greatest value of the coordinate, wherever the set is not empty. It is exact at fixed sizes;
+// at symbolic ones it ignores strides and divisions, over which isl's parametric solver may take very long.
+isl::pw_aff bound_above(const isl::set& set, size_t which);
+isl::pw_aff bound_below(const isl::set& set, size_t which);
+
+// Whether it has so many pieces and divisions that isl may take seconds over it.
+bool is_intricate(const isl::map& mapping);
+// The mapping itself; or, if it is intricate, a simple relation that holds it.
+isl::map simple_superset(const isl::map& mapping);
+
 using Distance = std::vector<int64_t>;
 
 // y - x, if that is the same for all x -> y at all sizes.

@@ -50,7 +50,7 @@ class Fuser {
     for (const Edge& edge : graph.edges) {
       if (edge.is_self() || !member_of.contains(edge.producer) || !member_of.contains(edge.consumer))
         continue;
-      ties_.push_back({member_of[edge.producer], member_of[edge.consumer], edge.mapping});
+      ties_.push_back({member_of[edge.producer], member_of[edge.consumer], simple_superset(edge.mapping)});
     }
   }
 
@@ -138,6 +138,7 @@ class Fuser {
       const size_t to = components_.of_vertex[tie.consumer];
       const size_t loop = members_[tie.consumer].next;
       if (group[from] == group[to] || !is_moving[tie.producer] || !is_moving[tie.consumer]) continue;
+      if (!tie.mapping.is_single_valued()) continue;
       const isl::aff written =
           affine_pieces(tie.mapping)[0].function.at(static_cast<int>(members_[tie.producer].next));
       const isl::val ratio = slope(written, loop).mul(scales[from]).div(scales[to]);
@@ -155,11 +156,11 @@ class Fuser {
     return scales;
   }
 
-  // The most by which the producer is ahead of the consumer at the newest level.
-  isl::pw_aff lead(const Tie& tie) const {
+  // How far the producer is ahead of the consumer at the newest level.
+  isl::set leads(const Tie& tie) const {
     const isl::map times = tie.mapping.apply_domain(members_[tie.consumer].time.back().as_map())
                                .apply_range(members_[tie.producer].time.back().as_map());
-    return highest(times.deltas(), 0);
+    return times.deltas();
   }
 
   // By component. Nothing if an edge inside a component runs backwards.
@@ -174,10 +175,10 @@ class Fuser {
       const size_t from = components_.of_vertex[tie.producer];
       const size_t to = components_.of_vertex[tie.consumer];
       if (from == to) {
-        if (!lead(tie).gt_set(constant_aff(0)).is_empty()) return std::nullopt;
+        if (greatest_of(leads(tie), 0).is_pos()) return std::nullopt;
         continue;
       }
-      const isl::pw_aff bound = simple_upper_bound(lead(tie));
+      const isl::pw_aff bound = simple_upper_bound(bound_above(leads(tie), 0));
       before[to].push_back({from, bound});
       after[from].push_back({to, bound});
     }

@@ -12,21 +12,17 @@ namespace kpnc {
 namespace {
 
 // Past these, a channel gets room for all its tokens, which is always safe.
-constexpr unsigned long kScheduleBudgetPerEdge = 1'000'000;
-constexpr unsigned long kSpanBudget = 3'000'000;
+constexpr unsigned long kScheduleBudgetPerEdge = 200'000;
+constexpr unsigned long kSpanBudget = 500'000;
 
-// Read -> the tokens that are written before it, in the order that the channel is sized for.
-using WrittenBefore = std::optional<isl::map>;
+// The order of reads and writes that a channel is sized for.
+struct Interleaving {
+  bool is_on_demand = false;               // The producer writes a token only when it is needed.
+  std::optional<isl::map> written_before;  // Or else: read -> the writes before it, if that is known.
+};
 
-WrittenBefore by_schedule(const Edge& edge, const FusedSchedule& schedule) {
-  const isl::map reading = schedule.at(edge.consumer).intersect_domain(edge.mapping.domain());
-  const isl::map writing = schedule.at(edge.producer).intersect_domain(edge.mapping.range());
-  return own(isl_map_lex_gt_map(reading.copy(), writing.copy()));
-}
-
-// The producer writes a token only when it is needed.
-WrittenBefore on_demand(const Edge& edge) {
-  return lex_before_or_same(edge.mapping.domain_tuple_dim()).reverse().apply_range(edge.mapping);
+isl::map written_before(const Edge& edge, const FusedSchedule& schedule) {
+  return own(isl_map_lex_gt_map(schedule.at(edge.consumer).copy(), schedule.at(edge.producer).copy()));
 }
 
 std::optional<FusedSchedule> schedule_block(const Prdg& graph, const std::vector<size_t>& block) {
@@ -36,21 +32,21 @@ std::optional<FusedSchedule> schedule_block(const Prdg& graph, const std::vector
   return within_budget(kScheduleBudgetPerEdge * block.size(), fuse).value_or(std::nullopt);
 }
 
-std::vector<WrittenBefore> orders_of_edges(const Prdg& graph, const std::optional<FusedSchedule>& whole) {
-  std::vector<WrittenBefore> orders(graph.edges.size());
+std::vector<Interleaving> orders_of_edges(const Prdg& graph, const std::optional<FusedSchedule>& whole) {
+  std::vector<Interleaving> orders(graph.edges.size());
   for (size_t number = 0; number < orders.size(); ++number) {
     const Edge& edge = graph.edges[number];
-    if (edge.is_self()) orders[number] = lex_before(edge.mapping.domain_tuple_dim()).reverse();
+    if (edge.is_self()) orders[number].written_before = lex_before(edge.mapping.domain_tuple_dim()).reverse();
   }
   for (const std::vector<size_t>& block : biconnected_blocks(graph.nodes.size(), arcs_of(graph.edges))) {
     if (block.size() == 1 && !whole) {
-      orders[block[0]] = on_demand(graph.edges[block[0]]);
+      orders[block[0]].is_on_demand = true;
       continue;
     }
     const std::optional<FusedSchedule> own_schedule = whole ? std::nullopt : schedule_block(graph, block);
     if (!whole && !own_schedule) continue;
     for (const size_t edge : block)
-      orders[edge] = by_schedule(graph.edges[edge], whole ? *whole : *own_schedule);
+      orders[edge].written_before = written_before(graph.edges[edge], whole ? *whole : *own_schedule);
   }
   return orders;
 }
@@ -74,6 +70,14 @@ isl::pw_multi_aff oldest_token_read_later(const isl::map& mapping) {
       .coalesce();
 }
 
+isl::pw_multi_aff first_token_until_the_end(const isl::map& mapping) {
+  const isl::set reads = mapping.domain();
+  return mapping.range()
+      .lexmin_pw_multi_aff()
+      .insert_domain(reads.space())
+      .intersect_domain(reads.subtract(reads.lexmax()));
+}
+
 // For a FIFO whose tokens are not one convex set, such as the border of an image: the sum over its parts.
 std::optional<TokenCount> count_by_parts(const isl::set& tokens, const isl::map& together) {
   if (tokens.n_basic_set() == 1) return std::nullopt;
@@ -94,30 +98,42 @@ TokenCount tighter(const TokenCount& whole, const std::optional<TokenCount>& by_
   return is_less ? *by_parts : whole;
 }
 
-void size_channel(Channel& channel, const WrittenBefore& written_before, int64_t slack,
-                  const isl::set& context) {
-  const isl::set tokens = channel.mapping.range().coalesce();
-  const TokenBox box = box_around(tokens);
+// The most tokens, or cells of a window, that are in use at once.
+TokenCount most_live(const isl::map& mapping, const TokenBox& box, const Interleaving& order, bool is_fifo) {
+  if (order.is_on_demand && is_fifo) return {constant_aff(1)};
+  const isl::set tokens = mapping.range().coalesce();
+  const isl::map before = order.is_on_demand
+                              ? lex_before_or_same(mapping.domain_tuple_dim()).reverse().apply_range(mapping)
+                              : *order.written_before;
+  const isl::map together = mapping.reverse()
+                                .apply_range(before.intersect_range(tokens))
+                                .intersect(lex_before_or_same(rank_of(tokens)));
+  const TokenCount whole = longest_span(box, together);
+  return is_fifo ? tighter(whole, count_by_parts(tokens, together)) : whole;
+}
+
+void size_channel(Channel& channel, const Interleaving& order, int64_t slack, const isl::set& context) {
+  const bool is_fifo = channel.classification.is_in_order;
+  // Counting tokens that are not there is safe for a FIFO. A window's addresses must be exact.
+  const isl::map mapping = is_fifo ? simple_superset(channel.mapping) : channel.mapping;
+  const isl::set tokens = mapping.range().coalesce();
+  const TokenBox box = box_around(simple_superset(mapping).range().coalesce());
   std::optional<TokenCount> least;
-  if (written_before) {
-    least = within_budget(kSpanBudget, [&] {
-      const isl::map together =
-          channel.mapping.reverse().apply_range(*written_before).intersect_range(tokens);
-      const isl::map forwards = together.intersect(lex_before_or_same(rank_of(tokens)));
-      const TokenCount whole = longest_span(box, forwards);
-      return channel.classification.is_in_order ? tighter(whole, count_by_parts(tokens, forwards)) : whole;
-    });
+  if (order.is_on_demand || order.written_before) {
+    least = within_budget(kSpanBudget, [&] { return most_live(mapping, box, order, is_fifo); });
   }
-  if (!channel.classification.is_in_order) {
+  if (!is_fifo) {
     std::optional<isl::pw_multi_aff> oldest =
         within_budget(kSpanBudget, [&] { return oldest_token_read_later(channel.mapping); });
     if (!oldest) {
-      // The window stays on the first token until the end.
-      const isl::set reads = channel.mapping.domain();
-      oldest = tokens.lexmin_pw_multi_aff()
-                   .insert_domain(reads.space())
-                   .intersect_domain(reads.subtract(reads.lexmax()));
+      oldest = within_budget(kSpanBudget, [&] { return first_token_until_the_end(channel.mapping); });
       least.reset();
+    }
+    if (!oldest) {
+      throw UserError(channel.read_at,
+                      "the order of these reads is too intricate to address a reordering memory",
+                      "Fix the sizes with --param, leave out --plain, or use fewer remainders in the tests "
+                      "and subscripts.");
     }
     channel.window = Window{box.cell, box.extents, *oldest};
   }
@@ -139,7 +155,7 @@ void size_channel(Channel& channel, const WrittenBefore& written_before, int64_t
 
 void size_channels(const Prdg& graph, std::vector<Channel>& channels,
                    const std::optional<FusedSchedule>& whole) {
-  const std::vector<WrittenBefore> orders = orders_of_edges(graph, whole);
+  const std::vector<Interleaving> orders = orders_of_edges(graph, whole);
   const std::vector<int64_t> slack = slack_of_edges(graph);
   for (size_t number = 0; number < channels.size(); ++number) {
     size_channel(channels[number], orders[number], slack[number], graph.kernel.context);

@@ -1,11 +1,11 @@
 #include "analysis/token_box.hpp"
 
-#include <algorithm>
-
 #include "analysis/affine.hpp"
 
 namespace kpnc {
 namespace {
+
+constexpr int kMostFoldedRows = 8;
 
 // Adds the product of the factors.
 void add_product(TokenCount& count, const std::vector<isl::pw_aff>& factors) {
@@ -26,14 +26,25 @@ void add_product(TokenCount& count, const std::vector<isl::pw_aff>& factors) {
   count.products = count.products + number;
 }
 
-// The greatest difference of cell numbers, when that number is an affine function of the cell.
-TokenCount linear_span(const TokenBox& box, const isl::set& differences) {
-  const size_t rank = box.extents.size();
-  isl::aff distance = constant_on(rank, 0);
-  for (size_t at = 0; at < rank; ++at) {
-    distance = distance.scale(at == 0 ? 1 : *constant_of(box.extents[at])).add(coordinate(rank, at));
+// The differences with their first two coordinates made one, d0 * extent + d1, if that is affine: where the
+// extent is a number, or d0 takes only a few values.
+std::optional<isl::set> fold_first_two(const isl::set& differences, const isl::pw_aff& extent) {
+  const size_t rank = rank_of(differences);
+  const auto folded = [&](const isl::set& part, const isl::pw_aff& whole_rows) {
+    std::vector<isl::pw_aff> coordinates = {extend(whole_rows, rank).add(coordinate(rank, 1))};
+    for (size_t at = 2; at < rank; ++at) coordinates.emplace_back(coordinate(rank, at));
+    return part.apply(tuple_of(part.space().universe_set(), coordinates).as_map());
+  };
+  if (const std::optional<int64_t> width = constant_of(extent))
+    return folded(differences, coordinate(rank, 0).scale(*width));
+  const isl::val most = greatest_of(differences, 0);
+  if (!most.is_int() || most.gt(kMostFoldedRows)) return std::nullopt;
+  isl::set all = isl::set::empty(tuple_space(rank - 1));
+  for (int64_t rows = 0; rows <= to_int(most); ++rows) {
+    all = all.unite(folded(differences.intersect(coordinate(rank, 0).eq_set(constant_on(rank, rows))),
+                           extent.scale(rows)));
   }
-  return TokenCount{simple_upper_bound(highest(differences.apply(distance.as_map()), 0))}.plus(1);
+  return all.coalesce();
 }
 
 }  // namespace
@@ -52,11 +63,11 @@ TokenBox box_around(const isl::set& tokens) {
     const isl::set rows = first_coordinates(tokens, at + 1).coalesce();
     const isl::map row_of = last_by_prefix(rows);
     if (row_of.is_single_valued()) continue;
-    isl::pw_aff start = simple_upper_bound(lowest(rows, at).neg()).neg();
-    isl::pw_aff width = simple_upper_bound(highest(rows, at).sub(start));
-    const isl::pw_aff widest_row = highest(row_of.reverse().apply_range(row_of).deltas(), 0);
+    isl::pw_aff start = simple_upper_bound(bound_below(rows, at).neg()).neg();
+    isl::pw_aff width = simple_upper_bound(bound_above(rows, at).sub(start));
+    const isl::val narrow = greatest_of(row_of.reverse().apply_range(row_of).deltas(), 0);
     // A band is as narrow at all sizes, and only then worth addresses that follow its edge.
-    if (const isl::val narrow = widest_row.max_val(); narrow.is_int() && narrow.lt(width.max_val())) {
+    if (narrow.is_int() && narrow.lt(width.max_val())) {
       start = row_of.lexmin_pw_multi_aff().at(0);
       width = constant_aff(to_int(narrow));
     }
@@ -77,23 +88,26 @@ TokenCount longest_span(const TokenBox& box, const isl::map& together) {
   if (box.extents.empty()) return {constant_aff(1)};
   const isl::map cell_of = box.cell.as_map();
   isl::set differences = together.apply_domain(cell_of).apply_range(cell_of).deltas().coalesce();
-  if (std::all_of(box.extents.begin() + 1, box.extents.end(),
-                  [](const isl::pw_aff& extent) { return constant_of(extent); })) {
-    return linear_span(box, differences);
+  std::vector<isl::pw_aff> inner(box.extents.begin() + 1, box.extents.end());
+  while (!inner.empty()) {
+    const std::optional<isl::set> folded = fold_first_two(differences, inner.front());
+    if (!folded) break;
+    differences = *folded;
+    inner.erase(inner.begin());
   }
   // Take the greatest difference one coordinate at a time. Whatever follows a smaller one amounts to less
   // than one step of that coordinate, so it is enough that the rest of the sum is never taken below -1.
-  const size_t rank = box.extents.size();
+  const size_t rank = rank_of(differences);
   TokenCount span{constant_aff(0)};
   for (size_t at = 0; at < rank; ++at) {
-    const isl::pw_aff exact = highest(differences, at);
+    const isl::pw_aff exact = bound_above(differences, at);
     if (exact.ge_set(constant_aff(0)).is_empty()) return span;
     const isl::pw_aff steps =
         simple_upper_bound(exact.max(constant_aff(0))
                                .union_add(constant_aff(0).intersect_params(
                                    together.domain().params().subtract(exact.domain()))));
     std::vector<isl::pw_aff> factors = {steps};
-    factors.insert(factors.end(), box.extents.begin() + static_cast<ptrdiff_t>(at) + 1, box.extents.end());
+    factors.insert(factors.end(), inner.begin() + static_cast<ptrdiff_t>(at), inner.end());
     add_product(span, factors);
     differences = differences.intersect(isl::pw_aff(coordinate(rank, at)).eq_set(extend(steps, rank)));
   }

@@ -69,11 +69,7 @@ void remake_at_reader(Prdg& graph, Edge& edge) {
   // An operand that no edge delivers is zero already.
   if (value->op != Op::Constant || value->value.bits != 0) {
     const ExprPtr remade = import_graphs(reader, producer, {value}, edge.mapping.as_pw_multi_aff(), 0)[0];
-    const ExprPtr applies = add_test(reader, edge.mapping.domain());
-    rewrite_graph(reader, [&](const ExprPtr& expr) {
-      const bool is_the_operand = expr->op == Op::Operand && expr->slot == edge.operand;
-      return is_the_operand ? make_op(Op::Select, {applies, remade, expr}, edge.read_at) : expr;
-    });
+    override_operand(reader, edge.operand, edge.mapping.domain(), remade);
   }
   cut(edge);
 }

@@ -53,6 +53,14 @@ bool has_foreign_call(const Kernel& kernel, const Node& node) {
   });
 }
 
+void override_operand(Node& node, size_t operand, const isl::set& firings, const ExprPtr& value) {
+  const ExprPtr applies = add_test(node, firings);
+  rewrite_graph(node, [&](const ExprPtr& expr) {
+    const bool is_the_operand = expr->op == Op::Operand && expr->slot == operand;
+    return is_the_operand ? make_op(Op::Select, {applies, value, expr}, expr->location) : expr;
+  });
+}
+
 size_t pass_on(Prdg& graph, const Edge& arrival) {
   std::optional<Access> label = graph.nodes[arrival.producer].labels[arrival.value];
   if (label) label->element = label->element.pullback(arrival.mapping.as_pw_multi_aff());

@@ -21,6 +21,9 @@ bool has_call(const Node& node);
 // Whether it calls linked C or a function with state: such a node keeps a process to itself.
 bool has_foreign_call(const Kernel& kernel, const Node& node);
 
+// In the given firings, the node takes `value` in place of the operand.
+void override_operand(Node& node, size_t operand, const isl::set& firings, const ExprPtr& value);
+
 // Makes the operand that `arrival` delivers a value of its consumer too, to be passed on. Returns the value.
 size_t pass_on(Prdg& graph, const Edge& arrival);
 

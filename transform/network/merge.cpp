@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/affine.hpp"
 #include "analysis/graph.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/network/tidy.hpp"
@@ -27,8 +28,11 @@ void merge_straight_lines(Prdg& graph) {
     const Node& a = graph.nodes[second - 1];
     const Node& b = graph.nodes[second];
     if (!share_a_loop_body(a, b) || !may_merge(graph.kernel, a, b)) continue;
-    const isl::set larger = a.domain.is_subset(b.domain) ? b.domain : a.domain;
-    if (b.domain.is_subset(larger)) absorb(graph, second - 1, second, larger);
+    // Firings that compute nothing cost less than tests in the loops, unless they far outnumber the others.
+    const isl::set both = a.domain.unite(b.domain).coalesce();
+    const isl::set hull = lattice_hull(both);
+    if (both.n_basic_set() == 1 || dimension_of(hull) == dimension_of(both))
+      absorb(graph, second - 1, second, hull);
   }
   tidy(graph);
 }

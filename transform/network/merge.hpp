@@ -5,7 +5,7 @@
 
 namespace kpnc {
 
-// Merges statements that follow each other in one loop body, where one's domain holds the other's.
+// Merges statements that follow each other in one loop body, on the hull of their domains.
 // The nodes must still be in the program's order.
 void merge_straight_lines(Prdg& graph);
 

@@ -122,6 +122,7 @@ class OrderChooser {
     size_t total = 0;
     for (const size_t number : edges_of_[node]) {
       const Edge& edge = graph_.edges[number];
+      if (!edge.is_self() && is_intricate(edge.mapping)) continue;
       isl::map mapping = edge.consumer == node ? edge.mapping.apply_domain(renaming) : edge.mapping;
       if (edge.producer == node) mapping = mapping.apply_range(renaming);
       if (edge.is_self() && !mapping.reverse().is_subset(lex_before(permutation.size()))) return std::nullopt;

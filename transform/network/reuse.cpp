@@ -11,7 +11,7 @@
 namespace kpnc {
 namespace {
 
-constexpr unsigned long kBudgetPerEdge = 1'000'000;
+constexpr unsigned long kBudgetPerEdge = 300'000;
 constexpr size_t kMostFifosForOneEdge = 4;
 
 struct Reuse {
@@ -39,7 +39,7 @@ void apply_reuse(Prdg& graph, size_t number, const Edge& earlier, const Reuse& r
 }
 
 std::optional<Reuse> previous_reads(const isl::map& mapping) {
-  if (mapping.is_injective() || is_in_order(mapping)) return std::nullopt;
+  if (is_intricate(mapping) || mapping.is_injective() || is_in_order(mapping)) return std::nullopt;
   const isl::map previous = earlier_reads(mapping, mapping).lexmax().coalesce();
   const auto direct = as_fifos(without_reads(mapping, previous.domain()));
   const auto again = direct ? as_fifos(previous) : std::nullopt;
@@ -55,6 +55,7 @@ size_t carrying_loop(const Distance& distance) {
 
 // How long after `earlier` the edge `later` reads the same tokens, if it pays to take them from there.
 std::optional<Distance> gap_worth_bridging(const Edge& later, const Edge& earlier) {
+  if (is_intricate(later.mapping) || is_intricate(earlier.mapping)) return std::nullopt;
   const isl::map again = earlier_reads(later.mapping, earlier.mapping);
   if (again.is_empty()) return std::nullopt;
   std::optional<Distance> gap = uniform_distance(again.reverse());

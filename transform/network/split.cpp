@@ -44,6 +44,7 @@ std::optional<std::vector<isl::set>> by_value(const isl::set& set, size_t which,
 }
 
 std::optional<std::vector<isl::map>> as_fifos(const isl::map& mapping) {
+  if (is_intricate(mapping)) return std::nullopt;
   if (is_in_order(mapping)) return std::vector{mapping};
   for (const auto split : {split_into_pieces, convex_pieces}) {
     if (const std::vector<isl::map> pieces = split(mapping); are_fifos(pieces)) return pieces;
@@ -82,8 +83,9 @@ void join_parallel_edges(Prdg& graph) {
     for (size_t second = first + 1; second < graph.edges.size() && ends(graph.edges[second]) == ends(kept);
          ++second) {
       const isl::map both = kept.mapping.unite(graph.edges[second].mapping).coalesce();
-      // Tokens that make one convex set are counted as tightly together as apart.
-      if (both.range().coalesce().n_basic_set() > 1 || !is_in_order(both)) continue;
+      // A formula for tokens that are not one convex set may count far more than there are.
+      const bool is_countable = graph.kernel.parameters.empty() || both.range().coalesce().n_basic_set() == 1;
+      if (!is_countable || is_intricate(both) || !is_in_order(both)) continue;
       kept.mapping = both;
       cut(graph.edges[second]);
     }

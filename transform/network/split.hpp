@@ -8,7 +8,7 @@
 
 namespace kpnc {
 
-// The mapping itself if it is in order; or else a few pieces of it that are, if there are such.
+// The mapping itself if it is in order; or else a few pieces of it that are, if such are easy to find.
 std::optional<std::vector<isl::map>> as_fifos(const isl::map& mapping);
 
 // One set for each value of the coordinate, if it takes from 2 to `most` values whatever the sizes.

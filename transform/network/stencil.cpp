@@ -66,6 +66,7 @@ std::optional<Stencil> find_stencil(const Prdg& graph, const std::vector<size_t>
   if (edges.size() == 1 && graph.edges[edges[0]].mapping.is_injective()) return std::nullopt;
   std::vector<Candidate> candidates;
   for (const size_t edge : edges) {
+    if (is_intricate(graph.edges[edge].mapping)) continue;
     const std::vector<Candidate> pieces = unroll(graph.edges[edge].mapping, edge);
     candidates.insert(candidates.end(), pieces.begin(), pieces.end());
   }
