@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include <cstdio>
 
+#include "analysis/slices.hpp"
 #include "backend/report/report.hpp"
 #include "driver/commands.hpp"
 #include "driver/compilation.hpp"
@@ -7,10 +10,17 @@
 namespace kpnc {
 namespace {
 
+ReportSection slices_section(const SliceCount& count) {
+  const std::string line = fmt::format("{}{} (sets of firings that exchange no values with the others)",
+                                       count.is_exact ? "" : "at least ", count.slices);
+  return {"Slices", {line}, {{"/slices", count.slices}, {"/slices_exact", count.is_exact}}};
+}
+
 // What the analyses beside the network's own have to say.
 std::vector<ReportSection> sections_of(Compilation& compilation) {
   std::vector<ReportSection> sections;
   if (compilation.is_network_file()) return sections;
+  if (const auto count = count_slices(compilation.dataflow())) sections.push_back(slices_section(*count));
   return sections;
 }
 
