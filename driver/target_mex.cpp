@@ -4,7 +4,9 @@
 namespace kpnc {
 
 GeneratedFiles generate_mex(Compilation& compilation) {
-  GeneratedFiles files = mex::gateway(compilation.kernel());
+  mex::FixedShapes shapes;
+  for (const DataArray& array : compilation.data()) shapes[array.name] = array.shape;
+  GeneratedFiles files = mex::gateway(compilation.kernel(), shapes);
   files.merge(generate_pthread(compilation));
   return files;
 }

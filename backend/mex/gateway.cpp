@@ -28,7 +28,8 @@ bool is_ignored(const Binding& argument) { return !argument.array && !argument.p
 
 class GatewayPrinter {
  public:
-  explicit GatewayPrinter(const Kernel& kernel) : kernel_(kernel), interface_(kernel) {
+  GatewayPrinter(const Kernel& kernel, const FixedShapes& shapes)
+      : kernel_(kernel), fixed_shapes_(shapes), interface_(kernel) {
     // Nothing here bears a user's name, since mex.h defines many of its own.
     for (size_t at = 0; at < kernel.parameters.size(); ++at)
       sizes_[kernel.parameters[at]] = fmt::format("size{}", at);
@@ -75,6 +76,8 @@ class GatewayPrinter {
     if (binding.array) {
       for (const IndexExpr& extent : extents_of(kernel_, *binding.array))
         extents.push_back(to_string(extent, syntax_));
+    } else if (const auto found = fixed_shapes_.find(binding.name); found != fixed_shapes_.end()) {
+      for (const int64_t extent : found->second) extents.push_back(std::to_string(extent));
     }
     if (extents.size() < 2) extents.resize(2, "1");
     return fmt::format("{}, (const int64_t[]){{{}}}", extents.size(), c::join(extents));
@@ -138,10 +141,9 @@ class GatewayPrinter {
   void check_arguments() {
     for (size_t at = 0; at < kernel_.arguments.size(); ++at) {
       const Binding& argument = kernel_.arguments[at];
-      if (argument.array) {
-        out_.line("kpnc_mex_check_shape(prhs[{0}], argument{0}.name, {1});", at, shape_of(argument));
-        given_[*argument.array] = {fmt::format("kpnc_mex_elements(prhs[{}])", at), at};
-      }
+      if (is_ignored(argument)) continue;
+      out_.line("kpnc_mex_check_shape(prhs[{0}], argument{0}.name, {1});", at, shape_of(argument));
+      if (argument.array) given_[*argument.array] = {fmt::format("kpnc_mex_elements(prhs[{}])", at), at};
       if (argument.imaginary)
         given_[*argument.imaginary] = {fmt::format("kpnc_mex_imaginary(prhs[{}])", at), at};
       if (!argument.fixed) continue;
@@ -200,6 +202,7 @@ class GatewayPrinter {
   };
 
   const Kernel& kernel_;
+  const FixedShapes& fixed_shapes_;
   const pthread::Interface interface_;
   c::ParameterNames sizes_;
   IndexSyntax syntax_;
@@ -210,9 +213,9 @@ class GatewayPrinter {
 
 }  // namespace
 
-GeneratedFiles gateway(const Kernel& kernel) {
+GeneratedFiles gateway(const Kernel& kernel, const FixedShapes& shapes) {
   check_is_drop_in(kernel);
-  GeneratedFiles files = {{kernel.name + ".c", GatewayPrinter(kernel).print()}};
+  GeneratedFiles files = {{kernel.name + ".c", GatewayPrinter(kernel, shapes).print()}};
   add_embedded(files, "runtime/kpnc_mex.h");
   return files;
 }
