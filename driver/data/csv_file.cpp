@@ -53,6 +53,7 @@ std::optional<Value> value_of(std::string_view text, const Type& type) {
 
 bool is_heading(const Cells& cells) {
   return std::all_of(cells.begin(), cells.end(), [](std::string_view cell) {
+    if (cell == "NA" || cell == "N/A") return false;  // A missing number.
     return cell.empty() || (!parse<double>(cell) && std::isalpha(static_cast<unsigned char>(cell[0])) != 0);
   });
 }
@@ -90,7 +91,7 @@ DataArray read_csv(const std::string& path, std::optional<Type> declared) {
   for (const std::string_view line : lines_of(text)) {
     ++line_number;
     const Cells cells = cells_of(line, separator);
-    if (cells.empty() || line.starts_with('#') || (table.shape[0] == 0 && is_heading(cells))) continue;
+    if (cells.empty() || line.starts_with("# ") || (table.shape[0] == 0 && is_heading(cells))) continue;
     for (size_t at = 0; at < cells.size(); ++at) {
       const std::optional<Value> value = value_of(cells[at], table.type);
       if (!value) {
