@@ -61,7 +61,8 @@ int run_command(const Options& options) {
   Compilation compilation(options);
   const Kernel& kernel = compilation.kernel();
   check_outputs(kernel, options.outputs);
-  const RunData inputs = bind_arguments(kernel, compilation.data(), options.frontend.parameters);
+  const RunData inputs =
+      bind_arguments(compilation.dataflow(), compilation.data(), options.frontend.parameters);
   compilation.print_notes();
   // Before the run, so that a path which cannot be written is found at once.
   std::list<PendingFile> files;

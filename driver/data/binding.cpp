@@ -198,6 +198,22 @@ RunData bind_arguments(const Kernel& kernel, const std::vector<DataArray>& data,
   return Binder(kernel, seed).bind(data, given);
 }
 
+RunData bind_arguments(const Prdg& dataflow, const std::vector<DataArray>& data,
+                       const ParameterValues& given) {
+  Kernel kernel = dataflow.kernel;
+  for (Array& array : kernel.arrays) array.is_input = array.is_input && !array.is_output;
+  for (const Node& node : dataflow.nodes) {
+    if (node.kind == NodeKind::Source) kernel.arrays[node.stream->array].is_input = true;
+  }
+  RunData inputs = bind_arguments(kernel, data, given);
+  for (size_t array = 0; array < kernel.arrays.size(); ++array) {
+    if (!dataflow.kernel.arrays[array].is_input || kernel.arrays[array].is_input) continue;
+    inputs.arrays[array].resize(count_of(shape_of(kernel, array, inputs.parameters)) *
+                                static_cast<size_t>(kernel.arrays[array].type.bytes()));
+  }
+  return inputs;
+}
+
 std::optional<DataArray> data_of(const Kernel& kernel, const Binding& binding, const RunData& data) {
   DataArray array{.name = binding.name, .type = binding.type, .is_text = binding.is_text, .shape = {1, 1}};
   if (binding.parameter) {

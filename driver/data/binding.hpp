@@ -3,6 +3,7 @@
 
 #include "driver/data/data_array.hpp"
 #include "model/array_data.hpp"
+#include "model/prdg.hpp"
 
 namespace kpnc {
 
@@ -11,6 +12,10 @@ namespace kpnc {
 // sizes in the kernel's context, and random elements.
 RunData bind_arguments(const Kernel& kernel, const std::vector<DataArray>& data, const ParameterValues& given,
                        std::optional<uint64_t> seed = std::nullopt);
+
+// The same without a seed, but an argument that the kernel only writes needs no data.
+RunData bind_arguments(const Prdg& dataflow, const std::vector<DataArray>& data,
+                       const ParameterValues& given);
 
 // Nothing for an argument that the kernel ignores.
 std::optional<DataArray> data_of(const Kernel& kernel, const Binding& binding, const RunData& data);
