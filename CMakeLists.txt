@@ -22,6 +22,21 @@ function(kpnc_add_library folder)
   target_link_libraries(kpnc_${folder} PUBLIC ${ARGN})
 endfunction()
 
+# Lets SOURCE include TABLE, which holds the files that the patterns match below the project's root.
+function(kpnc_embed_files target source table)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+  list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
+  set(table ${CMAKE_CURRENT_BINARY_DIR}/${table})
+  add_custom_command(OUTPUT ${table}
+    COMMAND ${CMAKE_COMMAND} "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded}" "-DOUTPUT=${table}"
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
+    DEPENDS ${embedded_paths} ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
+    VERBATIM)
+  target_sources(${target} PRIVATE ${table})
+  set_source_files_properties(${source} PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 add_subdirectory(model)
 add_subdirectory(frontend)
 add_subdirectory(analysis)

@@ -1,4 +1,4 @@
-# Writes OUTPUT, a table of the FILES below ROOT for backend/files.cpp to include. Run with cmake -P.
+# Writes OUTPUT, a table of the FILES below ROOT for a C++ file to include. Run with cmake -P.
 set(table "")
 foreach(path IN LISTS FILES)
   file(READ "${ROOT}/${path}" digits HEX)

@@ -30,6 +30,7 @@ class ProgramBuilder {
   explicit ProgramBuilder(Kernel kernel);
 
   Kernel& kernel() { return program_.kernel; }
+  const Kernel& kernel() const { return program_.kernel; }
   // An access outside it is a fault, as model/context.hpp treats them.
   size_t add_array(Array array);
   // An array that is as large as its writes make it.

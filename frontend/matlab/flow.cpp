@@ -1,0 +1,184 @@
+#include "frontend/matlab/flow.hpp"
+
+#include <fmt/core.h>
+
+namespace kpnc::matlab {
+namespace {
+
+using CommandKind = Command::Kind;
+
+void add(Names& names, const Names& more) { names.insert(more.begin(), more.end()); }
+
+bool is_loop(const Command& command) {
+  return command.kind == CommandKind::For || command.kind == CommandKind::While;
+}
+
+Command set_flag(const std::string& flag, const char* truth, const Location& location) {
+  return assignment(name_node(flag, location), operator_node(truth, {}, location));
+}
+
+Node none_of(const Names& flags, const Location& location) {
+  Node any = operator_node("false", {}, location);
+  for (const std::string& flag : flags) any = operator_node("or", {any, name_node(flag, location)}, location);
+  return operator_node("not", {any}, location);
+}
+
+class JumpRemover {
+ public:
+  void run(Block& body, const Location& location) {
+    for (const std::string& flag : remove(body)) body.insert(body.begin(), set_flag(flag, "false", location));
+  }
+
+ private:
+  static bool ends_in_jump(const Block& block) {
+    return !block.empty() && block.back().kind >= CommandKind::Break;
+  }
+
+  std::string flag_of(const Command& jump) const {
+    if (jump.kind == CommandKind::Return) return fmt::format("{}return", kHiddenMark);
+    if (loops_ == 0) throw UserError(jump.location, "there is no loop here to leave");
+    return fmt::format("{}{}{}", kHiddenMark, jump.kind == CommandKind::Break ? "break" : "continue", loops_);
+  }
+
+  // Returns the flags that the block may set, and that skip what follows it.
+  Names remove(Block& block) {
+    for (size_t at = 0; at < block.size(); ++at) {
+      const auto take_rest = [&](Block& into) {
+        const auto rest = block.begin() + static_cast<ptrdiff_t>(at) + 1;
+        into.insert(into.end(), std::make_move_iterator(rest), std::make_move_iterator(block.end()));
+        block.erase(rest, block.end());
+      };
+      Command& command = block[at];
+      Names flags;
+      if (command.kind >= CommandKind::Break) {
+        flags = {flag_of(command)};
+        block.resize(at + 1, command);
+        command = set_flag(*flags.begin(), "true", Location(command.location));
+      } else if (command.kind == CommandKind::If) {
+        // What follows "if c, break; end" is its else branch, and needs no flag.
+        if (ends_in_jump(command.body)) take_rest(command.otherwise);
+        flags = remove(command.body);
+        add(flags, remove(command.otherwise));
+      } else if (is_loop(command)) {
+        flags = remove_from_loop(block, at);
+      }
+      if (flags.empty()) continue;
+      Command guarded{CommandKind::If, block[at].location, {}, none_of(flags, block[at].location)};
+      take_rest(guarded.body);
+      add(flags, remove(guarded.body));
+      if (!guarded.body.empty()) block.push_back(std::move(guarded));
+      return flags;
+    }
+    return {};
+  }
+
+  // May insert a statement before the loop, and then moves `at` along.
+  Names remove_from_loop(Block& block, size_t& at) {
+    Command& loop = block[at];
+    const Location location = loop.location;
+    ++loops_;
+    Names flags = remove(loop.body);
+    const std::string skips = flag_of({CommandKind::Continue});
+    const std::string stops = flag_of({CommandKind::Break});
+    --loops_;
+    if (flags.erase(skips) > 0) loop.body.insert(loop.body.begin(), set_flag(skips, "false", location));
+    loop.stop_flags = flags;
+    if (flags.erase(stops) > 0) {
+      block.insert(block.begin() + static_cast<ptrdiff_t>(at++), set_flag(stops, "false", location));
+    }
+    return flags;
+  }
+
+  int loops_ = 0;
+};
+
+Names find_assigned(Block& block, Routine& routine) {
+  Names all;
+  for (Command& command : block) {
+    for (const Node& target : command.targets) {
+      command.assigned.insert(variable_of(target));
+      routine.assignments.insert(variable_of(target));
+    }
+    add(command.assigned, find_assigned(command.body, routine));
+    add(command.assigned, find_assigned(command.otherwise, routine));
+    add(all, command.assigned);
+  }
+  return all;
+}
+
+void add_persistent(const Block& block, Names& names) {
+  for (const Command& command : block) {
+    if (command.kind == CommandKind::Persistent) names.insert(command.targets[0].text);
+    add_persistent(command.body, names);
+    add_persistent(command.otherwise, names);
+  }
+}
+
+Names find_live(Block& block, Names live);
+
+Names find_live_at_loop(Command& loop) {
+  const auto live_at_start = [&](const Names& live_at_end) {
+    Names live = find_live(loop.body, live_at_end);
+    if (loop.kind == CommandKind::For) live.erase(loop.targets[0].text);
+    if (loop.kind == CommandKind::While) add(live, names_in(loop.value));
+    // An iteration after a break hands everything on.
+    if (!loop.stop_flags.empty()) add(live, live_at_end);
+    add(live, loop.stop_flags);
+    return live;
+  };
+  Names at_head = loop.live_after;
+  add(at_head, live_at_start({}));
+  loop.carried = live_at_start(at_head);
+  add(at_head, names_in(loop.value));
+  return at_head;
+}
+
+// From the variables that are live after the block to those that are live before it.
+Names find_live(Block& block, Names live) {
+  for (auto command = block.rbegin(); command != block.rend(); ++command) {
+    command->live_after = live;
+    if (is_loop(*command)) {
+      live = find_live_at_loop(*command);
+      continue;
+    }
+    if (command->kind == CommandKind::If) {
+      live = find_live(command->body, command->live_after);
+      add(live, find_live(command->otherwise, command->live_after));
+    }
+    for (const Node& target : command->targets) live.erase(target.text);
+    for (const Node& target : command->targets) {
+      if (target.kind != Node::Kind::Name) add(live, names_in(target));
+    }
+    add(live, names_in(command->value));
+  }
+  return live;
+}
+
+}  // namespace
+
+void prepare_flow(Routine& routine) {
+  JumpRemover().run(routine.body, routine.location);
+  find_assigned(routine.body, routine);
+  Names wanted(routine.results.begin(), routine.results.end());
+  add_persistent(routine.body, wanted);
+  find_live(routine.body, wanted);
+}
+
+Names names_in(const Node& node) {
+  if (node.kind == Node::Kind::Name) return {node.text};
+  Names names;
+  for (const Node& child : node.children) add(names, names_in(child));
+  if (node.kind == Node::Kind::Lambda) {
+    for (size_t at = 1; at < node.children.size(); ++at) names.erase(node.children[at].text);
+  }
+  if (node.kind == Node::Kind::Apply && node.children[0].text == "exist" && node.children.size() > 1) {
+    names.insert(node.children[1].text);
+  }
+  return names;
+}
+
+std::string variable_of(const Node& target) {
+  return target.children.empty() ? target.text : variable_of(target.children[0]);
+}
+
+}  // namespace kpnc::matlab

@@ -1,0 +1,322 @@
+% Built-in functions that describe, make and rearrange arrays.
+%
+% A function of this folder is inlined at its call, and a fault in it is reported there. One without loops
+% and subscripted assignments costs no statement: its variables are computed where they are used.
+% The internal_ functions are in builtins_*.cpp, or helpers that kernels cannot call.
+
+function n = rows(x)
+n = size(x, 1);
+end
+
+function n = columns(x)
+n = size(x, 2);
+end
+
+function t = isscalar(x)
+t = all(size(x) == 1);
+end
+
+function t = ismatrix(x)
+t = ndims(x) == 2;
+end
+
+function t = isrow(x)
+t = ismatrix(x) && size(x, 1) == 1;
+end
+
+function t = iscolumn(x)
+t = ismatrix(x) && size(x, 2) == 1;
+end
+
+function t = isvector(x)
+t = isrow(x) || iscolumn(x);
+end
+
+function t = issquare(x)
+t = ismatrix(x) && size(x, 1) == size(x, 2);
+end
+
+function t = ischar(x)
+t = isa(x, 'char');
+end
+
+function t = islogical(x)
+t = isa(x, 'logical');
+end
+
+function t = isfloat(x)
+t = isa(x, 'float');
+end
+
+function t = isinteger(x)
+t = isa(x, 'integer');
+end
+
+function t = iscomplex(x)
+t = ~isreal(x);
+end
+
+function t = iscell(~)
+t = false;
+end
+
+function t = isstruct(~)
+t = false;
+end
+
+function t = isstring(~)
+t = false;
+end
+
+function t = issparse(~)
+t = false;
+end
+
+function x = full(x)
+end
+
+function t = isequal(a, b)
+t = ndims(a) == ndims(b) && all(size(a) == size(b)) && all(a == b, 'all');
+end
+
+function t = strcmpi(a, b)
+t = ischar(a) && ischar(b) && strcmp(lower(a), lower(b));
+end
+
+function s = lower(s)
+if ischar(s), s = char(s + 32 * (s >= 'A' & s <= 'Z')); end
+end
+
+function s = upper(s)
+if ischar(s), s = char(s - 32 * (s >= 'a' & s <= 'z')); end
+end
+
+function [a, b, c, d] = deal(a, b, c, d)
+if nargin == 1
+  b = a;
+  c = a;
+  d = a;
+end
+end
+
+function c = bsxfun(f, a, b)
+c = f(a, b);
+end
+
+function x = eye(m, n, type)
+if nargin == 0, m = 1; end
+if nargin < 3, type = 'double'; end
+if nargin == 2 && ischar(n), type = n; end
+if nargin < 2 || ischar(n)
+  n = m(end);
+  m = m(1);
+end
+x = cast((1:m)' == (1:n), type);
+end
+
+function y = linspace(a, b, n)
+if nargin < 3, n = 100; end
+n = floor(n);
+k = 0:n - 1;
+step = internal_once((b - a) / (n - 1));
+% Each half is measured from its own end, so that the result is symmetric.
+y = internal_merge(k < floor(n / 2), a + k * step, b - (n - 1 - k) * step);
+y = internal_merge(2 * k == n - 1, (a + b) / 2, y);
+y = internal_merge(k == n - 1, b + 0 * (a == a), internal_merge(k == 0 & n > 1, a, y));
+end
+
+function y = logspace(a, b, n)
+if nargin < 3, n = 50; end
+y = 10 .^ linspace(a, b, n);
+end
+
+function [x, y] = meshgrid(across, down)
+if nargin < 2, down = across; end
+[y, x] = ndgrid(down, across);
+end
+
+function [x, y] = ndgrid(down, across)
+if nargin < 2, across = down; end
+x = repmat(down(:), 1, numel(across));
+y = repmat(across(:).', numel(down), 1);
+end
+
+function y = repmat(x, m, n, p)
+if nargin == 2 && isscalar(m), m = [m m]; end
+if nargin == 3, m = [m n]; end
+if nargin == 4, m = [m n p]; end
+if numel(m) > 4, error('repmat is supported in up to four dimensions'); end
+y = internal_tiled(internal_tiled(internal_once(x), 1, m(1)), 2, m(2));
+if numel(m) > 2, y = internal_tiled(y, 3, m(3)); end
+if numel(m) > 3, y = internal_tiled(y, 4, m(4)); end
+end
+
+function y = internal_tiled(x, dim, copies)
+n = size(x, dim);
+if internal_is(copies, 1)
+  y = x;
+else
+  y = internal_along(x, dim, mod(0:n * copies - 1, n) + 1);
+end
+end
+
+function y = repelem(x, m, n)
+if nargin == 2
+  y = x(ceil((1:numel(x) * m) / m));
+else
+  y = x(ceil((1:size(x, 1) * m) / m), ceil((1:size(x, 2) * n) / n));
+end
+end
+
+function y = kron(a, b)
+y = repelem(internal_once(a), size(b, 1), size(b, 2)) .* repmat(b, size(a, 1), size(a, 2));
+end
+
+function y = flip(x, dim)
+if nargin < 2, dim = internal_first_dimension(x); end
+y = internal_along(x, dim, size(x, dim):-1:1);
+end
+
+function y = flipdim(x, dim)
+y = flip(x, dim);
+end
+
+function y = flipud(x)
+y = flip(x, 1);
+end
+
+function y = fliplr(x)
+y = flip(x, 2);
+end
+
+function y = rot90(x, turns)
+if nargin < 2, turns = 1; end
+order = [2 1 3:ndims(x)];
+switch mod(internal_fixed(turns), 4)
+  case 0, y = x;
+  case 1, y = flipud(permute(x, order));
+  case 2, y = flipud(fliplr(x));
+  case 3, y = fliplr(permute(x, order));
+end
+end
+
+function y = circshift(x, by, dim)
+if nargin == 3 || isscalar(by)
+  if nargin < 3, dim = internal_first_dimension(x); end
+  n = size(x, dim);
+  y = internal_along(x, dim, mod((0:n - 1) - by, n) + 1);
+else
+  y = circshift(circshift(x, by(1), 1), by(2), 2);
+  if numel(by) > 2, y = circshift(y, by(3), 3); end
+  if numel(by) > 3, error('circshift is supported in up to three dimensions at once'); end
+end
+end
+
+function y = fftshift(x, dim)
+if nargin == 2
+  y = circshift(x, floor(size(x, dim) / 2), dim);
+else
+  y = circshift(x, floor(size(x) / 2));
+end
+end
+
+function y = ifftshift(x, dim)
+if nargin == 2
+  y = circshift(x, -floor(size(x, dim) / 2), dim);
+else
+  y = circshift(x, -floor(size(x) / 2));
+end
+end
+
+function y = tril(x, k)
+if nargin < 2, k = 0; end
+y = internal_merge((1:size(x, 2)) - (1:size(x, 1))' <= k, x, 0);
+end
+
+function y = triu(x, k)
+if nargin < 2, k = 0; end
+y = internal_merge((1:size(x, 2)) - (1:size(x, 1))' >= k, x, 0);
+end
+
+function y = diag(x, k)
+if nargin < 2, k = 0; end
+if internal_is(size(x, 1), 1) || internal_is(size(x, 2), 1)
+  n = numel(x) + abs(k);
+  values = internal_window(x(:), (1:n) + min(k, 0), ones(1, n), 0);
+  y = internal_merge((1:n) - (1:n)' == k, values, 0);
+else
+  assert(~isvector(x) || isscalar(x), 'diag makes a matrix here, since its argument is a vector');
+  at = (max(1, 1 - k):min(size(x, 1), size(x, 2) - k))';
+  y = internal_pairs(x, at, at + k);
+end
+end
+
+function y = toeplitz(down, across)
+if nargin < 2
+  across = down;
+  down = [down(1), conj(reshape(down(2:end), 1, []))];
+end
+values = [reshape(across(end:-1:2), [], 1); down(:)];
+y = internal_pairs(values, (1:numel(down))' - (1:numel(across)) + numel(across), 1);
+end
+
+function y = padarray(x, by, how, direction)
+if nargin < 3, how = 0; end
+if nargin < 4, direction = 'both'; end
+if ischar(how) && (strcmp(how, 'pre') || strcmp(how, 'post') || strcmp(how, 'both'))
+  direction = how;
+  how = 0;
+end
+if numel(by) > 3 || ndims(x) > 3, error('padarray is supported in up to three dimensions'); end
+by = [by(:)' 0 0];
+r = internal_padded_range(size(x, 1), by(1), how, direction);
+c = internal_padded_range(size(x, 2), by(2), how, direction);
+p = internal_padded_range(size(x, 3), by(3), how, direction);
+if ischar(how)
+  y = x(r, c, p);
+else
+  y = internal_window(x, r, c, p, how);
+end
+end
+
+function k = internal_padded_range(n, by, how, direction)
+k = 1 - by * ~strcmp(direction, 'post'):n + by * ~strcmp(direction, 'pre');
+if ischar(how)
+  switch how
+    case 'replicate', k = min(max(k, 1), n);
+    case 'circular', k = mod(k - 1, n) + 1;
+    case 'symmetric', k = min(mod(k - 1, 2 * n), mod(-k, 2 * n)) + 1;
+    otherwise, error('the padding must be a number, ''replicate'', ''circular'' or ''symmetric''');
+  end
+end
+end
+
+function k = sub2ind(sizes, r, c, p)
+k = r + (c - 1) * sizes(1);
+if nargin > 3, k = k + (p - 1) * sizes(1) * sizes(2); end
+end
+
+function [r, c] = ind2sub(sizes, k)
+if nargout < 2
+  r = k;
+else
+  r = mod(k - 1, sizes(1)) + 1;
+  c = floor((k - 1) / sizes(1)) + 1;
+end
+end
+
+function [r, c, v] = find(x, count, direction)
+r = internal_find(x);
+if nargin == 3 && strcmp(direction, 'last')
+  r = r(max(end - count + 1, 1):end, 1);
+elseif nargin > 1
+  r = r(1:min(count, end), 1);
+end
+if isrow(x), r = r'; end
+if nargout > 2, v = x(r); end
+if nargout > 1, [r, c] = ind2sub(size(x), r); end
+end
+
+function t = ismember(x, set)
+t = reshape(any(x(:) == set(:).', 2), size(x));
+end

@@ -1,0 +1,117 @@
+% Built-in functions of linear algebra. Those that pivot are not static, and so run as one firing.
+
+function d = dot(a, b, dim)
+if nargin == 3
+  d = sum(conj(a) .* b, dim);
+elseif internal_is_vector(a) && internal_is_vector(b)
+  d = sum(conj(a(:)) .* b(:), 1);
+else
+  d = sum(conj(a) .* b);
+end
+end
+
+function t = internal_is_vector(x)
+t = internal_is(size(x, 1), 1) || internal_is(size(x, 2), 1);
+end
+
+function c = cross(a, b)
+if numel(a) ~= 3 || numel(b) ~= 3, error('cross is supported for two vectors of three elements'); end
+c = [a(2) * b(3) - a(3) * b(2), a(3) * b(1) - a(1) * b(3), a(1) * b(2) - a(2) * b(1)];
+if iscolumn(a) && iscolumn(b), c = c.'; end
+end
+
+function n = norm(x, p)
+if nargin < 2, p = 2; end
+if ~isfloat(x), error('norm takes single or double'); end
+if strcmpi(p, 'inf'), p = Inf; end
+if internal_is(numel(x), 0)
+  n = zeros(class(x));
+elseif ischar(p)
+  n = sqrt(abs(sumsq(x, 'all')));
+elseif internal_is_vector(x)
+  switch internal_fixed(p)
+    case 1, n = sum(abs(x), 'all');
+    case 2, n = sqrt(abs(sumsq(x, 'all')));
+    case Inf, n = internal_largest(abs(x));
+    case -Inf, n = -internal_largest(-abs(x));
+    otherwise, n = abs(sum(abs(x) .^ p, 'all')) ^ (1 / p);
+  end
+else
+  assert(size(x, 1) > 1, 'norm is that of a vector here, since there is only one row');
+  switch internal_fixed(p)
+    case 1, n = internal_largest(sum(abs(x), 1));
+    case Inf, n = internal_largest(sum(abs(x), 2));
+    otherwise, error('the norm of a matrix is supported for 1, Inf and ''fro''');
+  end
+end
+end
+
+% Unlike max, it does not skip NaN.
+function m = internal_largest(x)
+x = internal_once(x);
+m = internal_merge(~any(isnan(x), 'all'), max(x, [], 'all'), NaN);
+end
+
+function t = trace(x)
+t = sum(diag(x), 1);
+end
+
+function y = mpower(x, n)
+n = internal_fixed(n);
+if n ~= round(n) || ~issquare(x), error('a matrix power needs a square matrix and a whole exponent'); end
+if n < 0
+  y = mpower(inv(x), -n);
+elseif n == 0
+  y = eye(size(x), class(x));
+elseif n == 1
+  y = x;
+else
+  half = internal_once(mpower(x, floor(n / 2)));
+  y = half * half;
+  if mod(n, 2) == 1, y = y * x; end
+end
+end
+
+function x = mldivide(a, b)
+if isscalar(a)
+  x = b ./ a;
+else
+  if ~issquare(a), error('division by a matrix is supported if the matrix is square'); end
+  if size(b, 1) ~= size(a, 1), error('the two sides of this division have different numbers of equations'); end
+  x = internal_solve([a b]);
+end
+end
+
+function x = mrdivide(b, a)
+x = mldivide(a.', b.').';
+end
+
+function x = inv(a)
+x = mldivide(a, eye(size(a)));
+end
+
+function d = det(a)
+if ~issquare(a), error('det takes a square matrix'); end
+[~, d] = internal_solve(a);
+end
+
+% Gaussian elimination with partial pivoting, on a square matrix and the right-hand sides beside it.
+function [x, d] = internal_solve(a)
+n = size(a, 1);
+d = ones(class(a));
+for k = 1:n
+  [~, p] = max(abs(a(k:n, k)));
+  if p > 1
+    a([k, k + p - 1], :) = a([k + p - 1, k], :);
+    d = -d;
+  end
+  d = d * a(k, k);
+  for r = k + 1:n
+    if a(r, k) ~= 0, a(r, k:end) = a(r, k:end) - a(r, k) / a(k, k) * a(k, k:end); end
+  end
+end
+x = a(:, n + 1:end);
+for k = n:-1:1
+  x(k, :) = (x(k, :) - a(k, k + 1:n) * x(k + 1:n, :)) / a(k, k);
+end
+end

@@ -1,0 +1,207 @@
+% Built-in functions on single numbers, applied element by element.
+
+function e = eps(x)
+if nargin == 0, x = 1; end
+if ischar(x), x = cast(1, x); end
+if isa(x, 'single'), bits = 23; lowest = -126; else, bits = 52; lowest = -1022; end
+power = floor(log2(abs(double(x))));
+power = power - (2 .^ power > abs(double(x)));
+e = cast(2 .^ (max(power, lowest) - bits) + 0 * x, class(x));
+end
+
+function x = realmax(type)
+if nargin > 0 && strcmp(type, 'single'), x = single(3.4028234663852886e38); else, x = 1.7976931348623157e308; end
+end
+
+function x = realmin(type)
+if nargin > 0 && strcmp(type, 'single'), x = single(2^-126); else, x = 2^-1022; end
+end
+
+function x = flintmax(type)
+if nargin > 0 && strcmp(type, 'single'), x = single(2^24); else, x = 2^53; end
+end
+
+function t = isinf(x)
+t = abs(real(x)) == Inf | abs(imag(x)) == Inf;
+end
+
+function t = isfinite(x)
+t = abs(real(x)) < Inf & abs(imag(x)) < Inf;
+end
+
+function z = complex(a, b)
+if nargin == 1
+  z = internal_complex(real(a), imag(a));
+else
+  z = internal_complex(a, b);
+end
+end
+
+function a = angle(z)
+a = atan2(imag(z), real(z));
+end
+
+function a = arg(z)
+a = angle(z);
+end
+
+function y = realsqrt(x)
+y = sqrt(x);
+end
+
+function y = nthroot(x, n)
+if internal_is(n, 3)
+  y = cbrt(x);
+else
+  y = sign(x) .* abs(x) .^ (1 ./ n);
+end
+end
+
+function y = pow2(x, e)
+if nargin == 1, y = 2 .^ x; else, y = x .* 2 .^ fix(e); end
+end
+
+function p = nextpow2(x)
+p = internal_merge(x ~= 0, ceil(log2(abs(x))), 0);
+end
+
+function y = factorial(n)
+y = round(gamma(n + 1));
+end
+
+function c = nchoosek(n, k)
+if ~isscalar(n), error('nchoosek is supported for a count, not for a list of combinations'); end
+c = 1;
+for t = 1:k
+  c = c * (n - k + t) / t;
+end
+end
+
+function a = gcd(a, b)
+if ~isscalar(a) || ~isscalar(b), error('gcd is supported for scalars'); end
+while b ~= 0
+  [a, b] = deal(b, rem(a, b));
+end
+a = abs(a);
+end
+
+function m = lcm(a, b)
+m = abs(a / gcd(a, b) * b);
+end
+
+function y = deg2rad(x)
+y = x * (pi / 180);
+end
+
+function y = rad2deg(x)
+y = x * (180 / pi);
+end
+
+function y = sind(x)
+y = internal_merge(mod(x, 180) ~= 0, sin((mod(x - 180, 360) - 180) / 180 * pi), 0);
+end
+
+function y = cosd(x)
+y = sind(x + 90);
+end
+
+function y = tand(x)
+y = sind(x) ./ cosd(x);
+end
+
+function y = asind(x)
+y = asin(x) * 180 / pi;
+end
+
+function y = acosd(x)
+y = acos(x) * 180 / pi;
+end
+
+function y = atand(x)
+y = 180 / pi * atan(x);
+end
+
+function a = atan2d(y, x)
+a = 180 / pi * atan2(y, x);
+end
+
+function y = sec(x)
+y = 1 ./ cos(x);
+end
+
+function y = csc(x)
+y = 1 ./ sin(x);
+end
+
+function y = cot(x)
+y = 1 ./ tan(x);
+end
+
+function y = sech(x)
+y = 1 ./ cosh(x);
+end
+
+function y = coth(x)
+y = 1 ./ tanh(x);
+end
+
+function y = sinc(x)
+y = internal_merge(x ~= 0, sin(pi * x) ./ (pi * x), 1);
+end
+
+function q = idivide(a, b, how)
+if nargin < 3, how = 'fix'; end
+q = a ./ b;
+% The rounded quotient is off by one, at the most, in the direction of what it leaves.
+rest = (double(a) - double(q) .* double(b)) .* sign(double(b));
+switch how
+  case 'floor', q = q - (rest < 0);
+  case 'ceil', q = q + (rest > 0);
+  case 'fix', q = q - (rest < 0 & q > 0) + (rest > 0 & q < 0);
+end
+end
+
+function y = bitcmp(x)
+if isfloat(x)
+  y = flintmax(class(x)) - 1 - x;
+else
+  y = bitxor(x, intmax(class(x)) + intmin(class(x)));
+end
+end
+
+function b = bitget(x, n)
+b = bitand(bitshift(x, 1 - double(n)), 1);
+end
+
+function y = bitset(x, n, value)
+if nargin < 3, value = 1; end
+bit = bitshift(cast(1, class(x)), double(n) - 1);
+y = internal_merge(value ~= 0, bitor(x, bit), bitxor(bitor(x, bit), bit));
+end
+
+function y = bitsll(x, n)
+y = bitshift(x, n);
+end
+
+function y = bitsra(x, n)
+if isfloat(x), y = x ./ 2 .^ n; else, y = bitshift(x, -double(n)); end
+end
+
+function y = im2double(x)
+if isa(x, 'uint8') || isa(x, 'uint16')
+  y = double(x) / double(intmax(class(x)));
+elseif isa(x, 'int16')
+  y = (double(x) + 32768) / 65535;
+else
+  y = double(x);
+end
+end
+
+function y = im2uint8(x)
+if isa(x, 'uint8'), y = x; else, y = uint8(im2double(x) * 255); end
+end
+
+function grey = rgb2gray(rgb)
+x = double(rgb);
+grey = cast(0.298936021293775 * x(:, :, 1) + 0.587043074451121 * x(:, :, 2) + 0.114020904255103 * x(:, :, 3), class(rgb));
+end

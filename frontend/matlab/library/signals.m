@@ -1,0 +1,118 @@
+% Built-in functions of signal and image processing.
+
+function y = conv(a, b, shape)
+if nargin < 3, shape = 'full'; end
+y = conv2(a(:), b(:), shape);
+if strcmp(shape, 'full') && numel(a) <= numel(b)
+  if internal_is(size(b, 1), 1), y = y.'; end
+elseif internal_is(size(a, 1), 1)
+  y = y.';
+end
+end
+
+function y = conv2(a, b, c, shape)
+if nargin == 2, c = 'full'; end
+if ischar(c)
+  y = internal_convolve(internal_float(a), internal_float(b), c);
+else
+  if nargin < 4, shape = 'full'; end
+  y = conv2(conv2(c, a(:), shape), b(:).', shape);
+end
+end
+
+function x = internal_float(x)
+if ~isfloat(x), x = double(x); end
+end
+
+function y = internal_convolve(x, h, shape)
+[m, n] = size(x);
+[p, q] = size(h);
+switch shape
+  case 'full', top = 1; left = 1; height = m + p - 1; width = n + q - 1;
+  case 'same', top = floor(p / 2) + 1; left = floor(q / 2) + 1; height = m; width = n;
+  case 'valid', top = p; left = q; height = m - p + 1; width = n - q + 1;
+  otherwise, error('the shape must be ''full'', ''same'' or ''valid''');
+end
+y = internal_correlate(internal_window(x, top - p + 1:top + height - 1, left - q + 1:left + width - 1, 0), ...
+                       h(end:-1:1, end:-1:1));
+end
+
+function y = filter2(h, x, shape)
+if nargin < 3, shape = 'same'; end
+y = conv2(x, rot90(h, 2), shape);
+end
+
+function [y, state] = filter(b, a, x, state, dim)
+if nargin < 5, dim = internal_first_dimension(x); end
+if ~ismatrix(x), error('filter is supported for vectors and matrices'); end
+x = internal_float(x);
+if dim == 2, x = x.'; end
+if isscalar(a) && nargout < 2 && (nargin < 4 || isempty(state))
+  y = internal_correlate(internal_window(x, 2 - numel(b):size(x, 1), 1:size(x, 2), 0), internal_once(flip(b(:), 1) / a));
+else
+  order = max(numel(a), numel(b)) - 1;
+  if nargin < 4 || isempty(state), state = zeros(order, size(x, 2)); end
+  [y, state] = internal_recurse(internal_window(b(:), 1:order + 1, 1, 0) / a(1), ...
+                                internal_window(a(:), 1:order + 1, 1, 0) / a(1), x, reshape(state, order, size(x, 2)));
+end
+if dim == 2, y = y.'; end
+end
+
+% The transposed direct form II, down each column.
+function [y, state] = internal_recurse(b, a, x, state)
+order = numel(b) - 1;
+zero = internal_zero(b, a, x, state);
+y = repmat(zero, size(x));
+state = [state + zero; repmat(zero, 1, size(x, 2))];
+for c = 1:size(x, 2)
+  for n = 1:size(x, 1)
+    y(n, c) = state(1, c) + b(1) * x(n, c);
+    for k = 1:order
+      state(k, c) = state(k + 1, c) - a(k + 1) * y(n, c) + b(k + 1) * x(n, c);
+    end
+  end
+end
+state = state(1:order, :);
+end
+
+function y = polyval(p, x)
+y = repmat(internal_zero(p, x), size(x));
+for k = 1:numel(p)
+  y = y .* x + p(k);
+end
+end
+
+function w = hamming(n)
+w = 0.54 - 0.46 * cos(2 * pi * (0:n - 1)' / (n - 1));
+w = internal_merge(n > 1, w, 1);
+end
+
+function w = hann(n)
+w = 0.5 - 0.5 * cos(2 * pi * (0:n - 1)' / (n - 1));
+w = internal_merge(n > 1, w, 1);
+end
+
+% The transforms are products with the DFT matrix.
+function y = fft(x, n, dim)
+if nargin < 3, dim = internal_first_dimension(x); end
+if nargin < 2 || isempty(n), n = size(x, dim); end
+if ~ismatrix(x), error('fft is supported for vectors and matrices'); end
+if dim == 2, x = x.'; end
+k = (0:min(n, size(x, 1)) - 1);
+y = exp(-2i * pi / n * mod((0:n - 1)' * k, n)) * internal_float(x(k + 1, :));
+if dim == 2, y = y.'; end
+end
+
+function x = ifft(y, n, dim)
+if nargin < 3, dim = internal_first_dimension(y); end
+if nargin < 2 || isempty(n), n = size(y, dim); end
+x = conj(fft(conj(y), n, dim)) / n;
+end
+
+function y = fft2(x)
+y = fft(fft(x, [], 1), [], 2);
+end
+
+function x = ifft2(y)
+x = ifft(ifft(y, [], 1), [], 2);
+end

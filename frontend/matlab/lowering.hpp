@@ -1,0 +1,127 @@
+// Lowers one call of a function, by running it as far as the compiler knows the values and emitting the rest.
+#pragma once
+
+#include "frontend/matlab/program_target.hpp"
+#include "frontend/matlab/scope.hpp"
+#include "frontend/matlab/sources.hpp"
+
+namespace kpnc::matlab {
+
+class StepTarget;
+
+// What the kernel's comments declare.
+struct Declarations {
+  std::map<std::string, Type> types;  // Of tokens, by variable.
+  Names linked;
+  Names pure;
+};
+
+// What all calls share during one attempt at a kernel.
+struct Session {
+  void note(const Location& location, const std::string& text);
+
+  Sources& sources;
+  Decisions& decisions;
+  const Declarations& declarations;
+  ProgramTarget& program;
+  std::map<std::string, Storage> persistent;  // In the Program.
+  std::vector<const Routine*> callers;
+};
+
+// An anonymous function with the values that it captured, or a handle to a named one.
+struct Closure {
+  const Node* source;
+  Callee home;
+  std::map<std::string, Tensor> captured;
+};
+
+class Lowering {
+ public:
+  Lowering(Session& session, Target& target, const Callee& callee);
+
+  Scope& scope() { return scope_; }
+  // The parameters that have values are in the scope.
+  void run(size_t argument_count, size_t result_count);
+  // Result `number` of the function that has run.
+  Tensor result(size_t number);
+
+  // Inlines the function, or makes it one firing.
+  Values invoke(const Callee& callee, const Values& arguments, size_t result_count);
+
+ private:
+  friend class LoopLowering;
+
+  // What `end` stands for.
+  struct EndContext {
+    Shape shape;
+    size_t position;
+    size_t count;
+  };
+
+  // expressions.cpp
+  Tensor evaluate(const Node& node);
+  Values evaluate_many(const Node& node, size_t count);
+  Values evaluate_application(const Node& node, size_t count);
+  Values evaluate_operator(const Node& node);
+  Tensor evaluate_brackets(const Node& node);
+  Values evaluate_arguments(const Node& application);
+  std::vector<Selector> evaluate_selectors(const Node& application, const Shape& shape);
+  Condition evaluate_condition(const Node& node, bool is_tested);
+  Tensor make_closure(const Node& node);
+  bool is_variable(const std::string& name) const;
+  Tensor read_variable(const Node& name, bool is_subscripted);
+  void place(const Node& node);
+
+  // calls.cpp
+  Values call(const std::string& name, const Values& arguments, size_t count);
+  Values call_closure(const Closure& closure, const Values& arguments, size_t count);
+  Values call_inline(const Callee& callee, const Values& arguments, size_t count);
+  std::optional<Values> call_on_frame(const std::string& name, const Values& arguments, size_t count);
+  Tensor map_elements(const Values& arguments);
+  bool is_built_in(const std::string& name);
+  bool has_no_effect(const Node& node);
+  bool execute_guard(const Node& call);
+
+  // statements.cpp
+  void execute(const Block& block);
+  void execute(const Command& command);
+  void execute_assignment(const Command& command);
+  void assign(const Node& target, const Tensor& value);
+  void declare_persistent(const std::string& name);
+  void assign_persistent(const std::string& name, const Tensor& value);
+  Storage persistent_storage(const std::string& key, const Layout& layout);
+
+  // branches.cpp
+  void execute_if(const Command& command);
+  // Afterwards only `names`, of those that the branches assign, have values.
+  void branch_and_join(const Condition& condition, const Names& assigned, const Names& names,
+                       const Target::Action& then, const Target::Action& otherwise);
+
+  // tokens.cpp
+  void find_tokens(const Block& block);
+  bool is_linked_call(const Command& command);
+  void execute_linked_call(const Command& command);
+  Values call_linked(const std::string& name, const Values& arguments, const std::vector<Type>& results,
+                     ExprPtr& call);
+  Write token_of(const Node& node);
+
+  Session& session_;
+  Target& target_;
+  Callee callee_;
+  Scope scope_;
+  size_t argument_count_ = 0;
+  size_t result_count_ = 0;
+  std::vector<EndContext> ends_;
+  Names stop_flags_;                               // Of the open loops.
+  Names dropped_;                                  // Variables whose values come from printing or plotting.
+  std::map<std::string, std::string> persistent_;  // From a variable to its name in Decisions::persistent.
+  Names token_names_;                              // In a script.
+};
+
+// In loops.cpp.
+void lower_loop(Lowering& lowering, const Command& loop);
+
+// In firing.cpp: calls the function as one firing.
+Values fire(Session& session, const Callee& callee, const Values& arguments, size_t result_count);
+
+}  // namespace kpnc::matlab

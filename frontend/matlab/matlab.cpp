@@ -1,0 +1,289 @@
+// The kernel's interface: its declarations, arguments and results.
+#include "frontend/matlab/matlab.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "frontend/matlab/lowering.hpp"
+
+namespace kpnc::matlab {
+namespace {
+
+// Arguments up to these sizes can be fixed: [rows cols], [t0 t1], or the name of a method.
+constexpr int64_t kLargestFixedArray = 4;
+constexpr int64_t kLongestFixedText = 256;
+
+struct Symbol {
+  std::string name;
+  int64_t least;
+  int64_t most;
+  Location location;
+};
+
+Type token_type(const std::string& c_name) {
+  static const std::map<std::string, Kind> kNumbers = {
+      {"int", Kind::I32},          {"short", Kind::I16},        {"unsigned", Kind::U32},
+      {"float", Kind::F32},        {"double", Kind::F64},       {"int8_t", Kind::I8},
+      {"uint8_t", Kind::U8},       {"int16_t", Kind::I16},      {"uint16_t", Kind::U16},
+      {"int32_t", Kind::I32},      {"uint32_t", Kind::U32},     {"int64_t", Kind::I64},
+      {"uint64_t", Kind::U64},     {"unsigned char", Kind::U8}, {"unsigned short", Kind::U16},
+      {"unsigned int", Kind::U32}, {"signed char", Kind::I8}};
+  return kNumbers.contains(c_name) ? kNumbers.at(c_name) : Type::opaque(c_name);
+}
+
+std::optional<int64_t> whole_number(const std::string& word) {
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  return error == std::errc() && end == word.data() + word.size() ? std::optional(number) : std::nullopt;
+}
+
+bool is_identifier(const std::string& word) {
+  return std::all_of(word.begin(), word.end(),
+                     [](unsigned char byte) { return std::isalnum(byte) || byte == '_'; }) &&
+         !std::isdigit(static_cast<unsigned char>(word[0]));
+}
+
+// Other comments that end in a semicolon are prose, or code that is switched off.
+void read_pragmas(const Unit& unit, Declarations& declarations, std::vector<Symbol>& symbols) {
+  for (const auto& [location, words] : unit.pragmas) {
+    if (words.size() < 2 || !is_identifier(words[1])) continue;
+    if (words[0] == "parameter") {
+      const bool is_complete = words.size() == 4 && whole_number(words[2]) && whole_number(words[3]);
+      if (is_complete && whole_number(words[2]) <= whole_number(words[3])) {
+        symbols.push_back({words[1], *whole_number(words[2]), *whole_number(words[3]), location});
+      } else if (!unit.script.body.empty()) {
+        throw UserError(location, "a parameter needs its lowest and its highest value",
+                        "For example: %parameter N 8 64;");
+      }
+    } else if (words[0] == "typedef" && words.size() > 2 &&
+               std::all_of(words.begin(), words.end(), is_identifier)) {
+      std::string c_name = words[2];
+      for (size_t at = 3; at < words.size(); ++at) c_name += " " + words[at];
+      declarations.types[words[1]] = token_type(c_name);
+    } else if ((words[0] == "function" || words[0] == "pure") && words.size() == 2) {
+      declarations.linked.insert(words[1]);
+      if (words[0] == "pure") declarations.pure.insert(words[1]);
+    }
+  }
+}
+
+const Routine& find_kernel(const Unit& unit, const FrontendOptions& options) {
+  if (options.function) {
+    for (const Routine& function : unit.functions) {
+      if (function.name == *options.function) return function;
+    }
+    throw UserError({unit.source}, fmt::format("there is no function named {}", *options.function));
+  }
+  if (!unit.script.body.empty()) return unit.script;
+  if (unit.functions.empty())
+    throw UserError({unit.source}, "the file holds neither a function nor a script");
+  return unit.functions[0];
+}
+
+const ArgumentSpec* find_spec(const FrontendOptions& options, const std::string& name) {
+  const auto found = std::find_if(options.arguments.begin(), options.arguments.end(),
+                                  [&](const ArgumentSpec& spec) { return spec.name == name; });
+  return found == options.arguments.end() ? nullptr : &*found;
+}
+
+bool is_fixable(const ArgumentSpec& spec) {
+  int64_t count = 1;
+  for (const Extent& extent : spec.shape) {
+    if (!std::holds_alternative<int64_t>(extent)) return false;
+    count *= std::min(std::get<int64_t>(extent), kLongestFixedText + 1);
+  }
+  if (spec.is_complex) return false;
+  return spec.elements ? count <= (spec.is_text ? kLongestFixedText : kLargestFixedArray)
+                       : count == 1 && !spec.is_text;
+}
+
+// One attempt at the kernel, with the decisions made so far.
+class KernelLowering {
+ public:
+  KernelLowering(Sources& sources, Decisions& decisions, const Routine& routine,
+                 const FrontendOptions& options)
+      : routine_(routine),
+        options_(options),
+        program_({.name = routine.name, .location = routine.location}, decisions),
+        session_{sources, decisions, declarations_, program_},
+        lowering_(session_, program_, {&routine, &sources.kernel()}) {}
+
+  Program run() && {
+    program_.here = routine_.location;
+    std::vector<Symbol> symbols;
+    read_pragmas(session_.sources.kernel(), declarations_, symbols);
+    for (const Symbol& symbol : symbols) declare(symbol);
+    const size_t given = bind_arguments();
+    for (const auto& [key, layout] : session_.decisions.persistent) {
+      const Storage& storage = session_.persistent.emplace(key, program_.allocate(key, layout)).first->second;
+      program_.write_all(storage, Tensor(Scalar::number(0), layout.shape));
+    }
+    lowering_.run(given, routine_.results.size());
+    program_.here = routine_.location;
+    for (size_t at = 0; at < routine_.results.size(); ++at) bind_result(at);
+    return std::move(program_).finish();
+  }
+
+ private:
+  Kernel& kernel() { return program_.kernel(); }
+
+  Index symbol(const std::string& name, const std::optional<int64_t>& least) {
+    if (options_.parameters.contains(name)) return options_.parameters.at(name);
+    std::vector<std::string>& parameters = kernel().parameters;
+    if (std::find(parameters.begin(), parameters.end(), name) == parameters.end()) parameters.push_back(name);
+    if (least)
+      kernel().context = kernel().context.intersect(parameter_aff(name).ge_set(constant_aff(*least)));
+    return {extend(parameter_aff(name), 0), program_};
+  }
+
+  void declare(const Symbol& declared) {
+    const auto& [name, least, most, location] = declared;
+    const Index value = symbol(name, least);
+    if (!value.constant())
+      kernel().context = kernel().context.intersect(parameter_aff(name).le_set(constant_aff(most)));
+    if (value.constant() && (value.least() < least || value.most() > most)) {
+      session_.note(location,
+                    fmt::format("{} = {} lies outside the range declared for it", name, value.most()));
+    }
+    if (routine_.parameters.empty()) lowering_.scope().assign(name, Scalar::counting(value));
+  }
+
+  // Returns nargin.
+  size_t bind_arguments() {
+    const std::vector<std::string>& names = routine_.parameters;
+    for (const ArgumentSpec& spec : options_.arguments) {
+      if (spec.elements || std::find(names.begin(), names.end(), spec.name) != names.end()) continue;
+      throw UserError(routine_.location,
+                      fmt::format("{} has no argument named '{}'", routine_.name, spec.name));
+    }
+    if (&routine_ == &session_.sources.kernel().script) {
+      for (const auto& [name, value] : options_.parameters)
+        lowering_.scope().assign(name, Scalar::counting(value));
+    }
+    size_t given = 0;
+    for (size_t at = 0; at < names.size(); ++at) {
+      if (find_spec(options_, names[at]) || options_.parameters.contains(names[at])) given = at + 1;
+    }
+    for (size_t at = 0; at < given; ++at) {
+      const ArgumentSpec* spec = find_spec(options_, names[at]);
+      if (spec || options_.parameters.contains(names[at])) {
+        const Binding binding = bind_argument(spec ? *spec : ArgumentSpec{names[at]});
+        kernel().arguments.push_back(binding);
+      } else {
+        kernel().arguments.push_back({names[at]});
+      }
+    }
+    if (!names.empty() && names.back() == "varargin" && given < names.size())
+      lowering_.scope().assign("varargin", Tensor());
+    return given;
+  }
+
+  Shape shape_of(const ArgumentSpec& spec) {
+    Shape shape;
+    for (const Extent& extent : spec.shape) {
+      shape.push_back(std::holds_alternative<int64_t>(extent) ? std::get<int64_t>(extent)
+                                                              : symbol(std::get<std::string>(extent), 0));
+      if (shape.back().most() < 0) throw UserError({}, fmt::format("a size of '{}' is negative", spec.name));
+    }
+    // One extent describes a row.
+    if (shape.size() == 1) shape.insert(shape.begin(), 1);
+    return Tensor(Scalar::number(0), shape).shape;
+  }
+
+  // Whether a size of some argument has the name, which then stands for both.
+  bool names_a_size(const std::string& name) const {
+    return std::any_of(options_.arguments.begin(), options_.arguments.end(), [&](const ArgumentSpec& spec) {
+      return std::find(spec.shape.begin(), spec.shape.end(), Extent(name)) != spec.shape.end();
+    });
+  }
+
+  Binding bind_argument(const ArgumentSpec& spec) {
+    const std::string& name = spec.name;
+    const Class kind{spec.type, spec.is_text, spec.is_complex};
+    const Shape shape = shape_of(spec);
+    Binding binding{name, spec.type, spec.is_text};
+    const bool is_symbol =
+        count_of(shape).is(1) && (options_.parameters.contains(name) || names_a_size(name));
+    if (!is_symbol && !session_.decisions.fixed.contains(name)) {
+      const Storage storage = program_.allocate_input(name, {kind, shape});
+      lowering_.scope().adopt(name, storage);
+      binding.array = storage.real;
+      if (kind.is_complex) binding.imaginary = storage.imaginary;
+      return binding;
+    }
+    std::vector<Scalar> elements;
+    if (spec.elements && !options_.parameters.contains(name)) {
+      const auto bytes = static_cast<size_t>(spec.type.bytes());
+      for (size_t at = 0; at < spec.elements->size(); at += bytes) {
+        elements.push_back(
+            Scalar::of(make_constant(spec.type, load_value(spec.type, spec.elements->data() + at, bytes))));
+      }
+    } else {
+      const bool is_unsigned = !spec.type.is_float() && !spec.type.is_signed();
+      const Index value = symbol(name, is_unsigned ? std::optional<int64_t>(0) : std::nullopt);
+      elements = {convert(Scalar::counting(value), spec.type)};
+      if (!value.constant()) {
+        if (spec.type != Kind::Bool) elements[0].ratio = Ratio{value};
+        binding.parameter = name;
+      }
+    }
+    if (!binding.parameter) {
+      binding.fixed.emplace();
+      for (const Scalar& element : elements) binding.fixed->push_back(element.real->value);
+    }
+    lowering_.scope().locals[name] = {Tensor::table(kind, shape, elements)};
+    return binding;
+  }
+
+  void bind_result(size_t number) {
+    const std::string& name = routine_.results[number];
+    const Tensor value = lowering_.result(number);
+    if (value.closure)
+      throw UserError(routine_.location, fmt::format("the result '{}' is a function handle", name));
+    const Local local = *lowering_.scope().find(name);
+    program_.require(local.is_defined, {fmt::format("the result '{}' has no value", name)});
+    if (value.has_uncertain_class) {
+      session_.note(routine_.location,
+                    fmt::format("the class of '{}' depends on the path taken; it is always {} here", name,
+                                value.kind.name()));
+    }
+    std::optional<Storage> storage = local.home;
+    if (!storage || !program_.make_output(*storage, value.shape)) {
+      storage = program_.allocate(name, program_.layout_for(value.kind, value.shape));
+      program_.write_all(*storage, value);
+      ensure(program_.make_output(*storage, value.shape), "a result's array has its shape");
+    }
+    Binding binding{name, value.kind.type, value.kind.is_text, storage->real};
+    if (value.kind.is_complex) binding.imaginary = storage->imaginary;
+    kernel().results.push_back(binding);
+  }
+
+  const Routine& routine_;
+  const FrontendOptions& options_;
+  Declarations declarations_;
+  ProgramTarget program_;
+  Session session_;
+  Lowering lowering_;
+};
+
+}  // namespace
+
+Program read_program(const std::shared_ptr<const SourceFile>& source, const FrontendOptions& options) {
+  Sources sources(source, options.include_folders);
+  const Routine& routine = find_kernel(sources.kernel(), options);
+  Decisions decisions;
+  for (const ArgumentSpec& spec : options.arguments) {
+    if (is_fixable(spec)) decisions.fixable.insert(spec.name);
+  }
+  while (true) {
+    try {
+      return KernelLowering(sources, decisions, routine, options).run();
+    } catch (const Restart&) {
+      // With one more decision made.
+    }
+  }
+}
+
+}  // namespace kpnc::matlab
