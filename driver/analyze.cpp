@@ -6,6 +6,7 @@
 #include "backend/report/report.hpp"
 #include "driver/commands.hpp"
 #include "driver/compilation.hpp"
+#include "driver/grain.hpp"
 
 namespace kpnc {
 namespace {
@@ -21,6 +22,7 @@ std::vector<ReportSection> sections_of(Compilation& compilation) {
   std::vector<ReportSection> sections;
   if (compilation.is_network_file()) return sections;
   if (const auto count = count_slices(compilation.dataflow())) sections.push_back(slices_section(*count));
+  sections.push_back(grain_section(compilation));
   return sections;
 }
 

@@ -69,6 +69,14 @@ void add_network_options(CLI::App& app, Options& options) {
 void add_thread_options(CLI::App& app, Options& options) {
   app.add_option("--threads", options.threads, "Worker threads (default: KPNC_THREADS, or one for each core)")
       ->check(CLI::Range(1, kMostThreads));
+  static const std::map<std::string, Grain> grains = {
+      {"auto", Grain::Auto}, {"statement", Grain::Statement}, {"tile", Grain::Tile}};
+  app.add_option_function<std::string>(
+         "--grain", [&options](const std::string& name) { options.grain = grains.at(name); },
+         "What a thread runs: statements, or tiles of loop nests (default: auto)")
+      ->check(CLI::IsMember({"auto", "statement", "tile"}));
+  app.add_option("--tile", options.tile, "The side of a tile, in iterations (default: to suit each nest)")
+      ->check(CLI::Range(1, 1 << 16));
   app.add_flag_callback(
       "--no-fallback", [&options] { options.allows_fallback = false; },
       "Fail rather than use the original sequential loops");

@@ -8,6 +8,7 @@
 #include "driver/data/data_files.hpp"
 #include "frontend/matlab/matlab.hpp"
 #include "frontend/sadg/read_network.hpp"
+#include "transform/tile/plan_tiles.hpp"
 
 namespace kpnc {
 namespace {
@@ -95,6 +96,12 @@ const Prdg& Compilation::dataflow() {
 const Network& Compilation::network() {
   if (!network_) network_ = derive_network(dataflow(), options_.network);
   return *network_;
+}
+
+const TilePlan& Compilation::tile_plan() {
+  const TileOptions wanted{.size = options_.tile, .always_uses_threads = options_.grain == Grain::Tile};
+  if (!tile_plan_) tile_plan_ = std::make_shared<TilePlan>(plan_tiles(program(), wanted));
+  return *tile_plan_;
 }
 
 LinkedC& Compilation::linked() {

@@ -12,6 +12,8 @@
 
 namespace kpnc {
 
+struct TilePlan;
+
 class Compilation {
  public:
   // Reads the input files.
@@ -30,6 +32,7 @@ class Compilation {
   const Prdg& dataflow();
   const Kernel& kernel() { return dataflow().kernel; }
   const Network& network();
+  const TilePlan& tile_plan();
   LinkedC& linked();
   // Set if the kernel was read from C.
   const std::optional<COrigin>& c_origin();
@@ -47,6 +50,7 @@ class Compilation {
   std::optional<COrigin> c_origin_;
   std::optional<Prdg> dataflow_;
   std::optional<Network> network_;
+  std::shared_ptr<const TilePlan> tile_plan_;
   std::unique_ptr<LinkedC> linked_;
 };
 

@@ -16,6 +16,8 @@ struct NamedFile {
   std::string path;
 };
 
+enum class Grain : uint8_t { Auto, Statement, Tile };
+
 struct Options {
   std::string kernel;
   FrontendOptions frontend;  // Its arguments are those of --arg alone.
@@ -23,6 +25,8 @@ struct Options {
   std::vector<std::string> links;
   NetworkOptions network;
   int threads = 0;  // 0 leaves the choice to the run time.
+  Grain grain = Grain::Auto;
+  std::optional<int64_t> tile;
   bool allows_fallback = true;
   std::map<std::string, int64_t> latencies;  // Pipeline cycles, by the name of an operation or a function.
   double clock_mhz = 100;

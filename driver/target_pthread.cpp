@@ -1,10 +1,14 @@
 #include "analysis/graph.hpp"
 #include "backend/pthread/statement_grain.hpp"
+#include "backend/tile/tile_grain.hpp"
 #include "driver/c_program.hpp"
+#include "driver/grain.hpp"
 
 namespace kpnc {
 
 GeneratedFiles generate_pthread(Compilation& compilation) {
+  if (chosen_grain(compilation) == Grain::Tile)
+    return pthread::tile_grain(compilation.tile_plan(), code_options(compilation));
   const Network& network = compilation.network();
   // Around a cycle, tokens come a few at a time, which would keep two threads waiting for each other.
   const Components cycles = strong_components(network.processes.size(), arcs_of(network.channels));
@@ -12,6 +16,8 @@ GeneratedFiles generate_pthread(Compilation& compilation) {
 }
 
 RunResult run_pthread(Compilation& compilation, const RunData& inputs) {
+  if (chosen_grain(compilation) == Grain::Tile)
+    return run_c_program(compilation, generate_pthread(compilation), inputs, {}, {"-O3"});
   return run_c_program(compilation, generate_pthread(compilation), inputs,
                        pthread::channel_names(compilation.network()), {"-O2"});
 }

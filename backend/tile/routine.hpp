@@ -1,0 +1,61 @@
+// A C function in the making, which notes what it needs from its caller as it is printed.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "backend/pthread/interface.hpp"
+#include "model/tile_plan.hpp"
+
+namespace kpnc::pthread {
+
+// What the functions of one source file share. A variable or array has the same name in all of them.
+struct TileFile {
+  TileFile(const TilePlan& plan, const Interface& interface);
+
+  // The name of a variable of the plan, which is claimed when it is first wanted, or of a parameter.
+  const std::string& variable(const std::string& name);
+
+  const TilePlan& plan;
+  c::Names scope;
+  c::KernelPrinter printer;
+  std::string team;
+  std::vector<std::string> arrays;
+  std::vector<std::string> states;
+  c::ParameterNames variables;
+  c::Writer out;  // The finished functions.
+};
+
+class Routine {
+ public:
+  explicit Routine(TileFile& file) : file(file) {}
+
+  std::string text(const IndexExpr& expr, const std::vector<std::string>& counters = {});
+  std::string array(size_t number);
+  std::string state(size_t number);
+  std::string team();
+
+  // The name of a variable of the plan that this function sets itself.
+  std::string declare(const std::string& variable);
+  // The arguments for calling `callee`, whose needs become this function's.
+  std::string pass_to(const Routine& callee);
+
+  // Prints the function into the file.
+  void finish(const std::string& head) const;
+
+  TileFile& file;
+  c::Writer body;
+  std::map<std::string, std::string> needs;  // The C type of each name.
+
+ private:
+  std::string need(const std::string& name, const std::string& type);
+
+  std::set<std::string> declared_;
+};
+
+// Adds the lines at the present indentation.
+void print_lines(c::Writer& out, const c::Writer& lines);
+
+}  // namespace kpnc::pthread

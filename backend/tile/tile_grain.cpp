@@ -1,0 +1,258 @@
+#include "backend/tile/tile_grain.hpp"
+
+#include <algorithm>
+
+#include "backend/tile/leaves.hpp"
+
+namespace kpnc::pthread {
+namespace {
+
+constexpr int64_t kLongestOnStack = 64;
+
+class PlanPrinter {
+ public:
+  PlanPrinter(const TilePlan& plan, const CodeOptions& options)
+      : plan_(plan), kernel_(plan.kernel), options_(options), interface_(kernel_), file_(plan, interface_) {}
+
+  GeneratedFiles print() {
+    c::Writer& out = file_.out;
+    print_source_head(out, kernel_, interface_, "kpnc_tiles.h");
+    for (const Note& note : plan_.explanation) out.comment(c::short_place(note.location) + ": " + note.text);
+    out.blank();
+    file_.printer.print_opaque_types(out, options_.opaque_sizes);
+    file_.printer.print_state_types(out);
+    file_.printer.print_functions(out);
+    Routine whole(file_);
+    print(whole, plan_.body);
+    open_function(out, kernel_, interface_);
+    print_body(whole);
+    out.close();
+    GeneratedFiles files = interface_files(kernel_, interface_, options_, {}, out.text());
+    add_embedded(files, "runtime/kpnc_team.h");
+    add_embedded(files, "runtime/kpnc_tiles.h");
+    return files;
+  }
+
+ private:
+  void print(Routine& routine, const TileNodes& nodes) {
+    for (const TileNode& node : nodes)
+      std::visit([&](const auto& one) { print_node(routine, one); },
+                 static_cast<const TileNode::variant&>(node));
+  }
+
+  void call_leaf(Routine& caller, Routine& leaf, std::string_view stem) {
+    std::vector<std::string> parameters;
+    for (const auto& [name, type] : leaf.needs)
+      parameters.push_back(
+          fmt::format("{}{} {}", type, type.ends_with('*') && name != file_.team ? " restrict" : "", name));
+    const std::string name = file_.scope.numbered(stem);
+    leaf.finish(fmt::format("KPNC_LEAF {}({})", name, parameters.empty() ? "void" : c::join(parameters)));
+    // After a failure the values are not the program's, and a function might never end on them.
+    const std::string unless = leaf.needs.contains(file_.team) || !c::failures_of(kernel_).empty()
+                                   ? fmt::format("if (!{}->failure) ", caller.team())
+                                   : "";
+    caller.body.line("{}{}({});", unless, name, caller.pass_to(leaf));
+  }
+
+  void print_node(Routine& routine, const Scan& scan) {
+    Routine leaf(file_);
+    print_scan(leaf, scan);
+    call_leaf(routine, leaf, "loops");
+  }
+
+  void print_node(Routine& routine, const Block& block) {
+    Routine leaf(file_);
+    const bool is_stripe = block.kind == Block::Kind::Stripe;
+    (is_stripe ? print_stripe : print_register_tile)(leaf, block);
+    call_leaf(routine, leaf, is_stripe ? "stripes" : "register_tiles");
+  }
+
+  void print_node(Routine& routine, const Steps& steps) {
+    routine.body.open("for (int64_t {0} = {1}; {0} <= {2}; ++{0})", routine.declare(steps.variable),
+                      routine.text(steps.span.first), routine.text(steps.span.last));
+    print(routine, steps.body);
+    routine.body.close();
+  }
+
+  void print_node(Routine& routine, const Strips& strips) {
+    if (strips.sharing == Sharing::Independent || strips.sharing == Sharing::Processes)
+      return print_shared(routine, strips);
+    c::Writer& out = routine.body;
+    const std::string low = routine.declare(strips.cut.low), high = routine.declare(strips.cut.high);
+    const std::string last = file_.scope.numbered("end");
+    out.open("for (int64_t {0} = {1}, {2} = {3}; {0} <= {2}; {0} += {4})", low,
+             routine.text(strips.cut.span.first), last, routine.text(strips.cut.span.last), strips.size);
+    out.line("KPNC_UNUSED const int64_t {} = kpnc_min({} + {}, {});", high, low, strips.size - 1, last);
+    if (strips.sharing == Sharing::Tokens) out.line("kpnc_await_tile({}, {});", row_, high);
+    print(routine, strips.body);
+    if (strips.sharing == Sharing::Tokens) out.line("kpnc_publish_tile({}, {});", row_, high);
+    out.close();
+  }
+
+  // How far the worker's own part of an array lies from its start, if it has one.
+  std::string private_offset(Routine& row, const std::string& name) {
+    const auto array = static_cast<size_t>(std::ranges::find(file_.arrays, name) - file_.arrays.begin());
+    if (array == file_.arrays.size() || !plan_.storage[array].is_private) return "";
+    return fmt::format(" + {}->worker * kpnc_private_length({})", row_,
+                       row.text(plan_.storage[array].length));
+  }
+
+  void print_shared(Routine& caller, const Strips& strips) {
+    Routine row(file_);
+    row.body.line("KPNC_UNUSED const int64_t {1} = {0}->low, {2} = {0}->high;", row_,
+                  row.declare(strips.cut.low), row.declare(strips.cut.high));
+    print(row, strips.body);
+    std::map<std::string, std::string> offsets;
+    for (const auto& [name, type] : std::map(row.needs)) offsets[name] = private_offset(row, name);
+    row.team();
+
+    c::Writer& out = file_.out;
+    const std::string function = file_.scope.numbered("row_of_tiles"),
+                      type = file_.scope.numbered("captured");
+    out.open("typedef struct");
+    for (const auto& [name, its_type] : row.needs) out.line("{} {};", its_type, name);
+    out.close(fmt::format(" {};", type));
+    out.blank();
+    out.open("static void {}(const void* shared, const kpnc_row* {})", function, row_);
+    out.line("const {}* const self = shared;", type);
+    for (const bool is_private : {false, true}) {
+      for (const auto& [name, its_type] : row.needs) {
+        if (is_private != offsets[name].empty())
+          out.line("KPNC_UNUSED {0} const {1} = self->{1}{2};", its_type, name, offsets[name]);
+      }
+    }
+    print_lines(out, row.body);
+    out.close();
+    out.blank();
+
+    std::vector<std::string> terms;
+    for (const std::vector<IndexExpr>& product : strips.work) {
+      std::vector<std::string> factors;
+      for (const IndexExpr& factor : product)
+        factors.push_back(fmt::format("kpnc_trips({})", caller.text(factor)));
+      terms.push_back(c::join(factors, " * "));
+    }
+    caller.body.open("kpnc_run_nest({}, (kpnc_nest)", caller.team());
+    caller.body.line(".run_row = {}, .captured = &({}){{{}}},", function, type, caller.pass_to(row));
+    caller.body.line(".first = {}, .last = {}, .size = {}, .quantum = {},",
+                     caller.text(strips.cut.span.first), caller.text(strips.cut.span.last), strips.size,
+                     strips.cut.quantum);
+    if (strips.sharing == Sharing::Processes)
+      caller.body.line(".is_pipelined = true, .tiles_in_row = {},", caller.text(strips.tiles_in_row));
+    caller.body.line(".work = {}", c::join(terms, " + "));
+    caller.body.close(");");
+  }
+
+  void print_node(Routine& routine, const Halving& halving) {
+    c::Writer& out = routine.body;
+    const std::string boxes = file_.scope.numbered("boxes"), found = file_.scope.numbered("hazard");
+    std::vector<std::string> firsts, lasts, quanta;
+    for (const Cut& cut : halving.cuts) {
+      firsts.push_back(routine.text(cut.span.first));
+      lasts.push_back(routine.text(cut.span.last));
+      quanta.push_back(std::to_string(cut.quantum));
+    }
+    out.open("");
+    out.line("kpnc_boxes {};", boxes);
+    out.line("kpnc_start_boxes(&{}, {}, (kpnc_box){{{{{}}}, {{{}}}}});", boxes, quanta.size(),
+             c::join(firsts), c::join(lasts));
+    out.open("while (kpnc_next_box(&{}))", boxes);
+    for (size_t at = 0; at < halving.cuts.size(); ++at) {
+      out.line("KPNC_UNUSED const int64_t {2} = {0}.box.low[{1}], {3} = {0}.box.high[{1}];", boxes, at,
+               routine.declare(halving.cuts[at].low), routine.declare(halving.cuts[at].high));
+    }
+    out.line("int {} = 0;", found);
+    for (const Hazard& hazard : halving.hazards) {
+      int cuts = 0;
+      for (const size_t cut : hazard.cuts) cuts |= 1 << cut;
+      out.line("if (!{0} && ({1})) {0} = KPNC_HAZARD | {2};", found, routine.text(hazard.condition), cuts);
+    }
+    out.open("if (!{})", found);
+    print(routine, halving.fast);
+    out.otherwise(fmt::format("else if (!kpnc_halve(&{}, {}, {}, (const int64_t[]){{{}}}))", boxes, found,
+                              quanta.size(), c::join(quanta)));
+    print(routine, halving.safe);
+    out.close();
+    out.close();
+    out.close();
+  }
+
+  // Declares an array of the kernel's own. Returns whether it is on the heap.
+  bool print_allocation(Routine& whole, size_t array) {
+    const Storage& storage = plan_.storage[array];
+    const std::string type = c::type_name(kernel_.arrays[array].type), &name = file_.arrays[array];
+    std::string length = whole.text(storage.length);
+    c::Writer& out = file_.out;
+    if (interface_.array_names.contains(array)) {
+      out.line("{0}* const {1} = kpnc_copy({2}, {3}, sizeof({0}));", type, name,
+               interface_.array_names.at(array), length);
+      return true;
+    }
+    if (!storage.is_private && storage.length.constant().value_or(INT64_MAX) <= kLongestOnStack &&
+        kernel_.arrays[array].type.kind != Kind::Opaque) {
+      out.line("{} {}[{}] = {{0}};", type, name, std::max<int64_t>(1, *storage.length.constant()));
+      return false;
+    }
+    if (storage.is_private)
+      length = fmt::format("kpnc_team_size({}) * kpnc_private_length({})", file_.team, length);
+    out.line("{0}* const {1} = kpnc_allocate{2}({3}, sizeof({0}));", type, name,
+             storage.needs_zeros ? "_zeros" : "", length);
+    return true;
+  }
+
+  void print_body(Routine& whole) {
+    c::Writer& out = file_.out;
+    out.line(
+        "kpnc_team* const {} = &(kpnc_team){{.run = run, .compiled_threads = {}, .always_uses_threads = "
+        "{}}};",
+        file_.team, options_.threads, plan_.always_uses_threads);
+    for (const std::string& name : kernel_.parameters) out.line("(void){};", interface_.parameters.at(name));
+    for (const size_t array : interface_.arrays) out.line("(void){};", interface_.array_names.at(array));
+    std::vector<std::string> allocated, clearing;
+    for (size_t at = 0; at < kernel_.arrays.size(); ++at) {
+      const std::string& name = file_.arrays[at];
+      if (!whole.needs.contains(name)) continue;
+      if (!interface_.array_names.contains(at) || interface_.array_names.at(at) != name) {
+        if (print_allocation(whole, at)) allocated.push_back(name);
+      } else if (plan_.storage[at].needs_zeros) {
+        clearing.push_back(fmt::format("memset({0}, 0, (size_t)({1}) * sizeof *{0});", name,
+                                       whole.text(plan_.storage[at].length)));
+      }
+    }
+    for (size_t at = 0; at < kernel_.states.size(); ++at) {
+      if (!whole.needs.contains(file_.states[at])) continue;
+      out.line("{0}* const {1} = kpnc_allocate_zeros(1, sizeof({0}));", file_.printer.state_type(at),
+               allocated.emplace_back(file_.states[at]));
+    }
+    const size_t depth = out.depth();
+    if (!allocated.empty()) {
+      out.line("kpnc_status status = KPNC_NO_MEMORY;");
+      out.open("if ({})", c::join(allocated, " && "));
+    }
+    for (const std::string& line : clearing) out.line("{}", line);
+    print_lines(out, whole.body);
+    out.line("{}kpnc_end_team({}, failure_messages);",
+             allocated.empty() ? "return " : "status = ", file_.team);
+    out.close_to(depth);
+    if (allocated.empty()) return;
+    for (const std::string& name : allocated) out.line("free({});", name);
+    out.line(
+        "return status == KPNC_NO_MEMORY ? kpnc_report(run, status, \"there is not enough memory\") : "
+        "status;");
+  }
+
+  const TilePlan& plan_;
+  const Kernel& kernel_;
+  const CodeOptions& options_;
+  const Interface interface_;
+  TileFile file_;
+  const std::string row_ = file_.scope.claim("this_row");
+};
+
+}  // namespace
+
+GeneratedFiles tile_grain(const TilePlan& plan, const CodeOptions& options) {
+  return PlanPrinter(plan, options).print();
+}
+
+}  // namespace kpnc::pthread

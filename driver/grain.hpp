@@ -1,0 +1,15 @@
+// The choice between the two mappings of the pthread target.
+#pragma once
+
+#include "backend/report/report.hpp"
+#include "driver/compilation.hpp"
+
+namespace kpnc {
+
+// Grain::Statement or Grain::Tile, as the options and the kernel decide.
+Grain chosen_grain(Compilation& compilation);
+
+// For `analyze`: the grain, and what the tile grain does to each nest.
+ReportSection grain_section(Compilation& compilation);
+
+}  // namespace kpnc

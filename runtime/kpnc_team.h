@@ -1,0 +1,227 @@
+// The threads of the tile grain. The calling thread runs the program, and offers rows of tiles to a team that
+// it starts once there is enough work. Rows are taken in order, so a thread that gets no core takes none.
+#ifndef KPNC_TEAM_H
+#define KPNC_TEAM_H
+
+#include <stdatomic.h>
+
+#include "kpnc_threads.h"
+
+// In operations, of which a core does a few each nanosecond.
+#define KPNC_LEAST_SHARED_WORK 1e5    // One nest, against waking the team.
+#define KPNC_LEAST_STARTING_WORK 2e6  // All such nests so far, against creating it.
+
+enum { KPNC_SPINS = 200, KPNC_YIELDS = 200, KPNC_LEAST_TILES_IN_ROW = 3 };
+
+// The channel from one row to the next: every tile that ends at or before this is done.
+typedef struct {
+  _Alignas(KPNC_CACHE_LINE) _Atomic int64_t reached;
+} kpnc_counter;
+
+typedef struct kpnc_team kpnc_team;
+
+typedef struct {
+  kpnc_team* team;
+  int worker;  // From 0, below kpnc_team_size.
+  int64_t low, high;
+  kpnc_counter *before, *own;  // Null where there is nobody to wait for, or to tell.
+} kpnc_row;
+
+typedef struct {
+  void (*run_row)(const void* captured, const kpnc_row* row);
+  const void* captured;
+  int64_t first, last;
+  int64_t size, quantum;  // The most that a row spans, and what that is best a multiple of.
+  double work;
+  bool is_pipelined;
+  int64_t tiles_in_row;
+} kpnc_nest;
+
+typedef struct {
+  kpnc_team* team;
+  int number;
+  pthread_t thread;
+} kpnc_worker;
+
+struct kpnc_team {
+  kpnc_run* run;
+  int compiled_threads;
+  bool always_uses_threads;
+  int size;  // 0 until it is asked for.
+  int started;
+  double work_seen;
+  kpnc_worker* workers;
+  pthread_mutex_t mutex;
+  pthread_cond_t changed;
+
+  // The nest on offer. It changes only while it is closed and no worker is inside.
+  kpnc_nest nest;
+  int64_t rows;
+  kpnc_counter* counters;
+  _Alignas(KPNC_CACHE_LINE) _Atomic int64_t offer;  // Odd while a nest is open, and INT64_MAX at the end.
+  _Atomic int64_t absent;                           // Minus the number of workers inside the nest.
+  _Atomic int64_t next_row;
+  _Alignas(KPNC_CACHE_LINE) _Atomic int sleepers;
+  _Atomic int failure;
+};
+
+static inline int kpnc_team_size(kpnc_team* team) {
+  if (team->size == 0) team->size = kpnc_thread_count(team->run, team->compiled_threads);
+  return team->size;
+}
+
+// Spins briefly, then gives its core away, then sleeps.
+static inline void kpnc_wait_for(kpnc_team* team, _Atomic int64_t* value, int64_t least) {
+  for (int turn = 0; turn < KPNC_SPINS + KPNC_YIELDS; ++turn) {
+    if (atomic_load_explicit(value, memory_order_acquire) >= least) return;
+    if (turn < KPNC_SPINS) {
+      kpnc_relax();
+    } else {
+      sched_yield();
+    }
+  }
+  pthread_mutex_lock(&team->mutex);
+  ++team->sleepers;
+  while (*value < least) pthread_cond_wait(&team->changed, &team->mutex);
+  --team->sleepers;
+  pthread_mutex_unlock(&team->mutex);
+}
+
+// Call it after raising a value that others may wait for.
+static inline void kpnc_wake_sleepers(kpnc_team* team) {
+  if (team->sleepers == 0) return;
+  pthread_mutex_lock(&team->mutex);
+  pthread_cond_broadcast(&team->changed);
+  pthread_mutex_unlock(&team->mutex);
+}
+
+static inline void kpnc_await_tile(const kpnc_row* row, int64_t high) {
+  if (row->before) kpnc_wait_for(row->team, &row->before->reached, high);
+}
+
+static inline void kpnc_publish_tile(const kpnc_row* row, int64_t high) {
+  if (!row->own) return;
+  row->own->reached = high;
+  kpnc_wake_sleepers(row->team);
+}
+
+static inline void kpnc_run_row(kpnc_team* team, int worker, int64_t number) {
+  const kpnc_nest* nest = &team->nest;
+  const int64_t low = nest->first + number * nest->size;
+  kpnc_row row = {team, worker, low, nest->last - low < nest->size ? nest->last : low + nest->size - 1,
+                  NULL, NULL};
+  if (team->counters) {
+    row.own = &team->counters[number];
+    if (number > 0) row.before = row.own - 1;
+  }
+  nest->run_row(nest->captured, &row);
+  // A row speaks for all before it, which may reach further than it does.
+  kpnc_await_tile(&row, INT64_MAX);
+  kpnc_publish_tile(&row, INT64_MAX);
+}
+
+static inline void kpnc_take_rows(kpnc_team* team, int worker) {
+  for (int64_t first = 0; first < team->rows;) {
+    // Independent rows go in runs, which shorten towards the end.
+    const int64_t left = team->rows - atomic_load_explicit(&team->next_row, memory_order_relaxed);
+    const int64_t count = team->counters || left < 0 ? 1 : left / (8 * team->size) + 1;
+    first = atomic_fetch_add(&team->next_row, count);
+    for (int64_t at = first; at < first + count && at < team->rows; ++at) kpnc_run_row(team, worker, at);
+  }
+}
+
+static inline void* kpnc_work(void* argument) {
+  const kpnc_worker* worker = argument;
+  kpnc_team* team = worker->team;
+  for (int64_t seen = 0; seen != INT64_MAX;) {
+    kpnc_wait_for(team, &team->offer, (seen + 1) | 1);
+    --team->absent;
+    seen = team->offer;
+    if (seen != INT64_MAX && seen % 2 == 1) kpnc_take_rows(team, worker->number);
+    ++team->absent;
+    kpnc_wake_sleepers(team);
+  }
+  return NULL;
+}
+
+// Up to one thread for each row. Any that the system refuses are done without.
+static inline void kpnc_start_workers(kpnc_team* team, int64_t rows) {
+  if (!team->workers) {
+    team->workers = calloc((size_t)team->size, sizeof *team->workers);
+    if (!team->workers) return;
+    pthread_mutex_init(&team->mutex, NULL);
+    pthread_cond_init(&team->changed, NULL);
+  }
+  while (team->started + 1 < team->size && team->started + 1 < rows) {
+    kpnc_worker* worker = &team->workers[team->started];
+    *worker = (kpnc_worker){.team = team, .number = team->started + 1};
+    if (pthread_create(&worker->thread, NULL, kpnc_work, worker) != 0) return;
+    ++team->started;
+  }
+}
+
+static inline bool kpnc_is_worth_sharing(kpnc_team* team, const kpnc_nest* nest) {
+  if (team->always_uses_threads) return true;
+  if (nest->work < KPNC_LEAST_SHARED_WORK) return false;
+  if (nest->is_pipelined && nest->tiles_in_row < KPNC_LEAST_TILES_IN_ROW) return false;
+  team->work_seen += nest->work;
+  return team->work_seen >= KPNC_LEAST_STARTING_WORK;
+}
+
+static inline int64_t kpnc_pieces(int64_t length, int64_t each) { return (length + each - 1) / each; }
+
+// Shortens the rows so that every thread can have equally many.
+static inline int64_t kpnc_even_size(const kpnc_nest* nest, int threads) {
+  const int64_t length = nest->last - nest->first + 1;
+  const int64_t rows = kpnc_pieces(kpnc_pieces(length, nest->size), threads) * threads;
+  const int64_t size = kpnc_pieces(kpnc_pieces(length, rows), nest->quantum) * nest->quantum;
+  return size < nest->size ? size : nest->size;
+}
+
+// Returns when every row is done.
+static inline void kpnc_run_nest(kpnc_team* team, kpnc_nest nest) {
+  if (nest.last < nest.first) return;
+  bool is_shared = kpnc_is_worth_sharing(team, &nest) && kpnc_team_size(team) > 1;
+  if (is_shared) nest.size = kpnc_even_size(&nest, team->size);
+  team->nest = nest;
+  team->rows = kpnc_pieces(nest.last - nest.first + 1, nest.size);
+  is_shared = is_shared && team->rows > 1;
+  if (is_shared) kpnc_start_workers(team, team->rows);
+  is_shared = is_shared && team->started > 0;
+  team->counters = is_shared && nest.is_pipelined ? kpnc_allocate(team->rows, sizeof(kpnc_counter)) : NULL;
+  if (!is_shared || (nest.is_pipelined && !team->counters)) {
+    for (int64_t at = 0; at < team->rows; ++at) kpnc_run_row(team, 0, at);
+    return;
+  }
+  for (int64_t at = 0; team->counters && at < team->rows; ++at)
+    atomic_init(&team->counters[at].reached, INT64_MIN);
+  team->next_row = 0;
+  ++team->offer;
+  kpnc_wake_sleepers(team);
+  kpnc_take_rows(team, 0);
+  ++team->offer;
+  // A worker counts itself in before it looks at the offer, so one that comes after this sees it closed.
+  if (team->absent < 0) kpnc_wait_for(team, &team->absent, 0);
+  free(team->counters);
+}
+
+// Only the first failure counts.
+static inline void kpnc_fail(kpnc_team* team, int failure) {
+  int none = 0;
+  atomic_compare_exchange_strong(&team->failure, &none, failure);
+}
+
+static inline kpnc_status kpnc_end_team(kpnc_team* team, const char* const* failure_messages) {
+  if (team->workers) {
+    team->offer = INT64_MAX;
+    kpnc_wake_sleepers(team);
+    for (int at = 0; at < team->started; ++at) pthread_join(team->workers[at].thread, NULL);
+    pthread_cond_destroy(&team->changed);
+    pthread_mutex_destroy(&team->mutex);
+    free(team->workers);
+  }
+  if (team->run) team->run->threads_used = team->started + 1;
+  return team->failure ? kpnc_report_failure(team->run, team->failure, failure_messages) : KPNC_OK;
+}
+
+#endif

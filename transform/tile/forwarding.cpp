@@ -1,0 +1,250 @@
+// The passes of temporaries.hpp that take values straight from where they are computed.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/dependences.hpp"
+#include "model/access.hpp"
+#include "transform/tile/statement_traits.hpp"
+#include "transform/tile/temporaries.hpp"
+
+namespace kpnc::tile {
+namespace {
+
+// A producer that costs no more is computed again at each of its reads.
+constexpr int64_t kRepeatableCost = 2;
+// Bounds the comparisons of accesses, and the C compiler's time.
+constexpr size_t kMostReads = 128;
+
+ExprPtr add_read(Statement& statement, const Read& read, const Type& type) {
+  const auto found =
+      std::ranges::find_if(statement.reads, [&](const Read& other) { return is_same_access(other, read); });
+  const auto slot = static_cast<size_t>(found - statement.reads.begin());
+  if (slot == statement.reads.size()) statement.reads.push_back(read);
+  statement.reads[slot].keeps_old_value &= read.keeps_old_value;
+  return make_leaf(Op::Operand, type, slot, read.location);
+}
+
+bool touches(const Statement& statement, size_t array) {
+  return std::ranges::count(statement.reads, array, &Access::array) > 0 ||
+         std::ranges::count(statement.writes, array, &Access::array) > 0;
+}
+
+// Under a guard, a value that was assigned under the same guard is the new one.
+ExprPtr without_repeated_guard(const ExprPtr& value) {
+  if (value->op != Op::Select) return value;
+  const ExprPtr& guard = value->operands[0];
+  const std::vector<ExprPtr> nodes = in_evaluation_order(std::vector{value->operands[1]});
+  // Rewriting a part of the graph would copy a call that the rest shares.
+  if (std::ranges::any_of(nodes, [](const ExprPtr& node) { return node->op == Op::Call; })) return value;
+  const auto known = [&](const ExprPtr& node) {
+    return node->op == Op::Select && node->operands[0] == guard ? node->operands[1] : node;
+  };
+  return make_op(Op::Select, {guard, rewrite(std::vector{value->operands[1]}, known)[0], value->operands[2]},
+                 value->location);
+}
+
+// One statement that does what the two do, unless the second reads what the first only sometimes writes.
+std::optional<Statement> merged(const Statement& first, Statement second) {
+  std::vector<ExprPtr> forwarded(second.reads.size());
+  for (size_t slot = 0; slot < second.reads.size(); ++slot) {
+    const isl::map read = second.reads[slot].element.as_map();
+    for (size_t at = 0; at < first.writes.size(); ++at) {
+      if (first.writes[at].array != second.reads[slot].array) continue;
+      const isl::map written = first.writes[at].element.as_map();
+      if (read.is_disjoint(written)) continue;
+      if (!read.is_subset(written)) return std::nullopt;
+      forwarded[slot] = first.values[at];
+    }
+  }
+  Statement both = first;
+  rewrite_graph(second, [&](const ExprPtr& node) {
+    if (node->op == Op::Index) return add_index(both, second.indices[node->slot]);
+    if (node->op == Op::Test) return add_test(both, second.tests[node->slot]);
+    if (node->op != Op::Operand) return node;
+    return forwarded[node->slot] ? forwarded[node->slot]
+                                 : add_read(both, second.reads[node->slot], node->type);
+  });
+  both.calls.insert(both.calls.end(), second.calls.begin(), second.calls.end());
+  for (size_t at = 0; at < second.writes.size(); ++at) {
+    for (size_t earlier = both.writes.size(); earlier-- > 0;) {
+      if (!is_same_access(both.writes[earlier], second.writes[at])) continue;
+      both.writes.erase(both.writes.begin() + static_cast<ptrdiff_t>(earlier));
+      both.values.erase(both.values.begin() + static_cast<ptrdiff_t>(earlier));
+    }
+    both.writes.push_back(second.writes[at]);
+    both.values.push_back(without_repeated_guard(second.values[at]));
+  }
+  both.location = second.location;
+  drop_unused_reads(both);
+  return both;
+}
+
+bool is_in_same_body(const Statement& a, const Statement& b) {
+  return a.counters.size() == b.counters.size() && common_loops(a, b) == a.counters.size();
+}
+
+// Whether a firing reads a scalar that it also writes.
+bool is_recurrence(const Kernel& kernel, const Statement& statement) {
+  return std::ranges::any_of(statement.reads, [&](const Read& read) {
+    return kernel.arrays[read.array].dimensions.empty() && !read.keeps_old_value &&
+           std::ranges::count(statement.writes, read.array, &Access::array) > 0;
+  });
+}
+
+bool should_merge(const Program& program, const Statement& first, const Statement& second) {
+  const Kernel& kernel = program.kernel;
+  if (!is_in_same_body(first, second) || first.reads.size() + second.reads.size() > kMostReads) return false;
+  // Apart, the costly one can go to several threads.
+  const bool is_serial = is_recurrence(kernel, second) || !second.calls.empty();
+  if (is_serial && cost_of(kernel, first) >= kHeavyCost / 4 && !is_recurrence(kernel, first)) return false;
+  const bool are_linked = std::ranges::any_of(program.statements, [&](const Statement& other) {
+    return is_in_same_body(first, other) && std::ranges::any_of(other.writes, [&](const Access& write) {
+             return kernel.arrays[write.array].dimensions.empty() && touches(first, write.array) &&
+                    touches(second, write.array);
+           });
+  });
+  return are_linked && first.domain.is_equal(second.domain);
+}
+
+// Whether what the statement reads still holds the same values for the rest of the program.
+bool has_lasting_operands(const Program& program, const Statement& producer) {
+  return std::ranges::none_of(program.statements, [&](const Statement& other) {
+    return other.position[0] >= producer.position[0] &&
+           std::ranges::any_of(producer.reads, [&](const Read& read) {
+             return std::ranges::count(other.writes, read.array, &Access::array) > 0;
+           });
+  });
+}
+
+// Replaces a read by the producer's graph. `source` takes each reading firing to the writing one.
+void substitute_read(Statement& reader, size_t slot, const Statement& producer,
+                     const isl::pw_multi_aff& source) {
+  const ExprPtr value = rewrite(producer.values, [&](const ExprPtr& node) {
+    if (node->op == Op::Index) return add_index(reader, producer.indices[node->slot].pullback(source));
+    if (node->op == Op::Test) return add_test(reader, producer.tests[node->slot].preimage(source));
+    if (node->op != Op::Operand) return node;
+    Read read = producer.reads[node->slot];
+    read.element = read.element.pullback(source).coalesce();
+    return add_read(reader, read, node->type);
+  })[0];
+  rewrite_graph(reader, [&](const ExprPtr& node) {
+    return node->op == Op::Operand && node->slot == slot ? value : node;
+  });
+}
+
+bool inline_array(Program& program, size_t array) {
+  const ArrayFlow flow = find_array_flow(program, array);
+  if (flow.edges.empty() || !flow.initial_reads.empty()) return false;
+  const Site write = flow.edges[0].write;
+  const Statement producer = program.statements[write.statement];
+  if (!std::ranges::all_of(flow.edges, [&](const ArrayFlow::Edge& edge) { return edge.write == write; }) ||
+      producer.writes.size() != 1 || has_calls(producer) || !has_lasting_operands(program, producer))
+    return false;
+  const bool is_read_once = flow.edges.size() == 1 && flow.edges[0].pairs.is_single_valued();
+  const bool is_cheap = producer.reads.size() <= 1 && cost_of(program.kernel, producer) <= kRepeatableCost;
+  if (!is_read_once && !is_cheap) return false;
+  for (const ArrayFlow::Edge& edge : flow.edges) {
+    // A reader in deeper loops would repeat the work in its innermost one, or walk across the operands.
+    const Statement& reader = program.statements[edge.read.statement];
+    if (reader.counters.size() > producer.counters.size() && !producer.reads.empty()) return false;
+  }
+  for (const ArrayFlow::Edge& edge : flow.edges) {
+    Statement& reader = program.statements[edge.read.statement];
+    const isl::set reading = reader.reads[edge.read.access].element.domain();
+    const isl::pw_multi_aff source = edge.pairs.reverse().as_pw_multi_aff();
+    substitute_read(reader, edge.read.access, producer,
+                    source.gist_params(program.kernel.context).intersect_domain(reading));
+  }
+  for (const ArrayFlow::Edge& edge : flow.edges) drop_unused_reads(program.statements[edge.read.statement]);
+  program.statements.erase(program.statements.begin() + static_cast<ptrdiff_t>(write.statement));
+  return true;
+}
+
+// Whether the read serves nothing but that one write.
+bool feeds_only(Statement statement, size_t read, size_t write) {
+  statement.values.erase(statement.values.begin() + static_cast<ptrdiff_t>(write));
+  return std::ranges::count(drop_unused_leaves(statement), read) == 0;
+}
+
+bool is_fill(const Statement& statement) {
+  return statement.writes.size() == 1 && statement.calls.empty() && !statement.counters.empty() &&
+         statement.values[0]->op == Op::Constant;
+}
+
+// The firings whose value is wanted.
+isl::set live_firings(const Statement& statement, const Site& write, const ArrayFlow& flow) {
+  isl::set live = isl::set::empty(statement.domain.space());
+  for (const ArrayFlow::LastWrite& last : flow.last_writes) {
+    if (last.write == write) live = live.unite(last.firings);
+  }
+  isl::set feeding_itself = live;
+  for (const ArrayFlow::Edge& edge : flow.edges) {
+    if (edge.write != write) continue;
+    const bool is_own =
+        edge.read.statement == write.statement && feeds_only(statement, edge.read.access, write.access);
+    (is_own ? feeding_itself : live) = (is_own ? feeding_itself : live).unite(edge.pairs.domain());
+  }
+  return live.is_empty() ? live : live.unite(feeding_itself).coalesce();
+}
+
+void drop_dead_writes(Program& program, size_t array) {
+  const ArrayFlow flow = find_array_flow(program, array);
+  for (size_t number = 0; number < program.statements.size(); ++number) {
+    Statement& statement = program.statements[number];
+    if (std::ranges::count(statement.writes, array, &Access::array) == 0) continue;
+    const Statement before = statement;
+    for (size_t at = before.writes.size(); at-- > 0;) {
+      if (before.writes[at].array != array) continue;
+      const isl::set live = live_firings(before, {number, at}, flow);
+      if (live.is_empty()) {
+        statement.writes.erase(statement.writes.begin() + static_cast<ptrdiff_t>(at));
+        statement.values.erase(statement.values.begin() + static_cast<ptrdiff_t>(at));
+      } else if (is_fill(before) && !before.domain.intersect_params(program.kernel.context).is_subset(live)) {
+        statement.domain = live;
+        statement.writes[0].element = statement.writes[0].element.intersect_domain(live);
+      }
+    }
+    drop_unused_reads(statement);
+  }
+  std::erase_if(program.statements, [](const Statement& statement) {
+    return statement.writes.empty() && statement.calls.empty();
+  });
+}
+
+}  // namespace
+
+void merge_statements(Program& program) {
+  std::vector<Statement> done;
+  for (Statement statement : program.statements) {
+    while (!done.empty() && should_merge(program, done.back(), statement)) {
+      const std::optional<Statement> both = merged(done.back(), statement);
+      if (!both) break;
+      statement = *both;
+      done.pop_back();
+    }
+    done.push_back(statement);
+  }
+  program.statements = done;
+}
+
+void inline_temporaries(Program& program, std::vector<Note>& explanation) {
+  for (size_t at = 0; at < program.kernel.arrays.size(); ++at) {
+    const Array& array = program.kernel.arrays[at];
+    if (array.is_output || array.is_input || array.dimensions.empty() || !inline_array(program, at)) continue;
+    explanation.push_back({array.location, fmt::format("{} is computed where it is read", array.name)});
+  }
+}
+
+void drop_dead_writes(Program& program) {
+  for (size_t at = program.kernel.arrays.size(); at-- > 0;) {
+    const Array& array = program.kernel.arrays[at];
+    const bool may_be_dead = std::ranges::any_of(program.statements, [&](const Statement& statement) {
+      return std::ranges::count(statement.writes, at, &Access::array) > 0 &&
+             (array.dimensions.empty() || is_fill(statement));
+    });
+    if (may_be_dead) drop_dead_writes(program, at);
+  }
+}
+
+}  // namespace kpnc::tile

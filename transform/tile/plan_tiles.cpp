@@ -1,0 +1,154 @@
+#include "transform/tile/plan_tiles.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/array_data.hpp"
+#include "transform/tile/leaves.hpp"
+#include "transform/tile/reshape.hpp"
+#include "transform/tile/schedule.hpp"
+#include "transform/tile/temporaries.hpp"
+
+namespace kpnc {
+namespace {
+
+using namespace tile;
+
+bool keeps_old_values(const Program& program, size_t array) {
+  return std::ranges::any_of(program.statements, [&](const Statement& statement) {
+    return std::ranges::any_of(statement.reads,
+                               [&](const Read& read) { return read.array == array && read.keeps_old_value; });
+  });
+}
+
+Group whole_program(const Program& program) {
+  Group group;
+  for (const Statement& statement : program.statements)
+    group.parts.push_back({group.parts.size(),
+                           statement.domain,
+                           {},
+                           std::vector<std::optional<IndexExpr>>(statement.counters.size())});
+  return group;
+}
+
+TileStatement with_addresses(const Kernel& kernel, const Statement& statement) {
+  const isl::set firings = statement.domain.intersect_params(kernel.context);
+  const auto address_of = [&](const Access& access) {
+    const isl::set touching = access.element.domain().intersect(firings);
+    return Address{index_test(touching, firings), offset_of(kernel, access.array, access.element, touching)};
+  };
+  TileStatement made{statement};
+  for (const Access& read : statement.reads) made.read_addresses.push_back(address_of(read));
+  for (const Access& write : statement.writes) made.write_addresses.push_back(address_of(write));
+  for (const isl::pw_aff& index : statement.indices) made.index_values.push_back(index_value(index, firings));
+  for (const isl::set& test : statement.tests) made.test_values.push_back(index_test(test, firings));
+  return made;
+}
+
+// Only a write under a test on data can read what was never written.
+std::set<size_t> arrays_that_need_zeros(const Program& program) {
+  std::set<size_t> arrays;
+  for (size_t at = 0; at < program.kernel.arrays.size(); ++at) {
+    if (!program.kernel.arrays[at].is_input && keeps_old_values(program, at)) arrays.insert(at);
+  }
+  return arrays;
+}
+
+TilePlan finish(const Planning& planning, TileNodes body, const std::set<size_t>& zeroed) {
+  TilePlan plan{.kernel = planning.program.kernel,
+                .body = std::move(body),
+                .always_uses_threads = planning.options.always_uses_threads,
+                .leaves_heavy_calls_unshared = planning.leaves_heavy_calls_unshared,
+                .explanation = planning.explanation};
+  for (const auto& [array, window] : planning.windows) {
+    for (const auto& [at, dimension] : window) plan.kernel.arrays[array].dimensions[at] = dimension;
+  }
+  for (size_t at = 0; at < plan.kernel.arrays.size(); ++at) {
+    plan.storage.push_back({.length = element_count(plan.kernel, at),
+                            .is_private = planning.private_arrays.contains(at),
+                            .needs_zeros = zeroed.contains(at)});
+  }
+  for (const Statement& statement : planning.program.statements) {
+    plan.statements.push_back(with_addresses(plan.kernel, statement));
+    for (const Access& write : statement.writes) plan.storage[write.array].is_written = true;
+  }
+  std::ranges::stable_sort(plan.explanation, {}, [](const Note& note) { return note.location.line; });
+  return plan;
+}
+
+// The variables whose copies the schedule did not shrink to what one tile uses, and that would take more
+// memory than the kernel's own arrays are likely to.
+std::set<size_t> too_costly(const Planning& planning, const std::vector<Expansion>& expansions,
+                            size_t highest) {
+  std::set<size_t> arrays;
+  for (const auto& [original, expanded, location] : expansions) {
+    const std::vector<Array>& all = planning.program.kernel.arrays;
+    const size_t shrunk = planning.windows.contains(expanded) ? planning.windows.at(expanded).size() : 0;
+    if (long_dimensions(all[expanded]) >
+            shrunk + (long_dimensions(all[original]) == 0 ? highest : highest - 1) &&
+        long_dimensions(all[expanded]) > shrunk + long_dimensions(all[original]))
+      arrays.insert(original);
+  }
+  return arrays;
+}
+
+TilePlan plan_with(Program program, const TileOptions& options, Effort effort) {
+  std::vector<Note> explanation;
+  merge_statements(program);
+  drop_dead_writes(program);
+  if (effort == Effort::Full) {
+    inline_temporaries(program, explanation);
+    straighten_windows(program);
+    split_borders(program);
+  }
+
+  for (std::set<size_t> unexpanded;;) {
+    Program expanded = program;
+    const std::vector<Expansion> expansions = expand_temporaries(expanded, unexpanded);
+    std::set<size_t> zeroed = arrays_that_need_zeros(expanded);
+    std::erase_if(zeroed,
+                  [&](size_t array) { return find_array_flow(expanded, array).initial_reads.empty(); });
+    Group group = whole_program(expanded);
+    group.dependences = find_dependences(expanded);
+    for (size_t at = 0; at < expanded.kernel.arrays.size(); ++at) {
+      const Array& array = expanded.kernel.arrays[at];
+      if (!array.is_input && !array.is_output && !zeroed.contains(at)) group.local_arrays.insert(at);
+    }
+    Planning planning(expanded, options);
+    planning.explanation = explanation;
+    TileNodes body = schedule(planning, group, effort);
+
+    const std::set<size_t> costly = too_costly(planning, expansions, highest_rank(program.kernel));
+    if (costly.empty()) {
+      for (const auto& [original, copies, location] : expansions) {
+        planning.explanation.push_back(
+            {location, fmt::format("each iteration has its own {}{}", program.kernel.arrays[original].name,
+                                   planning.windows.contains(copies) ? ", kept for one tile" : "")});
+      }
+      return finish(planning, std::move(body), zeroed);
+    }
+    unexpanded.insert(costly.begin(), costly.end());
+  }
+}
+
+}  // namespace
+
+TilePlan plan_tiles(const Program& program, const TileOptions& options) {
+  const auto explained = [&](TilePlan plan, const char* simpler) {
+    plan.explanation.insert(plan.explanation.begin(),
+                            {program.kernel.location, fmt::format("isl used up its budget, so {}", simpler)});
+    return plan;
+  };
+  if (auto plan = within_budget(options.budget, [&] { return plan_with(program, options, Effort::Full); }))
+    return *plan;
+  if (auto plan =
+          within_budget(options.budget, [&] { return plan_with(program, options, Effort::ParallelLoops); }))
+    return explained(*plan, "only parallel loops go to threads, in the program's order");
+  Planning planning(program, options);
+  return explained(
+      finish(planning, in_original_order(planning, whole_program(program)), arrays_that_need_zeros(program)),
+      "the loops run as they are written, on one thread");
+}
+
+}  // namespace kpnc

@@ -1,0 +1,137 @@
+#include "transform/tile/reshape.hpp"
+
+#include <algorithm>
+
+#include "analysis/dependences.hpp"
+#include "model/access.hpp"
+#include "transform/tile/bounds.hpp"
+#include "transform/tile/order.hpp"
+
+namespace kpnc::tile {
+namespace {
+
+// A border is narrower than this, and a loop that it borders is not.
+constexpr int64_t kWidestBorder = 16;
+
+// The old counters in terms of the new, in which `inner` counts from `outer`.
+isl::multi_aff counted_from(size_t rank, size_t inner, size_t outer) {
+  return isl::multi_aff::identity_on_domain(tuple_space(rank))
+      .set_at(static_cast<int>(inner), coordinate(rank, inner).add(coordinate(rank, outer)));
+}
+
+void change_counters(Statement& statement, const isl::multi_aff& old_counters) {
+  statement.domain = statement.domain.preimage(old_counters);
+  for (Access& read : statement.reads) read.element = read.element.pullback(old_counters);
+  for (Access& write : statement.writes) write.element = write.element.pullback(old_counters);
+  for (isl::pw_aff& index : statement.indices) index = index.pullback(old_counters);
+  for (isl::set& test : statement.tests) test = test.preimage(old_counters);
+}
+
+// Each element is one way in which the statement's firings fall into cases.
+std::vector<std::vector<isl::set>> cases_of(const Statement& statement) {
+  std::vector<std::vector<isl::set>> all;
+  const auto add_pieces = [&](const isl::pw_multi_aff& function) {
+    std::vector<isl::set>& cases = all.emplace_back(1, statement.domain.subtract(function.domain()));
+    function.foreach_piece([&](const isl::set& piece, const isl::multi_aff&) {
+      cases.push_back(piece.intersect(statement.domain));
+    });
+  };
+  for (const Access& read : statement.reads) add_pieces(read.element);
+  for (const Access& write : statement.writes) add_pieces(write.element);
+  for (const isl::pw_aff& index : statement.indices) add_pieces(index);
+  for (const isl::set& test : statement.tests)
+    all.push_back({statement.domain.intersect(test), statement.domain.subtract(test)});
+  for (std::vector<isl::set>& cases : all)
+    std::erase_if(cases, [](const isl::set& one) { return one.is_empty(); });
+  std::erase_if(all, [](const std::vector<isl::set>& cases) { return cases.size() < 2; });
+  return all;
+}
+
+// The firings that are not in the usual case, and all that share their wide counters. Empty if none is usual.
+isl::set border_of(const Statement& statement) {
+  isl::set border = isl::set::empty(statement.domain.space());
+  const std::vector<std::vector<isl::set>> all = cases_of(statement);
+  if (all.empty()) return border;
+  std::vector<size_t> wide, narrow;
+  for (size_t at = 0; at < statement.counters.size(); ++at)
+    (is_narrow(statement.domain, at, kWidestBorder) ? narrow : wide).push_back(at);
+  const auto is_thin = [&](const isl::basic_set& piece) {
+    return std::ranges::any_of(wide,
+                               [&](size_t counter) { return is_narrow(piece, counter, kWidestBorder); });
+  };
+  for (const std::vector<isl::set>& cases : all) {
+    for (const isl::set& one : cases) {
+      if (std::ranges::all_of(basic_sets(one), is_thin)) border = border.unite(one).coalesce();
+    }
+  }
+  for (const size_t counter : narrow)
+    border = own(isl_set_eliminate(border.release(), isl_dim_set, static_cast<unsigned>(counter), 1));
+  return border.intersect(statement.domain).coalesce();
+}
+
+Statement restricted(const Statement& statement, const isl::set& firings) {
+  Statement some = statement;
+  some.domain = firings;
+  some.indices.clear();
+  some.tests.clear();
+  for (Access& read : some.reads) read.element = read.element.intersect_domain(firings).coalesce();
+  for (Access& write : some.writes) write.element = write.element.intersect_domain(firings).coalesce();
+  rewrite_graph(some, [&](const ExprPtr& node) {
+    if (node->op == Op::Index) return add_index(some, statement.indices[node->slot]);
+    if (node->op == Op::Test) return add_test(some, statement.tests[node->slot]);
+    const bool is_unused = node->op == Op::Operand && some.reads[node->slot].element.domain().is_empty();
+    return is_unused ? make_constant(node->type) : node;
+  });
+  drop_unused_reads(some);
+  return some;
+}
+
+}  // namespace
+
+void straighten_windows(Program& program) {
+  for (const Statement& statement : program.statements) {
+    const size_t rank = statement.counters.size();
+    for (size_t inner = 1; inner < rank; ++inner) {
+      for (size_t outer = 0; outer < inner; ++outer) {
+        const auto is_in_window = [&](const Statement* one) {
+          return couples(one->domain, inner, outer) &&
+                 !couples(one->domain.preimage(counted_from(one->counters.size(), inner, outer)), inner,
+                          outer);
+        };
+        if (!is_in_window(&statement)) continue;
+        std::vector<Statement*> in_loop;
+        for (Statement& other : program.statements) {
+          if (common_loops(statement, other) > inner) in_loop.push_back(&other);
+        }
+        if (!std::ranges::all_of(in_loop, is_in_window)) continue;
+        for (Statement* other : in_loop)
+          change_counters(*other, counted_from(other->counters.size(), inner, outer));
+      }
+    }
+  }
+}
+
+void split_borders(Program& program) {
+  for (size_t at = program.statements.size(); at-- > 0;) {
+    const Statement statement = program.statements[at];
+    if (!statement.calls.empty() || !is_convex_without_strides(statement.domain)) continue;
+    const isl::set border = border_of(statement);
+    const isl::set interior = statement.domain.subtract(border).coalesce();
+    if (border.is_empty() || !is_convex_without_strides(interior)) continue;
+    program.statements[at] = restricted(statement, interior);
+    insert_after(program, restricted(statement, border));
+  }
+}
+
+void insert_after(Program& program, Statement added) {
+  const size_t level = added.counters.size();
+  for (Statement& other : program.statements) {
+    if (common_loops(other, added) == level && other.position[level] > added.position[level])
+      ++other.position[level];
+  }
+  ++added.position[level];
+  const auto place = std::ranges::upper_bound(program.statements, added.position, {}, &Statement::position);
+  program.statements.insert(place, added);
+}
+
+}  // namespace kpnc::tile

@@ -1,0 +1,19 @@
+// Passes that bring the bulk of a statement's firings into a box with plain subscripts. None changes the
+// order.
+#pragma once
+
+#include "model/program.hpp"
+
+namespace kpnc::tile {
+
+// Counts a loop over a window, such as u = i-1 .. i+1, from the counter that it follows.
+void straighten_windows(Program& program);
+
+// Gives the firings near an edge, where subscripts are clamped or tests go the other way, a statement of
+// their own.
+void split_borders(Program& program);
+
+// Puts `added` after the statement that has its position, and moves the later children of that loop along.
+void insert_after(Program& program, Statement added);
+
+}  // namespace kpnc::tile

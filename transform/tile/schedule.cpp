@@ -1,0 +1,372 @@
+#include "transform/tile/schedule.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "transform/tile/bounds.hpp"
+#include "transform/tile/hazards.hpp"
+#include "transform/tile/leaves.hpp"
+#include "transform/tile/slices.hpp"
+#include "transform/tile/statement_traits.hpp"
+#include "transform/tile/tile_shape.hpp"
+
+namespace kpnc::tile {
+namespace {
+
+constexpr int64_t kSlicesInStrip = 1024;
+constexpr size_t kMostFused = 24;
+
+void append(TileNodes& nodes, const TileNodes& more) { nodes.insert(nodes.end(), more.begin(), more.end()); }
+
+size_t depth_of(const Group& group) {
+  size_t depth = 0;
+  for (const Part& part : group.parts) depth = std::max(depth, part.free_counters().size());
+  return depth;
+}
+
+// Cycles that are run in the same strips, and the rows of those strips.
+struct Cluster {
+  Members members;
+  Band common_rows;  // Empty for one cycle alone.
+};
+
+class Scheduler {
+ public:
+  Scheduler(Planning& planning, Effort effort)
+      : planning_(planning), program_(planning.program), effort_(effort) {}
+
+  TileNodes distribute(const Group& group) {
+    if (depth_of(group) == 0) return in_original_order(planning_, group);
+    TileNodes nodes;
+    for (const Cluster& cluster : clusters_of(group)) {
+      const Group some = subgroup(program_, group, cluster.members);
+      append(nodes,
+             cluster.common_rows.empty() ? schedule_cycle(some) : schedule_fused(some, cluster.common_rows));
+    }
+    return nodes;
+  }
+
+ private:
+  using Body = std::function<TileNodes(const Group&)>;
+
+  // The part that most of the time goes into.
+  size_t leader_of(const Group& group) const {
+    const auto weight = [&](const Part& part) {
+      return std::pair(part.free_counters().size(), cost_of(program_.kernel, planning_.statement(part)));
+    };
+    return static_cast<size_t>(std::ranges::max_element(group.parts, {}, weight) - group.parts.begin());
+  }
+
+  Order order_of(const Group& group, size_t part, const std::vector<Dependence>& dependences) const {
+    return choose_order(program_, group.parts[part], own_dependences(dependences, part),
+                        planning_.least_width());
+  }
+
+  // Fusion.
+
+  size_t wide_rows(const Group& group, const Band& rows) const {
+    const size_t leader = leader_of(group);
+    return static_cast<size_t>(std::ranges::count_if(rows, [&](const Row& row) {
+      return !is_narrow(group.parts[leader].domain, *row.counters[leader], planning_.least_width());
+    }));
+  }
+
+  // Whether strips of fewer rows than its own would take reuse from a group that computes more than it loads.
+  bool loses_by(const Group& group, size_t common_rows) const {
+    return depth_of(group) > 2 && wide_rows(group, find_common_parallel_rows(group)) > common_rows;
+  }
+
+  // The rows for running both in the same strips, or none if that is impossible or gains nothing.
+  Band fusion_of(const Group& group, const Members& first, const Members& second, const Members& both) const {
+    const auto is_in = [](const Members& members, size_t part) {
+      return std::ranges::binary_search(members, part);
+    };
+    bool are_linked = common_loops(planning_.statement(group.parts[first.back()]),
+                                   planning_.statement(group.parts[second.front()])) > 0;
+    bool share_temporary = false;
+    for (const Dependence& dependence : group.dependences) {
+      if (!is_in(first, dependence.source) || !is_in(second, dependence.target)) continue;
+      are_linked = true;
+      share_temporary =
+          share_temporary || (dependence.array && group.local_arrays.contains(*dependence.array));
+    }
+    if (!are_linked || both.size() > kMostFused) return {};
+    const Group fused = subgroup(program_, group, both);
+    Band rows = find_common_parallel_rows(fused);
+    const size_t wide = wide_rows(fused, rows);
+    if (wide == 0) return {};
+    if (share_temporary && wide > 1) return rows;
+    const bool loses =
+        loses_by(subgroup(program_, group, first), wide) || loses_by(subgroup(program_, group, second), wide);
+    return loses ? Band{} : rows;
+  }
+
+  std::vector<Cluster> clusters_of(const Group& group) const {
+    std::vector<Cluster> clusters;
+    for (const Members& cycle : ordered_components(group.parts.size(), group.dependences)) {
+      Cluster fused;
+      if (!clusters.empty() && !group.is_shared) {
+        std::ranges::merge(clusters.back().members, cycle, std::back_inserter(fused.members));
+        fused.common_rows = fusion_of(group, clusters.back().members, cycle, fused.members);
+      }
+      if (fused.common_rows.empty()) {
+        clusters.push_back({cycle});
+      } else {
+        clusters.back() = fused;
+      }
+    }
+    return clusters;
+  }
+
+  // Strips and threads.
+
+  std::vector<std::vector<IndexExpr>> work_of(const Group& group) const {
+    std::vector<std::vector<IndexExpr>> work;
+    for (const Part& part : group.parts) {
+      const Statement& statement = planning_.statement(part);
+      if (part.free_counters().size() < depth_of(group) && !has_calls(statement)) continue;
+      std::vector<IndexExpr>& product = work.emplace_back(1, cost_of(program_.kernel, statement) + 1);
+      for (const size_t counter : part.free_counters())
+        product.push_back(extent_of(span_of({{part}}, row_of_counter(part, counter))));
+    }
+    return work;
+  }
+
+  TileNodes in_strips(const Group& group, std::span<const Side> sides, Sharing sharing, const Body& body) {
+    if (sides.empty()) return body(group);
+    const auto& [row, length, quantum] = sides[0];
+    const size_t leader = leader_of(group);
+    const Part& part = group.parts[leader];
+    Strips strips{planning_.new_cut(planning_.counter_name(part, row.counters[leader]), span_of(group, row),
+                                    std::min(quantum, length)),
+                  length, sharing};
+    Group inside = within(group, row, strips.cut);
+    if (sharing == Sharing::Independent || sharing == Sharing::Processes) {
+      strips.work = work_of(group);
+      inside.is_shared = true;
+    }
+    if (sharing == Sharing::Processes) {
+      const Span across = span_of({{part}}, row_of_counter(part, *sides[1].row.counters[leader]));
+      strips.tiles_in_row = IndexExpr::make(IndexExpr::Kind::FloorDiv, {extent_of(across), sides[1].length});
+    }
+    if (length == 1 && !row.counters[leader]) {
+      // With an equality isl scans a residue class by strides, where it would test every point.
+      for (size_t at = 0; at < inside.parts.size(); ++at) {
+        Part& member = inside.parts[at];
+        member.limits.pop_back();
+        const isl::pw_aff value = extend(parameter_aff(strips.cut.low), member.fixed.size());
+        member.domain = member.domain.intersect(value.eq_set(row.functions[at]));
+      }
+    }
+    planning_.shrink_local_arrays(inside, row, strips.cut.low, length, sharing);
+    strips.body = in_strips(inside, sides.subspan(1),
+                            sharing == Sharing::Processes ? Sharing::Tokens : Sharing::Alone, body);
+    return {strips};
+  }
+
+  TileNodes in_tiles(const Group& group, const Band& band, const Order& order, const Body& body) {
+    const size_t leader = leader_of(group);
+    const Part& part = group.parts[leader];
+    const std::vector<Side> sides = tile_shape(planning_, group, band, leader, order);
+    if (group.is_shared) return in_strips(group, sides, Sharing::Alone, body);
+
+    std::string shape;
+    for (const Side& side : sides) {
+      shape += fmt::format("{}{} {}{}", shape.empty() ? "" : " by ", side.length,
+                           planning_.counter_name(part, side.row.counters[leader]),
+                           side.row.skew != 0 ? " (skewed)" : "");
+    }
+    const std::string first = planning_.counter_name(part, sides[0].row.counters[leader]);
+    const bool is_parallel = sides[0].row.is_parallel;
+    planning_.explain(
+        part,
+        fmt::format("tiles of {}{}; {}", shape,
+                    group.parts.size() > 1 ? fmt::format(" over {} statements", group.parts.size()) : "",
+                    is_parallel ? fmt::format("threads take strips of {} and never wait", first)
+                                : fmt::format("no loop is parallel, so each strip of {} is a process "
+                                              "that follows the one before",
+                                              first)));
+    return in_strips(group, sides, is_parallel ? Sharing::Independent : Sharing::Processes, body);
+  }
+
+  TileNodes schedule_fused(const Group& group, const Band& rows) {
+    return in_tiles(group, rows, order_of(group, leader_of(group), group.dependences),
+                    [&](const Group& tile) {
+                      return effort_ == Effort::Full ? distribute(tile) : in_original_order(planning_, tile);
+                    });
+  }
+
+  std::optional<TileNodes> in_slices(const Group& group, const Band& band) {
+    const std::optional<Slicing> slicing = find_slicing(group);
+    if (!slicing) return std::nullopt;
+    const Part& part = group.parts[leader_of(group)];
+    const Statement& statement = planning_.statement(part);
+    std::string sum;
+    bool share_cache_lines = false;
+    for (size_t at = 0; at < slicing->weights.size(); ++at) {
+      const int64_t weight = slicing->weights[at];
+      if (weight == 0) continue;
+      sum += fmt::format("{}{}{}",
+                         weight < 0    ? " - "
+                         : sum.empty() ? ""
+                                       : " + ",
+                         std::abs(weight) == 1 ? "" : fmt::format("{}*", std::abs(weight)),
+                         planning_.counter_name(part, at));
+      for (const Access& write : statement.writes)
+        share_cache_lines =
+            share_cache_lines || strides_of(program_.kernel, statement, write)[at] != Stride::Far;
+    }
+    if (slicing->modulus != 0) {
+      sum = fmt::format("({}) mod {}", sum, slicing->modulus);
+      const bool is_light = cost_of(program_.kernel, statement) < kHeavyCost;
+      if (!planning_.options.always_uses_threads && (band.size() > 1 || (share_cache_lines && is_light))) {
+        planning_.explain(
+            part, fmt::format("the slices {} are not used: {}", sum,
+                              share_cache_lines ? "they share cache lines" : "tiles keep more threads busy"));
+        return std::nullopt;
+      }
+    }
+    planning_.explain(part,
+                      fmt::format("each value of {} is a slice; threads take them and never wait", sum));
+    const Side side{slicing->row, slicing->modulus != 0 ? 1 : planning_.at_most_tile(kSlicesInStrip), 1};
+    return in_strips(group, {&side, 1}, Sharing::Independent, [&](const Group& slice) {
+      return slice.parts.size() == 1 ? in_order(planning_, slice, order_of(slice, 0, slice.dependences))
+                                     : in_original_order(planning_, slice);
+    });
+  }
+
+  // One cycle.
+
+  TileNodes step_by_step(const Group& group, const Row& row) {
+    if (depth_of(group) == 1) return in_original_order(planning_, group);
+    const size_t leader = leader_of(group);
+    Steps steps{planning_.new_variable(planning_.counter_name(group.parts[leader], row.counters[leader])),
+                span_of(group, row)};
+    Group inside = at_value(group, row, steps.variable);
+    planning_.shrink_local_arrays(inside, row, steps.variable, 1, Sharing::Alone);
+    steps.body = distribute(inside);
+    return {steps};
+  }
+
+  void explain_serial(const Group& group, const std::string& what) {
+    std::set<std::string> names;
+    for (const Dependence& dependence : group.dependences) {
+      if (dependence.is_flow)
+        names.insert(dependence.array ? program_.kernel.arrays[*dependence.array].name
+                                      : "a function's state");
+    }
+    std::string text;
+    for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
+    planning_.explain(group.parts[leader_of(group)],
+                      fmt::format("{} in order, for a cycle of dependences through {}", what,
+                                  text.empty() ? "reused memory" : text));
+  }
+
+  TileNodes without_tiles(const Group& group, const Band& band) {
+    const size_t leader = leader_of(group);
+    if (!group.is_shared) {
+      explain_serial(group,
+                     band.empty()
+                         ? "the loops run"
+                         : planning_.counter_name(group.parts[leader], band[0].counters[leader]) + " runs");
+    }
+    if (group.parts.size() == 1 && (group.is_shared || band.empty()))
+      return in_order(planning_, group, order_of(group, 0, group.dependences));
+    return band.empty() ? in_original_order(planning_, group) : step_by_step(group, band[0]);
+  }
+
+  TileNodes schedule_cycle(const Group& group) {
+    if (depth_of(group) == 0) return in_original_order(planning_, group);
+    if (effort_ == Effort::ParallelLoops) {
+      const Band rows = find_common_parallel_rows(group);
+      return rows.empty() ? in_original_order(planning_, group) : schedule_fused(group, rows);
+    }
+    if (const std::optional<Group> split = split_at_pivot(group)) return distribute(*split);
+    const Band band = find_band(group);
+    const bool has_parallel_row = !band.empty() && band[0].is_parallel;
+    if (!has_parallel_row && !group.is_shared) {
+      if (std::optional<TileNodes> sliced = in_slices(group, band)) return *sliced;
+    }
+    if (!has_parallel_row && band.size() < 2) return without_tiles(group, band);
+
+    const size_t leader = leader_of(group);
+    const std::vector<Dependence> ubiquitous = ubiquitous_dependences(group, band);
+    const auto serial = std::ranges::find(band, false, &Row::is_parallel);
+    if (ordered_components(group.parts.size(), ubiquitous).size() < group.parts.size()) {
+      if (serial == band.end()) {
+        return in_tiles(group, band, {},
+                        [&](const Group& tile) { return in_original_order(planning_, tile); });
+      }
+      const Group step = at_value(group, *serial, planning_.new_variable("any"));
+      return in_tiles(group, band, order_of(step, leader, step.dependences),
+                      [&](const Group& tile) { return step_by_step(tile, *serial); });
+    }
+    const Order order = order_of(group, leader, ubiquitous);
+    if (group.parts.size() == 1 && order.kind == Order::Kind::Stripe && serial != band.end() &&
+        serial->counters[0] == order.rows && band.back().skew != 0) {
+      // Skewed tiles would leave the stripes no box to fill.
+      return in_order(planning_, group, order_of(group, 0, group.dependences));
+    }
+    return in_tiles(group, band, order,
+                    [&](const Group& tile) { return one_part_at_a_time(tile, band, ubiquitous); });
+  }
+
+  // Inside a tile, in the orders that `ubiquitous` allows, which has no cycle between parts.
+  TileNodes one_part_at_a_time(Group tile, const Band& band, const std::vector<Dependence>& ubiquitous) {
+    std::vector<size_t> sequence, place(tile.parts.size());
+    for (const Members& alone : ordered_components(tile.parts.size(), ubiquitous)) {
+      place[alone[0]] = sequence.size();
+      sequence.push_back(alone[0]);
+    }
+    std::vector<Order> orders;
+    for (size_t at = 0; at < tile.parts.size(); ++at) orders.push_back(order_of(tile, at, ubiquitous));
+    std::vector<Dependence> wrong;
+    for (Dependence dependence : tile.dependences) {
+      const size_t source = dependence.source;
+      if (source == dependence.target)
+        dependence.pairs = violations(planning_.statement(tile.parts[source]), orders[source], dependence);
+      if (place[source] >= place[dependence.target] && !dependence.pairs.is_empty())
+        wrong.push_back(dependence);
+    }
+    const auto in_sequence = [&](const Group& box) {
+      TileNodes nodes;
+      for (const size_t at : sequence)
+        append(nodes, in_order(planning_, subgroup(program_, box, {at}), orders[at]));
+      return nodes;
+    };
+    if (wrong.empty()) return in_sequence(tile);
+
+    const size_t leader = leader_of(tile);
+    const auto serial = std::ranges::find(band, false, &Row::is_parallel);
+    if (serial != band.end() && std::ranges::count(orders[leader].outer, serial->counters[leader]) > 0)
+      return step_by_step(tile, *serial);
+    Halving halving;
+    Group box = tile;
+    for (const Row& row : band) {
+      const std::optional<size_t> counter = row.counters[leader];
+      halving.cuts.push_back(
+          planning_.new_cut(planning_.counter_name(tile.parts[leader], counter), span_of(tile, row),
+                            quantum_for(planning_, tile.parts[leader], orders[leader], counter)));
+      box = within(box, row, halving.cuts.back());
+    }
+    planning_.explain(tile.parts[leader],
+                      "a tile that holds a cycle of dependences is halved until little of it does");
+    halving.hazards = hazards_of(box, halving.cuts, wrong, program_.kernel.context);
+    halving.fast = in_sequence(box);
+    halving.safe = in_original_order(planning_, box);
+    return {halving};
+  }
+
+  Planning& planning_;
+  const Program& program_;
+  Effort effort_;
+};
+
+}  // namespace
+
+TileNodes schedule(Planning& planning, const Group& group, Effort effort) {
+  return Scheduler(planning, effort).distribute(group);
+}
+
+}  // namespace kpnc::tile

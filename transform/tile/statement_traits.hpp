@@ -1,0 +1,35 @@
+// How a statement walks through memory, and what one firing costs.
+#pragma once
+
+#include <vector>
+
+#include "model/program.hpp"
+
+namespace kpnc::tile {
+
+// How far an access moves when one counter grows by one.
+enum class Stride : uint8_t {
+  None,
+  Unit,  // To the next element.
+  Near,  // Along the same row in some other way.
+  Far,
+};
+
+// For each counter.
+std::vector<Stride> strides_of(const Kernel& kernel, const Statement& statement, const Access& access);
+
+// How badly each counter would suit the innermost loop. The lowest is best.
+std::vector<int> walking_costs(const Kernel& kernel, const Statement& statement);
+
+// About the number of simple operations.
+int64_t cost_of(const Kernel& kernel, const Statement& statement);
+
+// From this cost on, a firing outweighs the tokens that it would pass to another thread.
+constexpr int64_t kHeavyCost = 100;
+
+bool has_calls(const Statement& statement);
+
+// Whether every operation that depends on one of the marked reads exists on the C compiler's vector types.
+bool has_vector_form(const Statement& statement, const std::vector<bool>& read_varies);
+
+}  // namespace kpnc::tile

@@ -1,0 +1,33 @@
+// Passes that remove the reuse of memory which stands in the way of a better order. None changes a result.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "model/program.hpp"
+
+namespace kpnc::tile {
+
+// Joins neighbouring statements that pass values through scalars, so that those values stay in registers.
+void merge_statements(Program& program);
+
+// Computes the elements of a temporary array where they are read, if that is cheap or happens once.
+void inline_temporaries(Program& program, std::vector<Note>& explanation);
+
+// Drops writes to temporaries that nothing reads, and the part of a fill that is overwritten unread.
+void drop_dead_writes(Program& program);
+
+struct Expansion {
+  size_t original;
+  size_t expanded;
+  Location location;
+};
+
+// Gives each iteration its own copy of a variable that carries no value from one iteration to the next.
+std::vector<Expansion> expand_temporaries(Program& program, const std::set<size_t>& except);
+
+// How many dimensions are longer than 1, and the most that any array has, which counts as at least 1.
+size_t long_dimensions(const Array& array);
+size_t highest_rank(const Kernel& kernel);
+
+}  // namespace kpnc::tile
