@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "model/index_expr.hpp"
+#include "analysis/affine.hpp"
 
 namespace kpnc {
 namespace {
@@ -15,12 +15,10 @@ std::string element_name(const Prdg& graph, const Edge& edge, const ParameterVal
   const Node& producer = graph.nodes[edge.producer];
   if (edge.value >= producer.labels.size() || !producer.labels[edge.value]) return "";
   const Access& label = *producer.labels[edge.value];
-  Point subscripts;
-  for (unsigned at = 0; at < label.element.size(); ++at) {
-    const IndexExpr subscript = index_value(label.element.at(static_cast<int>(at)), edge.mapping.range());
-    subscripts.push_back(evaluate(at_sizes(subscript, parameters), write));
-  }
-  return element_text(graph.kernel, label.array, subscripts);
+  const isl::set firing =
+      isl::set(own(isl_point_zero(tuple_space(write.size()).release()))).apply(translation(write).as_map());
+  return element_text(graph.kernel, label.array,
+                      first_sample(fix_parameters(firing.apply(label.element.as_map()), parameters)).point);
 }
 
 std::string written_at(const Node& producer, const std::string& element, const Point& write) {
