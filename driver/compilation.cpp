@@ -63,7 +63,7 @@ Program Compilation::read_program() {
 }
 
 bool Compilation::is_network_file() const {
-  const Path extension = Path(options_.kernel).extension();
+  const std::string extension = ending_of(options_.kernel);
   return extension == ".kpn" || extension == ".sadg" || extension == ".adg" || extension == ".xml";
 }
 

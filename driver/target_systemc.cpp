@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <fstream>
+#include <iterator>
+#include <set>
 #include <sstream>
 
 #include "analysis/process_timing.hpp"
@@ -62,6 +65,16 @@ Words verilated_channels(const Kernel& kernel, const TemporaryFolder& folder) {
           folder / "channels.cpp"};
 }
 
+// So that the same run gives the same file.
+void blank_date(const std::string& waves) {
+  std::fstream file(waves);
+  std::string line;
+  if (!std::getline(file, line) || line != "$date") return;
+  const std::streampos date = file.tellg();
+  std::getline(file, line);
+  file.seekp(date) << std::string(line.size(), ' ');
+}
+
 }  // namespace
 
 GeneratedFiles generate_systemc(Compilation& compilation) {
@@ -95,6 +108,7 @@ RunResult run_systemc(Compilation& compilation, const RunData& inputs) {
   RunResult result = run_bench(compilation, folder, build + flags, inputs, arguments);
   if (trace) {
     std::filesystem::rename(trace->path() + ".vcd", trace->path());
+    blank_date(trace->path());
     trace->commit();
   }
   return result;

@@ -229,7 +229,11 @@ class Writer {
         settings = settings.unite(mapping_of(other).domain());
     }
     const isl::set firings = firings_of(network_.processes[channel.consumer]);
-    return !latest_until(firings, settings).apply_range(first_reads).is_equal(mapping_of(channel));
+    // Its own variable is never wrong, so the question is not worth much work.
+    constexpr unsigned long kBudget = 100'000;
+    return !within_budget(kBudget, [&] {
+              return latest_until(firings, settings).apply_range(first_reads).is_equal(mapping_of(channel));
+            }).value_or(false);
   }
 
   // From linear forms to XML.

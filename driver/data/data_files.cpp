@@ -28,9 +28,7 @@ constexpr Format kFormats[] = {
 // Null for a .mat file.
 template <typename Member>
 const Format* format_of(const std::string& path, Member Format::*ability, std::string_view verb) {
-  std::string ending = Path(path).extension();
-  for (char& character : ending)
-    character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
+  const std::string ending = ending_of(path);
   if (ending == ".mat" || path == "/dev/null") return nullptr;
   std::string endings = ".mat";
   for (const Format& format : kFormats) {

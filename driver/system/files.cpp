@@ -81,6 +81,13 @@ void PendingFile::commit() const {
   if (error) fail_to_write(destination_, error.message());
 }
 
+std::string ending_of(const Path& path) {
+  std::string ending = path.extension();
+  for (char& character : ending)
+    character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
+  return ending;
+}
+
 std::string read_file(const Path& path) { return read_source(path)->text; }
 
 void write_file(const Path& path, std::string_view bytes) {

@@ -40,6 +40,9 @@ class PendingFile {
   TemporaryFolder folder_;
 };
 
+// In lower case, as in ".csv".
+std::string ending_of(const Path& path);
+
 std::string read_file(const Path& path);
 // In place, so only for temporary files.
 void write_file(const Path& path, std::string_view bytes);

@@ -343,8 +343,13 @@ std::string_view fault_of(tinyxml2::XMLError error) {
 Prdg read_network(const std::shared_ptr<const SourceFile>& file, const ParameterValues& fixed) {
   if (file->text.find('\0') != std::string::npos)
     throw UserError({file}, "the file holds zero bytes, as UTF-16 and binary files do", "Save it as UTF-8.");
+  // tinyxml2 counts line feeds alone.
+  std::string text = file->text;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+  }
   tinyxml2::XMLDocument document;
-  if (document.Parse(file->text.data(), file->text.size()) != tinyxml2::XML_SUCCESS) {
+  if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
     throw UserError({file, document.ErrorLineNum(), 1},
                     fmt::format("malformed XML: {}", sadg::fault_of(document.ErrorID())));
   }

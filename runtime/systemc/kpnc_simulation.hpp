@@ -148,8 +148,8 @@ class Simulation {
     bench_.record(std::string("bottleneck ") + busiest->basename());
     std::string text = std::string("\nBottleneck: ") + busiest->basename() + ", which fires in " +
                        share(did.firings) + " of the cycles";
-    if (20 * (did.busy_cycles() - did.firings) > cycles_)
-      text += " and waits for its own results in " + share(did.busy_cycles() - did.firings);
+    const int64_t recurring = did.busy_cycles() - did.firings - busiest->latency;
+    if (20 * recurring > cycles_) text += " and waits for its own results in " + share(recurring);
     std::string longest_wait;
     int64_t longest = cycles_ / 10;
     for (const Channel* channel : channels_) {

@@ -144,7 +144,10 @@ TEST_CASE("SADG gives one channel for edges of one name, and recovers repeated r
 }
 
 TEST_CASE("Compaan's links run from the reader to the writer") {
-  const Prdg graph = read_text("\uFEFF" + fixture("table.xml"));
+  std::string text = "\uFEFF" + fixture("table.xml");
+  std::ranges::replace(text, '\n', '\r');
+  const Prdg graph = read_text(text);
+  CHECK(graph.nodes[0].location.line == 5);
   REQUIRE(graph.edges.size() == 1);
   CHECK(graph.nodes[graph.edges[0].producer].name == "load");
   CHECK(graph.nodes[1].operands[0].name() == "Table");
