@@ -8,10 +8,11 @@
 #endif
 
 // Every operation rounds by itself. Nothing reads the exception flags, and keeping them would hinder vectors.
+// At -O2, GCC would vectorise only loops of a known length.
 #if defined(__clang__)
 #pragma STDC FP_CONTRACT OFF
 #elif defined(__GNUC__)
-#pragma GCC optimize("fp-contract=off", "no-trapping-math")
+#pragma GCC optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", "vect-cost-model=dynamic")
 #endif
 
 #include <math.h>

@@ -8,7 +8,6 @@
 #define KPNC_INDEPENDENT  // Clang's pragma warns of every loop that it then fails to vectorise.
 #define KPNC_UNROLL _Pragma("clang loop unroll(full)")
 #else
-#pragma GCC optimize("tree-vectorize", "vect-cost-model=dynamic")
 #define KPNC_INDEPENDENT _Pragma("GCC ivdep")
 #define KPNC_UNROLL _Pragma("GCC unroll 16")
 #endif
