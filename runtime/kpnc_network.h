@@ -130,7 +130,8 @@ static inline void kpnc_wake(kpnc_pool* pool, kpnc_task* task) {
   kpnc_lock(pool);
   ++pool->active;
   kpnc_push(pool, task);
-  const bool wants_sleeper = pool->sleeping > 0 && pool->queued > pool->spinning;
+  // With every core busy, one more worker would only cost a switch of threads.
+  const bool wants_sleeper = pool->sleeping > 0 && pool->queued > pool->spinning && pool->awake < pool->cores;
   pthread_mutex_unlock(&pool->lock);
   if (wants_sleeper) pthread_cond_signal(&pool->has_work);
 }
