@@ -43,6 +43,7 @@ add_subdirectory(analysis)
 add_subdirectory(transform)
 add_subdirectory(backend)
 add_subdirectory(driver)
+add_subdirectory(packaging)
 
 include(CTest)
 if(BUILD_TESTING)

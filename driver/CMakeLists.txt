@@ -12,6 +12,6 @@ target_link_libraries(kpnc_driver PRIVATE
 # The parser is all templates, and runs once.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-add_executable(kpnc EXCLUDE_FROM_ALL main.cpp)
+add_executable(kpnc main.cpp)
 target_link_libraries(kpnc PRIVATE kpnc_driver)
 set_target_properties(kpnc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,37 @@
+# cmake --install build, and the Debian package: cpack --config build/CPackConfig.cmake -B build
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(manual ${CMAKE_CURRENT_BINARY_DIR}/kpnc.1)
+add_custom_command(OUTPUT ${manual}
+  COMMAND ${CMAKE_COMMAND} "-DKPNC=$<TARGET_FILE:kpnc>" "-DVERSION=${PROJECT_VERSION}" "-DOUTPUT=${manual}"
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/write_manual.cmake
+  DEPENDS kpnc kpnc.1.in write_manual.cmake
+  VERBATIM)
+add_custom_target(manual ALL DEPENDS ${manual})
+
+# The binary carries the runtime and the hardware library, so it needs no other file.
+install(TARGETS kpnc EXPORT kpnc)
+install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES kpnc.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME kpnc)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+
+set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/kpnc)
+write_basic_package_version_file(kpncConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(EXPORT kpnc NAMESPACE kpnc:: FILE kpncTargets.cmake DESTINATION ${config_folder})
+install(FILES kpncConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/kpncConfigVersion.cmake DESTINATION ${config_folder})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The kpnc project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "compiler from static loop kernels to Kahn process networks")
+set(CPACK_PACKAGE_DESCRIPTION "Compiles MATLAB and C kernels to threaded C, MEX files, SystemC, HLS C++ and Verilog.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Beside the libraries that it links: what it loads to read C, and what it starts to run C.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-19-dev, gcc, binutils, libc6-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, g++, make, pkg-config, libsystemc-dev, verilator")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "octave, octave-dev, iverilog, yosys, nextpnr-ice40, fpga-icestorm")
+include(CPack)

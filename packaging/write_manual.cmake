@@ -1,0 +1,21 @@
+# Writes the man page OUTPUT. Its commands and options are the help of the binary KPNC, so they cannot go stale.
+function(help_of variable)
+  execute_process(COMMAND "${KPNC}" ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+help_of(overview)
+string(REGEX MATCHALL "\n  [a-z]+ " names "${overview}")
+set(COMMANDS "")
+foreach(name IN LISTS names)
+  string(STRIP "${name}" name)
+  help_of(text ${name})
+  string(STRIP "${text}" text)
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  # The first line is a sentence, and the rest is a table.
+  string(REPLACE "\nUsage: " ".\n.PP\n.nf\n" text "${text}")
+  string(APPEND COMMANDS ".SS ${name}\n${text}\n.fi\n")
+endforeach()
+configure_file("${CMAKE_CURRENT_LIST_DIR}/kpnc.1.in" "${OUTPUT}" @ONLY)
+file(TOUCH "${OUTPUT}")
