@@ -52,8 +52,8 @@ bool is_math_function(std::string_view name) {
 }
 
 bool is_reserved(const std::string& name) {
-  const bool looks_like_macro =
-      name.size() > 2 && std::none_of(name.begin(), name.end(), is_lower) && std::count_if(name.begin(), name.end(), is_upper) > 1;
+  const bool looks_like_macro = name.size() > 2 && std::none_of(name.begin(), name.end(), is_lower) &&
+                                std::count_if(name.begin(), name.end(), is_upper) > 1;
   return looks_like_macro || name.ends_with("_t") || is_math_function(name) ||
          (name.ends_with('f') && is_math_function(name.substr(0, name.size() - 1))) ||
          kReservedWords.find(' ' + name + ' ') != std::string_view::npos ||

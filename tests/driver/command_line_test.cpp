@@ -1,0 +1,170 @@
+#include "tests/driver/workspace.hpp"
+
+namespace kpnc {
+namespace {
+
+const std::string kScale = "function [y, total] = scale(x, gain)\ny = x * gain;\ntotal = sum(sum(y));\nend\n";
+
+bool has_leftovers(const Workspace& space) {
+  for (const auto& entry : std::filesystem::directory_iterator(space.path(""))) {
+    if (entry.path().filename().string().starts_with("kpnc-")) return true;
+  }
+  return false;
+}
+
+// A script that passes 1 to N through a linked function `work` and prints the results.
+void write_script(const Workspace& space, const std::string& work) {
+  space.write("script.m",
+              "%parameter N 1 1000;\nfor i = 1:1:N,\n  [a] = next();\n  [b] = work(a);\n  write(b);\nend\n");
+  space.write("bodies.c", R"(#include <stdio.h>
+    #include <stdlib.h>
+    void next(int* a) { static int count; *a = ++count; }
+    void write(const int* b) { printf("%d ", *b); })" +
+                              work + "\n");
+}
+
+const Words kScript = {"script.m", "--link", "bodies.c", "--param", "N=4"};
+
+}  // namespace
+
+TEST_CASE("bad usage ends with status 2") {
+  const Workspace space;
+  space.write("scale.m", kScale);
+  CHECK(holds(space.succeed({"--help"}), "verify"));
+  CHECK(space.succeed({"--version"}).starts_with("kpnc "));
+  space.refuse({}, 2, "analyze");
+  space.refuse({"frobnicate"}, 2, "frobnicate");
+  space.refuse({"analyze"}, 2, "KERNEL");
+  space.refuse({"analyze", "scale.m", "--arg", "x=float[3]"}, 2, "'float' is not a class");
+  space.refuse({"analyze", "scale.m", "--arg", "x=double[3,-1]"}, 2, "'-1' is neither");
+  space.refuse({"analyze", "scale.m", "--param", "N=1.5"}, 2, "not an integer");
+  space.refuse({"analyze", "scale.m", "--threads", "0"}, 2, "--threads");
+  space.refuse({"compile", "scale.m", "--target", "reference", "-o", "out"}, 2, "--target");
+  space.refuse({"run", "scale.m", "--arg", "x=double[2,2]", "--arg", "gain=double"}, 2,
+               "--output is required");
+}
+
+TEST_CASE("a run reads and writes data files, and a failed one leaves them alone") {
+  const Workspace space;
+  space.write("scale.m", kScale);
+  space.write("x.csv", "1,2,3\n4,5,6\n");
+  space.write("gain.csv", "0.5\n");
+  const Words run = {"run",     "scale.m",       "--input",  "x=x.csv",
+                     "--input", "gain=gain.csv", "--output", "y=y.csv"};
+  const std::string want = "0.5,1,1.5\n2,2.5,3\n";
+  space.succeed(run + Words{"--target", "reference", "--output", "total=total.csv"});
+  CHECK(space.read("y.csv") == want);
+  CHECK(space.read("total.csv") == "10.5\n");
+
+  space.write("y.csv", "old");
+  space.refuse(run + Words{"--arg", "x=double[N,N]"}, 1, "x is 2x3, but must be N by N");
+  space.refuse(run + Words{"--arg", "z=double"}, 1, "scale has no argument");
+  space.refuse(run + Words{"--input", "absent.mat"}, 1, "cannot read absent.mat");
+  space.refuse(run + Words{"--output", "z=z.csv"}, 1, "scale has no result z");
+  space.refuse(run + Words{"--output", "both.csv"}, 1, "holds one result");
+  space.refuse(run + Words{"--output", "absent/all.mat"}, 1, "its folder does not exist");
+  space.refuse(run + Words{"--output", "total=total.png", "--target", "reference"}, 1, "runs from 0 to 1");
+  space.refuse({"run", "scale.m", "--arg", "x=double[2,2]", "--arg", "gain=double", "-o", "y=y.csv"}, 1,
+               "x has no data");
+  const Outcome no_compiler = space.run(Words{"PATH=/absent", "CC=", KPNC_BINARY} + run);
+  CHECK(no_compiler.status == 1);
+  CHECK(holds(no_compiler.errors, "Install the package gcc"));
+  CHECK(space.read("y.csv") == "old");
+
+  space.succeed(run + Words{"--arg", "x=double[H,W]", "--grain", "statement", "--stats", "stats.json"});
+  CHECK(space.read("y.csv") == want);
+  CHECK(holds(space.read("stats.json"), "\"tokens\": 6,"));
+  CHECK(!has_leftovers(space));
+}
+
+TEST_CASE("a C kernel takes its sizes from the data, in the file's own layout") {
+  const Workspace space;
+  space.write("rows.c", R"(void rows(int n, int m, const short a[n][m], int b[n][m]) {
+    for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) b[i][j] = a[i][j] + 10 * i; })");
+  const Words run = {"run", "rows.c", "--input", "a=a.csv", "--output", "b.csv", "--target", "reference"};
+  space.write("a.csv", "1,2,3\n4,5,6\n");
+  space.succeed(run);
+  CHECK(space.read("b.csv") == "1,2,3\n14,15,16\n");
+  space.write("a.csv", "1,40000\n");
+  space.refuse(run, 1, "a holds 40000, which is not a value of int16");
+}
+
+TEST_CASE("linked C runs alike in the reference and on threads") {
+  const Workspace space;
+  write_script(space, "void work(const int* a, int* b) { *b = *a * *a; }");
+  for (const char* target : {"reference", "pthread"}) {
+    CHECK(space.succeed(Words{"run", "--target", target} + kScript) == "1 4 9 16 ");
+  }
+  CHECK(holds(space.succeed(Words{"verify", "--target", "pthread"} + kScript),
+              "the arguments of write (4 calls)"));
+}
+
+TEST_CASE("verify finds a difference in what a linked function receives") {
+  const Workspace space;
+  // The reference calls it from a shared library, and the target from a program of its own.
+  write_script(space,
+               "extern char* program_invocation_short_name;\n"
+               "void work(const int* a, int* b) { *b = *a == 3 && *program_invocation_short_name == 'p'; }");
+  const Outcome outcome = space.kpnc(Words{"verify", "--target", "pthread"} + kScript);
+  CHECK(outcome.status == 1);
+  CHECK(holds(outcome.output, "pthread: DIFFERS: argument 1 of call 3 of write is 1, not 0"));
+}
+
+TEST_CASE("faults in linked C are the user's") {
+  const Workspace space;
+  const std::pair<std::string, std::string> faults[] = {
+      {"", "work has no body"},
+      {"void work(const double* a, double* b) { *b = *a; }", "declares work with other types"},
+      {"void work(", "does not compile as C"},
+      {"void absent(void);\nvoid work(const int* a, int* b) { *b = *a; absent(); }", "do not link"},
+      {"void work(const int* a, int* b) { *b = *a; abort(); }", "stopped before its end (Aborted)"},
+      {"void work(const int* a, int* b) { *b = *a; exit(0); }", "stopped before its end (exit status 0)"}};
+  for (const auto& [work, message] : faults) {
+    write_script(space, work);
+    space.refuse(Words{"run", "--target", "reference"} + kScript, 1, message);
+  }
+  space.refuse(Words{"run"} + kScript, 1, "stopped before its end");
+  space.refuse({"compile", kExamples + "block_dct.m", "--target", "pthread", "-o", "out"}, 1,
+               "is not defined");
+  CHECK(!space.has("out"));
+}
+
+TEST_CASE("an interrupt leaves no child and no file") {
+  const Workspace space;
+  // The body notes its own process, interrupts kpnc, and then waits for ever.
+  write_script(space, R"(int getpid(void), getppid(void), kill(int, int), pause(void);
+    void work(const int* a, int* b) { *b = *a; printf("%d", getpid()); fflush(stdout); kill(getppid(), 15); for (;;) pause(); })");
+  for (const char* target : {"reference", "pthread"}) {
+    const Outcome outcome = space.kpnc(Words{"run", "--target", target, "--stats", "stats.json"} + kScript);
+    CHECK(outcome.signal == 15);
+    REQUIRE(!outcome.output.empty());
+    CHECK(!std::filesystem::exists("/proc/" + outcome.output));
+    CHECK(!space.has("stats.json"));
+    CHECK(!has_leftovers(space));
+  }
+}
+
+TEST_CASE("the examples agree with Octave and run on threads") {
+  const Workspace space;
+  const std::pair<std::string, std::string> examples[] = {{"givens_qr.m", "x=double[K,N]"},
+                                                          {"sobel.m", "img=uint8[H,W]"},
+                                                          {"photo_edges.m", "photo=uint8[H,W,3]"}};
+  for (const auto& [kernel, argument] : examples) {
+    const std::string verdicts = space.succeed(
+        {"verify", kExamples + kernel, "--arg", argument, "--target", "pthread", "--against", "octave"});
+    CHECK(holds(verdicts, "reference: same as Octave"));
+    CHECK(holds(verdicts, "pthread: same as the reference"));
+  }
+  const Words dct = {kExamples + "block_dct.m",
+                     "--link",
+                     kExamples + "block_dct.c",
+                     "--param",
+                     "Rows=9",
+                     "--param",
+                     "Columns=12"};
+  const std::string quality = space.succeed(Words{"run", "--target", "reference"} + dct);
+  CHECK(quality.starts_with("6912 pixels, PSNR 4"));
+  CHECK(space.succeed(Words{"run"} + dct) == quality);
+}
+
+}  // namespace kpnc

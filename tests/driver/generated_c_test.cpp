@@ -1,0 +1,145 @@
+// The statement grain and the MEX gateway, from MATLAB source to running code.
+#include "tests/driver/workspace.hpp"
+
+namespace kpnc {
+namespace {
+
+const std::string kChecked = R"(function y = checked(x)
+y = zeros(1, numel(x) - 2);
+for i = 1:numel(x) - 2
+  y(i) = steps(x(i)) + x(i + 2) + x(3);
+end
+end
+
+function count = steps(n)
+if n < 1
+  error('not "positive"');
+end
+count = 0;
+seen = zeros(1, 3);
+while true
+  if n == 1
+    break;
+  end
+  count = count + 1;
+  seen(mod(count, 3) + 1) = n;
+  if mod(n, 2) == 0
+    n = n / 2;
+    continue;
+  end
+  n = 3 * n + 1;
+end
+count = count + seen(2) / 100;
+end
+)";
+
+}  // namespace
+
+TEST_CASE("all four channel types work at their exact sizes, without a race") {
+  const Workspace space;
+  space.write("channels.m", R"(function [same, held, turned, replayed] = channels(a)
+[n, m] = size(a);
+b = zeros(n, m);
+for i = 1:n, for j = 1:m, b(i,j) = a(i,j) + 1; end, end
+same = zeros(n, m); held = same; turned = same; replayed = same;
+for i = 1:n, for j = 1:m, same(i,j) = 2 * b(i,j); end, end
+for i = 1:n, for j = 1:m, held(i,j) = j * b(i,1); end, end
+for j = m:-1:1, for i = 1:n, turned(i,j) = 3 * b(i,j); end, end
+for i = 1:n, for j = 1:m, replayed(i,j) = i * b(1,j); end, end
+for i = 2:n, for j = 2:2:m, same(i,j) = same(i-1,j) - same(i,j-1) + turned(i,j); end, end
+end)");
+  const Words kernel = {"channels.m", "--arg", "a=double[N,M]"};
+  const std::string report = space.succeed(Words{"analyze", "--plain", "--format", "json"} + kernel);
+  for (const char* type : {"IOM-", "IOM+", "OOM-", "OOM+"}) CHECK(holds(report, type));
+  const Words verify = Words{"verify", "--target", "pthread", "--grain", "statement"} + kernel;
+  space.succeed(verify + Words{"--plain", "--threads", "3"}, "-DKPNC_EXACT_SIZES -fsanitize=thread");
+  space.succeed(verify + Words{"--threads", "1"},
+                "-DKPNC_EXACT_SIZES -fsanitize=address,undefined -fno-sanitize-recover=all");
+}
+
+TEST_CASE("a user's names cannot collide with C's or ours") {
+  const Workspace space;
+  space.write("sin.m", R"(function [self, errno] = sin(run, int)
+self = zeros(size(run));
+for budget = 1:numel(run)
+  for shared = 1:2
+    self(budget) = self(budget) + free(run(budget), int) * shared;
+  end
+end
+errno = self(1);
+end
+function status = free(state, t0) % ends in \
+status = state;
+while status < t0, status = status + 1; end
+end)");
+  space.succeed({"verify", "sin.m", "--arg", "run=double[1,EOF]", "--arg", "int=double", "--target",
+                 "pthread", "--grain", "statement"});
+}
+
+TEST_CASE("generated C builds by itself, checks its sizes, and reports the kernel's errors") {
+  const Workspace space;
+  space.write("checked.m", kChecked);
+  const Words compile = {"compile", "checked.m", "--arg", "x=double[1,N]", "--target", "pthread",
+                         "--grain", "statement", "-o"};
+  space.succeed(compile + Words{"out"});
+  space.succeed(compile + Words{"again"});
+  CHECK(space.read("out/checked_run.c") == space.read("again/checked_run.c"));
+  CHECK(holds(space.read("out/checked_run.c"), "// checked.m:4: y(i) = steps"));
+  space.write("main.c", R"(#include <stdio.h>
+    #include "out/checked_run.h"
+    int main(void) {
+      double x[] = {6, 1, 10, 20}, y[2];
+      kpnc_run run = {0};
+      printf("%d ", checked_run(4, x, y, NULL));
+      printf("%g %g ", y[0], y[1]);
+      printf("%d ", checked_run(-1, x, y, &run));
+      x[1] = 0;
+      printf("%d %s", checked_run(4, x, y, &run), run.message);
+    })");
+  for (const char* compiler : {"gcc", "clang-19"}) {
+    space.output_of({compiler, "-std=c11", "-Wall", "-Wextra", "-Werror", "main.c", "out/checked_run.c",
+                     "-pthread", "-lm"});
+    CHECK(space.output_of({"./a.out"}) ==
+          "0 28.04 30 1 3 checked.m:10: the kernel stops here: not \"positive\"");
+  }
+  space.write("x.csv", "6,0,10,20\n");
+  space.refuse({"run", "checked.m", "--input", "x=x.csv", "--output", "y.csv"}, 1,
+               "checked.m:10:3: error: the kernel stops here: not \"positive\"");
+}
+
+TEST_CASE("a MEX file stands in for its function in Octave") {
+  const Workspace space;
+  space.write("mixed.m", R"(function [x, flags, word, w] = mixed(x, n, word, z)
+for i = 1:n
+  x(i,1) = x(i,1) + 100;
+end
+flags = x > 100;
+word = word(end:-1:1);
+w = z * 2i;
+end)");
+  space.succeed({"compile", "mixed.m", "--arg", "x=int8[H,W]", "--arg", "n=double", "--arg", "word=char[1,L]",
+                 "--arg", "z=complex_single[1,W]", "--target", "mex", "-o", "out"});
+  space.output_of({"CFLAGS=-O0 -Wall -Wextra -Werror", "mkoctfile", "--mex", "-o", "fast", "out/mixed.c",
+                   "out/mixed_run.c"});
+  space.octave(R"octave(
+    for shape = {[3 4], [1 1], [40 7]}
+      x = int8(reshape(mod(1:prod(shape{1}), 50), shape{1})); kept = x + 0;
+      for z = {single(1:columns(x)) * (1 - 3i), single(1:columns(x))}
+        want = cell(1, 4); got = want;
+        [want{:}] = mixed(x, rows(x), 'hello', z{1}); [got{:}] = fast(x, rows(x), 'hello', z{1});
+        assert(got, want); assert(cellfun(@class, got, 'UniformOutput', false), {'int8', 'logical', 'char', 'single'});
+      end
+      assert(x, kept);
+    end
+    x = int8([1 2; 3 4]); z = single([1 2]);
+    assert(fast(x, 1, 'a', z), int8([101 2; 3 4]));
+    fail("fast(x)", 'compiled for 4 arguments, not 1');
+    fail("fast(double(x), 1, 'a', z)", 'x must be int8, not double');
+    fail("fast(x, 1.5, 'a', z)", 'n must be one whole number');
+    fail("fast(x, 3, 'a', z)", 'it needs .*n is 3');
+    fail("fast(x, 1, 'a', z')", 'z must be 1x2, not 2x1');
+    fail("fast(cat(3, x, x), 1, 'a', z)", 'x must be 2x2, not 2x2x2');
+    fail("[a, b, c, d, e] = fast(x, 1, 'a', z)", 'it has 4 results, not 5');)octave");
+}
+
+}  // namespace kpnc

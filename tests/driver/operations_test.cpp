@@ -1,0 +1,190 @@
+// Every operation, as backend/c prints it and runtime/kpnc_math.h defines it, against the reference.
+#include <cmath>
+#include <limits>
+
+#include "backend/c/names.hpp"
+#include "backend/c/operations.hpp"
+#include "backend/c/writer.hpp"
+#include "driver/data/compare.hpp"
+#include "model/arithmetic.hpp"
+#include "tests/driver/workspace.hpp"
+
+namespace kpnc {
+namespace {
+
+std::vector<Type> numeric_types() {
+  std::vector<Type> types;
+  for (int kind = 0; kind <= static_cast<int>(Kind::F64); ++kind) types.emplace_back(static_cast<Kind>(kind));
+  return types;
+}
+
+std::vector<Value> edge_values(const Type& type) {
+  std::vector<Value> values;
+  if (type.is_float()) {
+    const double infinity = std::numeric_limits<double>::infinity();
+    for (const double size : {0.0,           0.49999999999999994,
+                              0x1.fffffep-2, 0.5,
+                              1.0,           2.0,
+                              2.5,           3.7,
+                              127.5,         254.5,
+                              32767.5,       65535.5,
+                              0x1p23 + 1,    0x1p31 - 0.5,
+                              0x1p32 - 0.5,  0x1p52 + 1,
+                              0x1p63,        0x1p64,
+                              1e-310,        infinity,
+                              std::nan("")}) {
+      for (const double number : {size, -size}) values.push_back(make_number(type, number)->value);
+    }
+    return values;
+  }
+  const uint64_t top = type.highest();
+  for (const uint64_t size :
+       {0UL, 1UL, 2UL, 3UL, 7UL, 33UL, 200UL, 46341UL, top / 2, top / 2 + 1, top - 1, top, top + 1}) {
+    for (const uint64_t bits : {size, 0 - size})
+      values.push_back(make_conversion(Op::Convert, type, make_constant(Kind::U64, {bits}))->value);
+  }
+  return values;
+}
+
+// A node for each operation and type that the model allows.
+std::vector<ExprPtr> all_operations() {
+  std::vector<ExprPtr> nodes;
+  for (const Type& type : numeric_types()) {
+    const ExprPtr leaf = make_leaf(Op::Operand, type, 0);
+    for (const Type& to : numeric_types()) {
+      if (to != type) nodes.push_back(make_conversion(Op::Convert, to, leaf));
+      if (to != type && to.is_integer()) nodes.push_back(make_conversion(Op::Saturate, to, leaf));
+    }
+    for (int op = static_cast<int>(Op::Add); op <= static_cast<int>(Op::Fmax); ++op) {
+      for (const size_t arity : {1U, 2U}) {
+        try {
+          nodes.push_back(make_op(static_cast<Op>(op), std::vector(arity, leaf)));
+        } catch (const InternalError&) {
+          // The operation does not take these operands.
+        }
+      }
+    }
+  }
+  return nodes;
+}
+
+// Prints the result of each node for each pair of edge values. The inner loops can be vectorised.
+std::string program_for(const std::vector<ExprPtr>& nodes) {
+  c::Writer out;
+  out.line("#include \"kpnc_math.h\"\n#include <stdio.h>");
+  for (const Type& type : numeric_types()) {
+    std::vector<std::string> literals;
+    for (const Value& value : edge_values(type)) literals.push_back(c::literal(type, value));
+    out.line("{} {}_edges[] = {{{}}};", c::type_name(type), type.name(), c::join(literals));
+  }
+  out.line("int counts[] = {{{}, {}}};", edge_values(Kind::I8).size(), edge_values(Kind::F64).size());
+  for (size_t at = 0; at < nodes.size(); ++at) {
+    const Type& from = nodes[at]->operands[0]->type;
+    const std::vector<c::Term> operands = {{from.name() + "_edges[i]"}, {from.name() + "_edges[j]"}};
+    const size_t count = edge_values(from).size();
+    out.open("void check{}(void)", at);
+    out.line("{} row[{}];", c::type_name(nodes[at]->type), count);
+    out.open("for (int j = 0; j < {}; ++j)", nodes[at]->operands.size() == 1 ? "1"
+                                             : from.is_float()               ? "counts[1]"
+                                                                             : "counts[0]");
+    out.line("#pragma GCC unroll 1");
+    out.line("for (int i = 0; i < {}; ++i) row[i] = {};", count,
+             c::operation(*nodes[at], std::span(operands).first(nodes[at]->operands.size())).text);
+    out.line("fwrite(row, sizeof row, 1, stdout);");
+    out.close_to(0);
+  }
+  out.open("int main(void)");
+  for (size_t at = 0; at < nodes.size(); ++at) out.line("check{}();", at);
+  out.close();
+  return out.text();
+}
+
+DataArray reference_results(const Expr& node) {
+  const Type& from = node.operands[0]->type;
+  const std::vector<Value> edges = edge_values(from);
+  DataArray results{.name = fmt::format("{} of {} to {} ", name_of(node.op), from.name(), node.type.name()),
+                    .type = node.type,
+                    .shape = {std::ssize(edges), node.operands.size() == 1 ? 1 : std::ssize(edges)}};
+  for (size_t at = 0; at < count_of(results.shape); ++at) {
+    const Value operands[] = {edges[at % edges.size()], edges[at / edges.size()]};
+    append_element(node.type, results.elements,
+                   apply(node.op, node.type, from, std::span(operands, node.operands.size())));
+  }
+  return results;
+}
+
+const Words kIncludes = {"-I", KPNC_SOURCE_DIR "/runtime", "-Wall", "-Wextra", "-Werror"};
+
+}  // namespace
+
+TEST_CASE("every operation gives the reference's bits") {
+  const Words compiler = GENERATE(
+      Words{"gcc", "-O3", "-march=native"},
+      Words{"clang-19", "-O1", "-march=native", "-std=c11", "-Wpedantic"},
+      Words{"g++", "-std=c++17", "-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all"});
+  CAPTURE(compiler[0]);
+  const std::vector<ExprPtr> nodes = all_operations();
+  REQUIRE(nodes.size() > 450);
+  const Workspace space;
+  space.write("all.c", program_for(nodes));
+  space.output_of(compiler + kIncludes + Words{"all.c", "-lm", "-o", "all"});
+  const Outcome outcome = space.run({"./all"});
+  INFO(outcome.errors);
+  REQUIRE(outcome.status == 0);
+
+  std::string_view printed = outcome.output;
+  for (const ExprPtr& node : nodes) {
+    const DataArray want = reference_results(*node);
+    DataArray got = want;
+    got.elements = as_bytes(printed.substr(0, want.elements.size()));
+    printed.remove_prefix(got.elements.size());
+    CHECK(difference(want, got, Notation::Matlab).value_or("") == "");
+  }
+}
+
+TEST_CASE("compilers neither fuse a product into a sum nor rewrite a library call") {
+  const Workspace space;
+  space.write("fused.c", R"(#include "kpnc_math.h"
+    #define TIMES kpnc_mul_f64
+    void complex_product(double* restrict r, const double* a, const double* b, int n) {
+      for (int i = 0; i < 2 * n; i += 2) {
+        r[i] = TIMES(a[i], b[i]) - TIMES(a[i + 1], b[i + 1]);
+        r[i + 1] = TIMES(a[i], b[i + 1]) + TIMES(a[i + 1], b[i]);
+      }
+    }
+    double square(double x) { return kpnc_pow_f64(x, 2); })");
+  for (const char* compiler : {"gcc", "clang-19"}) {
+    const std::string assembly =
+        space.output_of(Words{compiler, "-O3", "-march=native", "-S", "fused.c", "-o", "-"} + kIncludes);
+    CHECK(!holds(assembly, "fmadd"));
+    CHECK(!holds(assembly, "fmsub"));
+    CHECK(holds(assembly, "pow"));
+  }
+}
+
+TEST_CASE("any names and text make valid C and C++") {
+  c::Names names;
+  c::Writer out;
+  out.line("#include \"kpnc_math.h\"\n#include <errno.h>\n#include <pthread.h>\n#include <stdio.h>");
+  out.open("double sum(void)");
+  std::vector<std::string> claimed;
+  for (const char* wish : {"int",    "int_", "class", "errno",   "unix",     "NAN", "EOF",
+                           "M_PI",   "sqrt", "fabs",  "int64_t", "kpnc_min", "x",   "x",
+                           "x_2",    "",     "2nd",   "_Bool",   "__FILE__", "a b", "gr\xC3\xB6\xC3\x9F",
+                           "stdout", "E2BIG"}) {
+    out.comment(std::string(wish) + "\n#error ?\?/");
+    out.comment("ends in \\ ");
+    out.line("const int64_t {} = kpnc_min(1, (int64_t)sqrt(fabs(1.0)));",
+             claimed.emplace_back(names.claim(wish)));
+  }
+  out.line("return {} + puts({});", c::join(claimed, " + "), c::string_literal("\"\\\n\xFF?\?/"));
+  out.close();
+  CHECK(names.claim("N") == "N");
+  CHECK(names.claim("img") == "img");
+  const Workspace space;
+  space.write("names.c", out.text());
+  for (const char* compiler : {"gcc", "g++"})
+    space.output_of(Words{compiler, "-trigraphs", "-fsyntax-only", "names.c"} + kIncludes);
+}
+
+}  // namespace kpnc
