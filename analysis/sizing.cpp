@@ -15,6 +15,8 @@ namespace {
 constexpr unsigned long kScheduleBudgetPerEdge = 200'000;
 constexpr unsigned long kSpanBudget = 500'000;
 
+constexpr int64_t kTypicalSize = 200;
+
 // The order of reads and writes that a channel is sized for.
 struct Interleaving {
   bool is_on_demand = false;               // The producer writes a token only when it is needed.
@@ -152,6 +154,18 @@ void size_channel(Channel& channel, const Interleaving& order, int64_t slack, co
 }
 
 }  // namespace
+
+int64_t typical_window(const isl::map& mapping) {
+  isl::set sizes = mapping.domain().params();
+  for (const std::string& name : parameter_names(sizes)) {
+    const isl::set large = sizes.intersect(parameter_aff(name).ge_set(constant_aff(kTypicalSize)));
+    if (!large.is_empty()) sizes = large;
+  }
+  const isl::map fixed = fix_parameters(mapping.wrap(), first_sample(sizes).parameters).unwrap();
+  return most_live(fixed, box_around(fixed.range()), {.is_on_demand = true}, false)
+      .in(all_parameters())
+      .value;
+}
 
 void size_channels(const Prdg& graph, std::vector<Channel>& channels,
                    const std::optional<FusedSchedule>& whole) {

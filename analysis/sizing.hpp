@@ -14,6 +14,9 @@
 
 namespace kpnc {
 
+// The cells of reordering memory that the mapping needs by itself, at large sizes if they are symbolic.
+int64_t typical_window(const isl::map& mapping);
+
 // Sets the sizes and windows of classified channels, which are the graph's edges in the same order.
 // With `whole`, a schedule of all the nodes, the sizes fit that schedule instead.
 void size_channels(const Prdg& graph, std::vector<Channel>& channels,

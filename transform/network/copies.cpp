@@ -14,6 +14,9 @@ constexpr unsigned long kBudgetPerCopy = 2'000'000;
 constexpr size_t kMostEdgeGrowth = 2;
 constexpr size_t kMostRemadeOperations = 64;
 
+// An operand that no edge delivers has this value.
+bool is_zero(const ExprPtr& expr) { return expr->op == Op::Constant && expr->value.bits == 0; }
+
 // The edges that replace those around one copy. Nothing if it has to stay.
 std::optional<std::vector<Edge>> bypass(const Prdg& graph, size_t node, size_t value) {
   const size_t operand = graph.nodes[node].values[value]->slot;
@@ -53,6 +56,44 @@ std::optional<std::vector<Edge>> bypass(const Prdg& graph, size_t node, size_t v
   return direct;
 }
 
+// The firings in which a logical expression holds, if counters alone decide it.
+std::optional<isl::set> where_true(const Node& node, const ExprPtr& condition) {
+  if (condition->op == Op::Test) return node.tests[condition->slot];
+  if (condition->op != Op::Not && condition->op != Op::And && condition->op != Op::Or) return std::nullopt;
+  const std::optional<isl::set> first = where_true(node, condition->operands.front());
+  if (first && condition->op == Op::Not) return node.domain.subtract(*first);
+  const std::optional<isl::set> second = first ? where_true(node, condition->operands.back()) : std::nullopt;
+  if (!second) return std::nullopt;
+  return condition->op == Op::And ? first->intersect(*second) : first->unite(*second);
+}
+
+// A choice between operands by a test on counters, as in a concatenation, is one operand with the edges of
+// both.
+void resolve_selections(Prdg& graph, size_t number) {
+  Node& node = graph.nodes[number];
+  const auto is_moved = [](const ExprPtr& expr) { return expr->op == Op::Operand || is_zero(expr); };
+  rewrite_graph(node, [&](const ExprPtr& expr) {
+    if (expr->op != Op::Select || !is_moved(expr->operands[1]) || !is_moved(expr->operands[2])) return expr;
+    const std::optional<isl::set> holds = where_true(node, expr->operands[0]);
+    if (!holds) return expr;
+    for (const size_t side : {1, 2}) {
+      const ExprPtr& chosen = expr->operands[side];
+      const auto delivers = [&](const Edge& edge) {
+        return edge.consumer == number && edge.operand == chosen->slot;
+      };
+      if (chosen->op != Op::Operand) continue;
+      for (const size_t arrival : edges_where(graph, delivers)) {
+        Edge edge = graph.edges[arrival];
+        edge.operand = node.operands.size();
+        add_like(graph, edge,
+                 {edge.mapping.intersect_domain(side == 1 ? *holds : node.domain.subtract(*holds))});
+      }
+    }
+    node.operands.push_back(expr->type);
+    return make_leaf(Op::Operand, expr->type, node.operands.size() - 1, expr->location);
+  });
+}
+
 bool is_cheap_without_operands(const ExprPtr& value) {
   const std::vector<ExprPtr> exprs = in_evaluation_order({&value, 1});
   return exprs.size() <= kMostRemadeOperations &&
@@ -66,8 +107,7 @@ void remake_at_reader(Prdg& graph, Edge& edge) {
   const Node producer = graph.nodes[edge.producer];
   const ExprPtr& value = producer.values[edge.value];
   Node& reader = graph.nodes[edge.consumer];
-  // An operand that no edge delivers is zero already.
-  if (value->op != Op::Constant || value->value.bits != 0) {
+  if (!is_zero(value)) {
     const ExprPtr remade = import_graphs(reader, producer, {value}, edge.mapping.as_pw_multi_aff(), 0)[0];
     override_operand(reader, edge.operand, edge.mapping.domain(), remade);
   }
@@ -77,6 +117,8 @@ void remake_at_reader(Prdg& graph, Edge& edge) {
 }  // namespace
 
 void propagate_copies(Prdg& graph) {
+  for (size_t node = 0; node < graph.nodes.size(); ++node) resolve_selections(graph, node);
+  tidy(graph);
   for (size_t node = 0; node < graph.nodes.size(); ++node) {
     if (is_stream(graph.nodes[node])) continue;
     for (size_t value = 0; value < graph.nodes[node].values.size(); ++value) {

@@ -8,6 +8,7 @@
 #include "analysis/affine.hpp"
 #include "analysis/classify.hpp"
 #include "analysis/graph.hpp"
+#include "analysis/sizing.hpp"
 #include "transform/network/graph_edit.hpp"
 
 namespace kpnc {
@@ -115,7 +116,7 @@ class OrderChooser {
     return all;
   }
 
-  // Weighs the edges to settled nodes that would need reordering, by their dimension. Nothing if the node's
+  // The reordering memory that the edges to settled nodes would need. Nothing if the node's
   // own dependences forbid the order.
   std::optional<size_t> cost(size_t node, const Permutation& permutation) const {
     const isl::map renaming = pick(permutation.size(), permutation).as_map();
@@ -128,8 +129,8 @@ class OrderChooser {
       if (edge.is_self() && !mapping.reverse().is_subset(lex_before(permutation.size()))) return std::nullopt;
       if ((!edge.is_self() && !is_settled_[other_end(number, node)]) || is_in_order(mapping)) continue;
       // Reading again is cheap: it comes from the read before.
-      const bool only_repeats = is_in_order(mapping.reverse().lexmin().reverse());
-      total += only_repeats ? 1 : size_t{8} << (2 * dimension_of(mapping.range()));
+      const isl::map first_reads = mapping.reverse().lexmin().reverse();
+      total += static_cast<size_t>(is_in_order(first_reads) ? 1 : 1 + typical_window(first_reads));
     }
     return total;
   }

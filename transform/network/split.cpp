@@ -49,8 +49,9 @@ std::optional<std::vector<isl::map>> as_fifos(const isl::map& mapping) {
   for (const auto split : {split_into_pieces, convex_pieces}) {
     if (const std::vector<isl::map> pieces = split(mapping); are_fifos(pieces)) return pieces;
   }
-  // A short loop at either end, such as one over the colours of a pixel, may be all that is out of order.
-  const isl::set pairs = flat_pairs(mapping);
+  // All that is out of order may be a short loop at either end, such as one over the colours of a pixel,
+  // or the quotient of a subscript that wraps around.
+  const isl::set pairs = own(isl_set_lift(with_known_divisions(flat_pairs(mapping)).release())).flatten();
   for (size_t which = rank_of(pairs); which-- > 0;) {
     const auto parts = by_value(pairs, which, kMostFifos);
     if (!parts) continue;

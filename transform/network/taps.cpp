@@ -50,17 +50,22 @@ Stages stages_of(const std::vector<Stencil>& stencils, const isl::set& written) 
     if (!is_new) stage->second.tokens = stage->second.tokens.unite(tokens).coalesce();
   };
   for (const Stencil& stencil : stencils) {
-    for (const StencilRead& read : stencil.reads) need(read.lag, read.mapping.range());
+    for (const StencilRead& read : stencil.reads) {
+      need(read.lag, read.mapping.range());
+      // The stages on the way to this one, which feeder_of must find.
+      Distance corner = read.lag;
+      for (size_t at = corner.size(); at-- > 0;) {
+        corner[at] = 0;
+        need(corner, isl::set::empty(written.space()));
+      }
+    }
   }
   // A feeder comes earlier in the map, so it has heard from all that it feeds by the time that it is reached.
-  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
+  for (auto stage = stages.end(); stage != stages.begin();) {
+    auto& [lag, filled] = *--stage;
     // Passing on a few tokens that nobody needs keeps the conditions of the ports simple.
-    const isl::set tokens = stage->second.tokens =
-        lattice_hull(stage->second.tokens).intersect(written).coalesce();
-    const Distance lag = stage->first;
-    if (is_front(lag)) break;
-    need(feeder_of(stages, lag), tokens);
-    stage = std::make_reverse_iterator(std::next(stages.find(lag)));
+    filled.tokens = lattice_hull(filled.tokens).intersect(written).coalesce();
+    if (!is_front(lag)) need(feeder_of(stages, lag), filled.tokens);
   }
   size_t slot = 0;
   for (auto& [lag, stage] : stages) stage.slot = slot++;
