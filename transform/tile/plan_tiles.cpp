@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/array_data.hpp"
+#include "transform/drop_saturation.hpp"
 #include "transform/tile/leaves.hpp"
 #include "transform/tile/reshape.hpp"
 #include "transform/tile/schedule.hpp"
@@ -102,6 +103,7 @@ TilePlan plan_with(Program program, const TileOptions& options, Effort effort) {
     straighten_windows(program);
     split_borders(program);
   }
+  for (Statement& statement : program.statements) drop_idle_saturation(statement);
 
   for (std::set<size_t> unexpanded;;) {
     Program expanded = program;
