@@ -4,10 +4,11 @@
 
 #include "block_dct_run.h"
 #include "kpnc_threads.h"
+#include "median.h"
 
 _Static_assert(block_dct_run_tokens_fit, "the pipeline was compiled for other token types");
 
-enum { ROWS = 135, COLUMNS = 240, ROUNDS = 5 };
+enum { ROWS = 135, COLUMNS = 240, ROUNDS = 7 };
 
 static void in_sequence(void) {
   Loss loss;
@@ -36,18 +37,16 @@ static double milliseconds(int threads) {
   return (double)(kpnc_nanoseconds() - start) / 1e6;
 }
 
+// Each run is set against a sequential one just before it, since a machine's speed drifts.
 int main(void) {
-  const int threads[] = {0, 1, 2, 8};
-  enum { BUILDS = sizeof threads / sizeof *threads };
-  double best[BUILDS];
-  for (int round = 0; round < ROUNDS; ++round) {
-    for (int at = 0; at < BUILDS; ++at) {
-      const double taken = milliseconds(threads[at]);
-      if (round == 0 || taken < best[at]) best[at] = taken;
+  const int threads[] = {1, 2, 8};
+  for (size_t at = 0; at < sizeof threads / sizeof *threads; ++at) {
+    double sequential[ROUNDS], gains[ROUNDS];
+    for (int round = 0; round < ROUNDS; ++round) {
+      sequential[round] = milliseconds(0);
+      gains[round] = sequential[round] / milliseconds(threads[at]);
     }
-  }
-  printf("block DCT, sequential  %6.1f ms\n", best[0]);
-  for (int at = 1; at < BUILDS; ++at) {
-    printf("block DCT, %d threads   %6.1f ms, %.2fx\n", threads[at], best[at], best[0] / best[at]);
+    printf("block DCT, %d threads: %.2fx the sequential %.0f ms\n", threads[at], median(gains, ROUNDS),
+           median(sequential, ROUNDS));
   }
 }

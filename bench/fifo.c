@@ -1,6 +1,7 @@
 // The cost of one 8-byte token between two threads: through kpnc's FIFO, and through a locked queue.
 #define _GNU_SOURCE
 #include "../tests/runtime/processes.h"
+#include "median.h"
 
 enum { QUEUE_LENGTH = 8192, BATCH = 2048, ROUNDS = 5, RING_TOKENS = 50000000, QUEUE_TOKENS = 1000000 };
 
@@ -76,10 +77,6 @@ static int64_t through_network(void) {
   return RING_TOKENS;
 }
 
-static int ascending(const void* a, const void* b) {
-  return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
-}
-
 static double median_nanoseconds(int64_t (*pass)(void)) {
   double each[ROUNDS];
   for (int round = 0; round < ROUNDS; ++round) {
@@ -87,8 +84,7 @@ static double median_nanoseconds(int64_t (*pass)(void)) {
     const int64_t tokens = pass();
     each[round] = (double)(kpnc_nanoseconds() - start) / (double)tokens;
   }
-  qsort(each, ROUNDS, sizeof *each, ascending);
-  return each[ROUNDS / 2];
+  return median(each, ROUNDS);
 }
 
 int main(void) {

@@ -11,11 +11,13 @@ compare('Gauss-Seidel, 500x500, 50 sweeps', @gauss_seidel_mex, @gauss_seidel, {u
 end
 
 function compare(title, generated, loops, whole, part, scale)
-[kpnc, plain] = deal(Inf);
-for round = 1:9
-  tic; got = generated(whole{:}); kpnc = min(kpnc, toc);
-  tic; want = mex_by_hand(whole{:}); plain = min(plain, toc);
+times = zeros(41, 2);
+for round = 1:rows(times)
+  tic; got = generated(whole{:}); times(round, 1) = toc;
+  tic; want = mex_by_hand(whole{:}); times(round, 2) = toc;
 end
+kpnc = median(times(:, 1));
+plain = median(times(:, 2));
 assert(isequal(got, want));
 tic; want = loops(part{:}); octave = scale * toc;
 assert(isequal(generated(part{:}), want));
