@@ -23,27 +23,29 @@ module kpnc_fifo #(
   if (!IN_RAM) begin : registers
     // Tokens queue up behind slot 0. A free slot copies the input whether or not a token comes.
     logic [DEPTH*WIDTH-1:0] slots_q;
-    logic [DEPTH-1:0] filled_q;
+    logic [DEPTH-1:0] free_q;
     logic pop;
 
     assign pop = out_valid && out_ready;
-    assign in_ready = !filled_q[DEPTH-1];
-    assign out_valid = filled_q[0];
+    assign in_ready = free_q[DEPTH-1];
+    assign out_valid = !free_q[0];
     assign out_data = slots_q[WIDTH-1:0];
 
     always_ff @(posedge clk) begin
-      if (!rst_n) filled_q <= '0;
-      else if (push && !pop) filled_q <= ~(~filled_q << 1);
-      else if (pop && !push) filled_q <= filled_q >> 1;
+      if (!rst_n) free_q <= '1;
+      else if (push && !pop) free_q <= free_q << 1;
+      else if (pop && !push) free_q <= ~(~free_q >> 1);
     end
 
+    // Asking for both flags, where the second would do, stops synthesis from sharing this multiplexer with
+    // the last slot's enable. Shared, it cannot sit in the register's own cell.
     for (genvar k = 0; k < DEPTH - 1; k++) begin : slot
       always_ff @(posedge clk) begin
-        if (!filled_q[k] || out_ready)
-          slots_q[k*WIDTH+:WIDTH] <= filled_q[k+1] ? slots_q[(k+1)*WIDTH+:WIDTH] : in_data;
+        if (free_q[k] || out_ready)
+          slots_q[k*WIDTH+:WIDTH] <= free_q[k] || free_q[k+1] ? in_data : slots_q[(k+1)*WIDTH+:WIDTH];
       end
     end
-    always_ff @(posedge clk) if (push) slots_q[(DEPTH-1)*WIDTH+:WIDTH] <= in_data;
+    always_ff @(posedge clk) if (in_ready) slots_q[(DEPTH-1)*WIDTH+:WIDTH] <= in_data;
 
 `ifdef KPNC_PROOF
     `include "fifo_properties.svh"

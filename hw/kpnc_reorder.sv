@@ -39,7 +39,7 @@ module kpnc_reorder #(
   assign write_ready = has_room && in_valid;
 
   assign past_written = read_position + not_newest_q;
-  assign is_written = $signed(past_written) < 0;
+  assign is_written = past_written >> (POSITION_BITS - 1) != '0;  // Negative.
   assign can_load = !out_valid || out_ready;
   assign read_ready = is_written && can_load;
 
