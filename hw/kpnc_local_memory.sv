@@ -1,0 +1,36 @@
+// The memory of a channel from a process to itself. It needs no handshake, because the process's own order
+// of firings puts each read after its write.
+module kpnc_local_memory #(
+    parameter int WIDTH = 32,
+    parameter int DEPTH = 2,
+    parameter int READ_CYCLES = 1,  // 1 suits block RAM; 0 reads through a multiplexer.
+    parameter int FORWARD = 0  // With 1, a read that takes a cycle sees the write of the same cycle.
+) (
+    input  logic                     clk,
+    input  logic                     enable,
+    input  logic                     write,
+    input  logic [$clog2(DEPTH)-1:0] write_address,
+    input  logic [        WIDTH-1:0] write_data,
+    input  logic [$clog2(DEPTH)-1:0] read_address,
+    output logic [        WIDTH-1:0] read_data
+);
+  (* no_rw_check *) logic [WIDTH-1:0] cells_q[DEPTH];
+
+  always_ff @(posedge clk) if (enable && write) cells_q[write_address] <= write_data;
+
+  if (READ_CYCLES == 0) begin : at_once
+    assign read_data = cells_q[read_address];
+  end else begin : registered
+    logic [WIDTH-1:0] read_q, written_q;
+    logic is_forwarded_q;
+
+    always_ff @(posedge clk) begin
+      if (enable) begin
+        read_q <= cells_q[read_address];
+        written_q <= write_data;
+        is_forwarded_q <= write && write_address == read_address;
+      end
+    end
+    assign read_data = FORWARD != 0 && is_forwarded_q ? written_q : read_q;
+  end
+endmodule
