@@ -9,9 +9,6 @@
 namespace kpnc {
 namespace {
 
-// kpnc_fifo keeps more tokens than this in RAM.
-constexpr int64_t kMostInRegisters = 8;
-
 class ChannelBuilder {
  public:
   ChannelBuilder(const Network& network, size_t number, const ParameterValues& sizes,
@@ -37,10 +34,8 @@ class ChannelBuilder {
     pass_in("out_ready", 1);
 
     int64_t capacity = shape_.depth;
-    int latency = capacity > kMostInRegisters ? 2 : 1;
     if (channel_.window && !reads_.is_empty()) {
       capacity = int64_t{1} << add_window();
-      latency = 2;
     } else {
       memory_.parameters.push_back({"DEPTH", capacity});
       if (channel_.classification.has_multiplicity && !reads_.is_empty()) add_repeats();
@@ -52,7 +47,7 @@ class ChannelBuilder {
                     network_.processes[channel_.consumer].name, channel_.classification.type_name(), capacity,
                     shape_.width),
         "Each read, and the write that it takes: " + isl_text(channel_.mapping)};
-    return {std::move(builder_.module()), capacity, latency};
+    return {std::move(builder_.module()), capacity};
   }
 
  private:

@@ -12,11 +12,18 @@ struct ChannelShape {
   int64_t depth;  // At least the channel's `min_size`. A reordering memory rounds it up to a power of two.
 };
 
+// kpnc_fifo keeps more tokens than this in RAM.
+constexpr int64_t kMostInRegisters = 8;
+
 struct ChannelCircuit {
   Module module;
   int64_t capacity;  // The tokens that its memory has cells for.
-  int latency;       // Cycles from a write to the first in which the token can be read.
 };
+
+// Cycles from a write to the first in which the token can be read.
+inline int latency_of(const Channel& channel, int64_t depth) {
+  return channel.window || depth > kMostInRegisters ? 2 : 1;
+}
 
 // A module that stands alone, whatever the channel's type. Its ports, after clk and rst_n:
 //

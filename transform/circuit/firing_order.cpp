@@ -10,15 +10,15 @@ isl::map fix_parameters(const isl::map& map, const ParameterValues& values) {
   return fix_parameters(map.wrap(), values).unwrap();
 }
 
-int least_distance(const isl::map& mapping, int enough) {
+int least_distance(const isl::map& mapping, const isl::set& firings, int enough) {
   constexpr unsigned long kBudget = 2'000'000;
   int distance = 1;
   within_budget(kBudget, [&] {
-    const isl::map next = successors(mapping.range());
+    const isl::map next = successors(firings);
     const isl::map earlier = lex_before(mapping.domain_tuple_dim()).reverse();
     for (isl::map later = mapping; distance < enough; ++distance) {
       later = later.apply_range(next).coalesce();
-      if (!mapping.domain().is_subset(later.domain()) || !later.is_subset(earlier)) break;
+      if (!later.is_subset(earlier)) break;
       if (IslBudget::is_spent()) break;
     }
     return true;

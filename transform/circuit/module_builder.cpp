@@ -54,7 +54,7 @@ Net ModuleBuilder::shared(Cell made) {
 }
 
 Net ModuleBuilder::named(Net net, const std::string& name) {
-  if (cell(net).name.empty()) module_.cells[net].name = name;
+  if (cell(net).name.empty() && !value_of(net)) module_.cells[net].name = name;
   return net;
 }
 

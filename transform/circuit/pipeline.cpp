@@ -134,22 +134,44 @@ void Pipeline::place_gate(Net net, int first_stage, double budget) {
       latency > 0 ? Arrival{start.stage + latency, 0} : Arrival{start.stage, start.delay + delay};
 }
 
+std::vector<Pipeline::Use> Pipeline::inputs_of(Net net, int stage) const {
+  const Cell& cell = builder_.cell(net);
+  if (cell.gate == Gate::Constant) return {};
+  ensure(stage >= arrival(net).stage, "a net is used no earlier than it is computed");
+  if (is_delayed(net, stage)) return {{net, stage - 1}};
+  std::vector<Use> uses;
+  if (is_leaf(net)) return uses;
+  for (const Net input : cell.inputs) uses.emplace_back(input, stage - latency_of(cell));
+  return uses;
+}
+
+// Wiring is done again in each stage, so that the same bits do not pass through two registers.
+bool Pipeline::is_delayed(Net net, int stage) const {
+  return stage > arrival(net).stage && !is_wiring(builder_.cell(net).gate) && !builder_.value_of(net);
+}
+
+// Unrolled loops make chains that are too long for recursion.
 Net Pipeline::at(Net net, int stage) {
-  if (builder_.value_of(net)) return net;
-  if (const auto found = built_.find({net, stage}); found != built_.end()) return found->second;
-  const Cell cell = builder_.cell(net);
-  const int ready = arrival(net).stage;
-  ensure(stage >= ready, "a net is used no earlier than it is computed");
-  Net result = net;
-  if (stage > ready && !is_wiring(cell.gate)) {
-    result = builder_.delayed(at(net, stage - 1), enable_);
-  } else if (!is_leaf(net)) {
+  for (std::vector<Use> pending{{net, stage}}; !pending.empty();) {
+    const Use use = pending.back();
     std::vector<Net> inputs;
-    for (const Net input : cell.inputs) inputs.push_back(at(input, stage - latency_of(cell)));
-    if (cell.unit) inputs.push_back(enable_);
-    result = builder_.copy(net, std::move(inputs));
+    for (const Use& input : inputs_of(use.first, use.second)) {
+      if (!built_.contains(input)) {
+        pending.push_back(input);
+        break;
+      }
+      inputs.push_back(built_.at(input));
+    }
+    if (pending.back() != use) continue;
+    pending.pop_back();
+    if (is_delayed(use.first, use.second)) {
+      built_[use] = builder_.delayed(inputs[0], enable_);
+    } else {
+      if (builder_.cell(use.first).unit) inputs.push_back(enable_);
+      built_[use] = is_leaf(use.first) ? use.first : builder_.copy(use.first, std::move(inputs));
+    }
   }
-  return built_[{net, stage}] = result;
+  return built_.at({net, stage});
 }
 
 }  // namespace kpnc

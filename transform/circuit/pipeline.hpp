@@ -44,7 +44,11 @@ class Pipeline {
   Net at(Net net, int stage);
 
  private:
+  using Use = std::pair<Net, int>;  // A net in a stage.
+
   bool is_leaf(Net net) const;
+  bool is_delayed(Net net, int stage) const;
+  std::vector<Use> inputs_of(Net net, int stage) const;
   void place_all(const std::vector<Net>& nets, const std::map<Net, Feedback>& reads,
                  const std::vector<Net>& close);
   void place_cycle(const std::vector<Net>& cycle, const std::map<Net, Feedback>& reads);
@@ -55,7 +59,7 @@ class Pipeline {
   Timing timing_;
   std::map<Net, double> leaf_delays_;
   std::map<Net, Arrival> arrivals_;
-  std::map<std::pair<Net, int>, Net> built_;
+  std::map<Use, Net> built_;
 };
 
 }  // namespace kpnc

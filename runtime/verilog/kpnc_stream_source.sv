@@ -1,0 +1,31 @@
+// For test benches: sends the words of NAME.hex on an AXI4-Stream, and pauses at random.
+module kpnc_stream_source #(
+    parameter     NAME   = "",
+    parameter int WIDTH  = 8,
+    parameter int COUNT  = 1,   // Words in a frame.
+    parameter int FRAMES = 1
+) (
+    input  logic             clk,
+    input  logic             rst_n,
+    input  logic [     31:0] stall_percent,
+    output logic [WIDTH-1:0] tdata,
+    output logic             tvalid,
+    input  logic             tready,
+    output logic             is_done
+);
+  logic [WIDTH-1:0] words[0:FRAMES*COUNT-1];
+  int sent;
+  logic is_paused;
+
+  initial $readmemh({NAME, ".hex"}, words);
+
+  assign is_done = sent == FRAMES * COUNT;
+  assign tvalid  = rst_n && !is_done && !is_paused;
+  assign tdata   = tvalid ? words[sent] : ~WIDTH'(0);
+
+  always @(posedge clk) begin
+    if (!tvalid || tready) is_paused <= $urandom % 100 < stall_percent;
+    if (tvalid && tready) sent <= sent + 1;
+    if (!rst_n) sent <= 0;
+  end
+endmodule

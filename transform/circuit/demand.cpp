@@ -1,0 +1,81 @@
+#include "transform/circuit/demand.hpp"
+
+#include <map>
+
+namespace kpnc {
+namespace {
+
+bool is_choice_on_counters(const Expr& node) {
+  return node.op == Op::Select && node.operands[0]->op == Op::Test;
+}
+
+// The firings at which each node of the process's values is wanted, if there can be any.
+std::map<const Expr*, isl::set> demand_of(const Network& network, size_t number,
+                                          const ParameterValues& sizes) {
+  const Process& process = network.processes[number];
+  std::map<const Expr*, isl::set> demand;
+  const auto want = [&](const ExprPtr& value, const isl::set& where) {
+    const auto [found, is_new] = demand.try_emplace(value.get(), where);
+    if (!is_new && !where.is_subset(found->second)) found->second = found->second.unite(where).coalesce();
+  };
+  if (process.kind == NodeKind::Sink) want(process.values[0], fix_parameters(process.domain, sizes));
+  for (const Channel& channel : network.channels) {
+    if (channel.producer == number && !channel.is_order_only)
+      want(process.values[channel.value], fix_parameters(channel.mapping.range(), sizes));
+  }
+  const std::vector<ExprPtr> order = in_evaluation_order(process.values);
+  for (auto at = order.rbegin(); at != order.rend(); ++at) {
+    const Expr& node = **at;
+    if (!demand.contains(&node)) continue;
+    const isl::set where = demand.at(&node);
+    if (is_choice_on_counters(node)) {
+      const isl::set test = fix_parameters(process.tests[node.operands[0]->slot], sizes);
+      want(node.operands[1], where.intersect(test));
+      want(node.operands[2], where.subtract(test));
+    } else {
+      for (const ExprPtr& operand : node.operands) want(operand, where);
+    }
+  }
+  return demand;
+}
+
+}  // namespace
+
+void drop_decided_choices(Network& network, const ParameterValues& sizes) {
+  for (size_t number = 0; number < network.processes.size(); ++number) {
+    Process& process = network.processes[number];
+    const std::map<const Expr*, isl::set> demand = demand_of(network, number, sizes);
+    std::map<const Expr*, ExprPtr> replaced;
+    for (const ExprPtr& node : in_evaluation_order(process.values)) {
+      Expr copy = *node;
+      for (ExprPtr& operand : copy.operands) operand = replaced.at(operand.get());
+      ExprPtr result = std::make_shared<const Expr>(copy);
+      if (const auto where = demand.find(node.get()); where != demand.end() && is_choice_on_counters(*node)) {
+        const isl::set test = fix_parameters(process.tests[node->operands[0]->slot], sizes);
+        if (where->second.is_subset(test)) result = copy.operands[1];
+        if (where->second.is_disjoint(test)) result = copy.operands[2];
+      }
+      replaced[node.get()] = result;
+    }
+    std::vector<ExprPtr> values;
+    for (const ExprPtr& value : process.values) values.push_back(replaced.at(value.get()));
+    process.values = std::move(values);
+  }
+}
+
+std::vector<bool> operands_used_unread(const Network& network, size_t process, const ParameterValues& sizes) {
+  const Process& node = network.processes[process];
+  std::vector<isl::set> unread(node.operands.size(), fix_parameters(node.domain, sizes));
+  for (const Channel& channel : network.channels) {
+    if (channel.consumer == process && !channel.is_order_only)
+      unread[channel.operand] =
+          unread[channel.operand].subtract(fix_parameters(channel.mapping.domain(), sizes));
+  }
+  std::vector<bool> result(node.operands.size());
+  for (const auto& [expr, where] : demand_of(network, process, sizes)) {
+    if (expr->op == Op::Operand && !where.is_disjoint(unread[expr->slot])) result[expr->slot] = true;
+  }
+  return result;
+}
+
+}  // namespace kpnc
