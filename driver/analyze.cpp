@@ -26,12 +26,6 @@ std::vector<ReportSection> sections_of(Compilation& compilation) {
   return sections;
 }
 
-std::string drawing_of(const Network& network) {
-  const TemporaryFolder folder;
-  write_file(folder / "network.dot", dot_report(network));
-  return run_tool_or_fail({"dot", "graphviz"}, {"-Tsvg", folder / "network.dot"}).output;
-}
-
 struct Format {
   const char* name;
   std::string (*print)(Compilation&);
@@ -48,6 +42,12 @@ constexpr Format kFormats[] = {
 };
 
 }  // namespace
+
+std::string drawing_of(const Network& network) {
+  const TemporaryFolder folder;
+  write_file(folder / "network.dot", dot_report(network));
+  return run_tool_or_fail({"dot", "graphviz"}, {"-Tsvg", folder / "network.dot"}).output;
+}
 
 std::vector<std::string> report_formats() {
   std::vector<std::string> names;

@@ -4,6 +4,7 @@
 
 #include "driver/commands.hpp"
 #include "driver/errors.hpp"
+#include "driver/synthesis.hpp"
 #include "driver/target.hpp"
 
 namespace kpnc {
@@ -137,6 +138,13 @@ void add_verify_options(CLI::App& app, Options& options) {
   app.add_option("--seed", options.seed, "Seeds the arguments that have no data (default: 1)");
 }
 
+void add_synth_options(CLI::App& app, Options& options) {
+  app.add_option("--device", options.device, "The FPGA")->check(CLI::IsMember(device_names()))->required();
+  app.add_flag("--channels-only", options.has_channels_only, "Each channel by itself, and no process");
+  app.add_option("--pins", options.pins, "The pin of each port, for the bitstream")->type_name("FILE.pcf");
+  app.add_option("-o", options.destination, "The folder for the results")->type_name("DIR")->required();
+}
+
 struct Command {
   const char* name;
   const char* help;
@@ -149,6 +157,7 @@ constexpr Command kCommands[] = {
     {"run", "Run the kernel on data", add_run_options, run_command},
     {"compile", "Write code for a target", add_compile_options, compile_command},
     {"verify", "Compare targets with the reference, bit for bit", add_verify_options, verify_command},
+    {"synth", "Synthesize the hardware, and report its size and clock", add_synth_options, synth_command},
 };
 
 int parse_and_run(std::vector<std::string> words) {

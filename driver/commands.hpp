@@ -11,8 +11,11 @@ namespace kpnc {
 int analyze_command(const Options& options);
 int compile_command(const Options& options);
 int run_command(const Options& options);
+int synth_command(const Options& options);
 int verify_command(const Options& options);
 
 std::vector<std::string> report_formats();
+// As SVG, by Graphviz.
+std::string drawing_of(const Network& network);
 
 }  // namespace kpnc

@@ -22,6 +22,7 @@ class Compilation {
   Compilation(Options options, Program program);
 
   const Options& options() const { return options_; }
+  bool is_verifying() const { return tracing_ == Tracing::On; }
   const std::vector<DataArray>& data() const { return data_; }  // From --input.
 
   // Whether the file is Leiden's XML, which holds no program. Then program() and linked() throw UserError.

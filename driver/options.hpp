@@ -32,14 +32,17 @@ struct Options {
   double clock_mhz = 100;
   bool has_rtl_channels = false;  // In the SystemC model.
 
-  std::string format = "text";       // analyze
-  std::vector<std::string> targets;  // run, compile and verify
-  std::string destination;           // -o
-  std::vector<NamedFile> outputs;    // run
-  std::string statistics;            // run
-  std::string trace;                 // run
-  uint64_t seed = 1;                 // verify
-  std::string against;               // verify
+  std::string format = "text";        // analyze
+  std::vector<std::string> targets;   // run, compile and verify
+  std::string destination;            // -o
+  std::vector<NamedFile> outputs;     // run
+  std::string statistics;             // run
+  std::string trace;                  // run
+  std::string device = "ice40-hx8k";  // synth
+  std::string pins;                   // synth
+  bool has_channels_only = false;     // synth
+  uint64_t seed = 1;                  // verify
+  std::string against;                // verify
 };
 
 // These read the values of options, and throw UsageError.

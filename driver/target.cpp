@@ -8,11 +8,9 @@ namespace kpnc {
 namespace {
 
 constexpr Target kTargets[] = {
-    {"reference", nullptr, run_reference},
-    {"pthread", compile_pthread, run_pthread},
-    {"mex", generate_mex, nullptr},
-    {"systemc", generate_systemc, run_systemc},
-    {"hls", generate_hls, run_hls},
+    {"reference", nullptr, run_reference}, {"pthread", compile_pthread, run_pthread},
+    {"mex", generate_mex, nullptr},        {"systemc", generate_systemc, run_systemc},
+    {"hls", generate_hls, run_hls},        {"verilog", generate_verilog, run_verilog},
 };
 
 }  // namespace

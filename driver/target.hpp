@@ -56,6 +56,8 @@ GeneratedFiles generate_systemc(Compilation& compilation);
 RunResult run_systemc(Compilation& compilation, const RunData& inputs);
 GeneratedFiles generate_hls(Compilation& compilation);
 RunResult run_hls(Compilation& compilation, const RunData& inputs);
+GeneratedFiles generate_verilog(Compilation& compilation);
+RunResult run_verilog(Compilation& compilation, const RunData& inputs);
 
 // Helpers for targets that run as a program of their own.
 

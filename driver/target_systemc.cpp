@@ -8,6 +8,7 @@
 #include "analysis/process_timing.hpp"
 #include "backend/systemc/systemc.hpp"
 #include "driver/test_bench.hpp"
+#include "driver/verilator.hpp"
 #include "transform/circuit/channel_circuit.hpp"
 
 namespace kpnc {
@@ -46,23 +47,7 @@ Words systemc_flags() {
 
 // Turns the channels into C++, and returns what the compiler needs to build that in.
 Words verilated_channels(const Kernel& kernel, const TemporaryFolder& folder) {
-  const Tool verilator{"verilator", "verilator"};
-  const std::string top = systemc::rtl_top(kernel);
-  run_tool_or_fail(verilator,
-                   {"--cc", "--prefix", "Vchannels", "--Mdir", "verilated", "-y", ".", top + ".sv"},
-                   {.folder = folder.path()});
-  std::string root = run_tool_or_fail(verilator, {"--getenv", "VERILATOR_ROOT"}).output;
-  root.erase(root.find_last_not_of('\n') + 1);
-  // One file, so that Verilator's headers are compiled once.
-  std::set<std::string> sources = {"verilated.cpp", "verilated_threads.cpp"};
-  for (const Path& file : std::filesystem::directory_iterator(folder / "verilated")) {
-    if (file.extension() == ".cpp") sources.insert(file.filename());
-  }
-  std::string whole;
-  for (const std::string& source : sources) whole += fmt::format("#include \"{}\"\n", source);
-  write_file(folder / "channels.cpp", whole);
-  return {"-I" + root + "/include", "-I" + root + "/include/vltstd", "-I" + folder / "verilated", "-pthread",
-          folder / "channels.cpp"};
+  return verilate(folder, {"--prefix", "Vchannels", "-y", ".", systemc::rtl_top(kernel) + ".sv"});
 }
 
 // So that the same run gives the same file.

@@ -1,0 +1,15 @@
+// What the commands that make hardware share.
+#pragma once
+
+#include "driver/compilation.hpp"
+#include "model/circuit.hpp"
+#include "transform/circuit/options.hpp"
+
+namespace kpnc {
+
+CircuitOptions circuit_options(const Options& options, const ParameterValues& sizes);
+
+// Prints its notes too.
+Circuit circuit_of(Compilation& compilation, const ParameterValues& sizes);
+
+}  // namespace kpnc

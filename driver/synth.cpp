@@ -1,0 +1,255 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "backend/c/writer.hpp"
+#include "backend/report/report.hpp"
+#include "backend/verilog/print_module.hpp"
+#include "backend/verilog/verilog.hpp"
+#include "driver/commands.hpp"
+#include "driver/errors.hpp"
+#include "driver/hardware.hpp"
+#include "driver/synthesis.hpp"
+#include "driver/test_bench.hpp"
+#include "model/table.hpp"
+#include "transform/circuit/build_circuit.hpp"
+#include "transform/circuit/channel_circuit.hpp"
+
+namespace kpnc {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSeeds = 3;
+
+struct Result {
+  Area area;
+  std::optional<Packing> packing;
+  std::optional<double> mhz;
+};
+
+void progress(const std::string& text) { fmt::print(stderr, "{}\n", text); }
+
+Json json_of(Json fields, const Result& result) {
+  fields.update({{"luts", result.area.luts},
+                 {"flip_flops", result.area.flip_flops},
+                 {"multipliers", result.area.multipliers},
+                 {"ram", result.area.rams}});
+  if (result.packing)
+    fields.update({{"cells", result.packing->cells}, {"fits", result.packing->excess.empty()}});
+  if (result.mhz) fields["mhz"] = *result.mhz;
+  return fields;
+}
+
+TableRow area_row(const TableRow& start, const Area& area) {
+  return start + TableRow{std::to_string(area.luts), std::to_string(area.flip_flops), area.ram_text()};
+}
+
+void finish(Compilation& compilation, GeneratedFiles files, Json json,
+            const std::vector<std::string>& lines) {
+  const Options& options = compilation.options();
+  Json report = {{"version", 1}, {"device", options.device}};
+  report.update(json);
+  files["synthesis.json"] = report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  const Network& network = compilation.network();
+  try {
+    files["report.html"] =
+        html_report(network, drawing_of(network), {{"Hardware on " + options.device, lines}});
+  } catch (const UserError& error) {
+    progress(fmt::format("There is no report.html: {}. {}", error.cause, error.way_out));
+  }
+  write_files(options.destination, files);
+  for (const std::string& line : lines) fmt::print("{}\n", line);
+}
+
+// The cells of the channel alone; its clock with a register on every port, as the median of the seeds.
+Result measure_channel(const Module& module, const Device& device, double goal_mhz) {
+  const TemporaryFolder folder;
+  GeneratedFiles files;
+  verilog::add_module(files, module);
+  const Module timed = with_registered_ports(module);
+  verilog::add_module(files, timed);
+  write_files(folder.path(), files);
+  Result result{synthesize(folder, module.name, device)};
+  if (!device.is_placed) return result;
+  result.packing = pack(folder, module.name);
+  if (!result.packing->excess.empty()) return result;
+  synthesize(folder, timed.name, device);
+  std::vector<std::optional<double>> clocks;
+  for (int seed = 1; seed <= kSeeds; ++seed) clocks.push_back(place(folder, timed.name, seed, goal_mhz));
+  std::sort(clocks.begin(), clocks.end());
+  result.mhz = clocks[kSeeds / 2];
+  return result;
+}
+
+int token_bits(Compilation& compilation, const Channel& channel) {
+  if (channel.is_order_only) return 1;
+  if (channel.token.kind != Kind::Opaque) return channel.token.bits();
+  const LinkedCode sizes{.opaque_sizes = compilation.linked().opaque_sizes()};
+  return std::max(8 * static_cast<int>(sizes.size_of(channel.token)), 1);
+}
+
+void synthesize_channels(Compilation& compilation, const Device& device) {
+  const Network& network = compilation.network();
+  const Timing timing = circuit_options(compilation.options(), {}).timing;
+  GeneratedFiles files;
+  Json channels = Json::array();
+  std::vector<TableRow> table = {{"channel", "type", "size", "bits", "LUTs", "flip-flops", "RAM"}};
+  if (device.is_placed) table[0] = table[0] + TableRow{"cells", "MHz"};
+  std::map<std::string, Result> known;  // By the module's text: many channels are alike.
+  for (size_t number = 0; number < network.channels.size(); ++number) {
+    const Channel& channel = network.channels[number];
+    const std::string type = channel.classification.type_name();
+    progress(fmt::format("[{}/{}] {} ({})", number + 1, network.channels.size(), channel.name, type));
+    const int bits = token_bits(compilation, channel);
+    ChannelCircuit circuit = channel_circuit(network, number, {}, {bits, evaluate(channel.size)}, timing);
+    verilog::add_module(files, circuit.module);
+    const std::string module = std::exchange(circuit.module.name, "channel");
+    circuit.module.description.clear();
+    const std::string text = verilog::print_module(circuit.module);
+    if (!known.contains(text))
+      known[text] = measure_channel(circuit.module, device, compilation.options().clock_mhz);
+
+    const Result& result = known.at(text);
+    channels.push_back(json_of({{"name", channel.name},
+                                {"module", module},
+                                {"type", type},
+                                {"size", circuit.capacity},
+                                {"bits", bits}},
+                               result));
+    table.push_back(
+        area_row({channel.name, type, std::to_string(circuit.capacity), std::to_string(bits)}, result.area));
+    if (!result.packing) continue;
+    table.back().push_back(std::to_string(result.packing->cells));
+    table.back().push_back(result.mhz ? fmt::format("{:.0f}", *result.mhz)
+                                      : "does not fit: " + result.packing->excess);
+  }
+  finish(compilation, std::move(files), {{"channels", channels}}, aligned(table));
+}
+
+struct Part {
+  std::string name;
+  std::string kind;
+  Area area;
+  double utilisation = 0;  // Its firings or tokens, over the firings of the busiest process.
+};
+
+std::vector<Part> parts_of(const Circuit& circuit, const std::map<std::string, Area>& areas) {
+  const auto area_of = [&](const Module& module) {
+    return areas.contains(module.name) ? areas.at(module.name) : Area{};
+  };
+  double most = 1;
+  for (const ProcessPart& process : circuit.processes)
+    most = std::max(most, static_cast<double>(process.firings));
+  std::vector<Part> parts;
+  for (const ProcessPart& process : circuit.processes)
+    parts.push_back(
+        {process.name, "process", area_of(process.module), static_cast<double>(process.firings) / most});
+  for (const ChannelPart& channel : circuit.channels) {
+    if (channel.module)
+      parts.push_back(
+          {channel.name, "channel", area_of(*channel.module), static_cast<double>(channel.reads) / most});
+  }
+  return parts;
+}
+
+[[noreturn]] void fail_too_large(const Kernel& kernel, const Device& device, const Packing& packing,
+                                 std::vector<Part> parts) {
+  // A RAM block is the same share of the device as so many logic cells.
+  constexpr int64_t kCellsForABlock = 240;
+  const auto share = [](const Part& part) {
+    int64_t blocks = 0;
+    for (const auto& [type, count] : part.area.rams) blocks += count;
+    return std::max({part.area.luts, part.area.flip_flops, blocks * kCellsForABlock});
+  };
+  std::ranges::stable_sort(parts, std::greater{}, share);
+  parts.resize(std::min<size_t>(parts.size(), 3));
+  std::vector<std::string> largest;
+  for (const Part& part : parts) {
+    largest.push_back(fmt::format("{} {} ({} LUTs, {} flip-flops, RAM: {})", part.kind, part.name,
+                                  part.area.luts, part.area.flip_flops, part.area.ram_text()));
+  }
+  throw UserError(kernel.location,
+                  fmt::format("{} does not fit on {}: it needs {}", kernel.name, device.name, packing.excess),
+                  fmt::format("Its largest parts are {}. Try smaller sizes, narrower classes, a lower "
+                              "--clock or another --device.",
+                              c::join(largest, "; ")));
+}
+
+// Tries seeds until one meets the clock. Returns the bitstream of the best.
+std::string place_design(const TemporaryFolder& folder, const std::string& top, const Options& options,
+                         Result& result) {
+  int best = 1;
+  for (int seed = 1; seed <= kSeeds; ++seed) {
+    progress(fmt::format("Placing and routing, with seed {}", seed));
+    const std::optional<double> mhz = place(folder, top, seed, options.clock_mhz, options.pins);
+    if (mhz > result.mhz) std::tie(best, result.mhz) = std::pair(seed, mhz);
+    if (!mhz || *mhz >= options.clock_mhz) break;
+  }
+  return bitstream(folder, top, best);
+}
+
+void synthesize_design(Compilation& compilation, const Device& device) {
+  const Options& options = compilation.options();
+  const Circuit circuit = circuit_of(compilation, {});
+  const std::string& top = circuit.top.name;
+  GeneratedFiles files = verilog::print_design(circuit);
+  const TemporaryFolder folder;
+  write_files(folder.path(), files);
+  progress("Synthesizing the parts");
+  const std::vector<Part> parts = parts_of(circuit, synthesize_parts(folder, top, device));
+  progress("Synthesizing the whole");
+  Result whole{synthesize(folder, top, device)};
+  files[top + "_netlist.v"] = read_file(folder / (top + "_netlist.v"));
+  if (device.is_placed) {
+    whole.packing = pack(folder, top);
+    if (!whole.packing->excess.empty()) fail_too_large(compilation.kernel(), device, *whole.packing, parts);
+    files[top + ".bin"] = place_design(folder, top, options, whole);
+  }
+
+  Json json = json_of({{"top", top}}, whole);
+  std::vector<TableRow> table = {{"part", "kind", "LUTs", "flip-flops", "RAM", "multipliers", "utilisation"}};
+  for (const Part& part : parts) {
+    json["parts"].push_back(
+        json_of({{"name", part.name}, {"kind", part.kind}, {"utilisation", part.utilisation}}, {part.area}));
+    table.push_back(
+        area_row({part.name, part.kind}, part.area) +
+        TableRow{std::to_string(part.area.multipliers), fmt::format("{:.0f}%", 100 * part.utilisation)});
+  }
+  table.push_back(area_row({top, "whole"}, whole.area) + TableRow{std::to_string(whole.area.multipliers)});
+  std::vector<std::string> lines = aligned(table);
+  if (whole.packing) lines.push_back(fmt::format("{} logic cells", whole.packing->cells));
+  if (whole.mhz) {
+    lines.back() +=
+        fmt::format(", at up to {:.1f} MHz{}", *whole.mhz,
+                    *whole.mhz < options.clock_mhz
+                        ? fmt::format(", which is less than the {} MHz asked for", options.clock_mhz)
+                        : "");
+  }
+  if (whole.packing && options.pins.empty())
+    lines.emplace_back("The pins were chosen freely. For a board, give --pins FILE.pcf.");
+  finish(compilation, std::move(files), json, lines);
+}
+
+}  // namespace
+
+int synth_command(const Options& options) {
+  const Device& device = device_named(options.device);
+  if (!options.pins.empty()) {
+    if (!device.is_placed || options.has_channels_only)
+      throw UsageError("--pins is for a whole design on ice40-hx8k");
+    read_file(options.pins);  // So that a wrong path shows before the long steps.
+  }
+  Compilation compilation(options);
+  require_fixed_sizes(compilation.kernel(), "hardware");
+  compilation.print_notes();
+  if (options.has_channels_only) {
+    synthesize_channels(compilation, device);
+  } else {
+    synthesize_design(compilation, device);
+  }
+  return 0;
+}
+
+}  // namespace kpnc

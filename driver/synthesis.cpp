@@ -1,0 +1,142 @@
+#include "driver/synthesis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "backend/c/writer.hpp"
+#include "driver/system/process.hpp"
+
+namespace kpnc {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr Device kDevices[] = {
+    {"ice40-hx8k", "synth_ice40", 1, false, true},
+    {"ecp5", "synth_ecp5", 1.2, true, false},
+    {"xc7", "synth_xilinx -family xc7 -noiopad", 2, true, false},
+};
+
+const Tool kNextpnr{"nextpnr-ice40", "nextpnr-ice40"};
+
+// Returns the modules of Yosys's `stat`. All names in the script are identifiers of our own making.
+Json run_yosys(const TemporaryFolder& folder, const std::string& top, const std::string& commands) {
+  const std::string script = fmt::format(
+      "read_verilog -defer -sv *.sv; hierarchy -top {0}; proc; select -assert-none t:$*latch*; {1}; "
+      "tee -q -o area.json stat -json",
+      top, commands);
+  run_tool_or_fail({"yosys", "yosys"}, {"-q", "-p", script}, {.folder = folder.path()});
+  return Json::parse(read_file(folder / "area.json")).at("modules");
+}
+
+void add_cells(Area& area, const Json& modules, const std::string& module, int64_t copies) {
+  for (const auto& [type, number] : modules.at(module).at("num_cells_by_type").items()) {
+    const int64_t count = copies * number.get<int64_t>();
+    const auto is = [&type = type](std::initializer_list<std::string_view> prefixes) {
+      return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return type.starts_with(prefix); });
+    };
+    if (modules.contains(type) || modules.contains("\\" + type)) {
+      add_cells(area, modules, modules.contains(type) ? type : "\\" + type, count);
+    } else if (is({"SB_LUT", "LUT", "INV", "CCU2"})) {
+      area.luts += is({"CCU2"}) ? 2 * count : count;
+    } else if (is({"SB_DFF", "TRELLIS_FF", "FD"})) {
+      area.flip_flops += count;
+    } else if (is({"MULT", "DSP"})) {
+      area.multipliers += count;
+    } else if (is({"SB_RAM", "DP16", "PDPW16", "TRELLIS_DPR", "RAM", "SRL"})) {
+      area.rams[type] += count;
+    }
+  }
+}
+
+Words nextpnr_arguments(const std::string& top) {
+  return {"--hx8k", "--package", "ct256", "--json", top + ".json", "--report", "placed.json", "--quiet"};
+}
+
+std::string placed_file(const std::string& top, int seed) { return fmt::format("{}_{}.asc", top, seed); }
+
+}  // namespace
+
+std::vector<std::string> device_names() {
+  std::vector<std::string> names;
+  for (const Device& device : kDevices) names.emplace_back(device.name);
+  return names;
+}
+
+const Device& device_named(std::string_view name) {
+  const Device* found = std::ranges::find(kDevices, name, &Device::name);
+  ensure(found != std::end(kDevices), "the command line checks the device");
+  return *found;
+}
+
+std::string Area::ram_text() const {
+  std::vector<std::string> parts;
+  for (const auto& [type, count] : rams) parts.push_back(fmt::format("{} {}", count, type));
+  return parts.empty() ? "none" : c::join(parts, " + ");
+}
+
+Area synthesize(const TemporaryFolder& folder, const std::string& top, const Device& device) {
+  const std::string commands =
+      fmt::format("{0} -top {1}{2}; write_json {1}.json; write_verilog -noattr {1}_netlist.v", device.command,
+                  top, device.name == "xc7" ? " -flatten" : "");
+  Area area;
+  add_cells(area, run_yosys(folder, top, commands), "\\" + top, 1);
+  return area;
+}
+
+std::map<std::string, Area> synthesize_parts(const TemporaryFolder& folder, const std::string& top,
+                                             const Device& device) {
+  // Flattens everything but the top module, whose instances are the parts.
+  const std::string commands = fmt::format("setattr -set keep_hierarchy 1 {1}/t:{1}_*; {0} -top {1}{2}",
+                                           device.command, top, device.name == "xc7" ? " -flatten" : "");
+  const Json modules = run_yosys(folder, top, commands);
+  std::map<std::string, Area> parts;
+  for (const auto& [name, module] : modules.items()) add_cells(parts[name.substr(1)], modules, name, 1);
+  return parts;
+}
+
+Packing pack(const TemporaryFolder& folder, const std::string& top) {
+  constexpr int64_t kPinsOfPackage = 206;
+  run_tool_or_fail(kNextpnr, nextpnr_arguments(top) + Words{"--pack-only"}, {.folder = folder.path()});
+  const Json use = Json::parse(read_file(folder / "placed.json")).at("utilization");
+  std::vector<std::string> excess;
+  for (const auto& [key, what] :
+       {std::pair("ICESTORM_LC", "logic cells"), {"ICESTORM_RAM", "RAM blocks"}, {"SB_IO", "pins"}}) {
+    const int64_t used = use.at(key).at("used");
+    const int64_t available =
+        std::string_view(what) == "pins" ? kPinsOfPackage : use.at(key).at("available").get<int64_t>();
+    if (used > available) excess.push_back(fmt::format("{} {}, of {}", used, what, available));
+  }
+  return {use.at("ICESTORM_LC").at("used"), c::join(excess, ", and ")};
+}
+
+std::optional<double> place(const TemporaryFolder& folder, const std::string& top, int seed, double goal_mhz,
+                            const std::string& pins) {
+  Words arguments =
+      nextpnr_arguments(top) +
+      Words{"--seed", std::to_string(seed),  "--freq", fmt::format("{}", goal_mhz), "--timing-allow-fail",
+            "--asc",  placed_file(top, seed)};
+  if (!pins.empty()) arguments = arguments + Words{"--pcf", std::filesystem::absolute(pins)};
+  const Outcome outcome = run_tool(kNextpnr, arguments, {.folder = folder.path()});
+  if (outcome.status != 0) {
+    const size_t start = outcome.errors.find("ERROR: ");
+    if (start == std::string::npos) throw InternalError("nextpnr-ice40 failed: " + outcome.errors);
+    const std::string cause = outcome.errors.substr(start + 7, outcome.errors.find('\n', start) - start - 7);
+    throw UserError(
+        {}, fmt::format("nextpnr cannot place {}: {}", top, cause),
+        pins.empty() ? "The device may be too full."
+                     : fmt::format("{} must give each port a pin of the CT256 package: set_io clk J3", pins));
+  }
+  const Json clocks = Json::parse(read_file(folder / "placed.json")).at("fmax");
+  return clocks.empty() ? std::nullopt : std::optional(clocks.front().at("achieved").get<double>());
+}
+
+std::string bitstream(const TemporaryFolder& folder, const std::string& top, int seed) {
+  run_tool_or_fail({"icepack", "fpga-icestorm"}, {placed_file(top, seed), "bitstream.bin"},
+                   {.folder = folder.path()});
+  return read_file(folder / "bitstream.bin");
+}
+
+}  // namespace kpnc
