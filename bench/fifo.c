@@ -47,7 +47,8 @@ static void drive(kpnc_progress (*resume)(kpnc_process*), kpnc_channel* channel)
   while (process.progress != KPNC_FINISHED) {
     process.budget = BATCH;
     process.progress = resume(&process);
-    if (process.progress == KPNC_WAITING) kpnc_relax();
+    // Looking again at once would take the counters' cache lines from the end that is working.
+    for (int spins = 0; process.progress == KPNC_WAITING && spins < 16; ++spins) kpnc_relax();
   }
   if (process.failure) abort();
 }
