@@ -45,7 +45,7 @@ constexpr Format kFormats[] = {
 
 std::string drawing_of(const Network& network) {
   const TemporaryFolder folder;
-  write_file(folder / "network.dot", dot_report(network));
+  write_file(folder / "network.dot", dot_report(network, Bundling::WhenCrowded));
   return run_tool_or_fail({"dot", "graphviz"}, {"-Tsvg", folder / "network.dot"}).output;
 }
 

@@ -23,7 +23,11 @@ class Page {
   // Call this before source(), which shows the files that the cards point into.
   std::string cards() {
     std::string text;
-    for (size_t at = 0; at < network_.channels.size(); ++at) text += card(at);
+    std::vector<std::string> arrows(network_.channels.size());
+    for (const Arrow& arrow : arrows_of(network_, Bundling::WhenCrowded)) {
+      for (const size_t channel : arrow.channels) arrows[channel] = arrow.id;
+    }
+    for (size_t at = 0; at < arrows.size(); ++at) text += card(at, arrows[at]);
     for (size_t at = 0; at < network_.processes.size(); ++at) {
       std::string lines = line_id(network_.processes[at].location);
       for (const Location& statement : network_.processes[at].statements) lines += ' ' + line_id(statement);
@@ -71,17 +75,18 @@ class Page {
                        escape_markup(caption));
   }
 
-  std::string card(size_t number) {
+  std::string card(size_t number, const std::string& arrow) {
     const Channel& channel = network_.channels[number];
     const bool has_data = !channel.is_order_only;
     const size_t type = type_number(channel);
     const std::string written = line_id(channel.written_at);
     const std::string read = line_id(channel.read_at);
     std::string text = fmt::format(
-        "<article class=\"channel\" tabindex=\"0\" data-id=\"c{}\" data-type=\"{}\" data-from=\"p{}\" "
+        "<article class=\"channel\" tabindex=\"0\" data-id=\"c{}\" data-arrow=\"{}\" data-type=\"{}\" "
+        "data-from=\"p{}\" "
         "data-to=\"p{}\" data-written=\"{}\" data-read=\"{}\" style=\"--type:{}\">\n<div>",
-        number, has_data ? kChannelTypes[type] : "order", channel.producer, channel.consumer, written, read,
-        has_data ? type_colour(type) : kOrderOnlyColour);
+        number, arrow, has_data ? kChannelTypes[type] : "order", channel.producer, channel.consumer, written,
+        read, has_data ? type_colour(type) : kOrderOnlyColour);
     text += fmt::format("<h3>{} <span class=\"type\">{}</span></h3>\n<p>{} &rarr; {}</p>\n",
                         escape_markup(channel.name), has_data ? kChannelTypes[type] : "order only",
                         escape_markup(network_.processes[channel.producer].name),

@@ -25,9 +25,12 @@ struct ReportSection {
 
 std::string text_report(const Network& network, const std::vector<ReportSection>& sections = {});
 std::string json_report(const Network& network, const std::vector<ReportSection>& sections = {});
-// For Graphviz. Process k has the id "pK" in the drawing, and channel k the id "cK".
-std::string dot_report(const Network& network);
-// One page that needs no other file. `drawing` is the SVG that Graphviz makes of dot_report.
+
+// Whether, in a crowded graph, channels of one type between the same two processes share an arrow.
+enum class Bundling : uint8_t { Never, WhenCrowded };
+// For Graphviz.
+std::string dot_report(const Network& network, Bundling bundling = Bundling::Never);
+// One page that needs no other file. `drawing` is the SVG that Graphviz makes of a bundling dot_report.
 std::string html_report(const Network& network, const std::string& drawing,
                         const std::vector<ReportSection>& sections = {});
 // Leiden's SADG XML. Each process needs its `time`. Throws UserError for a number beyond the format's 32

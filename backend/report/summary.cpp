@@ -70,6 +70,22 @@ std::string_view type_colour(size_t type) {
   return kColours[type];
 }
 
+std::vector<Arrow> arrows_of(const Network& network, Bundling bundling) {
+  const bool bundles = bundling == Bundling::WhenCrowded && network.channels.size() > kMostArrows;
+  std::map<std::array<size_t, 3>, size_t> numbers;
+  std::vector<Arrow> arrows;
+  for (size_t at = 0; at < network.channels.size(); ++at) {
+    const Channel& channel = network.channels[at];
+    const size_t kind = !bundles ? at : channel.is_order_only ? kChannelTypes.size() : type_number(channel);
+    const auto [entry, is_new] = numbers.insert({{channel.producer, channel.consumer, kind}, arrows.size()});
+    if (is_new) arrows.emplace_back();
+    Arrow& arrow = arrows[entry->second];
+    arrow.channels.push_back(at);
+    arrow.id = fmt::format("{}{}", is_new ? 'c' : 'b', arrow.channels[0]);
+  }
+  return arrows;
+}
+
 Totals totals_of(const Network& network) {
   Totals totals;
   Sum size;

@@ -19,6 +19,15 @@ std::string_view type_meaning(size_t type);
 std::string_view type_colour(size_t type);
 inline constexpr std::string_view kOrderOnlyColour = "#808b96";
 
+// More arrows than this make a graph crowded, and their labels would hide it.
+inline constexpr size_t kMostArrows = 40;
+
+struct Arrow {
+  std::string id;  // In the drawing: "cK" for channel k alone, and "bK" for a bundle. Process k is "pK".
+  std::vector<size_t> channels;
+};
+std::vector<Arrow> arrows_of(const Network& network, Bundling bundling);
+
 // Of the channels that carry data.
 struct Totals {
   size_t channels = 0;

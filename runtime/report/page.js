@@ -11,11 +11,11 @@ const processLines = new Map(all(".process").map(({ dataset }) => [dataset.id, d
 const canvas = byId("canvas");
 const drawing = canvas.querySelector("svg");
 
-let selection = ""; // The id of a channel, a process or a source line.
+let selection = ""; // The id of a channel, a bundle of channels, a process or a source line.
 let shownType = "";
 
 function touches({ dataset }, id) {
-  return [dataset.id, dataset.from, dataset.to, dataset.written, dataset.read].includes(id);
+  return [dataset.id, dataset.arrow, dataset.from, dataset.to, dataset.written, dataset.read].includes(id);
 }
 
 function render() {
@@ -32,12 +32,12 @@ function render() {
 
   const lit = new Set([selection]);
   for (const { dataset } of chosen ? [chosen] : cards.filter((card) => !card.hidden)) {
-    lit.add(dataset.id).add(dataset.from).add(dataset.to);
+    lit.add(dataset.arrow).add(dataset.from).add(dataset.to);
   }
   const isNarrowed = Boolean(selection || shownType || words);
   for (const shape of shapes) {
     shape.classList.toggle("dimmed", isNarrowed && !lit.has(shape.id));
-    shape.classList.toggle("selected", shape.id === selection);
+    shape.classList.toggle("selected", shape.id === (chosen?.dataset.arrow ?? selection));
   }
 
   for (const line of all(".written, .read, .marked")) line.classList.remove("written", "read", "marked");
@@ -51,7 +51,8 @@ function render() {
 }
 
 function select(id) {
-  selection = byId(id)?.matches(".node, .edge, .linked") ? id : "";
+  const exists = byId(id)?.matches(".node, .edge, .linked") || cards.some((card) => card.dataset.id === id);
+  selection = exists ? id : "";
   history.replaceState(null, "", "#" + selection);
   render();
   for (const element of all(".written, .read, .marked, .selected")) {

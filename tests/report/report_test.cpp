@@ -91,6 +91,18 @@ TEST_CASE("names stay text in dot") {
   CHECK(holds(dot_report(network), R"(p0 -> p1 [id="c0", label=" a&quot;\\\l)"));
 }
 
+TEST_CASE("like channels share an arrow in a crowded drawing") {
+  Network network = two_processes();
+  CHECK(dot_report(network, Bundling::WhenCrowded) == dot_report(network));
+  network.channels.insert(network.channels.end(), 99, Channel(network.channels[0]));
+  const std::string graph = dot_report(network, Bundling::WhenCrowded);
+  CHECK(holds(graph, R"([id="b0", label=" 100 channels)"));
+  CHECK(holds(graph, R"([id="c1", label=" turned)"));
+  CHECK(!holds(graph, "c101"));
+  CHECK(holds(dot_report(network), R"([id="c101", tooltip=)"));
+  CHECK(holds(html_report(network, "<svg/>"), R"(data-id="c101" data-arrow="b0")"));
+}
+
 TEST_CASE("the page holds the source as text, and a card for each channel") {
   Network network = two_processes();
   network.channels[1].written_at = network.processes[0].location;
