@@ -13,8 +13,8 @@ Words verilate(const TemporaryFolder& folder, const Words& arguments) {
   root.erase(root.find_last_not_of('\n') + 1);
   // One file, so that Verilator's headers are compiled once.
   std::set<std::string> sources = {"verilated.cpp", "verilated_threads.cpp"};
-  for (const Path& file : std::filesystem::directory_iterator(folder / "verilated")) {
-    if (file.extension() == ".cpp") sources.insert(file.filename());
+  for (const auto& entry : std::filesystem::directory_iterator(folder / "verilated")) {
+    if (entry.path().extension() == ".cpp") sources.insert(entry.path().filename());
   }
   std::string whole;
   for (const std::string& source : sources) whole += fmt::format("#include \"{}\"\n", source);

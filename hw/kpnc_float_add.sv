@@ -59,6 +59,8 @@ module kpnc_float_add #(
   kpnc_stage #(WIDE + EXPONENT + 5, 4, STEPS, LATENCY) add (
       clk, enable, {sum, exponent_3 + 1'b1, flags_3}, {sum_4, exponent_4, flags_4});
 
-  kpnc_float_finish #(.EXPONENT(EXPONENT), .FRACTION(FRACTION), .WIDTH(WIDE + 2), .STEPS(STEPS), .LATENCY(LATENCY)) finish (
+  kpnc_float_finish #(
+      .EXPONENT(EXPONENT), .FRACTION(FRACTION), .WIDTH(WIDE + 2), .STEPS(STEPS), .LATENCY(LATENCY)
+  ) finish (
       clk, enable, flags_4[2], flags_4[1], flags_4[0], {2'b0, exponent_4}, sum_4, result);
 endmodule

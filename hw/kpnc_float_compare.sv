@@ -18,5 +18,6 @@ module kpnc_float_compare #(
                    && !(b[FRACTION+:EXPONENT] == '1 && b[FRACTION-1:0] != '0);
   assign is_equal = a == b || {a[SIGN-1:0], b[SIGN-1:0]} == '0;
   assign is_less = a[SIGN] != b[SIGN] ? a[SIGN] : a[SIGN] != (a[SIGN-1:0] < b[SIGN-1:0]);
-  kpnc_stage #(2, 1, 1, LATENCY) stage (clk, enable, {is_ordered && is_less && !is_equal, is_ordered && is_equal}, result);
+  kpnc_stage #(2, 1, 1, LATENCY) stage (
+      clk, enable, {is_ordered && is_less && !is_equal, is_ordered && is_equal}, result);
 endmodule

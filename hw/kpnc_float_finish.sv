@@ -27,7 +27,8 @@ module kpnc_float_finish #(
   logic sign_3, is_infinite_3, is_nan_3;
 
   kpnc_float_normalize #(WIDTH, SCALE_BITS, MOST_ZEROS, 3, STEPS - 5, STEPS, LATENCY) normalize (
-      clk, enable, significand, exponent, {sign, is_infinite, is_nan}, normal, scale, {sign_3, is_infinite_3, is_nan_3});
+      clk, enable, significand, exponent, {sign, is_infinite, is_nan},
+      normal, scale, {sign_3, is_infinite_3, is_nan_3});
 
   // How far a subnormal result moves right.
   logic [WIDTH+KEPT-1:0] padded;
@@ -47,7 +48,8 @@ module kpnc_float_finish #(
   assign field = is_tiny || is_zero ? '0 : scale[EXPONENT-1:0];
   kpnc_stage #(KEPT + SHIFT_BITS + EXPONENT + 4, STEPS - 2, STEPS, LATENCY) measure (
       clk, enable,
-      {padded[WIDTH+:KEPT], padded[WIDTH-1:0] != '0, shift, field, sign_3, is_infinite_3 || is_nan_3 || is_huge, is_nan_3},
+      {padded[WIDTH+:KEPT], padded[WIDTH-1:0] != '0, shift, field,
+       sign_3, is_infinite_3 || is_nan_3 || is_huge, is_nan_3},
       {kept_4, sticky_4, shift_4, field_4, sign_4, is_special_4, is_nan_4});
 
   logic [FRACTION-1:0] fraction, fraction_5;

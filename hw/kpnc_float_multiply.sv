@@ -51,7 +51,8 @@ module kpnc_float_multiply #(
       localparam int PLACE = k < 2 ? 0 : (k - 2) * ROW_BITS;
       kpnc_stage #(2 * FACTOR + PARTIAL + SUM + SIDE, k + 1, STEPS, LATENCY) stage (
           clk, enable,
-          {row[k-1].factor, row[k-1].rest >> ROW_BITS, PARTIAL'(row[k-1].factor) * PARTIAL'(row[k-1].rest[ROW_BITS-1:0]),
+          {row[k-1].factor, row[k-1].rest >> ROW_BITS,
+           PARTIAL'(row[k-1].factor) * PARTIAL'(row[k-1].rest[ROW_BITS-1:0]),
            row[k-1].sum + (SUM'(row[k-1].partial) << PLACE), row[k-1].side},
           {factor, rest, partial, sum, side});
     end
@@ -62,7 +63,9 @@ module kpnc_float_multiply #(
 
   assign unused = &{row[ROWS+1].factor, row[ROWS+1].rest, row[ROWS+1].partial, row[ROWS+1].sum};
   assign last_side = row[ROWS+1].side;
-  kpnc_float_finish #(.EXPONENT(EXPONENT), .FRACTION(FRACTION), .WIDTH(2 * FACTOR), .STEPS(STEPS), .LATENCY(LATENCY)) finish (
+  kpnc_float_finish #(
+      .EXPONENT(EXPONENT), .FRACTION(FRACTION), .WIDTH(2 * FACTOR), .STEPS(STEPS), .LATENCY(LATENCY)
+  ) finish (
       clk, enable, last_side[SIDE-1], last_side[SIDE-2], last_side[SIDE-3], last_side[EXPONENT+1:0],
       row[ROWS+1].sum[2*FACTOR-1:0], result);
 endmodule

@@ -20,7 +20,8 @@ module kpnc_float_normalize #(
   localparam int LEVELS = MOST_ZEROS > 1 ? $clog2(MOST_ZEROS + 1) : 1;
 
   // Tries the shifts by 2**high down to 2**low, and notes each that it takes.
-  function automatic logic [WIDTH+LEVELS-1:0] shifted(input logic [WIDTH+LEVELS-1:0] start, input int high, input int low);
+  function automatic logic [WIDTH+LEVELS-1:0] shifted(
+      input logic [WIDTH+LEVELS-1:0] start, input int high, input int low);
     logic [WIDTH-1:0] bits;
     logic [LEVELS-1:0] zeros;
     {bits, zeros} = start;

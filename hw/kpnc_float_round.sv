@@ -29,7 +29,8 @@ module kpnc_float_round #(
   assign magnitude = a_1[SIGN-1:0];
   assign unit = is_small_1 ? {BIAS, FRACTION'(0)} : ~dropped_1 & (dropped_1 << 1);
   assign is_inexact = (magnitude & dropped_1) != '0;
-  assign has_half = is_small_1 ? a_1[FRACTION+:EXPONENT] == BIAS - 1'b1 : (magnitude & dropped_1 & ~(dropped_1 >> 1)) != '0;
+  assign has_half = is_small_1 ? a_1[FRACTION+:EXPONENT] == BIAS - 1'b1
+                               : (magnitude & dropped_1 & ~(dropped_1 >> 1)) != '0;
   assign is_past_half = is_small_1 ? a_1[FRACTION-1:0] != '0 : (magnitude & (dropped_1 >> 1)) != '0;
   assign is_odd = !is_small_1 && (magnitude & unit) != '0;
   assign goes_up = MODE == 0 ? is_inexact && a_1[SIGN]

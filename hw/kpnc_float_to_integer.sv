@@ -35,5 +35,6 @@ module kpnc_float_to_integer #(
   kpnc_stage #(BITS + 1, 2, 3, LATENCY) shift (
       clk, enable, {sign_1, is_zero_1 ? BITS'(0) : whole | {BITS{is_huge_1}}}, {sign_2, magnitude_2});
 
-  kpnc_stage #(BITS + 1, 3, 3, LATENCY) negate (clk, enable, sign_2 ? -{1'b0, magnitude_2} : {1'b0, magnitude_2}, result);
+  kpnc_stage #(BITS + 1, 3, 3, LATENCY) negate (
+      clk, enable, sign_2 ? -{1'b0, magnitude_2} : {1'b0, magnitude_2}, result);
 endmodule

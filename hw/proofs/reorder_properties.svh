@@ -37,7 +37,8 @@ always_comb begin
     assume (write_position == write_at[POSITION_BITS-1:0]);
     assume (read_position == read_at[POSITION_BITS-1:0]);
     assume (read_keep_from == keep_from[POSITION_BITS-1:0]);
-    if (write_valid) assume (write_at >= written && write_at >= oldest && write_at < written + SKIP && write_at < HORIZON);
+    if (write_valid) assume (write_at >= written && write_at < written + SKIP);
+    if (write_valid) assume (write_at >= oldest && write_at < HORIZON);
     if (read_valid) assume (read_at >= oldest && read_at < oldest + SIZE);
     // What is read is written sooner or later, and no position is given up before it has been read.
     if (read_valid && read_at == watched && watched < written) assume (has_watched);

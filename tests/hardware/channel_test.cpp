@@ -41,8 +41,7 @@ const std::vector<std::string> kMappings = {
     "{ [x, y] -> [floor((floor(x / 3) + y) / 5)] : 0 <= x, y < 10 }",
     "{ [x, y] -> [(x + y) mod 7] : 0 <= x < 12 and 0 <= 3y <= x + 5 }",
     // Pieces, and holes in the reads or the writes.
-    "{ [x, y] -> [x, y] : 0 <= x, y < 6 and x mod 2 = 0; [x, y] -> [x, 5 - y] : 0 <= x, y < 6 and x mod 2 = "
-    "1 }",
+    "{ [x, y] -> [x, z] : 0 <= x, y < 6 and (x mod 2 = 0 and z = y or x mod 2 = 1 and z = 5 - y) }",
     "{ [x, y] -> [max(0, min(9, x + y))] : 0 <= x < 10 and -2 <= y <= 2 }",
     "{ [x, y] -> [y, x] : 0 <= x, y < 8 and (x = 0 or x = 7 or y = 0 or y = 7) }",
     "{ [x] -> [40 - x] : 0 <= x < 40 and x mod 5 < 2 }",

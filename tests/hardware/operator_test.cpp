@@ -1,6 +1,7 @@
 // The floating-point operators against the host, and random expression graphs against the evaluator.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -80,7 +81,10 @@ class RandomKernel {
     }
     INFO(listing);
     check_with_all_tools(folder, "random");
-    CHECK(run_in_icarus(folder, 0) <= kFirings + circuit.processes[0].stages + 4);
+    // A sink has stages of its own if it turns a whole number into a float.
+    const auto slowest_sink =
+        std::ranges::max(std::span(circuit.processes).subspan(1), {}, &ProcessPart::stages);
+    CHECK(run_in_icarus(folder, 0) <= kFirings + circuit.processes[0].stages + slowest_sink.stages + 4);
   }
 
  private:
