@@ -1,5 +1,6 @@
 #include "transform/circuit/demand.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace kpnc {
@@ -23,9 +24,10 @@ std::map<const Expr*, isl::set> demand_of(const Network& network, size_t number,
     if (channel.producer == number && !channel.is_order_only)
       want(process.values[channel.value], fix_parameters(channel.mapping.range(), sizes));
   }
-  const std::vector<ExprPtr> order = in_evaluation_order(process.values);
-  for (auto at = order.rbegin(); at != order.rend(); ++at) {
-    const Expr& node = **at;
+  std::vector<ExprPtr> users_first = in_evaluation_order(process.values);
+  std::reverse(users_first.begin(), users_first.end());
+  for (const ExprPtr& value : users_first) {
+    const Expr& node = *value;
     if (!demand.contains(&node)) continue;
     const isl::set where = demand.at(&node);
     if (is_choice_on_counters(node)) {

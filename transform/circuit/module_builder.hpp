@@ -42,8 +42,8 @@ class ModuleBuilder {
   Net copy(Net net, std::vector<Net> inputs);
 
   Net constant(WideInt value);
-  // The low bits, read as a number in `range`, which is all that they can hold or all that can occur.
-  Net resize(Net net, const Range& range);
+  // The low bits, read as a number in `to`, which is all that they can hold or all that can occur.
+  Net resize(Net net, const Range& to);
   Net low_bits(Net net, int count) { return resize(net, Range::of_bits(count)); }
   Net bit(Net net, int which) { return low_bits(shift_right(net, which), 1); }
   Net shift_left(Net net, int amount);
@@ -71,7 +71,7 @@ class ModuleBuilder {
 
  private:
   Net append(Cell cell);
-  Net shared(Cell cell);
+  Net shared(Cell made);
   Net bitwise(Gate gate, Net a, Net b);
   Net less_than_constant(Net net, WideInt bound);
 
