@@ -60,8 +60,8 @@ class Printer {
     c::Names members;
     if (setup.sizes.empty()) size_members_ = c::claim_parameters(members, kernel_);
     for (const auto& [name, member] : size_members_) parameters_[name] = "frame.sizes." + member;
-    for (size_t at = 0; at < kernel_.states.size(); ++at)
-      states_.push_back("frame." + names_.claim(kernel_.states[at].name + "_state"));
+    for (const State& state : kernel_.states)
+      states_.push_back("frame." + names_.claim(state.name + "_state"));
     for (const Process& process : network.processes)
       classes_.push_back(names_.claim("Process_" + process.name));
     // Members of the top module. Their endings keep them from hiding those of sc_module.
