@@ -225,10 +225,13 @@ Tensor range(Target& target, const Tensor& first, const Tensor& step, const Tens
 }
 
 Tensor concatenated(Target& target, size_t dimension, Values parts) {
-  // [] is left out, and has no say in the class. Other empty parts are left out if they do not fit.
-  std::erase_if(parts, [](const Tensor& part) {
+  // [] is left out, but makes truths numbers. Other empty parts are left out if they do not fit.
+  const size_t left_out = std::erase_if(parts, [](const Tensor& part) {
     return part.kind == Class{} && holds(have_same_shape(part.shape, {0, 0}));
   });
+  for (Tensor& part : parts) {
+    if (left_out > 0 && part.kind.type == Kind::Bool) part = converted(part, {});
+  }
   if (parts.size() <= 1) return parts.empty() ? Tensor() : parts[0];
   const Class kind = concatenated_class(parts);
   const auto solid =

@@ -116,6 +116,9 @@ void Lowering::branch_and_join(const Condition& condition, const Names& assigned
                         std::inserter(wanted, wanted.end()));
   std::map<std::string, Form> agreed;
   while (true) {
+    scope_.locals = before;
+    std::map<std::string, Storage> meeting_places;
+    for (const auto& [name, form] : agreed) meeting_places.emplace(name, scope_.home_for(name, form.layout));
     std::array<std::optional<Locals>, 2> ends;
     const auto run_side = [&](size_t side) {
       scope_.locals = before;
@@ -123,11 +126,11 @@ void Lowering::branch_and_join(const Condition& condition, const Names& assigned
       for (const std::string& name : wanted) {
         const Local* local = scope_.find(name);
         if (agreed.contains(name)) {
-          scope_.settle(name, agreed.at(name).layout);
+          scope_.settle(name, meeting_places.at(name));
           scope_.locals[name].value.has_uncertain_class = agreed.at(name).has_uncertain_class;
-        } else if (local && !local->value.closure && !condition.is_static() &&
+        } else if (local && !local->home && !local->value.closure && !condition.is_static() &&
                    !session_.decisions.traced.contains(name)) {
-          scope_.settle(name, scope_.natural_layout(*local));
+          scope_.settle(name, scope_.home_for(name, scope_.natural_layout(*local)));
         }
       }
       ends[side] = scope_.locals;

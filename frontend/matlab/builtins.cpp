@@ -71,8 +71,8 @@ Values matches(Call& call) {
 void add_classes(Builtins& builtins) {
   for (const char* name : {"double", "single", "logical", "char", "int8", "uint8", "int16", "uint16", "int32",
                            "uint32", "int64", "uint64"}) {
-    builtins[name] = {1, 1,
-                      [](Call& call) { return Values{cast(call.arguments[0], *class_named(call.name))}; }};
+    builtins[name] = {
+        1, 1, [](Call& call) { return Values{cast(call.arguments[0], *class_named(call.name))}; }, true};
   }
   builtins["cast"] = {
       2, 3, [](Call& call) { return Values{cast(call.arguments[0], class_argument(call, 1, {}))}; }};
@@ -132,7 +132,8 @@ size_t Call::dimension(size_t at) const {
 
 size_t Call::dimension_or_first(size_t at, const Tensor& value) const {
   if (at < arguments.size()) return dimension(at);
-  if (const std::optional<size_t> along = value.vector_dimension(); along && !value.is_scalar())
+  if (const std::optional<size_t> along = value.vector_dimension();
+      along && !value.is_scalar() && !value.count().is(0))
     return *along;
   size_t first = 0;
   while (first < value.shape.size() && value.shape[first].is(1)) ++first;

@@ -26,6 +26,7 @@ struct Builtin {
   size_t fewest_arguments;
   size_t most_arguments;
   std::function<Values(Call&)> apply;
+  bool is_elementwise = false;
 };
 
 using Builtins = std::map<std::string, Builtin>;

@@ -10,7 +10,8 @@ using Formula = std::function<Scalar(const Operands&, const RunTimeCheck&)>;
 enum class ResultClass : uint8_t { OfOperands, Logical };
 
 Builtin on_elements(size_t arity, const Formula& formula, ResultClass result = ResultClass::OfOperands) {
-  return {arity, arity, [=](Call& call) {
+  return {arity, arity,
+          [=](Call& call) {
             if (result == ResultClass::OfOperands) check_classes(call.target, call.arguments);
             Values operands;
             for (const Tensor& argument : call.arguments) operands.push_back(numeric(argument));
@@ -18,7 +19,8 @@ Builtin on_elements(size_t arity, const Formula& formula, ResultClass result = R
                                       [formula, check = call.target.run_time_check()](const Operands& x) {
                                         return formula(x, check);
                                       })};
-          }};
+          },
+          true};
 }
 
 template <typename Compute>

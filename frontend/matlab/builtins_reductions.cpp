@@ -42,12 +42,20 @@ Lanes lanes_of(Call& call, size_t at) {
   Shape result = value.shape;
   result.resize(std::max(result.size(), dimension + 1), 1);
   result[dimension] = 1;
+  // A list that starts as [] sums to a scalar whether or not it has grown.
+  if (value.vector_dimension() == dimension && !value.count().is(0)) result.assign(result.size(), 1);
   return {value, dimension, result, {value.extent(dimension)}};
 }
 
 Values fold(Call& call) {
   const bool is_test = call.name == "any" || call.name == "all";
   if (!is_test) check_classes(call.target, {call.arguments[0]});
+  const std::string last = call.arguments.size() > 1 ? call.option(call.arguments.size() - 1) : "";
+  if (last == "double") call.arguments[0] = call_builtin("double", call.target, {call.arguments[0]}, 1)[0];
+  if (last == "double" || last == "default" ||
+      (last == "native" && call.arguments[0].kind.type != Kind::Bool))
+    call.arguments.pop_back();
+  if (call.arguments.size() > 2) call.unsupported();
   const Lanes lanes = lanes_of(call, 1);
   Class kind = lanes.source.kind;
   kind.type = arithmetic_type(kind.type, kind.type);
@@ -297,7 +305,7 @@ Values sort(Call& call) {
 }  // namespace
 
 void add_reductions(Builtins& builtins) {
-  for (const char* name : {"sum", "prod", "any", "all"}) builtins[name] = {1, 2, fold};
+  for (const char* name : {"sum", "prod", "any", "all"}) builtins[name] = {1, 3, fold};
   for (const char* name : {"cumsum", "cumprod", "cummin", "cummax"}) builtins[name] = {1, 2, running_total};
   builtins["min"] = builtins["max"] = {1, 3, extremes};
   builtins["mtimes"] = {2, 2, matrix_product};

@@ -102,7 +102,7 @@ bool Lowering::is_built_in(const std::string& name) {
 
 bool Lowering::has_no_effect(const Node& node) {
   const Names names = names_in(node);
-  return variable_of(node) == "coder" ||
+  return variable_of(node).starts_with("coder.") ||
          std::any_of(names.begin(), names.end(), [&](const std::string& name) {
            if (dropped_.contains(name)) return true;
            if (!kDropped.contains(name) || !is_built_in(name)) return false;
@@ -186,6 +186,16 @@ Values Lowering::call(const std::string& name, const Values& arguments, size_t c
     const Callee function = session_.sources.find_library_function(name);
     if (function.routine) return invoke(function, arguments, count);
   }
+  const auto field = callee_.routine->assignments.lower_bound(name + ".");
+  if (name.find('.') != std::string::npos ||
+      (field != callee_.routine->assignments.end() && field->starts_with(name + "."))) {
+    refuse(fmt::format(
+               "'{}' has no value here: a struct can only be used by the fields that this function assigns",
+               name),
+           "Pass each field as an argument or a result of its own.");
+  }
+  if (name == "cell" || name == "struct")
+    refuse(fmt::format("this use of {} is not supported", name), "Use numeric arrays.");
   if (kDropped.contains(name))
     refuse(fmt::format("calls of {} are dropped, so its result cannot be used", name));
   if (name.starts_with("rand")) {
@@ -258,12 +268,9 @@ Values Lowering::invoke(const Callee& callee, const Values& arguments, size_t re
     refuse(fmt::format("{} calls itself, and recursion is not static", routine.name),
            "Write it with a while loop, in a sub-function, which then runs as one firing.");
   }
-  const bool takes_more = !routine.parameters.empty() && routine.parameters.back() == "varargin";
-  if (arguments.size() > routine.parameters.size() - (takes_more ? 1 : 0) ||
-      result_count > routine.results.size()) {
-    refuse(fmt::format("{} is {} with {} arguments and {} results", routine.name,
-                       callee.is_library || takes_more ? "not supported" : "not defined", arguments.size(),
-                       result_count));
+  if (arguments.size() > routine.parameters.size() || result_count > routine.results.size()) {
+    refuse(fmt::format("{} is not {} with {} arguments and {} results", routine.name,
+                       callee.is_library ? "supported" : "defined", arguments.size(), result_count));
   }
   if (!target_.is_program()) return call_inline(callee, arguments, result_count);
 

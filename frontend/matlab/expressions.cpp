@@ -7,17 +7,12 @@
 #include "frontend/matlab/builtins.hpp"
 #include "frontend/matlab/flow.hpp"
 #include "frontend/matlab/lowering.hpp"
+#include "frontend/matlab/shorthands.hpp"
 
 namespace kpnc::matlab {
 namespace {
 
 using NodeKind = Node::Kind;
-
-bool is_same_syntax(const Node& a, const Node& b) {
-  return a.kind == b.kind && a.text == b.text && a.number == b.number &&
-         std::equal(a.children.begin(), a.children.end(), b.children.begin(), b.children.end(),
-                    is_same_syntax);
-}
 
 // uint64(18446744073709551615) keeps the digits that a double would lose.
 std::optional<Tensor> long_literal(const Node& application) {
@@ -63,13 +58,21 @@ Values Lowering::evaluate_many(const Node& node, size_t count) {
     case NodeKind::Matrix: return {evaluate_brackets(node)};
     case NodeKind::Lambda:
     case NodeKind::Handle: return {make_closure(node)};
-    case NodeKind::Cell:
     case NodeKind::CellIndex:
+      if (variable_of(node) == "varargin" && node.children.size() == 2) {
+        const Selector which = evaluate_selectors(node, read_variable(node.children[0], true).shape)[0];
+        if (which)
+          return {read_variable(
+              name_node(varargin_name(target_.to_constant(*which, "the subscript")), node.location), false)};
+      }
+      [[fallthrough]];
+    case NodeKind::Cell:
       refuse(fmt::format("{} a cell array, whose members may each have their own class and size",
                          node.kind == NodeKind::Cell ? "this is" : "'" + variable_of(node) + "' is used as"),
              "Keep the members in the rows or pages of one array, padded with zeros to one length.");
     case NodeKind::Field:
-      refuse("structs are not supported", "Use a variable or an argument for each field.");
+      refuse("arrays of structs and computed field names are not supported",
+             "Use a variable or an argument for each field.");
     default: refuse("'~' stands for an unwanted result, and has no value");
   }
 }

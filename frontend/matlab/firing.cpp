@@ -154,15 +154,45 @@ class Interface {
   Function function_;
 };
 
-Storage result_storage(StepTarget& steps, Lowering& lowering, const std::string& name, size_t number) {
-  const Tensor value = lowering.result(number);
+// Whether the block assigns elements of the variable on every path, at subscripts that look up nothing.
+bool always_fills(const Block& block, const std::string& name) {
+  const std::function<bool(const Node&)> is_arithmetic = [&](const Node& node) {
+    return node.kind != Node::Kind::Apply &&
+           std::all_of(node.children.begin(), node.children.end(), is_arithmetic);
+  };
+  const auto fills = [&](const Node& target) {
+    return target.kind == Node::Kind::Apply && target.children[0].text == name &&
+           std::all_of(target.children.begin(), target.children.end(), is_arithmetic);
+  };
+  return std::any_of(block.begin(), block.end(), [&](const Command& command) {
+    if (command.kind == Command::Kind::If)
+      return always_fills(command.body, name) && always_fills(command.otherwise, name);
+    if (command.kind == Command::Kind::For)
+      return command.stop_flags.empty() && always_fills(command.body, name);
+    return !(command.value.kind == Node::Kind::Matrix && command.value.children.empty()) &&
+           std::any_of(command.targets.begin(), command.targets.end(), fills);
+  });
+}
+
+Storage result_storage(StepTarget& steps, Lowering& lowering, const Routine& routine, size_t number) {
+  const std::string& name = routine.results[number];
+  Tensor value = lowering.result(number);
   const Local& local = *lowering.scope().find(name);
   if (value.has_uncertain_class && value.kind.type == Kind::F64) throw UncertainClass(steps.here);
   if (local.home && !local.home->layout.is_growable) return *local.home;
-  const Layout layout = steps.layout_for(value.kind, value.shape);
+  Layout layout = steps.layout_for(value.kind, value.shape);
   if (layout.is_growable || value.closure) {
-    throw NotStatic(steps.here, fmt::format("the size of its result '{}' depends on data", name),
-                    "Create the result at its largest size, and return the count of elements beside it.");
+    // One that a for loop grows reaches the bound that the loop's range sets.
+    const auto is_open = [](const Index& extent) { return extent.is(StepTarget::kDefaultCapacity); };
+    if (!always_fills(routine.body, name) || std::any_of(layout.shape.begin(), layout.shape.end(), is_open)) {
+      throw NotStatic(steps.here, fmt::format("the size of its result '{}' is not fixed", name),
+                      "Create the result at its largest size, and return the count of elements beside it.");
+    }
+    steps.require(have_same_shape(value.shape, layout.shape),
+                  {fmt::format("in {}, create '{}' at its full size before assigning its elements",
+                               routine.name, name)});
+    layout.is_growable = false;
+    value.shape = layout.shape;
   }
   const Storage storage = steps.allocate(name, layout);
   steps.write_all(storage, value);
@@ -187,7 +217,7 @@ Firing lower_function(Session& session, const Callee& callee, const Values& argu
   }
   lowering.run(arguments.size(), result_count);
   for (size_t at = 0; at < result_count; ++at)
-    firing.outputs.push_back({result_storage(steps, lowering, routine.results[at], at)});
+    firing.outputs.push_back({result_storage(steps, lowering, routine, at)});
   for (const auto& [key, storage] : steps.persistent()) {
     firing.persistent.push_back(key);
     firing.inputs.push_back({storage});

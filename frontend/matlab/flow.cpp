@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace kpnc::matlab {
 namespace {
 
@@ -135,21 +137,22 @@ Names find_live_at_loop(Command& loop) {
 
 // From the variables that are live after the block to those that are live before it.
 Names find_live(Block& block, Names live) {
-  for (auto command = block.rbegin(); command != block.rend(); ++command) {
-    command->live_after = live;
-    if (is_loop(*command)) {
-      live = find_live_at_loop(*command);
+  for (size_t at = block.size(); at-- > 0;) {
+    Command& command = block[at];
+    command.live_after = live;
+    if (is_loop(command)) {
+      live = find_live_at_loop(command);
       continue;
     }
-    if (command->kind == CommandKind::If) {
-      live = find_live(command->body, command->live_after);
-      add(live, find_live(command->otherwise, command->live_after));
+    if (command.kind == CommandKind::If) {
+      live = find_live(command.body, command.live_after);
+      add(live, find_live(command.otherwise, command.live_after));
     }
-    for (const Node& target : command->targets) live.erase(target.text);
-    for (const Node& target : command->targets) {
+    for (const Node& target : command.targets) live.erase(target.text);
+    for (const Node& target : command.targets) {
       if (target.kind != Node::Kind::Name) add(live, names_in(target));
     }
-    add(live, names_in(command->value));
+    add(live, names_in(command.value));
   }
   return live;
 }
@@ -175,6 +178,16 @@ Names names_in(const Node& node) {
     names.insert(node.children[1].text);
   }
   return names;
+}
+
+bool shares_a_name(const Names& a, const Names& b) {
+  return std::any_of(a.begin(), a.end(), [&](const std::string& name) { return b.contains(name); });
+}
+
+bool is_same_syntax(const Node& a, const Node& b) {
+  return a.kind == b.kind && a.text == b.text && a.number == b.number &&
+         std::equal(a.children.begin(), a.children.end(), b.children.begin(), b.children.end(),
+                    is_same_syntax);
 }
 
 std::string variable_of(const Node& target) {

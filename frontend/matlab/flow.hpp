@@ -12,7 +12,10 @@ void prepare_flow(Routine& routine);
 // The names that the expression mentions, other than the parameters of its anonymous functions.
 Names names_in(const Node& node);
 
-// The variable of "a", "a(i)" or "a.b". Empty for '~'.
+bool shares_a_name(const Names& a, const Names& b);
+bool is_same_syntax(const Node& a, const Node& b);
+
+// The variable of "a" or "a(i)". Empty for '~'.
 std::string variable_of(const Node& target);
 
 }  // namespace kpnc::matlab

@@ -175,7 +175,11 @@ Index operator*(const Index& a, const Index& b) {
   if (a.is(0) || b.is(1)) return a;
   if (b.is(0) || a.is(1)) return b;
   if (a.constant() && b.constant()) return bounded(Wide{a.least_} * b.least_);
-  if (a.is_static() && b.is_static() && (a.constant() || b.constant())) {
+  // Each piece of one factor has to be a constant.
+  const auto is_stepwise = [](const Index& x) {
+    return !x.function_ || isl_pw_aff_is_cst(x.function_->get()) == isl_bool_true;
+  };
+  if (a.is_static() && b.is_static() && (is_stepwise(a) || is_stepwise(b))) {
     return Index::on_functions<Index>(a, b, [](const auto& x, const auto& y) { return x.mul(y); });
   }
   const auto [least, most] = std::minmax({Wide{a.least_} * b.least_, Wide{a.least_} * b.most_,

@@ -28,8 +28,12 @@ class LoopLowering {
     std::optional<Local> before;  // Nothing if it has no value, or none that matters.
     bool is_traced = false;       // Its value is strands[0].
     std::optional<Form> form;     // Otherwise, once known. If that is growable, the strands are its extents.
+    std::optional<Storage> home;  // Of that form, in the present attempt.
     std::vector<Strand> strands;
     std::optional<Local> at_end;
+    // "best = 0" before the loop may do as well in the class that a branch gives it. One trial, in which it
+    // counts as that constant, finds the class.
+    enum class Probe : uint8_t { NotYet, Now, Done } probe = Probe::NotYet;
   };
 
   enum class Outcome : uint8_t { Holds, Revised, NeedsPeeling };
@@ -41,7 +45,9 @@ class LoopLowering {
   void unroll_while();
   void run_range(const Progression& range);
   void run_iteration(const Index& counter);
+  // Whether no flag has stopped the loop, and whether a while loop then runs again.
   Condition goes_on();
+  Condition next_test();
 
   // In loop_state.cpp. Without a range it is a while loop in a function.
   void iterate(const std::optional<Progression>& range);
@@ -49,8 +55,10 @@ class LoopLowering {
   std::vector<Carried> find_carried(const Condition& runs) const;
   Outcome attempt(const std::optional<Progression>& range);
   void enter(Carried& carried);
+  static Index extent_at_start(const Carried& carried, size_t dimension);
   void start_iteration(const Carried& carried, const Condition& is_later);
   Outcome end_iteration(Carried& carried);
+  Outcome keep_stored(Carried& carried, const Local& end);
   void set_form(Carried& carried, const Form& form);
   Outcome check_strands();
   void leave(const Carried& carried, const Condition& runs);

@@ -71,8 +71,15 @@ void LoopLowering::enter(Carried& carried) {
   if (carried.is_traced) return;
   if (carried.before && !carried.form)
     set_form(carried, {scope_.natural_layout(*carried.before), carried.before->value.has_uncertain_class});
-  if (carried.form && (carried.before || carried.form->layout.is_growable))
-    scope_.settle(carried.name, carried.form->layout);
+  carried.home.reset();
+  if (!carried.form) return;
+  carried.home = scope_.home_for(carried.name, carried.form->layout);
+  if (carried.before || carried.form->layout.is_growable) scope_.settle(carried.name, *carried.home);
+}
+
+Index LoopLowering::extent_at_start(const Carried& carried, size_t dimension) {
+  const Index& extent = carried.strands[dimension].at_start;
+  return extent.is_static() ? extent.simplified() : StepTarget::recorded_extent(*carried.home, dimension);
 }
 
 void LoopLowering::start_iteration(const Carried& carried, const Condition& is_later) {
@@ -84,13 +91,12 @@ void LoopLowering::start_iteration(const Carried& carried, const Condition& is_l
           traced_value(carried.strands[0].at_start, known->value.kind), {}, is_defined};
     }
   } else if (carried.form) {
-    const Storage home = scope_.home_for(carried.name, carried.form->layout);
+    const Storage& home = *carried.home;
     Shape shape = home.layout.shape;
-    for (size_t at = 0; at < carried.strands.size(); ++at) {
-      const Index& extent = carried.strands[at].at_start;
-      shape[at] = extent.is_static() ? extent.simplified() : StepTarget::recorded_extent(home, at);
-    }
+    for (size_t at = 0; at < carried.strands.size(); ++at) shape[at] = extent_at_start(carried, at);
     scope_.locals[carried.name] = {contents(*carried.form, shape), home, is_defined};
+    if (carried.probe == Carried::Probe::Now)
+      scope_.locals[carried.name].value.uniform = carried.before->value.uniform;
   }
 }
 
@@ -98,6 +104,8 @@ LoopLowering::Outcome LoopLowering::end_iteration(Carried& carried) {
   const std::string& name = carried.name;
   const bool was_known = carried.at_end.has_value();
   const bool is_read = loop_.carried.contains(name);
+  // What was cleared grows again from nothing.
+  if (carried.before && !scope_.find(name)) scope_.locals[name] = {};
   if (!scope_.find(name) || scope_.find(name)->value.closure) return Outcome::Holds;
   const Local end = *scope_.find(name);
   carried.at_end = end;
@@ -110,6 +118,20 @@ LoopLowering::Outcome LoopLowering::end_iteration(Carried& carried) {
     carried.strands[0].at_end = *traceable(end);
     return carried.before || was_known || !is_read ? Outcome::Holds : Outcome::Revised;
   }
+  const bool is_mixed = end.value.has_uncertain_class && end.value.kind.type == Kind::F64;
+  if (is_mixed && carried.probe == Carried::Probe::NotYet && carried.before &&
+      carried.before->value.uniform) {
+    carried.probe = Carried::Probe::Now;
+    return Outcome::Revised;
+  }
+  const bool was_probed = carried.probe == Carried::Probe::Now;
+  if (was_probed) carried.probe = Carried::Probe::Done;
+  return std::max(keep_stored(carried, end), was_probed ? Outcome::Revised : Outcome::Holds);
+}
+
+LoopLowering::Outcome LoopLowering::keep_stored(Carried& carried, const Local& end) {
+  const std::string& name = carried.name;
+  const bool is_read = loop_.carried.contains(name);
   const bool had_form = carried.form.has_value();
   Form form{scope_.natural_layout(end), end.value.has_uncertain_class};
   if (had_form) {
@@ -137,8 +159,9 @@ LoopLowering::Outcome LoopLowering::end_iteration(Carried& carried) {
       form.has_uncertain_class != carried.form->has_uncertain_class) {
     set_form(carried, form);
     if (had_form || is_read || form.layout.is_growable) return Outcome::Revised;
+    carried.home = scope_.home_for(name, form.layout);
   }
-  scope_.settle(name, form.layout);
+  scope_.settle(name, *carried.home);
   for (size_t at = 0; at < carried.strands.size(); ++at)
     carried.strands[at].at_end = scope_.find(name)->value.extent(at);
   return Outcome::Holds;
@@ -220,25 +243,34 @@ void LoopLowering::leave(const Carried& carried, const Condition& runs) {
     if (carried.before) scope_.locals[carried.name] = *carried.before;
     return;
   }
-  if (!iterations_) return start_iteration(carried, true);
-  const Condition is_defined = carried.before ? carried.before->is_defined || runs : runs;
+
+  const Condition is_defined = !iterations_     ? true
+                               : carried.before ? carried.before->is_defined || runs
+                                                : runs;
   std::vector<Index> numbers;
-  for (const Strand& strand : carried.strands)
-    numbers.push_back(iterations_->after(strand.before, strand.at_end));
+  for (const Strand& strand : carried.strands) {
+    // In a function, the loop is left at the start of an iteration.
+    numbers.push_back(iterations_ ? iterations_->after(strand.before, strand.at_end)
+                                  : extent_at_start(carried, numbers.size()));
+  }
   if (carried.is_traced) {
     scope_.locals[carried.name] = {traced_value(numbers[0], carried.at_end->value.kind), {}, is_defined};
     return;
   }
   Form form = *carried.form;
   const Tensor& last = carried.at_end->value;
-  if (form.has_uncertain_class && !last.has_uncertain_class && last.kind == form.layout.kind &&
-      Index::of(runs).outside_loops()) {
+  // After an iteration, it has the class that the iteration gave it.
+  const bool has_last_class = (form.has_uncertain_class || last.kind.type != form.layout.kind.type) &&
+                              !last.has_uncertain_class && !is_void(last) && Index::of(runs).outside_loops();
+  if (has_last_class) {
     target_.require(runs,
                     fmt::format("the loop does not run, which leaves '{}' another class", carried.name));
     form.has_uncertain_class = false;
   }
-  scope_.locals[carried.name] = {contents(form, numbers.empty() ? form.layout.shape : numbers),
-                                 scope_.home_for(carried.name, form.layout), is_defined};
+  scope_.locals[carried.name] = {contents(form, numbers.empty() ? form.layout.shape : numbers), carried.home,
+                                 is_defined};
+  if (has_last_class && last.kind.type != form.layout.kind.type)
+    scope_.assign(carried.name, converted(scope_.read(carried.name), last.kind));
 }
 
 // The first iteration is lowered by itself, where it gives a variable the class or the shape that it then

@@ -11,28 +11,28 @@ namespace kpnc::matlab {
 namespace {
 
 constexpr int64_t kMostUnrolledIterations = 2048;
-constexpr int64_t kMostSimulatedIterations = 1'000'000;
+constexpr int64_t kMostSimulatedIterations = 100'000;
 
-bool shares_a_name(const Names& a, const Names& b) {
-  return std::any_of(a.begin(), a.end(), [&](const std::string& name) { return b.contains(name); });
-}
-
-// The statements of the body that the condition depends on, if they all are plain assignments outside
-// branches.
-std::optional<std::vector<const Command*>> slice_of(const Command& loop) {
-  Names names = names_in(loop.value);
-  std::vector<const Command*> slice;
+// The statements that assign the names, and those that they depend on. Nothing if one of them is a loop or
+// assigns elements.
+std::optional<Block> slice_of(const Block& block, Names& names) {
+  Block slice;
   for (size_t known = 0; known < names.size();) {
     known = names.size();
     slice.clear();
-    for (const Command& command : loop.body) {
+    for (const Command& command : block) {
       if (!shares_a_name(command.assigned, names)) continue;
-      if (command.kind != Command::Kind::Assign || command.targets.size() != 1 ||
-          command.targets[0].kind != Node::Kind::Name) {
-        return std::nullopt;
-      }
+      const auto is_whole = [](const Node& target) { return target.kind != Node::Kind::Apply; };
+      const bool is_plain = command.kind == Command::Kind::Assign &&
+                            std::all_of(command.targets.begin(), command.targets.end(), is_whole);
+      if (!is_plain && command.kind != Command::Kind::If) return std::nullopt;
       names.merge(names_in(command.value));
-      slice.push_back(&command);
+      const std::optional<Block> body = slice_of(command.body, names);
+      const std::optional<Block> otherwise = slice_of(command.otherwise, names);
+      if (!body || !otherwise) return std::nullopt;
+      slice.push_back(command);
+      slice.back().body = *body;
+      slice.back().otherwise = *otherwise;
     }
   }
   return slice;
@@ -130,13 +130,14 @@ void LoopLowering::run_range(const Progression& range) {
 // "while k <= n ... k = k + 1" runs over a range.
 std::optional<Progression> LoopLowering::counting_range(std::string& variable) {
   const Node& test = loop_.value;
-  const auto slice = slice_of(loop_);
-  if (!slice || slice->size() != 1 || test.kind != Node::Kind::Operator ||
-      !Names{"lt", "le", "gt", "ge"}.contains(test.text)) {
+  Names names = names_in(test);
+  const std::optional<Block> slice = slice_of(loop_.body, names);
+  if (!slice || slice->size() != 1 || slice->front().targets.size() != 1 ||
+      test.kind != Node::Kind::Operator || !Names{"lt", "le", "gt", "ge"}.contains(test.text)) {
     return std::nullopt;
   }
-  variable = slice->front()->targets[0].text;
-  const Node& update = slice->front()->value;
+  variable = slice->front().targets[0].text;
+  const Node& update = slice->front().value;
   const auto is_variable = [&](const Node& node) {
     return node.kind == Node::Kind::Name && node.text == variable;
   };
@@ -163,19 +164,26 @@ std::optional<Progression> LoopLowering::counting_range(std::string& variable) {
   return Progression{*parts[0].at({}).whole(), step, last};
 }
 
+Condition LoopLowering::next_test() {
+  const Condition is_running = goes_on();
+  return is_running.constant() == true ? lowering_.evaluate_condition(loop_.value, true) : is_running;
+}
+
 // "while t < stop ... t = t + dt" is run here, on constants, to count its iterations.
 std::optional<int64_t> LoopLowering::simulated_count() {
-  const auto slice = slice_of(loop_);
+  Names names = names_in(loop_.value);
+  names.insert(loop_.stop_flags.begin(), loop_.stop_flags.end());
+  const std::optional<Block> slice = slice_of(loop_.body, names);
   if (!slice) return std::nullopt;
   const Locals before = scope_.locals;
   const Scope::Homes homes = scope_.homes;
   const Target::Action undo = target_.checkpoint();
   std::optional<int64_t> count;
   for (int64_t done = 0; done < kMostSimulatedIterations; ++done) {
-    const Condition test = lowering_.evaluate_condition(loop_.value, true);
+    const Condition test = next_test();
     if (test.constant() == false) count = done;
     if (test.constant() != true) break;
-    for (const Command* command : *slice) lowering_.execute(*command);
+    lowering_.execute(*slice);
   }
   undo();
   scope_.locals = before;
@@ -185,8 +193,7 @@ std::optional<int64_t> LoopLowering::simulated_count() {
 
 void LoopLowering::unroll_while() {
   for (int64_t done = 0; done < kMostUnrolledIterations; ++done) {
-    Condition test = goes_on();
-    if (test.constant() == true) test = lowering_.evaluate_condition(loop_.value, true);
+    const Condition test = next_test();
     target_.here = location_;
     if (!test.constant()) target_.not_static(test.expr(), "the condition of this while loop");
     if (test.constant() == false) return;

@@ -87,6 +87,10 @@ class Lowering {
   void execute(const Command& command);
   void execute_assignment(const Command& command);
   void assign(const Node& target, const Tensor& value);
+  bool assign_under_mask(const Node& target, const Node& value);
+  std::optional<Node> unmasked(const Node& node, const Node& mask, const Shape& shape);
+  // After its elements were assigned, a persistent variable has to be at `home` still.
+  void keep_persistent(const std::string& name, const std::optional<Storage>& home);
   void declare_persistent(const std::string& name);
   void assign_persistent(const std::string& name, const Tensor& value);
   Storage persistent_storage(const std::string& key, const Layout& layout);

@@ -175,8 +175,7 @@ class KernelLowering {
         kernel().arguments.push_back({names[at]});
       }
     }
-    if (!names.empty() && names.back() == "varargin" && given < names.size())
-      lowering_.scope().assign("varargin", Tensor());
+
     return given;
   }
 

@@ -7,6 +7,7 @@
 
 #include "frontend/matlab/flow.hpp"
 #include "frontend/matlab/lexer.hpp"
+#include "frontend/matlab/shorthands.hpp"
 
 namespace kpnc::matlab {
 namespace {
@@ -39,6 +40,7 @@ const Operators kUpdates = {{"+=", "plus"},   {"-=", "minus"},  {"*=", "mtimes"}
 const std::map<std::string, CommandKind> kJumps = {
     {"break", CommandKind::Break}, {"continue", CommandKind::Continue}, {"return", CommandKind::Return}};
 constexpr int kDeepestNesting = 200;
+constexpr int kMostOperators = 1000;
 
 class Parser {
  public:
@@ -138,6 +140,7 @@ class Parser {
     }
     routine.name = parse_name().text;
     if (accept("(")) routine.parameters = parse_names(")");
+    expand_varargin(routine);
     while (skip_separators(), is_word("arguments") && is_separator(1)) parse_arguments_block(routine.body);
     for (Command& command : parse_block()) routine.body.push_back(std::move(command));
     if (!accept("end")) accept("endfunction");
@@ -182,9 +185,10 @@ class Parser {
   }
 
   void parse_command(Block& block) {
+    operators_ = 0;
     if (is_word("do") && is_separator(1)) return parse_do_until(block);
     if (peek().kind != Token::Kind::Keyword) {
-      block.push_back(parse_simple_command());
+      append_expanded(block, parse_simple_command());
       if (!is_separator() && !ends_block()) fail_here("the end of the statement");
       return;
     }
@@ -324,6 +328,13 @@ class Parser {
     check_target(target.children[0]);
   }
 
+  // Each operator makes the tree one deeper.
+  const Token& take_operator() {
+    if (++operators_ > kMostOperators)
+      throw UserError(peek().location, "this expression is too long", "Split it into several statements.");
+    return take();
+  }
+
   Node parse_expression() {
     const Nesting nesting(*this);
     return parse_level(0);
@@ -334,7 +345,7 @@ class Parser {
     if (kLevels[level].empty()) return parse_range(level + 1);
     Node left = parse_level(level + 1);
     while (is_in(kLevels[level]) && !(is_step() && is_separator(2))) {
-      const Token& symbol = take();
+      const Token& symbol = take_operator();
       Node both = operator_node(kLevels[level].at(symbol.text), {}, symbol.location);
       if (level < 2) both.kind = level == 0 ? NodeKind::OrElse : NodeKind::AndAlso;
       both.children.push_back(std::move(left));
@@ -347,7 +358,7 @@ class Parser {
   Node parse_range(size_t level) {
     Node left = parse_level(level);
     while (is(":")) {
-      const Location location = take().location;
+      const Location location = take_operator().location;
       left = operator_node("colon", {left, parse_level(level)}, location);
       if (accept(":")) left.children.push_back(parse_level(level));
     }
@@ -366,7 +377,7 @@ class Parser {
   Node parse_powers() {
     Node left = parse_postfix();
     while (is_in(kPowers) || is_in(kTransposes)) {
-      const Token& symbol = take();
+      const Token& symbol = take_operator();
       left = kPowers.contains(symbol.text)
                  ? operator_node(kPowers.at(symbol.text), {left, parse_prefixed(&Parser::parse_postfix)},
                                  symbol.location)
@@ -379,7 +390,7 @@ class Parser {
 
   Node parse_suffixes(Node left) {
     while (is("(") || is("{") || is(".")) {
-      const std::string& symbol = take().text;
+      const std::string& symbol = take_operator().text;
       Node whole{NodeKind::Field, left.location, "", {left}};
       if (symbol != ".") {
         whole.kind = symbol == "(" ? NodeKind::Apply : NodeKind::CellIndex;
@@ -387,7 +398,9 @@ class Parser {
       } else if (accept("(")) {
         parse_list(")");
       } else {
-        whole.text = parse_name().text;
+        const std::string field = parse_name().text;
+        // A field of a scalar struct is a variable of its own.
+        if (left.kind == NodeKind::Name) whole = name_node(left.text + "." + field, left.location);
       }
       left = std::move(whole);
     }
@@ -414,7 +427,9 @@ class Parser {
         continue;
       }
       if (std::exchange(starts_row, false)) matrix.children.push_back({NodeKind::Row, peek().location});
+      const int outer = operators_;
       matrix.children.back().children.push_back(parse_expression());
+      operators_ = outer;
       if (!is(",") && !is(";") && !is(closing)) fail_here(fmt::format("',', ';' or '{}'", closing));
     }
     return matrix;
@@ -450,6 +465,7 @@ class Parser {
   std::vector<Token> tokens_;
   size_t at_ = 0;
   int depth_ = 0;
+  int operators_ = 0;  // In the present statement.
   int open_do_loops_ = 0;
 };
 

@@ -5,12 +5,13 @@
 
 #include <algorithm>
 
+#include "frontend/matlab/flow.hpp"
 #include "model/context.hpp"
 
 namespace kpnc::matlab {
 namespace {
 
-constexpr size_t kMostStatements = 5000;
+constexpr size_t kMostStatements = 1500;
 
 std::string quoted_list(const Names& names) {
   std::string text;
@@ -166,7 +167,10 @@ void ProgramTarget::store(const std::vector<Write>& writes, const std::vector<Ex
     for (size_t at = 0; at < depth(); ++at) {
       if (state_.loops[at].command) origin.loops.emplace(at, state_.loops[at].command);
     }
-    state_.origins[array].add(origin);
+    // What a scalar held before no longer counts.
+    Origin& kept = state_.origins[array];
+    if (assignments.back().subscripts.empty() && !is_guarded()) kept = {.variables = kept.variables};
+    kept.add(origin);
     if (const auto grown = state_.grown.find(array); grown != state_.grown.end() && !is_trial) {
       grown->second = grown->second.unite(tuple_of(known(), assignments.back().subscripts).as_map().range());
     }
@@ -362,6 +366,11 @@ Origin ProgramTarget::origin_of(const ExprPtr& value) {
       if (is_involved) origin.loops.emplace(at, state_.loops[at].command);
     }
   }
+  // A loop may carry a value from a later statement, which has not been lowered yet.
+  for (size_t at = 0; at < depth(); ++at) {
+    const Command* loop = state_.loops[at].command;
+    if (loop && shares_a_name(loop->assigned, origin.variables)) origin.loops.emplace(at, loop);
+  }
   return origin;
 }
 
@@ -381,22 +390,25 @@ void ProgramTarget::not_static(const ExprPtr& value, const std::string& what) {
                                 quoted_list({kernel().parameters.begin(), kernel().parameters.end()})),
                     fmt::format("Fix them, as in --param {}=8, or give the arguments with --input.", first));
   }
-  if (data.empty()) {
-    throw NotStatic(here, what + " is not affine in the loop counters, and the loops cannot be unrolled",
-                    as_one_firing);
-  }
   Names read;
   for (const ExprPtr& node : in_evaluation_order(std::vector{value})) {
     if (node->op != Op::Operand || !state_.reads.contains(node->slot)) continue;
     const size_t array = state_.reads.at(node->slot).array;
     const Array& source = kernel().arrays[array];
-    if (!source.is_input && !state_.origins[array].arguments.empty() && !data.contains(source.name))
+    const bool is_to_blame = data.empty() || !state_.origins[array].arguments.empty();
+    if (!source.is_input && is_to_blame && !data.contains(source.name) && source.name != kUnnamed)
       read.insert(source.name);
   }
-  throw NotStatic(here,
-                  fmt::format("{} depends on {}the data in {}", what,
-                              read.empty() ? "" : quoted_list(read) + ", and so on ", quoted_list(data)),
-                  as_one_firing);
+  std::string cause = fmt::format("depends on {}the data in {}",
+                                  read.empty() ? "" : quoted_list(read) + ", and so on ", quoted_list(data));
+  if (data.empty()) {
+    cause = read.empty()
+                ? "is not affine in the loop counters"
+                : fmt::format(
+                      "depends on {}, which cannot be followed as an affine function of the loop counters",
+                      quoted_list(read));
+  }
+  throw NotStatic(here, what + " " + cause, as_one_firing);
 }
 
 Program ProgramTarget::finish() && {

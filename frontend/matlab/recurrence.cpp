@@ -8,6 +8,7 @@ namespace kpnc::matlab {
 namespace {
 
 constexpr unsigned long kBudget = 500'000;
+constexpr int64_t kLongestPeriod = 8;
 
 isl::pw_aff or_else(const isl::pw_aff& partial, const isl::pw_aff& otherwise) {
   return partial.union_add(otherwise.subtract_domain(partial.domain()));
@@ -26,30 +27,51 @@ isl::map Iterations::earlier() const {
   return pairs;
 }
 
+isl::multi_aff Iterations::shift(int64_t by) const {
+  return tuple_space(rank_).identity_multi_aff_on_domain().set_at(
+      static_cast<int>(rank_) - 1, coordinate(rank_, rank_ - 1).add_constant(to_val(by)));
+}
+
 bool Iterations::carries_over(const Index& at_start, const Index& at_end) const {
   if (!at_start.is_static() || !at_end.is_static()) return false;
-  const isl::multi_aff next = tuple_space(rank_).identity_multi_aff_on_domain().set_at(
-      static_cast<int>(rank_) - 1, coordinate(rank_, rank_ - 1).add_constant(to_val(step_)));
+  const isl::multi_aff next = shift(step_);
   const isl::set agreeing = at_start.as_function(rank_).pullback(next).eq_set(at_end.as_function(rank_));
   return all_.intersect(all_.preimage(next)).is_subset(agreeing);
 }
 
-// Where the change is one constant, its iterations are taken to be evenly spaced.
-std::optional<isl::pw_aff> Iterations::sum_of(const isl::pw_aff& change) const {
+// How many earlier iterations lie in the set, if its iterations are evenly spaced.
+std::optional<isl::pw_aff> Iterations::count_earlier(const isl::set& some) const {
   const int last = static_cast<int>(rank_) - 1;
-  std::optional<isl::pw_aff> sum = constant_on(rank_, 0);
+  const isl::map counted = earlier().intersect_range(some);
+  if (counted.is_empty()) return constant_on(rank_, 0);
+  const isl::val spacing = some.stride(last).max(to_val(step_));
+  if (!counted.intersect_domain(some).domain().is_subset(some.preimage(shift(-to_int(spacing)))))
+    return std::nullopt;
+  const isl::pw_aff span = counted.lexmax_pw_multi_aff().at(last).sub(counted.lexmin_pw_multi_aff().at(last));
+  return span.scale_down(spacing).floor().add_constant(1);
+}
+
+std::optional<isl::pw_aff> Iterations::sum_of(const isl::pw_aff& change) const {
+  const auto sum_over = [&](const isl::set& piece, int64_t period) {
+    std::optional<isl::pw_aff> sum = constant_on(rank_, 0);
+    for (int64_t rest = 0; sum && rest < period; ++rest) {
+      const auto count = count_earlier(
+          piece.intersect(coordinate(rank_, rank_ - 1).mod(period).eq_set(constant_on(rank_, rest))));
+      sum = count ? std::optional(sum->union_add(*count).coalesce()) : std::nullopt;
+    }
+    return sum;
+  };
+  std::optional<isl::pw_aff> total = constant_on(rank_, 0);
   change.foreach_piece([&](const isl::set& piece, const isl::multi_aff& value) {
     const std::optional<int64_t> amount = constant_of(isl::pw_aff(value.at(0)).intersect_domain(piece));
-    if (!amount) sum.reset();
-    if (!sum || amount == 0) return;
-    const isl::map counted = earlier().intersect_range(piece);
-    if (counted.is_empty()) return;
-    const isl::pw_aff span =
-        counted.lexmax_pw_multi_aff().at(last).sub(counted.lexmin_pw_multi_aff().at(last));
-    const isl::val spacing = piece.stride(last).max(to_val(step_));
-    sum = sum->union_add(span.scale_down(spacing).floor().add_constant(1).scale(to_val(*amount))).coalesce();
+    if (!total || amount == 0) return;
+    // A pattern such as "two in every three" is evenly spaced within each residue.
+    std::optional<isl::pw_aff> count;
+    for (int64_t period = 1; amount && !count && period <= kLongestPeriod; ++period)
+      count = sum_over(piece, period);
+    total = count ? std::optional(total->union_add(count->scale(to_val(*amount))).coalesce()) : std::nullopt;
   });
-  return sum;
+  return total;
 }
 
 std::optional<Index> Iterations::guess(Guess how, const Index& before, const Index& at_start,

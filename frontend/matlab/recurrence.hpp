@@ -30,6 +30,8 @@ class Iterations {
  private:
   // Each iteration -> the earlier ones of the same run of the loop.
   isl::map earlier() const;
+  isl::multi_aff shift(int64_t by) const;
+  std::optional<isl::pw_aff> count_earlier(const isl::set& some) const;
   std::optional<isl::pw_aff> sum_of(const isl::pw_aff& change) const;
 
   Space* space_;

@@ -56,7 +56,8 @@ Index clamped(const Index& index, const Type& type) {
 }
 
 Index round_ratio(Op how, const Ratio& ratio) {
-  const auto& [numerator, denominator] = ratio;
+  const Index& numerator = ratio.numerator;
+  const int64_t denominator = ratio.denominator;
   if (denominator == 1) return numerator;
   if (how == Op::Floor) return floor_div(numerator, denominator);
   if (how == Op::Ceil) return floor_div(numerator + (denominator - 1), denominator);

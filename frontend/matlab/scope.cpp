@@ -55,6 +55,9 @@ void Scope::adopt(const std::string& name, const Storage& storage) {
 }
 
 Storage Scope::home_for(const std::string& name, const Layout& layout) {
+  if (is_lazy_) return target_.allocate(name, layout);
+  if (const Local* local = find(name); local && local->home && is_same_layout(local->home->layout, layout))
+    return *local->home;
   for (auto [home, end] = homes.equal_range(name); home != end; ++home) {
     if (is_same_layout(home->second.layout, layout)) return home->second;
   }
@@ -91,11 +94,12 @@ void Scope::assign(const std::string& name, const Tensor& value) {
   }
   const std::optional<Layout> room =
       value.is_scalar() ? std::nullopt : present_room(name, value.kind, value.shape);
-  store(name, value, room ? *room : target_.layout_for(value.kind, value.shape));
+  store(name, value, home_for(name, room ? *room : target_.layout_for(value.kind, value.shape)));
 }
 
-void Scope::store(const std::string& name, const Tensor& value, const Layout& layout) {
-  Local local{value, home_for(name, layout)};
+void Scope::store(const std::string& name, const Tensor& value, const Storage& home) {
+  const Layout& layout = home.layout;
+  Local local{value, home};
   local.value.kind = layout.kind;
   if (value.is_scalar() && !layout.is_growable) {
     write({*local.home, Subscripts(layout.shape.size(), 1), value.at({})});
@@ -118,15 +122,16 @@ void Scope::together(const Target::Action& assignments, const std::vector<ExprPt
   if (!writes.empty() || !calls.empty()) target_.store(writes, calls);
 }
 
-void Scope::settle(const std::string& name, const Layout& layout) {
+void Scope::settle(const std::string& name, const Storage& home) {
+  const Layout& layout = home.layout;
   const Local before = locals[name];
-  if (before.home && is_same_layout(before.home->layout, layout)) return;
+  if (before.home && before.home->real == home.real) return;
   std::optional<std::vector<Write>> pending = std::exchange(pending_, std::nullopt);
   Tensor value = before.home ? read(name) : before.value;
   value.uniform = before.value.uniform;
-  target_.branch(before.is_defined.possible(), [&] { store(name, value, layout); });
+  target_.branch(before.is_defined.possible(), [&] { store(name, value, home); });
   Local& after = locals[name];
-  after.home = home_for(name, layout);
+  after.home = home;
   after.value.kind = layout.kind;
   after.is_defined = before.is_defined;
   if (pending && before.home) {

@@ -37,27 +37,30 @@ class Scope {
   void assign(const std::string& name, const Tensor& value);
   // name(selectors) = value, which may grow the variable or change its class.
   void assign_elements(const std::string& name, const std::vector<Selector>& selectors, const Tensor& value);
+  // name(mask) = value, where the value is a scalar or has an element for each of the mask's.
+  void assign_masked(const std::string& name, const Tensor& mask, const Tensor& value);
   // name(selectors) = []
   void delete_elements(const std::string& name, const std::vector<Selector>& selectors);
   // The scalars that `assignments` assigns are written by one statement, which also makes the calls.
   void together(const Target::Action& assignments, const std::vector<ExprPtr>& calls);
   void write(const Write& write);
 
-  // Moves the value to the variable's home of that layout.
-  void settle(const std::string& name, const Layout& layout);
+  // Moves the value to the storage, which is one of the variable's homes.
+  void settle(const std::string& name, const Storage& home);
   Layout natural_layout(const Local& local);
   // `shape` is that of both values, if they have one.
   Form common_form(const Local& a, const Local& b, const std::optional<Shape>& shape);
+  // Its present home, if that has the layout.
   Storage home_for(const std::string& name, const Layout& layout);
 
   Locals locals;
   Homes homes;
 
  private:
-  void store(const std::string& name, const Tensor& value, const Layout& layout);
+  void store(const std::string& name, const Tensor& value, const Storage& home);
   // The layout of the variable's growable home, if that will do.
   std::optional<Layout> present_room(const std::string& name, const Class& kind, const Shape& shape) const;
-  void assign_masked(const std::string& name, const Tensor& old, const Tensor& mask, const Tensor& value);
+
   Shape grown_shape(const std::string& name, const Tensor& old, const std::vector<Axis>& axes);
   bool assign_constants(const std::string& name, const Tensor& old, const Shape& shape,
                         const std::vector<Axis>& axes, const Tensor& value);

@@ -12,13 +12,9 @@ namespace {
 constexpr int64_t kSmallTable = 16;
 constexpr int64_t kLargestTracedTable = 2048;
 
-// An array keeps its class, except that truths and text give way to numbers.
+// An array keeps its class.
 Class class_after(const Tensor& old, const Tensor& value) {
-  if (is_void(old)) return value.kind;
-  Class kind = old.kind;
-  if (kind.type == Kind::Bool || (kind.is_text && !value.kind.is_text)) kind = value.kind;
-  kind.is_complex |= value.kind.is_complex;
-  return kind;
+  return {old.kind.type, old.kind.is_text, old.kind.is_complex || value.kind.is_complex};
 }
 
 // In a(:, 1) = v with a empty, the colon takes its extent from v.
@@ -184,8 +180,8 @@ void Scope::fill_growth(const Storage& storage, const Shape& before, const Shape
 }
 
 // a(mask) = scalar needs no list of the elements.
-void Scope::assign_masked(const std::string& name, const Tensor& old, const Tensor& mask,
-                          const Tensor& value) {
+void Scope::assign_masked(const std::string& name, const Tensor& mask, const Tensor& value) {
+  const Tensor old = find(name) ? read(name) : Tensor();
   const Class kind = class_after(old, value);
   if (!holds(have_same_shape(mask.shape, old.shape))) {
     target_.require(equal(mask.count(), old.count()),
@@ -203,7 +199,8 @@ void Scope::assign_masked(const std::string& name, const Tensor& old, const Tens
 
 void Scope::assign_elements(const std::string& name, const std::vector<Selector>& selectors,
                             const Tensor& value) {
-  const Tensor old = find(name) ? read(name) : Tensor();
+  const bool is_new = !find(name);
+  const Tensor old = is_new ? converted(Tensor(), value.kind) : read(name);
   if (selectors.empty() || old.closure || value.closure) refuse("this cannot be assigned by subscripts");
   if (selectors.size() == 1 && !selectors[0] && !old.vector_dimension()) {
     const Tensor all = value.is_scalar() ? target_.cheapened(value) : value;
@@ -215,7 +212,7 @@ void Scope::assign_elements(const std::string& name, const std::vector<Selector>
   }
   if (selectors.size() == 1 && selectors[0] && selectors[0]->kind.type == Kind::Bool && value.is_scalar() &&
       !selectors[0]->constants(kSmallTable)) {
-    return assign_masked(name, old, *selectors[0], value);
+    return assign_masked(name, *selectors[0], value);
   }
   const Shape extents = extents_for_colons(old, selectors, value);
   std::vector<Axis> axes;
@@ -240,8 +237,8 @@ void Scope::assign_elements(const std::string& name, const std::vector<Selector>
   const Shape region = region_of(axes);
   const auto element_at = spread_over(
       target_, region, value.is_scalar() && !count_of(region).is(1) ? target_.cheapened(value) : value);
-  settle(name, layout);
-  const Storage storage = *locals[name].home;
+  const Storage storage = home_for(name, layout);
+  settle(name, storage);
   if (grows) fill_growth(storage, old.shape, shape, axes);
   if (count_of(region).is(1)) {
     Subscripts subscripts = picked(axes, shape, region);
@@ -255,7 +252,7 @@ void Scope::assign_elements(const std::string& name, const std::vector<Selector>
   Local& local = locals[name];
   if (grows) local.value.shape = Tensor(Scalar::number(0), target_.record_shape(storage, shape)).shape;
   local.value.uniform.reset();
-  local.value.has_uncertain_class |= is_void(old) && value.has_uncertain_class;
+  local.value.has_uncertain_class |= is_new && value.has_uncertain_class;
   local.is_defined = true;
 }
 

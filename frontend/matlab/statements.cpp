@@ -3,11 +3,17 @@
 
 #include <algorithm>
 
+#include "frontend/matlab/builtins.hpp"
 #include "frontend/matlab/flow.hpp"
 #include "frontend/matlab/lowering.hpp"
 #include "frontend/matlab/step_target.hpp"
 
 namespace kpnc::matlab {
+namespace {
+
+const Names kTests = {"and", "eq", "ge", "gt", "le", "lt", "ne", "not", "or"};
+
+}  // namespace
 
 void Lowering::execute(const Block& block) {
   for (const Command& command : block) {
@@ -40,8 +46,8 @@ void Lowering::execute(const Command& command) {
 void Lowering::execute_assignment(const Command& command) {
   const std::vector<Node>& targets = command.targets;
   const auto is_whole = [](const Node& target) { return target.kind != Node::Kind::Apply; };
-  if (std::all_of(targets.begin(), targets.end(), is_whole) && variable_of(command.value) != "coder" &&
-      has_no_effect(command.value)) {
+  if (std::all_of(targets.begin(), targets.end(), is_whole) &&
+      !variable_of(command.value).starts_with("coder.") && has_no_effect(command.value)) {
     for (const Node& target : targets) {
       scope_.locals.erase(target.text);
       dropped_.insert(target.text);
@@ -49,12 +55,17 @@ void Lowering::execute_assignment(const Command& command) {
     return;
   }
   const Node& first = targets[0];
+  if (command.value.kind == Node::Kind::Ignored) {
+    scope_.locals.erase(first.text);
+    return;
+  }
   if (first.kind == Node::Kind::Apply && command.value.kind == Node::Kind::Matrix &&
       command.value.children.empty()) {
     const std::string name = variable_of(first);
-    return scope_.delete_elements(name,
-                                  evaluate_selectors(first, read_variable(first.children[0], true).shape));
+    scope_.delete_elements(name, evaluate_selectors(first, read_variable(first.children[0], true).shape));
+    return keep_persistent(name, std::nullopt);
   }
+  if (targets.size() == 1 && assign_under_mask(first, command.value)) return;
   Values values = evaluate_many(command.value, targets.size());
   if (values.size() < targets.size())
     refuse(fmt::format("this gives {} values, not {}", values.size(), targets.size()));
@@ -91,18 +102,82 @@ void Lowering::assign(const Node& target, const Tensor& value) {
     refuse("only a variable's elements can be assigned");
   }
   const Local* before = scope_.find(name);
-  if (before && !is_void(before->value) && before->value.kind.type == Kind::F64 && !value.kind.is_text &&
-      value.kind.type != Kind::F64 && value.kind.type != Kind::Bool && !callee_.is_library) {
-    session_.note(target_.here, fmt::format("'{}' stays double, as in MATLAB; Octave would make it {}", name,
-                                            value.kind.name()));
-  }
   const std::optional<Storage> home = before ? before->home : std::nullopt;
   scope_.assign_elements(name, evaluate_selectors(target, before ? scope_.read(name).shape : Shape{0, 0}),
                          value);
-  if (persistent_.contains(name) && (!home || scope_.find(name)->home->real != home->real)) {
-    refuse(fmt::format("the persistent variable '{}' changes its size or class here", name),
-           "Give it its full size and its class where it is first assigned.");
+  keep_persistent(name, home);
+}
+
+void Lowering::keep_persistent(const std::string& name, const std::optional<Storage>& home) {
+  const std::optional<Storage>& now = scope_.find(name)->home;
+  if (persistent_.contains(name) && (!home || !now || now->real != home->real))
+    assign_persistent(name, scope_.read(name));
+}
+
+// The parts of `node` that read v(mask) become v, and the others scalars with hidden names. Nothing unless
+// the expression works element by element.
+std::optional<Node> Lowering::unmasked(const Node& node, const Node& mask, const Shape& shape) {
+  const auto is_masked = [&](const Node& part) {
+    return part.kind == Node::Kind::Apply && part.children.size() == 2 &&
+           is_same_syntax(part.children[1], mask) && scope_.find(part.children[0].text);
+  };
+  const std::function<bool(const Node&)> varies = [&](const Node& part) {
+    return is_masked(part) || std::any_of(part.children.begin(), part.children.end(), varies);
+  };
+  if (is_masked(node)) {
+    const bool is_alike = holds(have_same_shape(scope_.read(node.children[0].text).shape, shape));
+    return is_alike ? std::optional(node.children[0]) : std::nullopt;
   }
+  if (!varies(node)) {
+    const Node part = name_node(fmt::format("{}scalar{}", kHiddenMark, scope_.locals.size()), node.location);
+    scope_.locals[part.text] = {evaluate(node)};
+    return scope_.find(part.text)->value.is_scalar() ? std::optional(part) : std::nullopt;
+  }
+  const bool is_call = node.kind == Node::Kind::Apply;
+  const std::string& function = is_call ? node.children[0].text : node.text;
+  const size_t first = is_call ? 1 : 0;
+  const Builtin* builtin = (is_call ? is_built_in(function) : node.kind == Node::Kind::Operator)
+                               ? find_builtin(function)
+                               : nullptr;
+  const bool is_scaling =
+      !is_call && ((function == "mtimes" && !varies(node.children[0])) ||
+                   ((function == "mtimes" || function == "mrdivide") && !varies(node.children[1])));
+  const bool is_extreme = builtin && (function == "min" || function == "max") && node.children.size() == 3;
+  if (!is_scaling && !is_extreme && !(builtin && builtin->is_elementwise)) return std::nullopt;
+  Node whole = node;
+  for (size_t at = first; at < node.children.size(); ++at) {
+    const std::optional<Node> child = unmasked(node.children[at], mask, shape);
+    if (!child) return std::nullopt;
+    whole.children[at] = *child;
+  }
+  return whole;
+}
+
+// y(mask) = 2 * x(mask) is static, although x(mask) by itself is not.
+bool Lowering::assign_under_mask(const Node& target, const Node& value) {
+  const std::string name = variable_of(target);
+  if (target.kind != Node::Kind::Apply || target.children.size() != 2 || !scope_.find(name) ||
+      !target_.is_program())
+    return false;
+  const Node& subscript = target.children[1];
+  const Local* named = subscript.kind == Node::Kind::Name ? scope_.find(subscript.text) : nullptr;
+  const bool is_test = subscript.kind == Node::Kind::Operator && kTests.contains(subscript.text);
+  const bool is_predicate = subscript.kind == Node::Kind::Apply && variable_of(subscript).starts_with("is") &&
+                            is_built_in(variable_of(subscript));
+  if (!is_test && !is_predicate && !(named && named->value.kind.type == Kind::Bool)) return false;
+  const Locals before = scope_.locals;
+  const Target::Action undo = target_.checkpoint();
+  const Tensor mask = evaluate_selectors(target, scope_.read(name).shape)[0].value();
+  const std::optional<Node> whole = unmasked(value, subscript, mask.shape);
+  const std::optional<Tensor> values = whole ? std::optional(evaluate(*whole)) : std::nullopt;
+  scope_.locals = before;
+  if (!values || values->is_scalar()) {
+    undo();
+    return false;
+  }
+  place(target);
+  scope_.assign_masked(name, mask, *values);
+  return true;
 }
 
 Storage Lowering::persistent_storage(const std::string& key, const Layout& layout) {
@@ -148,6 +223,7 @@ void Lowering::assign_persistent(const std::string& name, const Tensor& value) {
         "Give it its full size and its class where it is first assigned.");
   }
   target_.write_all(storage, value);
+  scope_.adopt(name, storage);
   scope_.write({*scope_.find(name + kHiddenMark)->home, {1, 1}, Scalar::logical(true)});
 }
 

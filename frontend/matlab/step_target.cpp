@@ -164,7 +164,9 @@ void StepTarget::leave_loop_if(const Condition& condition) {
 }
 
 void StepTarget::loop(const LoopHeader& header, const std::function<void(const Index&)>& body) {
-  const auto& [first, step, last] = header.range;
+  const Index& first = header.range.first;
+  const Index& last = header.range.last;
+  const int64_t step = header.range.step;
   if (holds(step > 0 ? first > last : first < last)) return;
   const size_t number = add_variable(header.counter, Kind::I64);
   const Index limit = Index::at_run_time(held(last.expr(), "last"));
@@ -174,9 +176,7 @@ void StepTarget::loop(const LoopHeader& header, const std::function<void(const I
     leave_loop_if(step > 0 ? limit < counter : counter < limit);
     body(Index::at_run_time(variable(number), (step > 0 ? first : last).least(),
                             (step > 0 ? last : first).most()));
-    add({.kind = Step::Kind::Assign,
-         .variables = {number},
-         .values = {(counter + header.range.step).expr()}});
+    add({.kind = Step::Kind::Assign, .variables = {number}, .values = {(counter + step).expr()}});
   });
   // A loop that only tests and counts does nothing.
   if (state_.blocks.back().back().body.size() == 2) state_.blocks.back().pop_back();

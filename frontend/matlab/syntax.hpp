@@ -29,7 +29,7 @@ struct Node {
     Row,
     Cell,       // Likewise, in braces.
     CellIndex,  // As Apply, in braces.
-    Field,      // Field `text` of children[0].
+    Field,      // A field of children[0], which is not a Name: "a.b" is a Name itself.
     Lambda,     // The body, then the parameters as Names.
     Handle,     // @text
   };

@@ -27,9 +27,13 @@ std::string filled_in(std::string pattern, const std::vector<std::string>& texts
 
 void Target::assume(const Condition& condition, const Complaint& complaint) {
   if (is_trial || holds(condition)) return;
-  // Once the loops are unrolled, each iteration can be read in its own way.
-  if (condition.is_static() && !condition.constant()) try_to_make_static(condition.expr());
-  require(condition, complaint);
+  try {
+    require(condition, complaint);
+  } catch (const UserError&) {
+    // Once the loops are unrolled, each iteration can be read in its own way.
+    if (!condition.constant()) try_to_make_static(condition.expr());
+    throw;
+  }
 }
 
 RunTimeCheck Target::run_time_check() {
@@ -138,7 +142,7 @@ Tensor Target::cheapened(const Tensor& value) {
   if (!value.effort.is_computed || (value.effort.reads == 0 && value.at({}).whole())) return value;
   if (auto constants = value.constants(kMostWritesAtOnce))
     return Tensor::table(value.kind, value.shape, *constants);
-  return snapshot(value, "part");
+  return snapshot(value, kUnnamed);
 }
 
 std::vector<ExprPtr> Target::located(const std::vector<ExprPtr>& roots) const {

@@ -8,6 +8,9 @@
 
 namespace kpnc::matlab {
 
+// The name of storage for a part of an expression.
+constexpr const char* kUnnamed = "part";
+
 struct Layout {
   Class kind;
   // If it is growable, the shape only bounds the extents, and in the Program only counts them.

@@ -42,6 +42,23 @@ std::optional<Progression> find_progression(const std::vector<Scalar>& elements)
   return Progression{numbers.front(), step, numbers.back()};
 }
 
+// compute(extent). Where that is not affine, it may still be for each value of the extent, if there are as
+// few as a window has that is clipped at the borders.
+Index by_cases(const Index& extent, const std::function<Index(const Index&)>& compute) {
+  constexpr int64_t kMostCases = 8;
+  const Index whole = compute(extent);
+  if (whole.is_static() || !extent.space()) return whole;
+  const isl::set known = extent.space()->known();
+  const isl::pw_aff values = extent.as_function(rank_of(known)).intersect_domain(known);
+  const isl::val least = values.min_val();
+  const isl::val most = values.max_val();
+  if (!least.is_int() || !most.is_int() || to_int(most.sub(least)) >= kMostCases) return whole;
+  Index result = compute(to_int(most));
+  for (int64_t value = to_int(least); value < to_int(most); ++value)
+    result = Index::select(equal(extent, value), compute(value), result);
+  return result;
+}
+
 std::vector<size_t> long_dimensions(const Shape& shape) {
   std::vector<size_t> dimensions;
   for (size_t at = 0; at < shape.size(); ++at) {
@@ -170,7 +187,7 @@ std::optional<std::string> Tensor::text() const {
 
 Index count_of(const Shape& shape) {
   Index count = 1;
-  for (const Index& extent : shape) count = count * extent;
+  for (const Index& extent : shape) count = by_cases(extent, [&](const Index& n) { return count * n; });
   return count;
 }
 
@@ -179,7 +196,8 @@ Index position_in(const Shape& shape, const Subscripts& subscripts) {
   for (size_t at = std::min(shape.size(), subscripts.size()); at-- > 0;) {
     // Beside an extent that is 0 or 1 there is nothing to skip.
     const bool is_thin = !offset.constant() && !shape[at].constant() && holds(shape[at] <= 1);
-    offset = (is_thin ? offset : offset * shape[at]) + (subscripts[at] - 1);
+    offset = (is_thin ? offset : by_cases(shape[at], [&](const Index& n) { return offset * n; })) +
+             (subscripts[at] - 1);
   }
   return offset + 1;
 }
@@ -191,8 +209,9 @@ Subscripts subscripts_at(const Shape& shape, const Index& position) {
   Index rest = position - 1;
   for (const size_t at : dimensions) {
     const bool is_last = at == dimensions.back();
-    subscripts[at] = (is_last ? rest : modulo(rest, shape[at])) + 1;
-    if (!is_last) rest = floor_div(rest, shape[at]);
+    subscripts[at] =
+        (is_last ? rest : by_cases(shape[at], [&](const Index& n) { return modulo(rest, n); })) + 1;
+    if (!is_last) rest = by_cases(shape[at], [&](const Index& n) { return floor_div(rest, n); });
     if (dimensions.size() > 1) subscripts[at] = subscripts[at].simplified();
   }
   return subscripts;

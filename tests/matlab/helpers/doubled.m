@@ -1,0 +1,3 @@
+function y = doubled(x)
+y = 2 * x;
+end
