@@ -121,7 +121,7 @@ TEST_CASE("only the operations on a recurrence limit the rate") {
   const std::string report = here.succeed(
       {"run", "weigh.m", "--input", "a=a.csv", "--input", "b=a.csv", "--target", "systemc", "-o", "s.csv",
        "--latency", "add=4", "--latency", "mul=6", "--stats", "stats.json", "--trace", "waves.vcd"});
-  CHECK(std::stod(here.read("s.csv")) == 200 * 201 * 401 / 6);
+  CHECK(std::stod(here.read("s.csv")) == 200 * 201 * 401 / 6.0);
   const json stats = json::parse(here.read("stats.json"));
   // A cycle to reach the process, 199 intervals, its latency, and a cycle each to write and to reach the
   // sink.
