@@ -53,6 +53,12 @@ struct Steps {
   TileNodes body;
 };
 
+struct Branch {
+  IndexExpr condition;
+  TileNodes then;
+  TileNodes otherwise;
+};
+
 // Where `condition` holds, the fast order of a box is wrong. Halving along one of `cuts` may help.
 struct Hazard {
   IndexExpr condition;
@@ -108,7 +114,7 @@ struct Block {
   std::vector<Holding> writes;
 };
 
-struct TileNode : std::variant<Strips, Steps, Halving, Scan, Block> {
+struct TileNode : std::variant<Strips, Steps, Branch, Halving, Scan, Block> {
   using variant::variant;
 };
 
@@ -137,6 +143,7 @@ struct TilePlan {
   std::vector<Storage> storage;  // For each array.
   std::vector<TileStatement> statements;
   TileNodes body;
+  bool uses_threads = false;         // Some strips are shared.
   bool always_uses_threads = false;  // However little work there is.
   // Calls so heavy that they outweigh a channel stay on one thread, so a thread for each statement may win.
   bool leaves_heavy_calls_unshared = false;

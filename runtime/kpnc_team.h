@@ -105,11 +105,14 @@ static inline void kpnc_publish_tile(const kpnc_row* row, int64_t high) {
   kpnc_wake_sleepers(row->team);
 }
 
+static inline int64_t kpnc_row_end(const kpnc_nest* nest, int64_t low) {
+  return nest->last - low < nest->size ? nest->last : low + nest->size - 1;
+}
+
 static inline void kpnc_run_row(kpnc_team* team, int worker, int64_t number) {
   const kpnc_nest* nest = &team->nest;
   const int64_t low = nest->first + number * nest->size;
-  kpnc_row row = {team, worker, low, nest->last - low < nest->size ? nest->last : low + nest->size - 1,
-                  NULL, NULL};
+  kpnc_row row = {team, worker, low, kpnc_row_end(nest, low), NULL, NULL};
   if (team->counters) {
     row.own = &team->counters[number];
     if (number > 0) row.before = row.own - 1;
@@ -178,21 +181,17 @@ static inline int64_t kpnc_even_size(const kpnc_nest* nest, int threads) {
   return size < nest->size ? size : nest->size;
 }
 
-// Returns when every row is done.
-static inline void kpnc_run_nest(kpnc_team* team, kpnc_nest nest) {
-  if (nest.last < nest.first) return;
-  bool is_shared = kpnc_is_worth_sharing(team, &nest) && kpnc_team_size(team) > 1;
-  if (is_shared) nest.size = kpnc_even_size(&nest, team->size);
+// Returns false, with nothing done, if there is only one row or one thread after all.
+static inline bool kpnc_share_nest(kpnc_team* team, kpnc_nest nest) {
+  if (kpnc_team_size(team) == 1) return false;
+  nest.size = kpnc_even_size(&nest, team->size);
   team->nest = nest;
   team->rows = kpnc_pieces(nest.last - nest.first + 1, nest.size);
-  is_shared = is_shared && team->rows > 1;
-  if (is_shared) kpnc_start_workers(team, team->rows);
-  is_shared = is_shared && team->started > 0;
-  team->counters = is_shared && nest.is_pipelined ? kpnc_allocate(team->rows, sizeof(kpnc_counter)) : NULL;
-  if (!is_shared || (nest.is_pipelined && !team->counters)) {
-    for (int64_t at = 0; at < team->rows; ++at) kpnc_run_row(team, 0, at);
-    return;
-  }
+  if (team->rows == 1) return false;
+  kpnc_start_workers(team, team->rows);
+  if (team->started == 0) return false;
+  team->counters = nest.is_pipelined ? kpnc_allocate(team->rows, sizeof(kpnc_counter)) : NULL;
+  if (nest.is_pipelined && !team->counters) return false;
   for (int64_t at = 0; team->counters && at < team->rows; ++at)
     atomic_init(&team->counters[at].reached, INT64_MIN);
   team->next_row = 0;
@@ -203,6 +202,16 @@ static inline void kpnc_run_nest(kpnc_team* team, kpnc_nest nest) {
   // A worker counts itself in before it looks at the offer, so one that comes after this sees it closed.
   if (team->absent < 0) kpnc_wait_for(team, &team->absent, 0);
   free(team->counters);
+  return true;
+}
+
+// Returns when every row is done. Inlined, a small nest is a plain loop of direct calls.
+__attribute__((always_inline)) static inline void kpnc_run_nest(kpnc_team* team, kpnc_nest nest) {
+  if (nest.last < nest.first || (kpnc_is_worth_sharing(team, &nest) && kpnc_share_nest(team, nest))) return;
+  for (int64_t low = nest.first; low <= nest.last; low += nest.size) {
+    const kpnc_row row = {team, 0, low, kpnc_row_end(&nest, low), NULL, NULL};
+    nest.run_row(nest.captured, &row);
+  }
 }
 
 // Only the first failure counts.

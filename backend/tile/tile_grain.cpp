@@ -74,6 +74,14 @@ class PlanPrinter {
     routine.body.close();
   }
 
+  void print_node(Routine& routine, const Branch& branch) {
+    routine.body.open("if ({})", routine.text(branch.condition));
+    print(routine, branch.then);
+    routine.body.otherwise();
+    print(routine, branch.otherwise);
+    routine.body.close();
+  }
+
   void print_node(Routine& routine, const Strips& strips) {
     if (strips.sharing == Sharing::Independent || strips.sharing == Sharing::Processes)
       return print_shared(routine, strips);

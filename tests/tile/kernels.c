@@ -107,3 +107,24 @@ void heavy_chain(int n, double x[n], double y[n]) {
   for (int i = 1; i < n; i++) x[i] = settle(x[i] + x[i - 1]);
   for (int i = 1; i < n; i++) y[i] = settle(x[i] + y[i - 1]);
 }
+
+void orbit(int n, int m, double step[m][m], double x[m], double next[m], double trace[n]) {
+  for (int t = 0; t < n; t++) {
+    for (int i = 0; i < m; i++) {
+      next[i] = 0;
+      for (int j = 0; j < m; j++) next[i] += step[i][j] * x[j] / (m + n);
+    }
+    for (int i = 0; i < m; i++) x[i] = next[i];
+    trace[t] = m > 0 ? x[0] : 0;
+  }
+}
+
+void clip_and_total(int n, int m, double a[n][m], double sum[1]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      if (a[i][j] > 0.5)
+        sum[0] += a[i][j];
+      else
+        a[i][j] = 0;
+    }
+}

@@ -71,6 +71,7 @@ std::vector<Node> all_in(const TileNodes& nodes) {
     if (const auto* wanted = std::get_if<Node>(&node)) found.push_back(*wanted);
     if (const auto* strips = std::get_if<Strips>(&node)) add(strips->body);
     if (const auto* steps = std::get_if<Steps>(&node)) add(steps->body);
+    if (const auto* branch = std::get_if<Branch>(&node)) add(branch->otherwise);
     if (const auto* halving = std::get_if<Halving>(&node)) add(halving->fast);
   }
   return found;
@@ -96,7 +97,7 @@ const std::vector<std::string> kKernels = {"matmul",         "lu",           "ch
                                            "narrow_product", "min_plus",     "rows_through_scratch",
                                            "forward_solve",  "nine_points",  "delay_line",
                                            "clamped_blur",   "diagonals",    "odd_and_even_rows",
-                                           "both_products"};
+                                           "both_products",  "orbit",        "clip_and_total"};
 
 TEST_CASE("small tiles on an odd number of threads keep every bit") {
   const std::string name = GENERATE(from_range(kKernels));
@@ -118,6 +119,11 @@ TEST_CASE("empty and tiny sizes keep every bit") {
 TEST_CASE("a small problem stays on the calling thread, and a large one does not") {
   CHECK(check_bits("matmul", {}, 4, {{"n", 20}, {"m", 20}}) == 1);
   CHECK(check_bits("matmul", {}, 4, {{"n", 200}, {"m", 100}}) == 4);
+}
+
+TEST_CASE("short loops inside a sequential one run as they are written") {
+  CHECK(all_in<Branch>(plan_tiles(program_of("orbit")).body).size() == 1);
+  for (const int64_t states : {3, 40}) check_bits("orbit", {}, 2, {{"n", 50}, {"m", states}});
 }
 
 TEST_CASE("reductions get register tiles, and recurrences stripes") {

@@ -28,7 +28,8 @@ Scan scan(Planning& planning, const Group& group, const std::vector<isl::multi_a
         cost_of(planning.program.kernel, statement) >= kHeavyCost)
       planning.leaves_heavy_calls_unshared = true;
   }
-  Scan made{scan_in_order(firings, planning.program.kernel.context)};
+  // For a context of several pieces, isl would write the loops once for each.
+  Scan made{scan_in_order(firings, simple_hull(planning.program.kernel.context))};
   number_statements(made.control, group);
   return made;
 }

@@ -59,6 +59,7 @@ std::set<size_t> arrays_that_need_zeros(const Program& program) {
 TilePlan finish(const Planning& planning, TileNodes body, const std::set<size_t>& zeroed) {
   TilePlan plan{.kernel = planning.program.kernel,
                 .body = std::move(body),
+                .uses_threads = planning.uses_threads,
                 .always_uses_threads = planning.options.always_uses_threads,
                 .leaves_heavy_calls_unshared = planning.leaves_heavy_calls_unshared,
                 .explanation = planning.explanation};
@@ -96,7 +97,6 @@ std::set<size_t> too_costly(const Planning& planning, const std::vector<Expansio
 
 TilePlan plan_with(Program program, const TileOptions& options, Effort effort) {
   std::vector<Note> explanation;
-  merge_statements(program);
   drop_dead_writes(program);
   if (effort == Effort::Full) {
     inline_temporaries(program, explanation);
@@ -134,6 +134,18 @@ TilePlan plan_with(Program program, const TileOptions& options, Effort effort) {
   }
 }
 
+TilePlan best_plan(const Program& program, const TileOptions& options, Effort effort) {
+  Program merged = program;
+  merge_statements(merged);
+  TilePlan plan = plan_with(merged, options, effort);
+  if (plan.uses_threads || !options.always_uses_threads ||
+      merged.statements.size() == program.statements.size())
+    return plan;
+  // Merged with a recurrence, a statement stays on its thread. That is faster, but threads were asked for.
+  TilePlan apart = plan_with(program, options, effort);
+  return apart.uses_threads ? apart : plan;
+}
+
 }  // namespace
 
 TilePlan plan_tiles(const Program& program, const TileOptions& options) {
@@ -142,10 +154,10 @@ TilePlan plan_tiles(const Program& program, const TileOptions& options) {
                             {program.kernel.location, fmt::format("isl used up its budget, so {}", simpler)});
     return plan;
   };
-  if (auto plan = within_budget(options.budget, [&] { return plan_with(program, options, Effort::Full); }))
+  if (auto plan = within_budget(options.budget, [&] { return best_plan(program, options, Effort::Full); }))
     return *plan;
   if (auto plan =
-          within_budget(options.budget, [&] { return plan_with(program, options, Effort::ParallelLoops); }))
+          within_budget(options.budget, [&] { return best_plan(program, options, Effort::ParallelLoops); }))
     return explained(*plan, "only parallel loops go to threads, in the program's order");
   Planning planning(program, options);
   return explained(

@@ -62,6 +62,7 @@ void Planning::shrink_local_arrays(Group& group, const Row& row, const std::stri
       if (!lead) continue;
       windows[array].insert_or_assign(
           dimension, Dimension{parameter_aff(variable).add_constant(to_val(*lead)), constant_aff(length)});
+      ++shrinkings;
       if (sharing == Sharing::Independent || sharing == Sharing::Processes) private_arrays.insert(array);
       return false;
     }

@@ -37,7 +37,9 @@ class Planning {
   const TileOptions& options;
   std::vector<Note> explanation;
   std::map<size_t, std::map<size_t, Dimension>> windows;  // By array and dimension.
+  size_t shrinkings = 0;
   std::set<size_t> private_arrays;
+  bool uses_threads = false;
   bool leaves_heavy_calls_unshared = false;
 
  private:

@@ -16,6 +16,7 @@ namespace {
 
 constexpr int64_t kSlicesInStrip = 1024;
 constexpr size_t kMostFused = 24;
+constexpr int64_t kShortestLoop = 24;
 
 void append(TileNodes& nodes, const TileNodes& more) { nodes.insert(nodes.end(), more.begin(), more.end()); }
 
@@ -144,6 +145,7 @@ class Scheduler {
     Group inside = within(group, row, strips.cut);
     if (sharing == Sharing::Independent || sharing == Sharing::Processes) {
       strips.work = work_of(group);
+      planning_.uses_threads = true;
       inside.is_shared = true;
     }
     if (sharing == Sharing::Processes) {
@@ -238,6 +240,31 @@ class Scheduler {
 
   // One cycle.
 
+  // Whether, at one value of the row, every loop is too short to repay the calls that would lead to it.
+  IndexExpr has_tiny_steps(const Group& group, const Row& row) const {
+    std::vector<IndexExpr> conditions;
+    for (size_t at = 0; at < group.parts.size(); ++at) {
+      const Part& part = group.parts[at];
+      for (const size_t counter : part.free_counters()) {
+        if (counter == row.counters[at]) continue;
+        const IndexExpr extent = extent_of(span_of({{part}}, row_of_counter(part, counter)));
+        conditions.push_back(IndexExpr::make(IndexExpr::Kind::Lt, {extent, kShortestLoop}));
+      }
+      if (cost_of(program_.kernel, planning_.statement(part)) >= kHeavyCost) return 0;
+    }
+    return all_of(conditions);
+  }
+
+  TileNodes in_steps_if_worthwhile(const Group& group, const Row& row) {
+    const IndexExpr is_tiny = planning_.options.always_uses_threads ? 0 : has_tiny_steps(group, row);
+    if (is_tiny == 1 || depth_of(group) == 1) return in_original_order(planning_, group);
+    const size_t shrinkings = planning_.shrinkings;
+    TileNodes stepped = step_by_step(group, row);
+    // An array that has shrunk is too small for any other order.
+    if (is_tiny == 0 || planning_.shrinkings != shrinkings) return stepped;
+    return {Branch{is_tiny, in_original_order(planning_, group), stepped}};
+  }
+
   TileNodes step_by_step(const Group& group, const Row& row) {
     if (depth_of(group) == 1) return in_original_order(planning_, group);
     const size_t leader = leader_of(group);
@@ -273,7 +300,7 @@ class Scheduler {
     }
     if (group.parts.size() == 1 && (group.is_shared || band.empty()))
       return in_order(planning_, group, order_of(group, 0, group.dependences));
-    return band.empty() ? in_original_order(planning_, group) : step_by_step(group, band[0]);
+    return band.empty() ? in_original_order(planning_, group) : in_steps_if_worthwhile(group, band[0]);
   }
 
   TileNodes schedule_cycle(const Group& group) {

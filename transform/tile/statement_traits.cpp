@@ -66,6 +66,16 @@ bool is_vector_operation(const Expr& node) {
   }
 }
 
+bool has_unit_weight(const isl::pw_aff& function, unsigned counter) {
+  bool is_unit = true;
+  function.foreach_piece([&](const isl::set&, const isl::multi_aff& piece) {
+    const isl::val weight =
+        own(isl_aff_get_coefficient_val(piece.at(0).get(), isl_dim_in, static_cast<int>(counter)));
+    is_unit = is_unit && !piece.involves_locals() && weight.is_one();
+  });
+  return is_unit;
+}
+
 }  // namespace
 
 std::vector<Stride> strides_of(const Kernel& kernel, const Statement& statement, const Access& access) {
@@ -76,13 +86,18 @@ std::vector<Stride> strides_of(const Kernel& kernel, const Statement& statement,
   for (size_t step = 0; step < dimensions.size(); ++step) {
     const size_t at = kernel.notation == Notation::C ? dimensions.size() - 1 - step : step;
     if (constant_of(dimensions[at].extent) == 1) continue;
-    const isl::pw_aff subscript = element.at(static_cast<int>(at));
-    const bool is_plain = subscript.isa_aff() && !subscript.as_aff().involves_locals();
+    const isl::pw_aff subscript = element.at(static_cast<int>(at)).coalesce();
+    const bool has_cases = subscript.n_piece() > 1;
     for (unsigned counter = 0; counter < strides.size(); ++counter) {
-      if (isl_pw_aff_involves_dims(subscript.get(), isl_dim_in, counter, 1) == isl_bool_false) continue;
-      const bool is_unit = is_plain && own(isl_aff_get_coefficient_val(subscript.as_aff().get(), isl_dim_in,
-                                                                       static_cast<int>(counter)))
-                                           .is_one();
+      bool moves = false;
+      subscript.foreach_piece([&](const isl::set&, const isl::multi_aff& piece) {
+        moves = moves || isl_multi_aff_involves_dims(piece.get(), isl_dim_in, counter, 1) != isl_bool_false;
+      });
+      // With several pieces, the counter may also choose among them.
+      moves = moves || (has_cases &&
+                        isl_pw_aff_involves_dims(subscript.get(), isl_dim_in, counter, 1) != isl_bool_false);
+      if (!moves) continue;
+      const bool is_unit = !has_cases && has_unit_weight(subscript, counter);
       strides[counter] = !is_fastest ? Stride::Far : is_unit ? Stride::Unit : Stride::Near;
     }
     is_fastest = false;

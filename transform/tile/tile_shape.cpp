@@ -43,7 +43,7 @@ class Shaper {
       case Role::Rows: return is_matrix ? kPanelRows : row.is_parallel ? kStreams : kStripedRows;
       case Role::Reduction: return is_matrix || !jumps(*counter(row)) ? kPanelDepth : kStreams;
       case Role::Inner: return inner_length(row, is_matrix);
-      case Role::Outer: return !row.is_parallel ? kTimeSteps : is_matrix ? kPlanes : kStreams;
+      case Role::Outer: return outer_length(row, is_matrix);
     }
     return 1;
   }
@@ -75,12 +75,20 @@ class Shaper {
     });
   }
 
+  int64_t outer_length(const Row& row, bool is_matrix) const {
+    if (!row.is_parallel) return part_.free_counters().size() == 2 ? 4 * kTimeSteps : kTimeSteps;
+    if (is_matrix || cost() >= kHeavyCost) return kPlanes;
+    // A tile must be worth a call.
+    return order_.inner && is_narrow(part_.domain, *order_.inner, kStreams) ? kTokenRun : kStreams;
+  }
+
   int64_t inner_length(const Row& row, bool is_matrix) const {
     if (is_matrix) return is_pipelined_ ? kPanelColumns / 2 : kPanelColumns;
     // Whole columns are revisited, so few of them must be in the tile.
     if (revisits_ && part_.free_counters().size() > band_.size()) return kColumnPanel;
     if (order_.kind == Order::Kind::Lanes && band_.size() > 1 && jumps(*counter(row))) return kColumnPanel;
-    const int64_t run = is_pipelined_ && band_.size() == 2 ? kTokenRun : kLongRun;
+    const bool is_token = is_pipelined_ && band_.size() == 2;
+    const int64_t run = is_token && order_.kind != Order::Kind::Lanes ? kTokenRun : kLongRun;
     return std::max<int64_t>(1, run * kUsualCost / std::max(kUsualCost, cost()));
   }
 
