@@ -44,6 +44,7 @@ struct Strips {
   Sharing sharing = Sharing::Alone;
   std::vector<std::vector<IndexExpr>> work;  // If shared: a sum of products, about the number of operations.
   IndexExpr tiles_in_row = 0;                // For Processes: an estimate.
+  int64_t least_size = 1;  // For Tokens: how short tiles may get for a row to keep every thread busy.
   TileNodes body;
 };
 

@@ -173,6 +173,12 @@ static inline bool kpnc_is_worth_sharing(kpnc_team* team, const kpnc_nest* nest)
 
 static inline int64_t kpnc_pieces(int64_t length, int64_t each) { return (length + each - 1) / each; }
 
+// Long tiles suit the prefetcher, but a pipeline needs two in a row for each thread.
+static inline int64_t kpnc_tile_size(const kpnc_row* row, int64_t length, int64_t least, int64_t most) {
+  const int64_t size = row->team->size > 1 ? kpnc_pieces(length, 2 * row->team->size) : most;
+  return size < least ? least : size > most ? most : size;
+}
+
 // Shortens the rows so that every thread can have equally many.
 static inline int64_t kpnc_even_size(const kpnc_nest* nest, int threads) {
   const int64_t length = nest->last - nest->first + 1;

@@ -87,10 +87,16 @@ class PlanPrinter {
       return print_shared(routine, strips);
     c::Writer& out = routine.body;
     const std::string low = routine.declare(strips.cut.low), high = routine.declare(strips.cut.high);
-    const std::string last = file_.scope.numbered("end");
-    out.open("for (int64_t {0} = {1}, {2} = {3}; {0} <= {2}; {0} += {4})", low,
-             routine.text(strips.cut.span.first), last, routine.text(strips.cut.span.last), strips.size);
-    out.line("KPNC_UNUSED const int64_t {} = kpnc_min({} + {}, {});", high, low, strips.size - 1, last);
+    const std::string first = routine.text(strips.cut.span.first), last = file_.scope.numbered("end");
+    out.line("const int64_t {} = {};", last, routine.text(strips.cut.span.last));
+    std::string size = std::to_string(strips.size);
+    if (strips.sharing == Sharing::Tokens && strips.least_size < strips.size) {
+      size = file_.scope.numbered("size");
+      out.line("const int64_t {} = kpnc_tile_size({}, {} - ({}) + 1, {}, {});", size, row_, last, first,
+               strips.least_size, strips.size);
+    }
+    out.open("for (int64_t {0} = {1}; {0} <= {2}; {0} += {3})", low, first, last, size);
+    out.line("KPNC_UNUSED const int64_t {} = kpnc_min({} + {} - 1, {});", high, low, size, last);
     if (strips.sharing == Sharing::Tokens) out.line("kpnc_await_tile({}, {});", row_, high);
     print(routine, strips.body);
     if (strips.sharing == Sharing::Tokens) out.line("kpnc_publish_tile({}, {});", row_, high);

@@ -128,3 +128,19 @@ void clip_and_total(int n, int m, double a[n][m], double sum[1]) {
         a[i][j] = 0;
     }
 }
+
+void feedback(int n, int m, float x[n], float a[m], float y[n]) {
+  for (int i = m; i < n; i++) {
+    float sum = x[i];
+    for (int k = 1; k < m; k++) sum -= a[k] * y[i - k];
+    y[i] = sum;
+  }
+}
+
+void red_black(int n, int m, double u[n][n]) {
+  for (int t = 0; t < m; t++)
+    for (int colour = 0; colour < 2; colour++)
+      for (int i = 1; i < n - 1; i++)
+        for (int j = 1 + (i + colour) % 2; j < n - 1; j += 2)
+          u[i][j] = 0.25 * (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1]);
+}

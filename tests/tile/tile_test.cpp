@@ -97,7 +97,8 @@ const std::vector<std::string> kKernels = {"matmul",         "lu",           "ch
                                            "narrow_product", "min_plus",     "rows_through_scratch",
                                            "forward_solve",  "nine_points",  "delay_line",
                                            "clamped_blur",   "diagonals",    "odd_and_even_rows",
-                                           "both_products",  "orbit",        "clip_and_total"};
+                                           "both_products",  "orbit",        "clip_and_total",
+                                           "red_black"};
 
 TEST_CASE("small tiles on an odd number of threads keep every bit") {
   const std::string name = GENERATE(from_range(kKernels));
@@ -159,6 +160,12 @@ TEST_CASE("an expanded scalar takes the memory of one tile") {
   const TilePlan plan = plan_tiles(program_of("fir"), {.size = 64});
   CHECK(plan.storage.back().is_private);
   CHECK(plan.storage.back().length == 64);
+}
+
+TEST_CASE("a scalar is not expanded where that buys no threads") {
+  const TilePlan plan = plan_tiles(program_of("feedback"));
+  CHECK(!explains(plan, "has its own"));
+  CHECK(!plan.uses_threads);
 }
 
 TEST_CASE("without enough budget the plan is simpler, says so, and is still right") {

@@ -133,7 +133,8 @@ Statement copy_out(const Statement& writer, Access from, Access to, const isl::s
   return copy;
 }
 
-void expand_array(Program& program, size_t array, size_t most_loops, std::vector<Expansion>& expansions) {
+void expand_array(Program& program, size_t array, size_t most_loops, const std::set<Lifetime>& except,
+                  std::vector<Expansion>& expansions) {
   const ArrayFlow flow = find_array_flow(program, array);
   const std::vector<Web> webs = webs_of(flow);
   const Array original = program.kernel.arrays[array];
@@ -141,8 +142,9 @@ void expand_array(Program& program, size_t array, size_t most_loops, std::vector
   for (const Web& web : webs) {
     if (std::ranges::any_of(flow.initial_reads, [&](const Site& read) { return web.reads.contains(read); }))
       continue;
-    const std::vector<size_t> loops =
-        loops_to_expand(program, web, array, private_depth(program, flow, web), most_loops);
+    const Lifetime lifetime{array, program.statements[web.writes.begin()->statement].name};
+    const std::vector<size_t> loops = loops_to_expand(program, web, array, private_depth(program, flow, web),
+                                                      except.contains(lifetime) ? 0 : most_loops);
     if (loops.empty() && (webs.size() == 1 || !original.dimensions.empty())) continue;
     std::map<Site, Access> old_writes;
     for (const Site& site : web.writes)
@@ -155,7 +157,7 @@ void expand_array(Program& program, size_t array, size_t most_loops, std::vector
           site, copy_out(writer, writer.writes[site.access], old_writes.at(site), firings, original.type));
     }
     if (!loops.empty())
-      expansions.push_back({array, expanded, program.statements[web.writes.begin()->statement].location});
+      expansions.push_back({lifetime, expanded, program.statements[web.writes.begin()->statement].location});
   }
   // From the last to the first, so that the positions still hold.
   for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) insert_after(program, copy->second);
@@ -192,7 +194,7 @@ size_t long_dimensions(const Array& array) {
       array.dimensions, [](const Dimension& dimension) { return constant_of(dimension.extent) != 1; }));
 }
 
-std::vector<Expansion> expand_temporaries(Program& program, const std::set<size_t>& except) {
+std::vector<Expansion> expand_temporaries(Program& program, const std::set<Lifetime>& except) {
   std::vector<Expansion> expansions;
   const size_t highest = highest_rank(program.kernel);
   const size_t count = program.kernel.arrays.size();
@@ -201,8 +203,7 @@ std::vector<Expansion> expand_temporaries(Program& program, const std::set<size_
     // Copies of a large array along a time loop would only multiply the memory.
     const bool is_scratch = is_small(array) && (array.dimensions.empty() || !array.is_output);
     const size_t most_loops = is_scratch ? SIZE_MAX : highest - long_dimensions(array);
-    if (most_loops > 0 && !except.contains(at) && is_reused(program, at))
-      expand_array(program, at, most_loops, expansions);
+    if (most_loops > 0 && is_reused(program, at)) expand_array(program, at, most_loops, except, expansions);
   }
   return expansions;
 }

@@ -24,8 +24,11 @@ Scan scan(Planning& planning, const Group& group, const std::vector<isl::multi_a
   for (size_t at = 0; at < times.size(); ++at) {
     const Statement& statement = planning.statement(group.parts[at]);
     firings.push_back(times[at].as_map().intersect_domain(group.parts[at].firings()));
-    if (!group.is_shared && !statement.counters.empty() && has_calls(statement) &&
-        cost_of(planning.program.kernel, statement) >= kHeavyCost)
+    if (group.is_shared || statement.counters.empty()) continue;
+    if (!group.parts[at].free_counters().empty()) {
+      for (const Access& write : statement.writes) planning.serial_arrays.insert(write.array);
+    }
+    if (has_calls(statement) && cost_of(planning.program.kernel, statement) >= kHeavyCost)
       planning.leaves_heavy_calls_unshared = true;
   }
   // For a context of several pieces, isl would write the loops once for each.

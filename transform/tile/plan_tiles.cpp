@@ -79,20 +79,21 @@ TilePlan finish(const Planning& planning, TileNodes body, const std::set<size_t>
   return plan;
 }
 
-// The variables whose copies the schedule did not shrink to what one tile uses, and that would take more
-// memory than the kernel's own arrays are likely to.
-std::set<size_t> too_costly(const Planning& planning, const std::vector<Expansion>& expansions,
-                            size_t highest) {
-  std::set<size_t> arrays;
-  for (const auto& [original, expanded, location] : expansions) {
-    const std::vector<Array>& all = planning.program.kernel.arrays;
+// Copies that did not shrink to those of one tile are given up where they bought no threads, or would take
+// more memory than the kernel's own arrays are likely to.
+std::set<Lifetime> too_costly(const Planning& planning, const std::vector<Expansion>& expansions,
+                              size_t highest) {
+  std::set<Lifetime> costly;
+  for (const auto& [lifetime, expanded, location] : expansions) {
+    const std::vector<Array>& arrays = planning.program.kernel.arrays;
     const size_t shrunk = planning.windows.contains(expanded) ? planning.windows.at(expanded).size() : 0;
-    if (long_dimensions(all[expanded]) >
-            shrunk + (long_dimensions(all[original]) == 0 ? highest : highest - 1) &&
-        long_dimensions(all[expanded]) > shrunk + long_dimensions(all[original]))
-      arrays.insert(original);
+    const size_t before = long_dimensions(arrays[lifetime.first]);
+    const size_t affordable = planning.serial_arrays.contains(expanded) ? 0
+                              : before == 0                             ? highest
+                                                                        : highest - 1;
+    if (long_dimensions(arrays[expanded]) > shrunk + std::max(before, affordable)) costly.insert(lifetime);
   }
-  return arrays;
+  return costly;
 }
 
 TilePlan plan_with(Program program, const TileOptions& options, Effort effort) {
@@ -105,7 +106,7 @@ TilePlan plan_with(Program program, const TileOptions& options, Effort effort) {
   }
   for (Statement& statement : program.statements) drop_idle_saturation(statement);
 
-  for (std::set<size_t> unexpanded;;) {
+  for (std::set<Lifetime> unexpanded;;) {
     Program expanded = program;
     const std::vector<Expansion> expansions = expand_temporaries(expanded, unexpanded);
     std::set<size_t> zeroed = arrays_that_need_zeros(expanded);
@@ -121,12 +122,13 @@ TilePlan plan_with(Program program, const TileOptions& options, Effort effort) {
     planning.explanation = explanation;
     TileNodes body = schedule(planning, group, effort);
 
-    const std::set<size_t> costly = too_costly(planning, expansions, highest_rank(program.kernel));
+    const std::set<Lifetime> costly = too_costly(planning, expansions, highest_rank(program.kernel));
     if (costly.empty()) {
-      for (const auto& [original, copies, location] : expansions) {
+      for (const auto& [lifetime, copies, location] : expansions) {
         planning.explanation.push_back(
-            {location, fmt::format("each iteration has its own {}{}", program.kernel.arrays[original].name,
-                                   planning.windows.contains(copies) ? ", kept for one tile" : "")});
+            {location,
+             fmt::format("each iteration has its own {}{}", program.kernel.arrays[lifetime.first].name,
+                         planning.windows.contains(copies) ? ", kept for one tile" : "")});
       }
       return finish(planning, std::move(body), zeroed);
     }

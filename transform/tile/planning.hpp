@@ -39,6 +39,7 @@ class Planning {
   std::map<size_t, std::map<size_t, Dimension>> windows;  // By array and dimension.
   size_t shrinkings = 0;
   std::set<size_t> private_arrays;
+  std::set<size_t> serial_arrays;  // Written in loops that stay on one thread.
   bool uses_threads = false;
   bool leaves_heavy_calls_unshared = false;
 

@@ -69,7 +69,8 @@ class Scheduler {
   size_t wide_rows(const Group& group, const Band& rows) const {
     const size_t leader = leader_of(group);
     return static_cast<size_t>(std::ranges::count_if(rows, [&](const Row& row) {
-      return !is_narrow(group.parts[leader].domain, *row.counters[leader], planning_.least_width());
+      return row.counters[leader] &&
+             !is_narrow(group.parts[leader].domain, *row.counters[leader], planning_.least_width());
     }));
   }
 
@@ -136,12 +137,13 @@ class Scheduler {
 
   TileNodes in_strips(const Group& group, std::span<const Side> sides, Sharing sharing, const Body& body) {
     if (sides.empty()) return body(group);
-    const auto& [row, length, quantum] = sides[0];
+    const auto& [row, length, quantum, least_length] = sides[0];
     const size_t leader = leader_of(group);
     const Part& part = group.parts[leader];
     Strips strips{planning_.new_cut(planning_.counter_name(part, row.counters[leader]), span_of(group, row),
                                     std::min(quantum, length)),
                   length, sharing};
+    strips.least_size = least_length;
     Group inside = within(group, row, strips.cut);
     if (sharing == Sharing::Independent || sharing == Sharing::Processes) {
       strips.work = work_of(group);
@@ -150,7 +152,8 @@ class Scheduler {
     }
     if (sharing == Sharing::Processes) {
       const Span across = span_of({{part}}, row_of_counter(part, *sides[1].row.counters[leader]));
-      strips.tiles_in_row = IndexExpr::make(IndexExpr::Kind::FloorDiv, {extent_of(across), sides[1].length});
+      strips.tiles_in_row =
+          IndexExpr::make(IndexExpr::Kind::FloorDiv, {extent_of(across), sides[1].least_length});
     }
     if (length == 1 && !row.counters[leader]) {
       // With an equality isl scans a residue class by strides, where it would test every point.
@@ -315,7 +318,8 @@ class Scheduler {
     if (!has_parallel_row && !group.is_shared) {
       if (std::optional<TileNodes> sliced = in_slices(group, band)) return *sliced;
     }
-    if (!has_parallel_row && band.size() < 2) return without_tiles(group, band);
+    if (!has_parallel_row && (band.size() < 2 || (!group.is_shared && wide_rows(group, band) < 2)))
+      return without_tiles(group, band);
 
     const size_t leader = leader_of(group);
     const std::vector<Dependence> ubiquitous = ubiquitous_dependences(group, band);

@@ -17,14 +17,17 @@ void inline_temporaries(Program& program, std::vector<Note>& explanation);
 // Drops writes to temporaries that nothing reads, and the part of a fill that is overwritten unread.
 void drop_dead_writes(Program& program);
 
+// A variable, and the name of the first statement that writes these values of it.
+using Lifetime = std::pair<size_t, std::string>;
+
 struct Expansion {
-  size_t original;
+  Lifetime lifetime;
   size_t expanded;
   Location location;
 };
 
 // Gives each iteration its own copy of a variable that carries no value from one iteration to the next.
-std::vector<Expansion> expand_temporaries(Program& program, const std::set<size_t>& except);
+std::vector<Expansion> expand_temporaries(Program& program, const std::set<Lifetime>& except);
 
 // How many dimensions are longer than 1, and the most that any array has, which counts as at least 1.
 size_t long_dimensions(const Array& array);

@@ -13,7 +13,7 @@ constexpr int64_t kPanelRows = 96;  // That share one packed panel.
 constexpr int64_t kPanelColumns = 256;
 constexpr int64_t kPanelDepth = 128;
 constexpr int64_t kLongRun = 2048;  // Of neighbouring elements: enough for the prefetcher to pay.
-constexpr int64_t kTokenRun = 512;  // Shorter, so that a row of tiles has enough of them for a pipeline.
+constexpr int64_t kShortRows = 512;
 constexpr int64_t kColumnPanel = 64;
 constexpr int64_t kStreams = 16;  // Rows of an array that are walked side by side.
 constexpr int64_t kStripedRows = 32;
@@ -42,10 +42,16 @@ class Shaper {
     switch (role(row)) {
       case Role::Rows: return is_matrix ? kPanelRows : row.is_parallel ? kStreams : kStripedRows;
       case Role::Reduction: return is_matrix || !jumps(*counter(row)) ? kPanelDepth : kStreams;
-      case Role::Inner: return inner_length(row, is_matrix);
+      case Role::Inner: return inner_length(is_matrix);
       case Role::Outer: return outer_length(row, is_matrix);
     }
     return 1;
+  }
+
+  int64_t least_length(const Row& row) const {
+    if (role(row) != Role::Inner || order_.kind == Order::Kind::RegisterTile) return length(row);
+    if (revisits_columns()) return kColumnPanel;
+    return order_.kind == Order::Kind::Lanes ? length(row) : std::max<int64_t>(1, length(row) / 4);
   }
 
   int64_t quantum(const Row& row) const {
@@ -67,29 +73,35 @@ class Shaper {
     return std::ranges::count(order_.reduction, *counter(row)) > 0 ? Role::Reduction : Role::Outer;
   }
 
-  // Whether a step of the counter takes some read to another row of its array.
+  // Whether a step of the counter takes some access to another row of its array.
   bool jumps(size_t counter) const {
     const Statement& statement = planning_.statement(part_);
-    return std::ranges::any_of(statement.reads, [&](const Access& read) {
-      return strides_of(planning_.program.kernel, statement, read)[counter] == Stride::Far;
-    });
+    const auto is_far = [&](const Access& access) {
+      return strides_of(planning_.program.kernel, statement, access)[counter] == Stride::Far;
+    };
+    return std::ranges::any_of(statement.reads, is_far) || std::ranges::any_of(statement.writes, is_far);
   }
 
   int64_t outer_length(const Row& row, bool is_matrix) const {
     if (!row.is_parallel) return part_.free_counters().size() == 2 ? 4 * kTimeSteps : kTimeSteps;
     if (is_matrix || cost() >= kHeavyCost) return kPlanes;
+    if (transposes()) return kColumnPanel;
     // A tile must be worth a call.
-    return order_.inner && is_narrow(part_.domain, *order_.inner, kStreams) ? kTokenRun : kStreams;
+    return order_.inner && is_narrow(part_.domain, *order_.inner, kStreams) ? kShortRows : kStreams;
   }
 
-  int64_t inner_length(const Row& row, bool is_matrix) const {
+  int64_t inner_length(bool is_matrix) const {
     if (is_matrix) return is_pipelined_ ? kPanelColumns / 2 : kPanelColumns;
-    // Whole columns are revisited, so few of them must be in the tile.
-    if (revisits_ && part_.free_counters().size() > band_.size()) return kColumnPanel;
-    if (order_.kind == Order::Kind::Lanes && band_.size() > 1 && jumps(*counter(row))) return kColumnPanel;
-    const bool is_token = is_pipelined_ && band_.size() == 2;
-    const int64_t run = is_token && order_.kind != Order::Kind::Lanes ? kTokenRun : kLongRun;
-    return std::max<int64_t>(1, run * kUsualCost / std::max(kUsualCost, cost()));
+    if (revisits_columns()) return order_.kind == Order::Kind::Lanes ? 3 * kColumnPanel : kColumnPanel;
+    if (transposes()) return kColumnPanel;
+    return std::max<int64_t>(1, kLongRun * kUsualCost / std::max(kUsualCost, cost()));
+  }
+
+  // Then few of them must be in a tile.
+  bool revisits_columns() const { return revisits_ && part_.free_counters().size() > band_.size(); }
+
+  bool transposes() const {
+    return order_.kind == Order::Kind::Lanes && band_.size() > 1 && jumps(*order_.inner);
   }
 
   const Planning& planning_;
@@ -112,8 +124,10 @@ std::vector<Side> tile_shape(const Planning& planning, const Group& group, const
   });
   std::ranges::stable_sort(rows, {}, [&](const Row& row) { return shaper.rank(row); });
   std::vector<Side> sides;
-  for (const Row& row : rows)
-    sides.push_back({row, planning.at_most_tile(shaper.length(row)), shaper.quantum(row)});
+  for (const Row& row : rows) {
+    const int64_t length = planning.at_most_tile(shaper.length(row));
+    sides.push_back({row, length, shaper.quantum(row), std::min(length, shaper.least_length(row))});
+  }
   return sides;
 }
 

@@ -13,6 +13,7 @@ struct Side {
   Row row;
   int64_t length;
   int64_t quantum;
+  int64_t least_length = 1;  // Where a pipeline needs more tiles.
 };
 
 // Outermost first, for the part `leader` to run in `order`. A counter that is already cut gets no side.
