@@ -1,10 +1,13 @@
 #include "analysis/affine.hpp"
 
+#include <isl/constraint.h>
+
 #include <algorithm>
 
 namespace kpnc {
 namespace {
 
+constexpr int kDeepestCorner = 6;
 constexpr int kMostPiecesAndDivisions = 12;
 
 isl::map relation_of(const isl::set& domain, const isl::multi_aff& function) {
@@ -13,6 +16,37 @@ isl::map relation_of(const isl::set& domain, const isl::multi_aff& function) {
 
 bool serves(const isl::multi_aff& function, const AffinePiece& piece) {
   return relation_of(piece.domain, piece.function).is_subset(function.as_map());
+}
+
+// A convex set without divisions, less the slanted constraints that only clip a few points off a corner.
+isl::set with_corners(const isl::set& convex) {
+  const isl::basic_set piece = basic_sets(convex).at(0);
+  const auto constraints = std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)>(
+      isl_basic_set_get_constraint_list(piece.get()), isl_constraint_list_free);
+  const isl::aff zero = constant_on(rank_of(convex), 0);
+  isl::set box = convex.space().universe_set();
+  std::vector<isl::aff> slanted;
+  for (int at = 0; at < isl_constraint_list_size(constraints.get()); ++at) {
+    isl_constraint* constraint = isl_constraint_list_get_at(constraints.get(), at);
+    const bool is_equality = isl_constraint_is_equality(constraint) == isl_bool_true;
+    isl_aff* slack_of_constraint = isl_constraint_get_aff(constraint);
+    isl_constraint_free(constraint);
+    const isl::aff slack = own(slack_of_constraint);
+    int coordinates = 0;
+    for (unsigned which = 0; which < rank_of(convex); ++which)
+      coordinates += isl_aff_involves_dims(slack.get(), isl_dim_in, which, 1);
+    if (coordinates > 1 && !is_equality) {
+      slanted.push_back(slack);
+    } else {
+      box = box.intersect(is_equality ? isl::pw_aff(slack).eq_set(zero) : isl::pw_aff(slack).ge_set(zero));
+    }
+  }
+  if (slanted.empty() || box.is_empty()) return convex;
+  isl::set kept = box;
+  for (const isl::aff& slack : slanted) {
+    if (!box.min_val(slack).ge(-kDeepestCorner)) kept = kept.intersect(isl::pw_aff(slack).ge_set(zero));
+  }
+  return isl_set_is_bounded(kept.get()) == isl_bool_true ? kept : convex;
 }
 
 }  // namespace
@@ -102,9 +136,10 @@ isl::multi_aff translation(const Distance& distance) {
 }
 
 isl::set lattice_hull(const isl::set& set) {
-  if (set.n_basic_set() <= 1) return set;
-  const isl::set hull = simple_hull(set).intersect(set.affine_hull());
-  return isl_set_is_bounded(hull.get()) == isl_bool_true ? hull : set;
+  if (set.n_basic_set() <= 1) return set.involves_locals() || set.is_empty() ? set : with_corners(set);
+  const isl::set hull = simple_hull(set);
+  return isl_set_is_bounded(hull.get()) == isl_bool_true ? with_corners(hull).intersect(set.affine_hull())
+                                                         : set;
 }
 
 size_t dimension_of(const isl::set& set) {

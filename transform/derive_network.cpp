@@ -7,6 +7,7 @@
 #include "analysis/reason.hpp"
 #include "analysis/sizing.hpp"
 #include "model/verifier.hpp"
+#include "transform/network/borders.hpp"
 #include "transform/network/copies.hpp"
 #include "transform/network/dead_firings.hpp"
 #include "transform/network/densify.hpp"
@@ -50,6 +51,7 @@ void optimise(Prdg& graph, const NetworkOptions& options, Network& network) {
   // This merge goes by the program's loop bodies, so it comes before any loop is permuted.
   run_pass(graph, "merging", merge_straight_lines);
   run_pass(graph, "simplifying channels", densify_intricate_edges);
+  run_pass(graph, "routing borders", route_borders);
   pin_stream_orders(graph, options.orders);
   run_pass(graph, "choosing orders", [&](Prdg& free) { follow_neighbours(free, options.orders); });
   run_pass(graph, "merging", merge_elementwise_chains);

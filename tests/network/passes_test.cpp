@@ -1,4 +1,6 @@
 // Each pass is seen by counting processes, channels and places, and each network is run at exactly its sizes.
+#include <fmt/core.h>
+
 #include "tests/network/derived.hpp"
 
 namespace kpnc::test {
@@ -58,6 +60,24 @@ b = x(1:end-2,:) - x(2:end-1,:) .* x(3:end,:);
                        {array("x", 30, 50)}, {.orders = {{"x", StreamOrder::Rows}}});
   CHECK(kernel.processes_of_kind(NodeKind::Tap) == 1);
   CHECK(kernel.storage() <= 2 * 50 + 20);
+  CHECK(kernel.runs_exactly());
+}
+
+TEST_CASE("a border copied from the input travels through the stencils") {
+  const auto pass = [](const std::string& to, const std::string& from) {
+    return fmt::format(
+        "{0} = {1};\n{2} {0}(i,j) = {1}(i-1,j) + {1}(i+1,j) - {1}(i,j-1) * {1}(i,j+1); end, end\n", to, from,
+        kInterior);
+  };
+  const Derived kernel(nest(pass("e", "x") + pass("y", "e"), "", ""), {array("x", 20, 60)});
+  CHECK(kernel.storage() <= 4 * 60 + 20);
+  CHECK(kernel.runs_exactly());
+}
+
+TEST_CASE("whole-array code on colour planes reads the colours of a pixel together") {
+  const Derived kernel("function y = f(x)\ny = x(:,:,1) + 2 * x(:,:,2) + x(:,:,3);\n",
+                       {{.name = "x", .type = Kind::I32, .shape = {20, 30, 3}}});
+  CHECK(kernel.storage() <= 10);
   CHECK(kernel.runs_exactly());
 }
 

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 namespace kpnc {
-namespace {
 
-// The node on a larger domain: its calls still run only in its own firings.
 void widen(Node& node, const isl::set& domain) {
   const isl::set own_firings = node.domain;
   node.domain = domain;
@@ -17,8 +15,6 @@ void widen(Node& node, const isl::set& domain) {
                      {expr->operands.begin() + 1, expr->operands.end()}, expr->location);
   });
 }
-
-}  // namespace
 
 std::vector<size_t> edges_where(const Prdg& graph, const std::function<bool(const Edge&)>& wanted) {
   std::vector<size_t> numbers;

@@ -21,6 +21,9 @@ bool has_call(const Node& node);
 // Whether it calls linked C or a function with state: such a node keeps a process to itself.
 bool has_foreign_call(const Kernel& kernel, const Node& node);
 
+// Puts the node on a larger domain. Its calls still run only in its own firings.
+void widen(Node& node, const isl::set& domain);
+
 // In the given firings, the node takes `value` in place of the operand.
 void override_operand(Node& node, size_t operand, const isl::set& firings, const ExprPtr& value);
 

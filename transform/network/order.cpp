@@ -70,6 +70,10 @@ class OrderChooser {
   void choose() {
     while (const std::optional<size_t> node = most_urgent()) {
       Permutation best = unchanged(rank_of(graph_.nodes[*node].domain));
+      // A whole-array statement that nothing constrains goes by rows, as images travel.
+      const bool is_free = graph_.nodes[*node].implicit_rank == best.size() &&
+                           !is_stream(graph_.nodes[*node]) && !has_leader(*node);
+      if (is_free && cost(*node, reversed(best.size()))) best = reversed(best.size());
       size_t least = *cost(*node, best);
       for (const Permutation& candidate : alternatives(graph_.nodes[*node])) {
         const std::optional<size_t> disorder = least == 0 ? std::nullopt : cost(*node, candidate);
@@ -85,6 +89,13 @@ class OrderChooser {
     return graph_.edges[edge].producer == node ? graph_.edges[edge].consumer : graph_.edges[edge].producer;
   }
 
+  bool has_leader(size_t node) const {
+    return std::any_of(edges_of_[node].begin(), edges_of_[node].end(), [&](size_t edge) {
+      const size_t other = other_end(edge, node);
+      return is_settled_[other] && rank_of(graph_.nodes[other].domain) >= 2;
+    });
+  }
+
   // Statements go before streams, which can always follow; and with nothing settled near, the user's own
   // loops lead.
   std::optional<size_t> most_urgent() const {
@@ -93,13 +104,9 @@ class OrderChooser {
     for (size_t number = 0; number < graph_.nodes.size(); ++number) {
       if (is_settled_[number]) continue;
       const Node& node = graph_.nodes[number];
-      const bool has_leader =
-          std::any_of(edges_of_[number].begin(), edges_of_[number].end(), [&](size_t edge) {
-            const size_t other = other_end(edge, number);
-            return is_settled_[other] && rank_of(graph_.nodes[other].domain) >= 2;
-          });
+      const bool is_led = has_leader(number);
       const int urgency =
-          (has_leader ? 4 : 0) + (is_stream(node) ? 0 : 2) + (node.implicit_rank < 2 && !has_leader ? 1 : 0);
+          (is_led ? 4 : 0) + (is_stream(node) ? 0 : 2) + (node.implicit_rank < 2 && !is_led ? 1 : 0);
       if (urgency > highest) std::tie(chosen, highest) = std::pair(number, urgency);
     }
     return chosen;
