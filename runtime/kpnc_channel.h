@@ -17,10 +17,6 @@
 
 #include "kpnc_threads.h"
 
-// Rings are longer than the proven size by so much, so that both ends can work in batches at once.
-// With KPNC_EXACT_SIZES a channel holds its size and no more.
-enum { KPNC_SPARE_BYTES = 60000, KPNC_LEAST_SPARE_TOKENS = 8 };
-
 typedef struct {
   const char* name;
   int producer;
@@ -52,14 +48,23 @@ typedef struct {
 
 #define KPNC_TOKEN(type, port, position) (((type*)(port).tokens)[(position) & (port).mask])
 
+// Rings are longer than the proven size, so that both ends can work in batches at once. Small tokens stay in
+// the cache. Large ones mean heavy stages, and get room to go on while the system suspends the other end.
+static inline int64_t kpnc_spare_tokens(size_t token_bytes) {
+  const size_t least_bytes = 60000, most_bytes = 1000000;
+  const int64_t usual = 4000, least = 8;
+  if (token_bytes < least_bytes / usual) return (int64_t)(least_bytes / token_bytes);
+  if (token_bytes < most_bytes / usual) return usual;
+  return token_bytes < most_bytes / least ? (int64_t)(most_bytes / token_bytes) : least;
+}
+
+// With KPNC_EXACT_SIZES a channel holds its size and no more.
 // The channel must be all zeros. Returns false if memory is short. Free `tokens` when done.
 static inline bool kpnc_make_channel(kpnc_channel* channel, const kpnc_channel_plan* plan) {
   if (plan->size > INT64_MAX / 4) return false;
   int64_t wanted = plan->size > 1 ? plan->size : 1;
 #ifndef KPNC_EXACT_SIZES
-  const int64_t spare = (int64_t)(KPNC_SPARE_BYTES / plan->token_bytes);
-  if (plan->producer != plan->consumer)
-    wanted += spare > KPNC_LEAST_SPARE_TOKENS ? spare : KPNC_LEAST_SPARE_TOKENS;
+  if (plan->producer != plan->consumer) wanted += kpnc_spare_tokens(plan->token_bytes);
 #endif
   int64_t length = 1;
   while (length < wanted) length *= 2;
