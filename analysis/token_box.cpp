@@ -6,6 +6,8 @@ namespace kpnc {
 namespace {
 
 constexpr int kMostFoldedRows = 8;
+// Wider rows are taken to grow with the sizes, and only to be bounded by the sizes' ranges.
+constexpr int kWidestSymbolicBand = 32;
 
 // Adds the product of the factors.
 void add_product(TokenCount& count, const std::vector<isl::pw_aff>& factors) {
@@ -67,7 +69,8 @@ TokenBox box_around(const isl::set& tokens) {
     isl::pw_aff width = simple_upper_bound(bound_above(rows, at).sub(start));
     const isl::val narrow = greatest_of(row_of.reverse().apply_range(row_of).deltas(), 0);
     // A band is as narrow at all sizes, and only then worth addresses that follow its edge.
-    if (narrow.is_int() && narrow.lt(width.max_val())) {
+    const bool is_band = narrow.is_int() && (constant_of(width) || narrow.le(kWidestSymbolicBand));
+    if (is_band && narrow.lt(width.max_val())) {
       start = row_of.lexmin_pw_multi_aff().at(0);
       width = constant_aff(to_int(narrow));
     }

@@ -40,6 +40,12 @@ TEST_CASE("QR has the paper's twelve FIFOs, and needs no ILP") {
   }
 }
 
+TEST_CASE("sizes follow the parameters, however wide their ranges") {
+  std::string source = kQr;
+  source.replace(source.find("8 16"), 4, "8 2147483647");
+  CHECK(Derived(source, {}, kPlain).storage({{"N", 8}, {"K", 100}}) < 400);
+}
+
 TEST_CASE("a read sees the last write, piece by piece") {
   const Derived kernel(R"(%parameter N 4 99;
 for i = 1:1:N, [a(i)] = first(); end
