@@ -256,20 +256,18 @@ class OrderSearch {
 
   std::optional<Order> stripe(size_t inner) const {
     if (cost_of(kernel_, statement_) > kCostliestStriped || !is_recurrence_along(inner)) return std::nullopt;
-    for (auto rows = free_.rbegin(); rows != free_.rend(); ++rows) {
-      if (*rows == inner || std::ranges::count(wide_, *rows) == 0) continue;
-      Order order{.kind = Order::Kind::Stripe,
-                  .outer = without(free_, {inner, *rows}),
-                  .inner = inner,
-                  .rows = *rows};
+    for (const size_t rows : Counters(free_.rbegin(), free_.rend())) {
+      if (rows == inner || std::ranges::count(wide_, rows) == 0) continue;
+      Order order{
+          .kind = Order::Kind::Stripe, .outer = without(free_, {inner, rows}), .inner = inner, .rows = rows};
       for (size_t at = 0; at < write_strides_.size(); ++at) {
         const bool stays = write_strides_[at][inner] == Stride::None && is_only_write(statement_.writes[at]);
         order.writes.push_back(stays ? Holding::Accumulator : Holding::Memory);
       }
       while (order.offset <= kLongestOffset && !is_legal(order)) ++order.offset;
-      const bool is_box = !couples(part_.firings(), inner, *rows);
+      const bool is_box = !couples(part_.firings(), inner, rows);
       if (order.offset > (is_box ? kLongestOffset : 0)) continue;
-      Order rows_apart{.kind = Order::Kind::Lanes, .outer = order.outer, .inner = *rows};
+      Order rows_apart{.kind = Order::Kind::Lanes, .outer = order.outer, .inner = rows};
       rows_apart.outer.push_back(inner);
       if (is_box && !is_legal(rows_apart)) order.offset += kForwardingSlack;
       for (const Read& read : statement_.reads) order.reads.push_back(striped_operand(read, order));
