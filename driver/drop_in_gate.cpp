@@ -117,6 +117,8 @@ class GateWriter {
 
   void take_argument(const Binding& argument) {
     const bool is_array = argument.array && !kernel_.arrays[*argument.array].dimensions.empty();
+    if (origin_.not_null.contains(argument.name))
+      checks_.emplace_back("!" + interface_.array_names.at(*argument.array), argument.name + " is null");
     if (is_array) return take_address(*argument.array, argument.name);
     if (argument.array && kernel_.arrays[*argument.array].is_output)
       return take_address(*argument.array, "&" + argument.name);

@@ -134,9 +134,16 @@ std::optional<Polynomial> Integers::truncating(Op op, const Type& type, const Po
   if (!divisor) {
     const std::optional<Division> division = divide(a, *size);
     const std::optional<isl::pw_aff> sign = division ? with_sign_of(division->quotient) : std::nullopt;
-    if (!sign) return std::nullopt;
-    const Polynomial& result = op == Op::Div ? division->quotient : division->remainder;
-    return result.restricted(sign->ge_set(constant_on(rank(), 0))).simplified(reach_);
+    // A few carries cover (i + 1) % n at every size, but not i % m.
+    if (!sign || (size_bits_ != nullptr && !at_large_sizes(reach_).is_subset(sign->domain())))
+      return std::nullopt;
+    const isl::pw_aff zero = constant_on(rank(), 0);
+    const isl::set negative = sign->lt_set(zero);
+    const isl::set rounds_up = negative.intersect(division->remainder.affine(rank())->gt_set(zero));
+    const Polynomial down = op == Op::Div ? division->quotient : division->remainder;
+    if (!type.is_signed()) return down.restricted(negative.complement()).simplified(reach_);
+    const Polynomial up = op == Op::Div ? down + Polynomial(1) : down - b;
+    return down.restricted(rounds_up.complement()).joined(up.restricted(rounds_up)).simplified(reach_);
   }
   if (!a.is_affine()) return std::nullopt;
   if (op == Op::Rem && !type.is_signed() && std::has_single_bit(static_cast<uint64_t>(*divisor)))

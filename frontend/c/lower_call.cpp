@@ -115,6 +115,9 @@ Lowering::Number Lowering::call_library(const Node& node) {
     in_sequence([&] { fill_or_copy(node); });
     return {};
   }
+  if (node.text == "free" && node.children.size() == 1 &&
+      storages_[pointer(without_casts(node[0])).storage].is_allocated)
+    return {};
   std::vector<Number> numbers;
   const ExprPtr result = library_call(node, [&] {
     std::vector<ExprPtr> arguments;
@@ -127,45 +130,60 @@ Lowering::Number Lowering::call_library(const Node& node) {
   return number(result, is_known ? integers().apply(Op::Abs, result->type, *numbers[0].known) : std::nullopt);
 }
 
-void Lowering::fill_or_copy(const Node& node) {
-  const auto elements_at = [&](const Node& address) {
-    Pointer start = pointer(without_casts(address));
-    return Pointer{start.storage, start.offset};
-  };
-  const Pointer to = elements_at(node[0]);
-  const Type type = *storages_[to.storage].variable->type.element;
-  const std::optional<Pointer> from =
-      node.text == "memcpy" ? std::optional(elements_at(node[1])) : std::nullopt;
-  const ExprPtr byte = from ? nullptr : constant_expression(node[1]);
-  const Polynomial bytes = require(value(node[2]), node[2], "the number of bytes");
-  const Polynomial count = bytes.transformed(
-      rank(), [&](const isl::pw_aff& part) { return part.scale_down(type.bytes()).floor(); });
-  const auto box = box_around(count, node);
-  Polynomial points(type.bytes());
-  for (const isl::pw_aff& extent : box.value_or(std::vector<isl::pw_aff>{})) points = *points.times(extent);
-  const bool has_values = from ? storages_[from->storage].variable->type.element == type
-                               : byte && (type != Kind::Bool || byte->value.bits <= 1);
-  if (!box || !has_values || !integers().is_zero(points - bytes) || has_effects(node[0]) ||
-      has_effects(node[2])) {
-    throw NotStatic(
-        node.location,
-        fmt::format(
-            "this {} does not plainly set whole elements to constants or to elements of the same type",
-            node.text),
-        "Write it as a loop.");
-  }
+// Stores element(k) at offset k from the pointer, for as many whole elements as the bytes make.
+void Lowering::set_bytes(const Pointer& to, const Polynomial& bytes, const Node& call,
+                         const std::function<ExprPtr(const Polynomial&)>& element) {
+  const int size = storages_[to.storage].variable->type.element->bytes();
+  const auto box = box_around(
+      bytes.transformed(rank(), [&](const isl::pw_aff& part) { return part.scale_down(size).floor(); }),
+      {to.storage});
+  Polynomial covered(size);
+  for (const isl::pw_aff& extent : box.value_or(std::vector<isl::pw_aff>{})) covered = *covered.times(extent);
+  if (!box || !integers().is_zero(covered - bytes) || has_effects(call[0]) ||
+      has_effects(*call.children.back()))
+    throw NotStatic(call.location, fmt::format("this {} does not plainly cover whole elements", call.text),
+                    "Write it as a loop.");
   const auto set_element = [&](const Polynomial& done) {
-    ExprPtr element;
-    if (from) {
-      element = load(place_of(advanced(*from, done, node), node), node.location).expr;
-    } else {
-      const std::vector<std::byte> filled(sizeof(uint64_t), static_cast<std::byte>(byte->value.bits));
-      element = make_constant(type, load_value(type, filled.data(), static_cast<size_t>(type.bytes())));
-    }
-    store(place_of(advanced(to, done, node), node), {element}, node.location);
+    store(place_of(advanced({to.storage, to.offset}, done, call), call), {element(done)}, call.location);
     flush();
   };
   in_box("k", *box, Polynomial(0), set_element, LoopOrigin::User);
+}
+
+void Lowering::fill_or_copy(const Node& node) {
+  const Pointer to = pointer(without_casts(node[0]));
+  const Type type = *storages_[to.storage].variable->type.element;
+  const Polynomial bytes = require(value(node[2]), node[2], "the number of bytes");
+  if (node.text == "memcpy") {
+    const Pointer from = pointer(without_casts(node[1]));
+    if (storages_[from.storage].variable->type.element != type || has_effects(node[1]))
+      throw UserError(node.location, "this memcpy does not plainly copy elements of one type",
+                      "Write it as a loop.");
+    return set_bytes(to, bytes, node, [&](const Polynomial& done) {
+      return load(place_of(advanced({from.storage, from.offset}, done, node), node), node.location).expr;
+    });
+  }
+  const ExprPtr byte = constant_expression(node[1]);
+  if (!byte) throw UserError(node.location, "this memset's value is not constant", "Write it as a loop.");
+  const std::vector<std::byte> filled(sizeof(uint64_t), static_cast<std::byte>(byte->value.bits));
+  const ExprPtr element =
+      make_constant(type, load_value(type, filled.data(), static_cast<size_t>(type.bytes())));
+  set_bytes(to, bytes, node, [&](const Polynomial&) { return element; });
+}
+
+// malloc and calloc give a local array, which is as large as its accesses need.
+Lowering::Pointer Lowering::allocate(const Declaration& variable, const Node& call) {
+  Number bytes = value(call[0]);
+  if (call.text == "calloc") bytes = arithmetic(Op::Mul, bytes, value(call[1]), call.location);
+  const Pointer start{add_storage(variable, false), Polynomial(0)};
+  storages_[start.storage].is_allocated = true;
+  if (call.text == "calloc") {
+    const Polynomial count = require(bytes, call, "the number of bytes");
+    in_sequence([&] {
+      set_bytes(start, count, call, [&](const Polynomial&) { return make_constant(*variable.type.element); });
+    });
+  }
+  return start;
 }
 
 }  // namespace kpnc::c_source

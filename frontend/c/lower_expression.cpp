@@ -12,11 +12,6 @@ namespace {
 // An integer with more pieces than this is treated as data.
 constexpr unsigned kMostPieces = 32;
 
-bool is_logical(const Node& node) {
-  return node.form == Form::Not || node.form == Form::And || node.form == Form::Or ||
-         (node.form == Form::Binary && is_comparison(node.op));
-}
-
 }  // namespace
 
 // The value that `expr` computes, in the simplest form that `known` allows.
@@ -182,11 +177,11 @@ Lowering::Condition Lowering::comparison(Op op, const Number& left, const Number
 
 Lowering::Condition Lowering::condition(const Node& node) {
   const bool is_joint = node.form == Form::And || node.form == Form::Or;
-  if (node.form == Form::Not) {
-    const Condition inner = condition(node[0]);
-    return {make_op(Op::Not, {inner.truth}, node.location), inner.may_fail, inner.may_hold,
-            inner.depends_on_data};
-  }
+  const auto negated = [&](const Condition& inner) {
+    return Condition{make_op(Op::Not, {inner.truth}, node.location), inner.may_fail, inner.may_hold,
+                     inner.depends_on_data};
+  };
+  if (node.form == Form::Not) return negated(condition(node[0]));
   if (is_joint && !has_effects(node)) {
     const bool is_and = node.form == Form::And;
     Condition left = condition(node[0]);
@@ -203,7 +198,12 @@ Lowering::Condition Lowering::condition(const Node& node) {
                 .coalesce(),
             left.depends_on_data || right->depends_on_data};
   }
+  if (node.type.rank > 0) return is_not_null(node);
   if (node.form == Form::Binary && is_comparison(node.op)) {
+    if (is_null_pointer(node[0]) || is_null_pointer(node[1])) {
+      const Condition valid = is_not_null(without_casts(node[is_null_pointer(node[0]) ? 1 : 0]));
+      return node.op == Op::Ne ? valid : negated(valid);
+    }
     if (node[0].type.rank > 0)
       return comparison(node.op, distance(node), number(Kind::I64, Polynomial(0)), node.location);
     const Number left = value(node[0]);

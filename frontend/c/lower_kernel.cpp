@@ -211,6 +211,10 @@ void Lowering::close_open_array(const Storage& storage, Program& program) const 
 }
 
 CKernel Lowering::run() && {
+  if (leaves_by(*unit_.region, Form::Break) || leaves_by(*unit_.region, Form::Continue)) {
+    throw UserError(unit_.region->children.front()->location, "a break or continue leaves the scop",
+                    "Put its whole loop in the scop.");
+  }
   const std::vector<const Declaration*> outer = outer_variables();
   std::map<const Declaration*, Binding> bindings;
   std::set<std::string> addressable;
@@ -222,7 +226,7 @@ CKernel Lowering::run() && {
       if (!is_scalar) check_extents_hold(*variable);
       if (is_own(*variable)) {
         declare(*variable);
-        if (variable->initial && !is_changed(*variable)) named_[variable] = value(*variable->initial);
+
         continue;
       }
       bindings.emplace(variable, is_scalar ? bind_scalar(*variable) : bind_array(*variable));
@@ -246,9 +250,9 @@ CKernel Lowering::run() && {
     if (storage.is_open) close_open_array(storage, program);
   }
   remove_dead_stores(program);
-  return {
-      std::move(program),
-      {unit_.layout, addressable, size_bits_ < kWidestSizeBits ? std::optional(size_bits_) : std::nullopt}};
+  return {std::move(program),
+          {unit_.layout, addressable, not_null_,
+           size_bits_ < kWidestSizeBits ? std::optional(size_bits_) : std::nullopt}};
 }
 
 // Extents are worked out where the region starts, so they must mean there what they did in the declaration.

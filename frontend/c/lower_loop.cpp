@@ -231,24 +231,19 @@ void Lowering::run_counted(const Node& loop) {
       first_coordinates(broken, rank()), [] {}, [&] { require_test(loop, false); });
 }
 
-// The extents of a box with `count` points, or a few more. It has the rows of the arrays that `user`
-// mentions.
+// The extents of a box with `count` points, or a few more. If it can, it has the rows of the given arrays.
 std::optional<std::vector<isl::pw_aff>> Lowering::box_around(const Polynomial& count,
-                                                             const Node& user) const {
+                                                             const std::vector<size_t>& storages) const {
   if (count.is_affine()) return std::vector{*count.affine(rank())};
   std::vector<isl::pw_aff> rows;
-  for (const Declaration* variable : mentioned_in(user)) {
-    const auto tracked = tracked_.find(variable);
-    if (tracked == tracked_.end() || !tracked->second.storage) continue;
-    const std::vector<isl::pw_aff>& own_rows = storages_[*tracked->second.storage].rows;
-    rows.insert(rows.end(), own_rows.rbegin(), own_rows.rend());
-  }
+  for (const size_t storage : storages)
+    rows.insert(rows.end(), storages_[storage].rows.rbegin(), storages_[storage].rows.rend());
   rows.insert(rows.end(), count.factors().begin(), count.factors().end());
   for (const isl::pw_aff& row : rows) {
     std::optional<Polynomial> quotient;
     for (int64_t spare = 0; spare <= 2 && !quotient; ++spare)
       quotient = (count + Polynomial(spare)).exact_quotient(row);
-    if (auto box = quotient ? box_around(*quotient, user) : std::nullopt) {
+    if (auto box = quotient ? box_around(*quotient, storages) : std::nullopt) {
       box->push_back(extend(row, rank()));
       return box;
     }
@@ -287,7 +282,13 @@ bool Lowering::run_over_product(const Node& loop, const Induction& induction) {
   if (!bound || !integers().is_total(*bound)) return false;
   const Polynomial count =
       *bound - tracked_.at(induction.counter).value + Polynomial(test.op == Op::Le ? 1 : 0);
-  const auto box = count.is_affine() ? std::nullopt : box_around(count, loop);
+  if (count.is_affine()) return false;
+  std::vector<size_t> storages;
+  for (const Declaration* variable : mentioned_in(loop)) {
+    if (tracked_.contains(variable) && tracked_.at(variable).storage)
+      storages.push_back(*tracked_.at(variable).storage);
+  }
+  const auto box = box_around(count, storages);
   if (!box) return false;
   Polynomial points(1);
   for (const isl::pw_aff& extent : *box) points = *points.times(extent);

@@ -112,7 +112,8 @@ void Lowering::declare(const Declaration& variable) {
   if (variable.is_pointer) {
     extents_of_[&variable] = inner_extents(variable);
     tracked_.erase(&variable);
-    if (variable.initial) point(variable, pointer_for(variable, *variable.initial));
+    if (variable.initial && !is_null_pointer(*variable.initial))
+      point(variable, pointer_for(variable, *variable.initial));
     return;
   }
   const size_t storage = add_storage(variable);
@@ -224,6 +225,9 @@ void Lowering::store(const Place& place, const Number& number, const Location& l
 
 Lowering::Place Lowering::place_of(const Declaration& variable, const Location& location) const {
   check_usable(variable, location);
+  if (!storage_of_.contains(&variable))
+    throw UserError(location, fmt::format("a case label skips the declaration of {}", variable.name),
+                    "Declare it before the switch.");
   return {storages_[storage_of_.at(&variable)].array, {}, &variable};
 }
 

@@ -103,14 +103,25 @@ Lowering::Pointer Lowering::choose_pointer(const Node& node) {
 // What a pointer variable is set to. It may see the elements in rows of its own.
 Lowering::Pointer Lowering::pointer_for(const Declaration& variable, const Node& node) {
   const Node& plain = without_casts(node);
+  if (plain.form == Form::Library && (plain.text == "malloc" || plain.text == "calloc"))
+    return allocate(variable, plain);
   if (plain.form == Form::Library) call_library(plain);
   if (plain.type.rank == 0)
     throw UserError(node.location, fmt::format("{} is set to point to no array", variable.name),
-                    "Declare it where it is first used.");
+                    "Leave this out, or set it outside the kernel.");
   Pointer target = pointer(plain);
   if (storages_[target.storage].variable->type.element == variable.type.element) return target;
   throw UserError(node.location, fmt::format("{} points to numbers of another type", variable.name),
                   "Give both the same type.");
+}
+
+Lowering::Condition Lowering::is_not_null(const Node& node) {
+  const Storage& storage = storages_[pointer(node).storage];
+  if (storage.variable->is_pointer && !storage.is_allocated &&
+      not_null_.insert(storage.variable->name).second)
+    builder_.kernel().notes.push_back(
+        {node.location, fmt::format("valid only if {} is not null", storage.variable->name)});
+  return {make_bool(true), where_.space().universe_set(), isl::set::empty(where_.space())};
 }
 
 // The difference of two pointers.

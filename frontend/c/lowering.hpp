@@ -66,6 +66,7 @@ class Lowering {
     std::vector<isl::pw_aff> rows;     // The array's extents but the first.
     std::optional<Polynomial> length;  // As declared.
     bool is_flat = false;              // Its rows are found from its subscripts.
+    bool is_allocated = false;         // By the kernel itself.
     bool is_open = false;              // Its first extent is as large as its accesses need.
   };
 
@@ -159,7 +160,8 @@ class Lowering {
   void require_test(const Node& loop, bool outcome);
   void in_loop(const std::string& counter, const isl::pw_aff& first, const isl::pw_aff& last, int64_t step,
                const std::function<void(const isl::pw_aff&)>& body, LoopOrigin origin = LoopOrigin::User);
-  std::optional<std::vector<isl::pw_aff>> box_around(const Polynomial& count, const Node& user) const;
+  std::optional<std::vector<isl::pw_aff>> box_around(const Polynomial& count,
+                                                     const std::vector<size_t>& storages) const;
   void in_box(const std::string& counter, std::span<const isl::pw_aff> extents, const Polynomial& before,
               const std::function<void(const Polynomial&)>& body, LoopOrigin origin);
 
@@ -194,6 +196,9 @@ class Lowering {
   Number call_inline(const Node& node);
   Number call_library(const Node& node);
   void fill_or_copy(const Node& node);
+  void set_bytes(const Pointer& to, const Polynomial& bytes, const Node& call,
+                 const std::function<ExprPtr(const Polynomial&)>& element);
+  Pointer allocate(const Declaration& variable, const Node& call);
 
   // lower_memory.cpp
   size_t add_storage(const Declaration& variable, bool is_sized = true);
@@ -223,6 +228,7 @@ class Lowering {
   Pointer pointer_for(const Declaration& variable, const Node& node);
   Pointer advanced(Pointer pointer, const Polynomial& steps, const Node& node) const;
   Pointer pointer_in(const Node& name);
+  Condition is_not_null(const Node& node);
   Pointer choose_pointer(const Node& node);
   Number distance(const Node& node);
   Number size_of_array(const Node& node);
@@ -237,12 +243,13 @@ class Lowering {
   Decisions& decisions_;
   ProgramBuilder builder_;
   int size_bits_ = kWidestSizeBits;
+  std::set<std::string> not_null_;
 
   std::deque<Storage> storages_;
   std::deque<Declaration> temporaries_;
   std::map<const Declaration*, size_t> storage_of_;
   std::map<const Declaration*, std::vector<Polynomial>> extents_of_;  // Of what a pointer points to.
-  std::map<const Declaration*, Number> named_;  // Variables that never change, and need no storage.
+  std::map<const Declaration*, Number> named_;  // Within formulas, whose variables need no storage.
   Variables unstored_;                          // Counters whose steps nothing will read from memory.
   Tracking tracked_;
   size_t versions_ = 0;

@@ -115,6 +115,47 @@ bool is_system(CXCursor cursor) {
   return KPNC_CLANG(Location_isInSystemHeader)(KPNC_CLANG(getCursorLocation)(cursor)) != 0;
 }
 
+// Initialised variables that nothing changes are constant, whether or not they say so.
+void find_constants(const std::vector<CXCursor>& top_level, TranslationUnit& clang, Unit& unit) {
+  std::map<const Declaration*, int> other_uses;  // Than reading a number.
+  const auto array_of = [](const Node* node) {
+    while (node->form == Form::Deref || (node->form == Form::Binary && node->type.rank > 0))
+      node = &(*node)[0];
+    return node->variable;
+  };
+  std::set<std::string> known_code;
+  for (const Routine& routine : unit.routines) {
+    known_code.insert(routine.name);
+    walk(*routine.body, [&](const Node& node) {
+      if (node.form == Form::Variable && node.type.rank > 0) ++other_uses[node.variable];
+      if (node.form == Form::Deref && node.type.rank == 0) --other_uses[array_of(&node)];
+      if (is_assignment(node) || node.form == Form::AddressOf) ++other_uses[array_of(&node[0])];
+      if (node.form == Form::Unsupported) {
+        for (const Declaration* variable : mentioned_in(node)) ++other_uses[variable];
+      }
+    });
+  }
+  std::set<std::string> private_globals;
+  std::set<std::string> named_elsewhere;
+  for (const CXCursor cursor : top_level) {
+    if (is_system(cursor) || cursor.kind == CXCursor_MacroExpansion) continue;
+    const std::string name = spelling(cursor);
+    if (cursor.kind == CXCursor_VarDecl && KPNC_CLANG(getCursorLinkage)(cursor) == CXLinkage_Internal)
+      private_globals.insert(name);
+    for (const Token& token : known_code.contains(name) ? std::vector<Token>{} : clang.tokens(cursor)) {
+      if (token.text != name) named_elsewhere.insert(token.text);
+    }
+  }
+  for (Declaration& variable : unit.declarations) {
+    const bool is_private =
+        variable.lifetime != Lifetime::Global ||
+        (private_globals.contains(variable.name) && !named_elsewhere.contains(variable.name));
+    if (is_private && !variable.is_pointer && (variable.initial || variable.elements) &&
+        other_uses[&variable] == 0)
+      variable.is_const = true;
+  }
+}
+
 // Records how the kernel depends on the preprocessor, so that a drop-in can notice other flags.
 class MacroSurvey {
  public:
@@ -214,6 +255,7 @@ std::unique_ptr<const Unit> parse(const std::shared_ptr<const SourceFile>& file,
   unit->layout.file = file;
   unit->kernel = read_routine(clang, kernel.cursor, *unit);
   find_region(kernel, *unit);
+  find_constants(top_level, clang, *unit);
   survey_preprocessor(clang, top_level, *unit);
   return unit;
 }

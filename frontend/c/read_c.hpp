@@ -17,6 +17,7 @@ constexpr const char* kReturnedName = "return";
 struct COrigin {
   c_source::SourceLayout layout;
   std::set<std::string> addressable;  // The scalar arguments that a pointer may point to.
+  std::set<std::string> not_null;     // The pointers that the kernel tests, and takes not to be null.
   // Beyond parameters of so many bits, unsigned or narrowed integers might wrap where the Program does not.
   std::optional<int> size_bits;
 };

@@ -51,6 +51,16 @@ const Node& without_casts(const Node& node) {
   return node.form == Form::Cast ? without_casts(node[0]) : node;
 }
 
+bool is_null_pointer(const Node& node) {
+  return node.type.rank > 0 && without_casts(node).form == Form::Constant &&
+         without_casts(node).value.bits == 0;
+}
+
+bool is_logical(const Node& node) {
+  return node.form == Form::Not || node.form == Form::And || node.form == Form::Or ||
+         (node.form == Form::Binary && is_comparison(node.op));
+}
+
 bool is_assignment(const Node& node) {
   return node.form == Form::Assign || node.form == Form::Update || node.form == Form::PostUpdate;
 }

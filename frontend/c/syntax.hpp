@@ -123,6 +123,9 @@ void walk_with_callees(const Node& node, const std::function<void(const Node&)>&
 bool contains(const Node& node, const std::function<bool(const Node&)>& is_wanted);
 
 const Node& without_casts(const Node& node);
+bool is_null_pointer(const Node& node);
+// Whether it is a comparison, or has a logical operator.
+bool is_logical(const Node& node);
 bool is_assignment(const Node& node);
 bool is_loop(const Node& node);
 // Whether a break or continue below the node belongs to a loop around it, or a return is below it.

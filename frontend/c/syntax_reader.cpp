@@ -348,6 +348,12 @@ class SyntaxReader {
       case CXBinaryOperator_Comma: node.form = Form::Comma; return;
       default: node.form = cursor.kind == CXCursor_CompoundAssignOperator ? Form::Update : Form::Binary;
     }
+    // (i > 0) & (j > 0) can then split a domain as && does.
+    const bool joins_tests = node.form == Form::Binary && (node.op == Op::And || node.op == Op::Or) &&
+                             is_logical(node[0]) && is_logical(node[1]);
+    if (joins_tests &&
+        !contains(node[1], [](const Node& part) { return is_assignment(part) || !part.text.empty(); }))
+      node.form = node.op == Op::And ? Form::And : Form::Or;
     if (node.op == Op::Add && node[1].type.rank > 0) std::swap(node.children[0], node.children[1]);
   }
 

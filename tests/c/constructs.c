@@ -117,6 +117,7 @@ void trailing(int n, int m, double x[n], double area[1]) {
 
 void periodic(int n, int m, double a[n], double b[n]) {
   EACH(i, n) b[i] = a[(i + 1) % n] - a[(i + n - 1) % n] + a[abs(i - n / 2)] + a[i & ~1] + a[i >> 1] + m % 3;
+  EACH(i, n) a[(i + n - 2) % n] += (i - 2) % n + (i + 1) / n;
 }
 void flat_stencil(int n, int m, const float *in, float *restrict out) {
   for (int y = 1; y < n - 1; y++)
@@ -169,6 +170,17 @@ void whole_arrays(int n, int m, double a[n][m], double b[n][m], int flags[n]) {
   EACH(i, n) memcpy(next[i], a[n - 1 - i], sizeof(double) * m);
   memcpy(b, next, (size_t)n * m * sizeof(double));
 }
+void allocated(int n, int m, double *a, double sums[m]) {
+  if (!a || sums == NULL) return;
+  double *copy = NULL, *totals = calloc(m, sizeof *totals);
+  copy = (double *)malloc(n * m * sizeof(double));
+  if (!copy) return;
+  EACH(i, n) EACH(j, m) totals[j] += copy[i * m + j] = a[i * m + j];
+  EACH(i, n) EACH(j, m) a[i * m + j] = copy[(n - 1 - i) * m + j] - totals[j];
+  memcpy(sums, totals, m * sizeof *sums);
+  free(copy);
+  free(totals);
+}
 
 // Data
 
@@ -180,6 +192,14 @@ void tables(int n, int m, uint8_t a[n][m], int out[n]) {
   for (int i = 0; i + TAPS <= n; i++)
     for (int k = 0; k < TAPS; k++) out[i] += kWeights[k][i % 3] * a[i + k][0] + counts[i % 4]++;
   EACH(j, m) a[0][j] = kCurve[a[0][j] & 7] + kWeights[1][2];
+}
+static int across[] = {0, 1, 0, -1};
+
+void neighbours(int n, int m, double a[n][m]) {
+  int down[] = {1, 0, -1, 0};
+  EACH(i, n - 1) EACH(j, m - 1)
+    if ((i > 0) & (j > 0))
+      EACH(d, 4) a[i][j] += a[i + down[d]][j + across[d]];
 }
 void promotions(int n, int m, int8_t s[n], uint16_t u[n], uint32_t w[n], int64_t l[n], float f[n]) {
   EACH(i, n) {
