@@ -62,9 +62,12 @@ class OriginalC {
     const auto next = [&](const Type& type, bool is_scalar) {
       return fmt::format("{}at[{}]", is_scalar ? "*(" + c::type_name(type) + "*)" : "", arguments.size());
     };
-    for (const Binding& argument : kernel.arguments)
+    for (const Binding& argument : kernel.arguments) {
+      const bool is_used = argument.array || argument.parameter || argument.fixed;
       arguments.push_back(
-          next(argument.type, !argument.array || kernel.arrays[*argument.array].dimensions.empty()));
+          is_used ? next(argument.type, !argument.array || kernel.arrays[*argument.array].dimensions.empty())
+                  : "0");
+    }
     const Binding* result = returned(kernel);
     return fmt::format("void call_{0}(void** at) {{ {1}{0}({2}); }}\n", kernel.name,
                        result != nullptr ? next(result->type, true) + " = " : "", c::join(arguments));

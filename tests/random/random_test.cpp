@@ -1,0 +1,250 @@
+// Random programs must give the same bits everywhere. docs/random-tests.md tells how to run more.
+#include <sys/resource.h>
+
+#include <csignal>
+#include <iostream>
+#include <utility>
+
+#include "driver/command_line.hpp"
+#include "driver/compilation.hpp"
+#include "driver/data/binding.hpp"
+#include "driver/data/compare.hpp"
+#include "model/interpreter.hpp"
+#include "model/simulator.hpp"
+#include "tests/random/routes.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/original_c.hpp"
+
+namespace kpnc::random {
+namespace {
+
+uint64_t setting(const char* variable, uint64_t otherwise) {
+  return std::stoull(words_of_variable(variable, std::to_string(otherwise)).at(0));
+}
+
+// One program, with everything else that its seed decides.
+struct Trial {
+  RandomProgram program;
+  Language language;
+  uint64_t seed;
+  ParameterValues sizes;
+  bool has_fixed_sizes;
+
+  std::string file_name() const { return language == Language::C ? "kernel.c" : "kernel.m"; }
+  Dice dice() const { return Dice(~seed); }
+
+  Options options(const std::string& path) const {
+    Options options{.kernel = path};
+    if (has_fixed_sizes) options.frontend.parameters = sizes;
+    for (const std::string& argument : language == Language::C ? Words{} : matlab_arguments(program))
+      options.frontend.arguments.push_back(parse_argument(argument));
+    return options;
+  }
+
+  Words words() const {
+    Words words;
+    for (const std::string& argument : language == Language::C ? Words{} : matlab_arguments(program))
+      words = words + Words{"--arg", argument};
+    for (const auto& [name, value] : has_fixed_sizes ? sizes : ParameterValues{})
+      words = words + Words{"--param", fmt::format("{}={}", name, value)};
+    return words;
+  }
+};
+
+// Throws, or returns a status other than 0, if the program in the file shows a fault. It first prints the
+// name of each stage on a line of standard output, so that a shrunk program fails where the original did.
+using Check = std::function<int(const Trial&, const std::string& path)>;
+
+void announce(const std::string& stage) { std::cout << "stage: " << stage << std::endl; }
+
+struct Failure {
+  std::string stage;
+  std::string text;
+};
+
+// In a process of its own, so that a crash or an endless analysis is a failure like any other.
+std::optional<Failure> attempt(const Trial& trial, const Check& check) {
+  const TemporaryFolder folder;
+  write_file(folder / trial.file_name(), to_source(trial.program, trial.language));
+  const Outcome outcome = run_forked([&] {
+    for (const int signal : {SIGSEGV, SIGABRT, SIGFPE, SIGILL}) std::signal(signal, SIG_DFL);
+    const rlim_t seconds = setting("KPNC_RANDOM_SECONDS", 300);
+    const rlimit limit{seconds, seconds};
+    setrlimit(RLIMIT_CPU, &limit);
+    try {
+      return check(trial, folder / trial.file_name());
+    } catch (const std::exception& error) {
+      std::cerr << error.what() << std::endl;
+      return dynamic_cast<const UserError*>(&error) != nullptr ? 1 : 3;
+    }
+  });
+  if (outcome.status == 0) return std::nullopt;
+  const std::string last =
+      outcome.output.substr(std::min(outcome.output.rfind("stage: "), outcome.output.size()));
+  return Failure{last.substr(0, last.find('\n')) + ", " + outcome.ending(),
+                 last + outcome.errors + outcome.ending()};
+}
+
+void shrink(Trial& trial, Failure& failure, const Check& check) {
+  uint64_t attempts_left = setting("KPNC_RANDOM_SHRINK", 300);
+  // After a success the list is made anew, but what has failed to help is not tried again until the next
+  // pass.
+  for (bool has_shrunk = true; std::exchange(has_shrunk, false);) {
+    std::vector<RandomProgram> simpler = simpler_programs(trial.program);
+    for (size_t at = 0; at < simpler.size() && attempts_left > 0;) {
+      Trial smaller = trial;
+      smaller.program = simpler[at++];
+      if (to_source(smaller.program, trial.language) == to_source(trial.program, trial.language)) continue;
+      --attempts_left;
+      const std::optional<Failure> found = attempt(smaller, check);
+      if (!found || found->stage != failure.stage) continue;
+      trial = smaller;
+      failure = *found;
+      simpler = simpler_programs(trial.program);
+      has_shrunk = true;
+      --at;
+    }
+  }
+}
+
+void run_campaign(const Route& route, Language language, const Check& check) {
+  const uint64_t first = setting("KPNC_RANDOM_FIRST", 1);
+  for (uint64_t seed = first;
+       seed < first + setting("KPNC_RANDOM_COUNT", static_cast<uint64_t>(route.programs)); ++seed) {
+    // Each route has programs of its own.
+    uint64_t mixed = 2 * seed + (language == Language::C ? 1 : 0);
+    for (const char letter : std::string_view(route.name))
+      mixed = mixed * 131 + static_cast<unsigned char>(letter);
+    Dice dice(mixed + 1);
+    Trial trial{make_program(mixed, route.numbers),
+                language,
+                mixed,
+                {{"H", dice.between(3, 10)}, {"W", dice.between(3, 10)}},
+                route.sizes == Sizes::Fixed || dice.chance(50)};
+    std::optional<Failure> failure = attempt(trial, check);
+    if (!failure) {
+      SUCCEED();
+      continue;
+    }
+    shrink(trial, *failure, check);
+    const std::string name =
+        fmt::format("random_{}_{}{}", route.name, seed, Path(trial.file_name()).extension().string());
+    Dice options = trial.dice();
+    const std::string text =
+        fmt::format("{0} kpnc verify {1} {2}\n{3}", language == Language::C ? "//" : "%", name,
+                    c::join(trial.words() + route.options(options), " "), to_source(trial.program, language));
+    write_file(name, text);
+    FAIL_CHECK("seed " << seed << ", saved as " << name << "\n" << text << failure->text);
+  }
+}
+
+void require_same(const Kernel& kernel, const RunData& inputs, const RunData& want, const RunData& got) {
+  const std::vector<DataArray> wanted = results_of(kernel, inputs, want);
+  const std::vector<DataArray> results = results_of(kernel, inputs, got);
+  for (size_t at = 0; at < wanted.size(); ++at) {
+    if (const auto found = difference(wanted[at], results[at], kernel.notation))
+      throw InternalError(*found + " with " + parameters_text(inputs.parameters));
+  }
+}
+
+// Data at the trial's sizes and, if those are symbolic, at the smallest too.
+std::vector<RunData> inputs_for(const Trial& trial, const Kernel& kernel) {
+  std::vector<RunData> inputs = {bind_arguments(kernel, {}, trial.sizes, trial.seed)};
+  if (!trial.has_fixed_sizes) inputs.push_back(bind_arguments(kernel, {}, {{"H", 3}, {"W", 4}}, trial.seed));
+  return inputs;
+}
+
+int check_networks(const Trial& trial, const std::string& path) {
+  announce("dataflow");
+  Compilation compilation(trial.options(path));
+  const Kernel& kernel = compilation.kernel();
+  const std::vector<RunData> inputs = inputs_for(trial, kernel);
+  announce("reference");
+  std::vector<RunData> wanted;
+  for (const RunData& data : inputs) wanted.push_back(interpret(compilation.program(), data));
+  if (trial.language == Language::C) {
+    announce("the C compiler");
+    const OriginalC original(path, {kernel});
+    for (size_t at = 0; at < inputs.size(); ++at)
+      require_same(kernel, inputs[at], original.run(kernel, inputs[at]), wanted[at]);
+  }
+  Dice dice = trial.dice();
+  for (const bool is_plain : {true, false}) {
+    const NetworkOptions options{.is_plain = is_plain, .wants_one_schedule = dice.chance(25)};
+    const std::string name = fmt::format("{} network{}", is_plain ? "plain" : "optimised",
+                                         options.wants_one_schedule ? " with one schedule" : "");
+    announce(name);
+    Network network = derive_network(compilation.dataflow(), options);
+    for (const char* size : {"size", "min_size"}) {
+      announce(fmt::format("{} at {}", name, size));
+      for (size_t at = 0; at < inputs.size(); ++at) {
+        for (uint64_t order = 0; order < (at == 0 ? 2 : 1); ++order)
+          require_same(kernel, inputs[at], wanted[at], simulate(network, inputs[at], trial.seed + order));
+      }
+      for (Channel& channel : network.channels) channel.size = channel.min_size;
+    }
+  }
+  return 0;
+}
+
+int check_drop_in(const Trial& trial, const std::string& path, const Words& options) {
+  announce("drop-in");
+  const TemporaryFolder folder;
+  const int status = run_command_line(Words{"compile", path, "--no-fallback", "-o", folder.path()} +
+                                      trial.words() + options);
+  if (status != 0) return status;
+  Compilation compilation(trial.options(path));
+  const Kernel& kernel = compilation.kernel();
+  const OriginalC original(path, {kernel});
+  const OriginalC drop_in(folder / "kernel.c", {kernel},
+                          {folder / "kernel_run.c", folder / "kernel_gate.c", "-pthread"});
+  for (const RunData& inputs : inputs_for(trial, kernel))
+    require_same(kernel, inputs, original.run(kernel, inputs), drop_in.run(kernel, inputs));
+  return 0;
+}
+
+Words no_options(Dice& /*dice*/) { return {}; }
+
+TEST_CASE("random networks from MATLAB run at their sizes in any order") {
+  run_campaign({"networks", 20, Sizes::Any, Numbers::Any, no_options}, Language::Matlab, check_networks);
+}
+
+TEST_CASE("random networks from C run at their sizes in any order") {
+  run_campaign({"networks", 20, Sizes::Any, Numbers::Any, no_options}, Language::C, check_networks);
+}
+
+TEST_CASE("random programs give the same bits on every target") {
+  for (const Route& route : kRoutes) {
+    DYNAMIC_SECTION(route.name) {
+      for (const Language language : {Language::Matlab, Language::C}) {
+        run_campaign(route, language, [&](const Trial& trial, const std::string& path) {
+          Dice dice = trial.dice();
+          const Words options = route.options(dice);
+          if (language == Language::C && std::count(options.begin(), options.end(), "pthread") > 0)
+            return check_drop_in(trial, path, options);
+          announce("verify");
+          return run_command_line(Words{"verify", path} + trial.words() + options);
+        });
+      }
+    }
+  }
+}
+
+TEST_CASE("a failing program shrinks to what makes it fail") {
+  const Check refuses_descent = [](const Trial&, const std::string& path) {
+    return read_file(path).find(" -= ") == std::string::npos ? 0 : 1;
+  };
+  for (uint64_t seed = 1;; ++seed) {
+    Trial trial{make_program(seed, Numbers::Any), Language::C};
+    std::optional<Failure> failure = attempt(trial, refuses_descent);
+    if (!failure) continue;
+    shrink(trial, *failure, refuses_descent);
+    CHECK_THAT(
+        to_source(trial.program, Language::C),
+        Catch::Matches(R"([^]*[^;]*;\n  for \(int . = 0; . >= 0; . -= .\) \{\n  \}\n  return s;\n\}\n)"));
+    return;
+  }
+}
+
+}  // namespace
+}  // namespace kpnc::random

@@ -1,0 +1,36 @@
+// The real targets that random programs go through. Each row is a `kpnc verify` with options of its own.
+#pragma once
+
+#include "driver/system/process.hpp"
+#include "tests/random/random_program.hpp"
+
+namespace kpnc::random {
+
+enum class Sizes : uint8_t { Any, Fixed };
+
+struct Route {
+  const char* name;  // Of its section in the test.
+  int programs;      // In each language, in an ordinary run.
+  Sizes sizes;
+  Numbers numbers;
+  Words (*options)(Dice&);
+};
+
+inline Words sometimes(Dice& dice, const Words& words) { return dice.chance(35) ? words : Words{}; }
+
+inline Words threads(Dice& dice) { return {"--threads", dice.pick<std::string>({"1", "2", "3", "8"})}; }
+
+inline const Route kRoutes[] = {
+    {"statement", 3, Sizes::Any, Numbers::Any,
+     [](Dice& dice) {
+       const Words plain = sometimes(dice, {"--plain"});
+       return Words{"--target", "pthread", "--grain", "statement"} + plain + threads(dice);
+     }},
+    {"tile", 3, Sizes::Any, Numbers::Any,
+     [](Dice& dice) {
+       const std::string side = dice.pick<std::string>({"2", "3", "4", "16"});
+       return Words{"--target", "pthread", "--grain", "tile", "--tile", side} + threads(dice);
+     }},
+};
+
+}  // namespace kpnc::random
