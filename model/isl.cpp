@@ -191,7 +191,8 @@ std::optional<int64_t> constant_of(const isl::pw_aff& function) {
   bool is_constant = true;
   function.foreach_piece([&](const isl::set& domain, const isl::multi_aff& piece) {
     if (!is_constant || domain.is_empty()) return;
-    const isl::aff value = piece.at(0);
+    // isl optimises only whole functions, and n / 2 is whole only on the domain where n is even.
+    const isl::aff value = piece.at(0).floor();
     const isl::set points = value.is_cst() ? domain : without_empty_pieces(domain);
     const isl::val least = value.is_cst() ? value.constant_val() : points.min_val(value);
     is_constant = least.is_int() && (value.is_cst() || least.eq(points.max_val(value))) &&

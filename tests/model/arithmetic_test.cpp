@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "model/expr.hpp"
+#include "model/isl.hpp"
 #include "tests/support/catch.hpp"
 
 namespace kpnc {
@@ -50,6 +51,12 @@ TEST_CASE("min and max skip NaN, and singles round to single") {
 TEST_CASE("operands of the wrong type are a bug of ours") {
   CHECK_THROWS_AS(make_op(Op::Add, {make_number(Kind::I8, 1), make_number(Kind::F64, 1)}), InternalError);
   CHECK_THROWS_AS(make_op(Op::Sqrt, {make_number(Kind::I8, 1)}), InternalError);
+}
+
+TEST_CASE("a function with an exact division may or may not be constant") {
+  CHECK(constant_of(isl::pw_aff(isl_context(), "{ [i] -> [(i/2)] : i mod 2 = 0 and 0 <= i <= 8 }")) ==
+        std::nullopt);
+  CHECK(constant_of(isl::pw_aff(isl_context(), "{ [i] -> [(i/2)] : i mod 2 = 0 and 5 <= i <= 7 }")) == 3);
 }
 
 }  // namespace
