@@ -52,7 +52,7 @@ Edits copy_headers(const SourceLayout& layout, GeneratedFiles& files) {
                                       [&](const auto& other) { return other.second.name == name; });
     return headers
         .try_emplace(std::filesystem::weakly_canonical(file.path),
-                     is_taken ? fmt::format("{}_{}", headers.size(), name) : name, &file)
+                     Header{is_taken ? fmt::format("{}_{}", headers.size(), name) : name, &file})
         .first->second;
   };
   Edits own;

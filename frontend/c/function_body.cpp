@@ -247,7 +247,7 @@ class BodyWriter {
     };
     std::optional<Place> has_run;
     if (node.form == Form::DoLoop)
-      store(has_run.emplace(temporary("has_run", Kind::Bool)), make_bool(false), node.location);
+      store(has_run.emplace(Place{temporary("has_run", Kind::Bool)}), make_bool(false), node.location);
     std::vector<Step> body = steps_of([&] {
       if (has_run) {
         add_if(load(*has_run), leave_unless_true);

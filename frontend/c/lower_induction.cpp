@@ -63,6 +63,28 @@ std::optional<Cycle> find_cycle(const Polynomial& next, const std::string& param
   return std::nullopt;
 }
 
+auto cyclic_form(const Cycle& cycle) {
+  return [cycle](const Polynomial& done) -> std::optional<Polynomial> {
+    const std::optional<isl::pw_aff> count = done.affine(done.rank());
+    if (!count) return std::nullopt;
+    return count->scale(cycle.step).add_constant(cycle.start).mod(cycle.length).add_constant(cycle.lowest);
+  };
+}
+
+// For a variable that ends each iteration as `next`, in which `parameter` stands for the counter.
+auto trailing_form(const Polynomial& entry, const Polynomial& next, const std::string& parameter,
+                   const std::function<std::optional<Polynomial>(const Polynomial&)>& counter) {
+  return [=](const Polynomial& done) -> std::optional<Polynomial> {
+    const size_t rank = done.rank();
+    const std::optional<Polynomial> before = counter(done - Polynomial(1));
+    if (!done.is_affine() || !before || !before->is_affine()) return std::nullopt;
+    const isl::set is_first = done.affine(rank)->eq_set(constant_on(rank, 0));
+    const Polynomial later =
+        without_unused_parameters(substituted(next.affine_term(), parameter, *before->affine(rank), rank));
+    return entry.restricted(is_first).joined(later.restricted(is_first.complement()));
+  };
+}
+
 }  // namespace
 
 void Lowering::probe(const Action& action) {
@@ -144,14 +166,7 @@ Lowering::Induction Lowering::find_induction(const Node& loop) {
     } else if (const auto cycle = entry.constant()
                                       ? find_cycle(next.value, unknowns.at(variable), *entry.constant())
                                       : std::nullopt) {
-      induction.forms[variable] = [cycle](const Polynomial& done) -> std::optional<Polynomial> {
-        const std::optional<isl::pw_aff> count = done.affine(done.rank());
-        if (!count) return std::nullopt;
-        return count->scale(cycle->step)
-            .add_constant(cycle->start)
-            .mod(cycle->length)
-            .add_constant(cycle->lowest);
-      };
+      induction.forms[variable] = cyclic_form(*cycle);
     }
   }
   // Variables that trail the counter, as in `previous = i`.
@@ -162,17 +177,8 @@ Lowering::Induction Lowering::find_induction(const Node& loop) {
       continue;
     }
     induction.forms[variable] =
-        [entry = tracked_.at(variable).value, next = next.value,
-         counter = induction.forms.at(induction.counter),
-         name = unknowns.at(induction.counter)](const Polynomial& done) -> std::optional<Polynomial> {
-      const size_t rank = done.rank();
-      const std::optional<Polynomial> before = counter(done - Polynomial(1));
-      if (!done.is_affine() || !before || !before->is_affine()) return std::nullopt;
-      const isl::set is_first = done.affine(rank)->eq_set(constant_on(rank, 0));
-      const Polynomial later =
-          without_unused_parameters(substituted(next.affine_term(), name, *before->affine(rank), rank));
-      return entry.restricted(is_first).joined(later.restricted(is_first.complement()));
-    };
+        trailing_form(tracked_.at(variable).value, next.value, unknowns.at(induction.counter),
+                      induction.forms.at(induction.counter));
   }
   return induction;
 }

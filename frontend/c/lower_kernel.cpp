@@ -300,7 +300,8 @@ void Lowering::list_arguments(const std::vector<const Declaration*>& outer,
     }
     arguments.push_back(bindings.at(variable));
   }
-  for (const auto& [name, value] : options_.parameters) {
+  for (const auto& parameter : options_.parameters) {
+    const std::string& name = parameter.first;
     const bool names_extent =
         std::any_of(options_.arguments.begin(), options_.arguments.end(), [&](const ArgumentSpec& spec) {
           return std::count(spec.shape.begin(), spec.shape.end(), Extent(name)) > 0;

@@ -52,7 +52,7 @@ size_t Lowering::add_storage(const Declaration& variable, bool is_sized) {
   check_usable(variable, variable.location);
   const Type& type = *variable.type.element;
   const size_t number = storage_of_[&variable] = storages_.size();
-  Storage& storage = storages_.emplace_back(&variable);
+  Storage& storage = storages_.emplace_back(Storage{&variable});
   tracked_.erase(&variable);
   if (variable.type.rank == 0) {
     storage.array = builder_.add_array({variable.name, type, {}, variable.location});
