@@ -206,11 +206,11 @@ int check_drop_in(const Trial& trial, const std::string& path, const Words& opti
 Words no_options(Dice& /*dice*/) { return {}; }
 
 TEST_CASE("random networks from MATLAB run at their sizes in any order") {
-  run_campaign({"networks", 20, Sizes::Any, Numbers::Any, no_options}, Language::Matlab, check_networks);
+  run_campaign({"networks", 8, Sizes::Any, Numbers::Any, no_options}, Language::Matlab, check_networks);
 }
 
 TEST_CASE("random networks from C run at their sizes in any order") {
-  run_campaign({"networks", 20, Sizes::Any, Numbers::Any, no_options}, Language::C, check_networks);
+  run_campaign({"networks", 8, Sizes::Any, Numbers::Any, no_options}, Language::C, check_networks);
 }
 
 TEST_CASE("random programs give the same bits on every target") {

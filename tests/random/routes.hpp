@@ -31,6 +31,18 @@ inline const Route kRoutes[] = {
        const std::string side = dice.pick<std::string>({"2", "3", "4", "16"});
        return Words{"--target", "pthread", "--grain", "tile", "--tile", side} + threads(dice);
      }},
+    {"systemc", 1, Sizes::Fixed, Numbers::Any,
+     [](Dice& dice) {
+       return Words{"--target", "systemc"} + sometimes(dice, {"--plain"});
+     }},
+    {"hls", 1, Sizes::Fixed, Numbers::Any,
+     [](Dice& dice) {
+       return Words{"--target", "hls"} + sometimes(dice, {"--plain"});
+     }},
+    {"verilog", 1, Sizes::Fixed, Numbers::Integers,
+     [](Dice& dice) {
+       return Words{"--target", "verilog"} + sometimes(dice, {"--plain"});
+     }},
 };
 
 }  // namespace kpnc::random
