@@ -135,11 +135,8 @@ TEST_CASE("a NumPy file may be row-major and big-endian") {
 
 TEST_CASE("CSV is read as spreadsheets save it, or the cause is named") {
   const Workspace space;
-  for (const char* text :
-       {"1,2.5\n-3,4e1\n",
-        "\xEF\xBB\xBF"
-        "1,2.5\r\n-3,4e1",
-        "1;2.5\r-3;40\r\r", "Title\n\nleft,right\n\"1\", 2.5,\n-3,+40,\n,,\n", "1\t2.5\n-3\t40\n"}) {
+  for (const char* text : {"1,2.5\n-3,4e1\n", "\357\273\2771,2.5\r\n-3,4e1", "1;2.5\r-3;40\r\r",
+                           "Title\n\nleft,right\n\"1\", 2.5,\n-3,+40,\n,,\n", "1\t2.5\n-3\t40\n"}) {
     space.write("a.csv", text);
     CHECK(listing(read_one(space, "a.csv")) == "2x2: 1 -3 2.5 40");
   }
@@ -148,9 +145,7 @@ TEST_CASE("CSV is read as spreadsheets save it, or the cause is named") {
                                                         {"1,2\n#DIV/0!,3\n", "holds '#DIV/0!'"},
                                                         {"NA\n1\n", "holds 'NA'"},
                                                         {"1,,2\n", "column 2 holds ''"},
-                                                        {"\xFF\xFE"
-                                                         "1\0"s,
-                                                         "UTF-16"},
+                                                        {"\377\3761\0"s, "UTF-16"},
                                                         {"a,b\n", "no row of numbers"}};
   for (const auto& [text, cause] : faults) {
     space.write("a.csv", text);

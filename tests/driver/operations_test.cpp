@@ -116,7 +116,7 @@ DataArray reference_results(const Expr& node) {
   return results;
 }
 
-const Words kIncludes = {"-I", KPNC_SOURCE_DIR "/runtime", "-Wall", "-Wextra", "-Werror"};
+const Words kIncludes = {"-I", Path(KPNC_SOURCE_DIR) / "runtime", "-Wall", "-Wextra", "-Werror"};
 
 }  // namespace
 
