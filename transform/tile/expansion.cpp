@@ -138,7 +138,7 @@ void expand_array(Program& program, size_t array, size_t most_loops, const std::
   const ArrayFlow flow = find_array_flow(program, array);
   const std::vector<Web> webs = webs_of(flow);
   const Array original = program.kernel.arrays[array];
-  std::map<Site, Statement> copies;
+  std::map<Site, Statement, std::greater<>> copies;
   for (const Web& web : webs) {
     if (std::ranges::any_of(flow.initial_reads, [&](const Site& read) { return web.reads.contains(read); }))
       continue;
@@ -160,7 +160,7 @@ void expand_array(Program& program, size_t array, size_t most_loops, const std::
       expansions.push_back({lifetime, expanded, program.statements[web.writes.begin()->statement].location});
   }
   // From the last to the first, so that the positions still hold.
-  for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) insert_after(program, copy->second);
+  for (const auto& [site, copy] : copies) insert_after(program, copy);
 }
 
 // Whether some loop around a write leaves its subscripts as they are.
