@@ -70,8 +70,8 @@ TEST_CASE("a test bench fails on a wrong result") {
 }
 
 TEST_CASE("three frames of a cyclic network in double precision pass through Verilator") {
-  CHECK(run_command_line({"verify", KPNC_SOURCE_DIR "/examples/givens_qr.m", "--arg", "x=double[4,3]",
-                          "--target", "verilog"}) == 0);
+  CHECK(run_command_line({"verify", kSources + "/examples/givens_qr.m", "--arg", "x=double[4,3]", "--target",
+                          "verilog"}) == 0);
 }
 
 TEST_CASE("ranges narrow the channels, and keep whole doubles out of the floating-point operators") {

@@ -19,8 +19,8 @@ namespace {
 TEST_CASE("floating-point operators give the host's bits") {
   const TemporaryFolder folder;
   const std::string sources = kHardwareTests + "/floats";
-  const Words model = verilate(folder, {"--prefix", "Vfloats", "-Wall", "-y", KPNC_SOURCE_DIR "/hw", "-y",
-                                        sources, sources + "/both_precisions.sv"});
+  const Words model = verilate(folder, {"--prefix", "Vfloats", "-Wall", "-y", kSources + "/hw", "-y", sources,
+                                        sources + "/both_precisions.sv"});
   run_cleanly(folder, "c++",
               model + Words{"-std=c++20", "-O1", "-w", sources + "/against_host.cpp", "-o", "check"});
   CHECK(std::stol(run_cleanly(folder, folder / "check", {})) > 1'000'000);

@@ -1,13 +1,16 @@
 // The outside tools, as the hardware tests use them.
 #pragma once
 
+#include <algorithm>
+
 #include "driver/system/files.hpp"
 #include "driver/system/process.hpp"
 #include "tests/support/catch.hpp"
 
 namespace kpnc {
 
-const std::string kHardwareTests = KPNC_SOURCE_DIR "/tests/hardware";
+const std::string kSources = KPNC_SOURCE_DIR;
+const std::string kHardwareTests = kSources + "/tests/hardware";
 
 // Runs the tool in the folder, and returns its output. It must succeed, without a word on its error stream.
 inline std::string run_cleanly(const TemporaryFolder& folder, const std::string& tool,
