@@ -1,7 +1,5 @@
 #include "analysis/affine.hpp"
 
-#include <isl/constraint.h>
-
 #include <algorithm>
 
 namespace kpnc {
@@ -20,18 +18,10 @@ bool serves(const isl::multi_aff& function, const AffinePiece& piece) {
 
 // A convex set without divisions, less the slanted constraints that only clip a few points off a corner.
 isl::set with_corners(const isl::set& convex) {
-  const isl::basic_set piece = basic_sets(convex).at(0);
-  const auto constraints = std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)>(
-      isl_basic_set_get_constraint_list(piece.get()), isl_constraint_list_free);
   const isl::aff zero = constant_on(rank_of(convex), 0);
   isl::set box = convex.space().universe_set();
   std::vector<isl::aff> slanted;
-  for (int at = 0; at < isl_constraint_list_size(constraints.get()); ++at) {
-    isl_constraint* constraint = isl_constraint_list_get_at(constraints.get(), at);
-    const bool is_equality = isl_constraint_is_equality(constraint) == isl_bool_true;
-    isl_aff* slack_of_constraint = isl_constraint_get_aff(constraint);
-    isl_constraint_free(constraint);
-    const isl::aff slack = own(slack_of_constraint);
+  for (const auto& [slack, is_equality] : constraints_of(basic_sets(convex).at(0))) {
     int coordinates = 0;
     for (unsigned which = 0; which < rank_of(convex); ++which)
       coordinates += isl_aff_involves_dims(slack.get(), isl_dim_in, which, 1);

@@ -50,7 +50,7 @@ Program Compilation::read_program() {
   for (const DataArray& array : data_) {
     if (find_named(frontend.arguments, array.name) == nullptr) frontend.arguments.push_back(spec_of(array));
   }
-  const Path extension = Path(options_.kernel).extension();
+  const std::string extension = ending_of(options_.kernel);
   if (extension == ".m") return matlab::read_program(read_source(options_.kernel), frontend);
   if (extension == ".c") {
     CKernel read = read_c(read_source(options_.kernel), frontend);

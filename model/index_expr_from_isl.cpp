@@ -9,6 +9,9 @@ namespace {
 
 using IndexKind = IndexExpr::Kind;
 
+// Past this, an expression is printed as isl holds it, which is longer but as exact.
+constexpr unsigned long kSimplifyingBudget = 100'000;
+
 // No identifier of the user's starts with this.
 constexpr char kCounterMark = '#';
 
@@ -56,6 +59,68 @@ isl::ast_build build_in(const isl::set& known, const isl::space& space) {
   return isl::ast_build::from_context(own(isl_set_align_params(convex.copy(), space.params().release())));
 }
 
+// The function term by term, as isl holds it.
+IndexExpr literal_value(const isl::aff& function) {
+  const isl::val denominator = own(isl_aff_get_denominator_val(function.get()));
+  IndexExpr sum = 0;
+  for (const isl_dim_type type : {isl_dim_param, isl_dim_in, isl_dim_div}) {
+    for (int at = 0; at < isl_aff_dim(function.get(), type); ++at) {
+      const int64_t factor =
+          to_int(own(isl_aff_get_coefficient_val(function.get(), type, at)).mul(denominator));
+      if (factor == 0) continue;
+      sum = sum + factor * (type == isl_dim_div  ? literal_value(own(isl_aff_get_div(function.get(), at)))
+                            : type == isl_dim_in ? IndexExpr::counter(static_cast<size_t>(at))
+                                                 : IndexExpr::parameter(isl_aff_get_dim_name(
+                                                       function.get(), type, static_cast<unsigned>(at))));
+    }
+  }
+  sum = sum + to_int(function.constant_val().mul(denominator));
+  return denominator.is_one() ? sum : IndexExpr::make(IndexKind::FloorDiv, {sum, to_int(denominator)});
+}
+
+IndexExpr literal_test(const isl::set& set) {
+  IndexExpr any = 0;
+  for (const isl::basic_set& piece : basic_sets(with_known_divisions(set))) {
+    IndexExpr all = 1;
+    for (const auto& [slack, is_equality] : constraints_of(piece)) {
+      all = IndexExpr::make(IndexKind::And, {all, IndexExpr::make(is_equality ? IndexKind::Eq : IndexKind::Ge,
+                                                                  {literal_value(slack), 0})});
+    }
+    any = IndexExpr::make(IndexKind::Or, {any, all});
+  }
+  return any;
+}
+
+IndexExpr literal_value(const isl::pw_aff& function) {
+  std::optional<IndexExpr> value;
+  function.foreach_piece([&](const isl::set& domain, const isl::multi_aff& piece) {
+    const IndexExpr here = literal_value(piece.at(0));
+    value = value ? IndexExpr::make(IndexKind::Select, {literal_test(domain), here, *value}) : here;
+  });
+  return value.value_or(0);
+}
+
+IndexExpr simplified_value(const isl::pw_aff& function, const isl::set& known) {
+  const size_t rank = rank_of(known);
+  const isl::set context = on_parameters(known, rank);
+  const isl::pw_aff used =
+      extend(function, rank).bind_domain(counter_ids(rank)).intersect_params(context).coalesce();
+  if (used.domain().is_empty()) return 0;
+  if (isl_pw_aff_is_cst(used.get()) == isl_bool_true && used.n_piece() == 1) return to_int(used.max_val());
+  const isl::ast_build build = build_in(context, used.space());
+  return from_ast(build.expr_from(used.gist(context)));
+}
+
+IndexExpr simplified_test(const isl::set& set, const isl::set& known) {
+  const size_t rank = rank_of(known);
+  const isl::set context = on_parameters(known, rank);
+  const isl::set inside = on_parameters(set, rank).intersect(context);
+  if (inside.is_empty()) return 0;
+  if (context.is_subset(inside)) return 1;
+  const isl::set condition = with_known_divisions(inside.coalesce()).gist(context).coalesce();
+  return from_ast(build_in(context, condition.space()).expr_from(condition));
+}
+
 }  // namespace
 
 isl::id counter_id(size_t number) {
@@ -81,24 +146,16 @@ IndexExpr from_ast(const isl::ast_expr& expr) {
 }
 
 IndexExpr index_value(const isl::pw_aff& function, const isl::set& known) {
-  const size_t rank = rank_of(known);
-  const isl::set context = on_parameters(known, rank);
-  const isl::pw_aff used =
-      extend(function, rank).bind_domain(counter_ids(rank)).intersect_params(context).coalesce();
-  if (used.domain().is_empty()) return 0;
-  if (isl_pw_aff_is_cst(used.get()) == isl_bool_true && used.n_piece() == 1) return to_int(used.max_val());
-  const isl::ast_build build = build_in(context, used.space());
-  return from_ast(build.expr_from(used.gist(context)));
+  // A budget of our own would start the caller's afresh.
+  if (IslBudget::is_running()) return simplified_value(function, known);
+  const auto simple = within_budget(kSimplifyingBudget, [&] { return simplified_value(function, known); });
+  return simple ? *simple : literal_value(extend(function, rank_of(known)));
 }
 
 IndexExpr index_test(const isl::set& set, const isl::set& known) {
-  const size_t rank = rank_of(known);
-  const isl::set context = on_parameters(known, rank);
-  const isl::set inside = on_parameters(set, rank).intersect(context);
-  if (inside.is_empty()) return 0;
-  if (context.is_subset(inside)) return 1;
-  const isl::set condition = with_known_divisions(inside.coalesce()).gist(context).coalesce();
-  return from_ast(build_in(context, condition.space()).expr_from(condition));
+  if (IslBudget::is_running()) return simplified_test(set, known);
+  const auto simple = within_budget(kSimplifyingBudget, [&] { return simplified_test(set, known); });
+  return simple ? *simple : literal_test(extend(set, rank_of(known)));
 }
 
 }  // namespace kpnc

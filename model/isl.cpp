@@ -1,6 +1,7 @@
 #include "model/isl.hpp"
 
 #include <isl/aff.h>
+#include <isl/constraint.h>
 #include <isl/options.h>
 
 #include <sstream>
@@ -54,6 +55,8 @@ IslBudget::~IslBudget() {
   isl_ctx_reset_operations(isl_context().get());
   isl_ctx_set_max_operations(isl_context().get(), outer_);
 }
+
+bool IslBudget::is_running() { return isl_ctx_get_max_operations(isl_context().get()) != 0; }
 
 bool IslBudget::is_spent() {
   // Every allocation counts as an operation, and fails when none is left.
@@ -148,6 +151,20 @@ std::vector<isl::basic_set> basic_sets(const isl::set& set) {
   std::vector<isl::basic_set> pieces;
   set.foreach_basic_set([&](const isl::basic_set& piece) { pieces.push_back(piece); });
   return pieces;
+}
+
+std::vector<Constraint> constraints_of(const isl::basic_set& set) {
+  const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> list(
+      isl_basic_set_get_constraint_list(set.get()), isl_constraint_list_free);
+  if (!list) isl::exception::throw_last_error(isl_context());
+  std::vector<Constraint> constraints;
+  for (int at = 0; at < isl_constraint_list_size(list.get()); ++at) {
+    const std::unique_ptr<isl_constraint, decltype(&isl_constraint_free)> one(
+        isl_constraint_list_get_at(list.get(), at), isl_constraint_free);
+    constraints.push_back(
+        {own(isl_constraint_get_aff(one.get())), isl_constraint_is_equality(one.get()) == isl_bool_true});
+  }
+  return constraints;
 }
 
 std::vector<std::string> parameter_names(const isl::set& set) {

@@ -36,18 +36,22 @@ class IslBudget {
 
   // Whether the operations are used up. isl does not always report that as the cause of its failure.
   static bool is_spent();
+  static bool is_running();
 
  private:
   unsigned long outer_;
 };
 
-// What `compute` returns, or nothing if it needs more than so many isl operations.
+// What `compute` returns, or nothing if it needs more than so many isl operations, or trips one of isl's own
+// assertions, as coalescing some unions with divisions does in isl 0.25.
 template <typename Compute>
 auto within_budget(unsigned long operations, Compute compute) -> std::optional<decltype(compute())> {
   const IslBudget budget(operations);
   try {
     auto result = compute();
     if (!IslBudget::is_spent()) return result;
+  } catch (const isl::exception_unknown&) {
+    return std::nullopt;
   } catch (const isl::exception&) {
     if (!IslBudget::is_spent()) throw;
   }
@@ -91,6 +95,12 @@ isl::set simple_hull(const isl::set& set);
 // The same set, with each existential variable written as an integer division.
 isl::set with_known_divisions(const isl::set& set);
 std::vector<isl::basic_set> basic_sets(const isl::set& set);
+struct Constraint {
+  isl::aff slack;  // At least zero inside the set, or zero if it is an equality.
+  bool is_equality;
+};
+// The set's divisions must be known.
+std::vector<Constraint> constraints_of(const isl::basic_set& set);
 std::vector<std::string> parameter_names(const isl::set& set);
 // The set at the given parameter values, which no longer appear in it.
 isl::set fix_parameters(const isl::set& set, const ParameterValues& values);

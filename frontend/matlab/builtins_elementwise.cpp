@@ -45,9 +45,10 @@ Scalar sign_of(const Scalar& x) {
   const Scalar number = as_number(x);
   const Scalar zero = Scalar::number(0, number.type());
   if (x.imaginary) return select(is_nonzero(x), x / magnitude(x), zero);
-  return select(
-      compare(Op::Gt, number, zero), Scalar::number(1, number.type()),
-      select(compare(Op::Lt, number, zero), Scalar::number(-1, number.type()), number.ratio ? zero : number));
+  // NaN stays NaN, and -0 becomes 0.
+  const Scalar neither = number.ratio ? zero : select(compare(Op::Eq, number, zero), zero, number);
+  return select(compare(Op::Gt, number, zero), Scalar::number(1, number.type()),
+                select(compare(Op::Lt, number, zero), Scalar::number(-1, number.type()), neither));
 }
 
 // Compaan's integer division.

@@ -77,6 +77,28 @@ TEST_CASE("a run reads and writes data files, and a failed one leaves them alone
   CHECK(!has_leftovers(space));
 }
 
+TEST_CASE("kernels that isl stumbles over still compile, and keep their bits") {
+  const Workspace space;
+  // Coalescing its dependences trips an assertion in isl 0.25.
+  space.write("strided.M", R"(function [y,z] = strided(a,b)
+    [n,m] = size(a); y = zeros(n,m); z = a';
+    for i = n:-2:1, for j = ceil(i/2):min(m,i+2)
+      if mod(i+j,3) == 0, y(i,j) = a(n+1-i,j) + b(mod(i,2)+1);
+      elseif a(i,j) > 0, y(i,j) = z(j,i)*2; z(j,i) = -1; end
+    end, end)");
+  CHECK(holds(space.succeed({"verify", "strided.M", "--arg", "a=double[N,M]", "--arg", "b=double[1,2]",
+                             "--target", "pthread"}),
+              "same"));
+}
+
+TEST_CASE("the sign of a negative zero is a positive one") {
+  const Workspace space;
+  space.write("flip.m", "function y = flip(x)\ny = 1 ./ sign(-x) > 0;\n");
+  space.write("x.csv", "0,2\n");
+  space.succeed({"run", "flip.m", "--input", "x=x.csv", "--output", "y.csv", "--target", "reference"});
+  CHECK(space.read("y.csv") == "1,0\n");
+}
+
 TEST_CASE("a C kernel takes its sizes from the data, in the file's own layout") {
   const Workspace space;
   space.write("rows.c", R"(void rows(int n, int m, const short a[n][m], int b[n][m]) {
