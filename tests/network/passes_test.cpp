@@ -81,6 +81,16 @@ TEST_CASE("whole-array code on colour planes reads the colours of a pixel togeth
   CHECK(kernel.runs_exactly());
 }
 
+TEST_CASE("loops without dependences follow a colour image's pixels") {
+  const Derived kernel(R"(function y = f(x)
+p = int16(x); y = p(:,:,1);
+for j = 1:30, for i = 1:20, y(i,j) = p(i,j,1) + p(i,j,2) - p(i,j,3); end, end
+)",
+                       {{.name = "x", .type = Kind::I32, .shape = {20, 30, 3}}});
+  CHECK(kernel.storage() <= 12);
+  CHECK(kernel.runs_exactly());
+}
+
 TEST_CASE("a time-stepped stencil keeps one frame") {
   const Derived jacobi(nest("y = x; z = x;", "for t = 1:4,", R"(
     for i = 2:H-1, for j = 2:W-1, z(i,j) = y(i-1,j) + y(i+1,j) - y(i,j-1) - y(i,j+1); end, end

@@ -18,6 +18,7 @@ using Permutation = std::vector<size_t>;  // New coordinate k is old coordinate 
 
 // Of a deeper nest only the innermost loops are permuted.
 constexpr size_t kMostPermutedLoops = 3;
+constexpr int kMostColours = 4;
 
 Permutation unchanged(size_t rank) {
   Permutation permutation(rank);
@@ -48,6 +49,14 @@ std::optional<StreamOrder> pinned_order(const Kernel& kernel, const Node& node, 
   return std::nullopt;
 }
 
+// A source of an image with a few colours. By columns it would send one whole plane after another.
+bool has_colour_planes(const Node& node) {
+  if (node.kind != NodeKind::Source || node.stream->order != StreamOrder::Columns ||
+      rank_of(node.domain) != 3)
+    return false;
+  return greatest_of(node.domain, 0).le(kMostColours);
+}
+
 // Settles one node after another, each next to those that are settled.
 class OrderChooser {
  public:
@@ -70,9 +79,11 @@ class OrderChooser {
   void choose() {
     while (const std::optional<size_t> node = most_urgent()) {
       Permutation best = unchanged(rank_of(graph_.nodes[*node].domain));
-      // A whole-array statement that nothing constrains goes by rows, as images travel.
-      const bool is_free = graph_.nodes[*node].implicit_rank == best.size() &&
-                           !is_stream(graph_.nodes[*node]) && !has_leader(*node);
+      // What nothing constrains goes by rows, as images travel.
+      const Node& chosen = graph_.nodes[*node];
+      const bool is_free =
+          (is_stream(chosen) ? has_colour_planes(chosen) : chosen.implicit_rank == best.size()) &&
+          !has_leader(*node);
       if (is_free && cost(*node, reversed(best.size()))) best = reversed(best.size());
       size_t least = *cost(*node, best);
       for (const Permutation& candidate : alternatives(graph_.nodes[*node])) {
@@ -96,8 +107,8 @@ class OrderChooser {
     });
   }
 
-  // Statements go before streams, which can always follow; and with nothing settled near, the user's own
-  // loops lead.
+  // Next to settled nodes, statements go before streams, which can always follow. With nothing settled
+  // near, a colour image leads, and then the user's own loops.
   std::optional<size_t> most_urgent() const {
     std::optional<size_t> chosen;
     int highest = -1;
@@ -105,8 +116,8 @@ class OrderChooser {
       if (is_settled_[number]) continue;
       const Node& node = graph_.nodes[number];
       const bool is_led = has_leader(number);
-      const int urgency =
-          (is_led ? 4 : 0) + (is_stream(node) ? 0 : 2) + (node.implicit_rank < 2 && !is_led ? 1 : 0);
+      const int unled = has_colour_planes(node) ? 3 : is_stream(node) ? 0 : node.implicit_rank < 2 ? 2 : 1;
+      const int urgency = !is_led ? unled : is_stream(node) ? 4 : 5;
       if (urgency > highest) std::tie(chosen, highest) = std::pair(number, urgency);
     }
     return chosen;
