@@ -82,8 +82,8 @@ bool contract(FiringGraph& graph) {
   std::vector<isl::map> pieces;
   graph.links.foreach_basic_map([&](const isl::basic_map& piece) { pieces.emplace_back(piece); });
   // Pieces that lead straight out of their domain need no closure.
-  std::ranges::stable_partition(
-      pieces, [](const isl::map& piece) { return piece.range().is_disjoint(piece.domain()); });
+  std::stable_partition(pieces.begin(), pieces.end(),
+                        [](const isl::map& piece) { return piece.range().is_disjoint(piece.domain()); });
   for (const isl::map& piece : pieces) {
     const std::optional<isl::map> ends = to_the_end(piece.lexmin());
     if (!ends) continue;

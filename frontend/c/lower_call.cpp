@@ -66,8 +66,7 @@ Lowering::Number Lowering::formula(Pending rest, const Type& type) {
       return choose(condition(node[0]), arm, node.location);
     }
     if (node.form == Form::Declare) named_[node.variable] = value(*node.variable->initial);
-    for (auto child = node.children.rbegin(); child != node.children.rend(); ++child)
-      rest.push_back(child->get());
+    for (size_t child = node.children.size(); child-- > 0;) rest.push_back(node.children[child].get());
   }
   return number(make_constant(type), std::nullopt);
 }

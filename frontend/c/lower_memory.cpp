@@ -309,7 +309,7 @@ void Lowering::learn_rows(const Storage& storage, const Polynomial& offset, cons
   const auto rows = storage.is_flat && !offset.is_affine() ? rows_for(offset, integers()) : std::nullopt;
   std::string key = storage.variable->name;
   for (const isl::pw_aff& row : rows.value_or(std::vector<isl::pw_aff>{})) key += isl_text(row);
-  if (!rows || !decisions_.tried_rows.emplace(storage.variable, key).second) throw refusal;
+  if (!rows || !decisions_.tried_rows.emplace(storage.variable, key).second) throw NotStatic(refusal);
   decisions_.rows[storage.variable] = *rows;
   throw Retry(refusal);
 }

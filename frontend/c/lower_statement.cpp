@@ -16,8 +16,7 @@ void Lowering::run(Pending rest) {
     const Node& node = *rest.back();
     rest.pop_back();
     if (node.form == Form::Block) {
-      for (auto child = node.children.rbegin(); child != node.children.rend(); ++child)
-        rest.push_back(child->get());
+      for (size_t child = node.children.size(); child-- > 0;) rest.push_back(node.children[child].get());
       continue;
     }
     statement_ = node.location;
