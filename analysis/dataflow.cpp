@@ -94,7 +94,7 @@ Node stream_node(const Kernel& kernel, size_t number, NodeKind kind) {
   node.kind = kind;
   node.operands = {array.type};
   node.labels = {Access{number, element, array.location}};
-  node.stream = Stream{number, order, element};
+  node.stream = Stream{number, order, {element}};
   const int offset = static_cast<int>(number);
   node.position.assign(walked.size() + 1, kind == NodeKind::Source ? INT_MIN + offset : INT_MAX - offset);
   return node;

@@ -24,7 +24,8 @@ struct Options {
   std::vector<NamedFile> inputs;
   std::vector<std::string> links;
   NetworkOptions network;
-  int threads = 0;  // 0 leaves the choice to the run time.
+  std::string operators;  // The file of the library, which Compilation reads into `network`.
+  int threads = 0;        // 0 leaves the choice to the run time.
   Grain grain = Grain::Auto;
   std::optional<int64_t> tile;
   bool allows_fallback = true;

@@ -1,6 +1,7 @@
 // Functions that a firing calls: structured bodies that may loop on data, or C that is linked in.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,6 +46,8 @@ struct State {
   std::vector<Variable> variables;
 };
 
+struct CustomOperator;
+
 // A function calls only functions that come before it in Kernel::functions, and that have no other state.
 struct Function {
   std::string name;
@@ -55,6 +58,7 @@ struct Function {
   std::vector<Step> body;
   bool is_linked = false;       // No body: it is `void name(const In *..., Out *...)` in the user's C.
   std::optional<size_t> state;  // In Kernel::states. A function without one is pure.
+  std::shared_ptr<const CustomOperator> custom;  // Set if it comes from a library of operators.
 };
 
 }  // namespace kpnc

@@ -6,6 +6,7 @@
 // that takes a firing's reads, and then its writes, one by one.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -66,12 +67,17 @@ struct Traffic {
   int64_t memory = 0;
 };
 
+struct DeadlinePlan;
+struct OperatorCover;
+
 struct Network {
   Kernel kernel;
   std::vector<Process> processes;
   std::vector<Channel> channels;
   std::optional<Traffic> before_copy_propagation;  // Both are known only once the sizes are fixed.
   std::optional<Traffic> after_copy_propagation;
+  std::shared_ptr<const DeadlinePlan> deadline_plan;    // With --delay.
+  std::shared_ptr<const OperatorCover> operator_cover;  // With --operators.
 };
 
 std::string_view name_of(DecidedBy level);

@@ -10,8 +10,8 @@
 namespace kpnc {
 
 enum class NodeKind : uint8_t {
-  Source,  // Operand 0 is the element of an argument.
-  Sink,    // Value 0 is the element of a result.
+  Source,  // Operand k is the element of an argument in lane k.
+  Sink,    // Value k is the element of a result in lane k.
   Copy,    // A statement that only moves a value.
   Tap,     // Added for reuse.
   Compute,
@@ -22,11 +22,20 @@ enum class StreamOrder : uint8_t {
   Columns,  // The first one does.
 };
 
-// A source or sink fires once for each element of its array.
+// A source or sink moves one element of its array in each lane of a firing. Only striping gives it more than
+// one lane.
 struct Stream {
   size_t array;
   StreamOrder order;
-  isl::pw_multi_aff element;  // Firing -> subscripts
+  std::vector<isl::pw_multi_aff> lanes;  // Firing -> subscripts, where the lane holds an element.
+};
+
+// A firing stands for `factor` iterations of one loop, side by side. Each runs `offset` steps of the next
+// loop behind the one before.
+struct Striping {
+  size_t loop = 0;
+  int64_t factor = 1;
+  int64_t offset = 0;
 };
 
 // A firing takes each operand from the edge whose mapping holds it. If there is none, the operand is zero.
@@ -38,6 +47,7 @@ struct Node : Computation {
   std::optional<Stream> stream;
   std::vector<int> position;         // Statement::position, while the node keeps the statement's order.
   std::vector<Location> statements;  // All the statements that it runs.
+  Striping striping;
 };
 
 struct Edge {

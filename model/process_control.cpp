@@ -72,7 +72,7 @@ ProcessControl control_of(const Network& network, size_t process) {
     if (channel.producer == process) control.outputs.push_back(output_port(network, number));
   }
   if (node.stream)
-    control.element_offset = offset_of(network.kernel, node.stream->array, node.stream->element, firings);
+    control.element_offset = offset_of(network.kernel, node.stream->array, node.stream->lanes[0], firings);
   return control;
 }
 

@@ -126,7 +126,7 @@ class RandomKernel {
          kind,
          {type},
          {std::nullopt},
-         Stream{array, StreamOrder::Rows, firings_.identity().as_pw_multi_aff()}});
+         Stream{array, StreamOrder::Rows, {firings_.identity().as_pw_multi_aff()}}});
     return graph_.nodes.size() - 1;
   }
 

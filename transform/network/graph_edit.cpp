@@ -91,7 +91,9 @@ void reindex(Prdg& graph, size_t number, const isl::map& renaming, std::vector<C
   for (std::optional<Access>& label : node.labels) {
     if (label) label->element = label->element.pullback(backwards);
   }
-  if (node.stream) node.stream->element = node.stream->element.pullback(backwards);
+  if (node.stream) {
+    for (isl::pw_multi_aff& element : node.stream->lanes) element = element.pullback(backwards);
+  }
   for (Edge& edge : graph.edges) {
     if (edge.consumer == number) edge.mapping = edge.mapping.apply_domain(renaming).coalesce();
     if (edge.producer == number) edge.mapping = edge.mapping.apply_range(renaming).coalesce();
