@@ -6,6 +6,7 @@
 #include "driver/errors.hpp"
 #include "driver/synthesis.hpp"
 #include "driver/target.hpp"
+#include "transform/network/stripe_network.hpp"
 
 namespace kpnc {
 namespace {
@@ -96,6 +97,9 @@ void add_timing_options(CLI::App& app, Options& options) {
   app.add_option("--clock", options.clock_mhz, "The clock to aim for (default: 100)")
       ->type_name("MHZ")
       ->check(CLI::Range(0.001, 10000.0));
+  app.add_option("--stripe", options.network.stripe, "Iterations that a firing runs side by side")
+      ->type_name("FACTOR")
+      ->check(CLI::Range(int64_t{1}, kMostLanes));
   app.add_flag("--rtl-channels", options.has_rtl_channels,
                "Puts the Verilated channel hardware in the SystemC model");
 }

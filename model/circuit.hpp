@@ -6,11 +6,11 @@
 
 #include "model/circuit_module.hpp"
 #include "model/loop_nest.hpp"
-#include "model/prdg.hpp"
+#include "model/process_control.hpp"
 
 namespace kpnc {
 
-// An AXI4-Stream port of the top module. A frame is one transfer for each element of the array.
+// An AXI4-Stream port of the top module. A transfer holds an element in each lane, the first in the low bits.
 struct StreamPort {
   std::string name;      // "s_axis_img": the signals add _tdata, _tvalid, _tready and, on an output, _tlast.
   std::string variable;  // The argument or result.
@@ -20,10 +20,11 @@ struct StreamPort {
   std::vector<int64_t> shape;
   StreamOrder order = StreamOrder::Rows;
   int64_t count = 0;
-  LoopNest nest;             // Over the transfers of a frame.
-  IndexExpr element_offset;  // Where each lies in the array's memory.
+  int64_t transfers = 0;  // In a frame.
+  LoopNest nest;          // Over them.
+  std::vector<StreamLane> lanes;
 
-  int bits() const { return 8 * type.bytes(); }
+  int bits() const { return 8 * type.bytes(); }  // Of a lane.
 };
 
 struct ProcessPart {

@@ -103,6 +103,9 @@ struct Port {
   Net net;
   int bits;
   bool is_output = false;
+  // A module's ports of one name are the lanes of one wide port, which may be wider than any net.
+  int lane = 0;
+  int lanes = 1;
 };
 
 struct Instance {

@@ -71,15 +71,20 @@ ProcessControl control_of(const Network& network, size_t process) {
     if (channel.consumer == process) control.inputs.push_back(input_port(network, number));
     if (channel.producer == process) control.outputs.push_back(output_port(network, number));
   }
-  if (node.stream)
-    control.element_offset = offset_of(network.kernel, node.stream->array, node.stream->lanes[0], firings);
+  if (!node.stream) return control;
+  for (const isl::pw_multi_aff& element : node.stream->lanes) {
+    const isl::set in_use = element.domain().intersect(firings);
+    control.lanes.push_back(
+        {index_test(in_use, firings), offset_of(network.kernel, node.stream->array, element, in_use)});
+  }
   return control;
 }
 
 ProcessControl at_sizes(const ProcessControl& control, const ParameterValues& values) {
   ProcessControl bound = control;
   bound.nest = at_sizes(control.nest, values);
-  std::vector<IndexExpr*> parts = {&bound.element_offset};
+  std::vector<IndexExpr*> parts;
+  for (StreamLane& lane : bound.lanes) parts.insert(parts.end(), {&lane.when, &lane.offset});
   for (IndexExpr& index : bound.indices) parts.push_back(&index);
   for (IndexExpr& test : bound.tests) parts.push_back(&test);
   for (InputPort& port : bound.inputs) {

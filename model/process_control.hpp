@@ -24,13 +24,18 @@ struct OutputPort {
   IndexExpr position;  // Out of order. It rises with every write, from 0, and may skip.
 };
 
+struct StreamLane {
+  IndexExpr when;    // Whether the lane holds an element.
+  IndexExpr offset;  // Where that lies in the array's memory.
+};
+
 struct ProcessControl {
   LoopNest nest;
   std::vector<IndexExpr> indices;
   std::vector<IndexExpr> tests;
   std::vector<InputPort> inputs;
   std::vector<OutputPort> outputs;
-  IndexExpr element_offset;  // Of a source or sink: where its element lies in the array's memory.
+  std::vector<StreamLane> lanes;  // Of a source or sink.
 };
 
 ProcessControl control_of(const Network& network, size_t process);

@@ -180,16 +180,24 @@ RunData simulate(const Network& network, const RunData& inputs, uint64_t seed, c
           leaves.operands[network.channels[read.channel].operand] = place(read);
         const Type type = process.stream ? kernel.arrays[process.stream->array].type : Type();
         const size_t bytes = linked.size_of(type);
-        const size_t offset = bytes * static_cast<size_t>(evaluate(runner.control.element_offset, point));
-        if (process.kind == NodeKind::Source) {
-          leaves.operands[0] = load_value(type, &inputs.arrays.at(process.stream->array).at(offset), bytes);
-        }
+        const auto for_each_lane = [&](NodeKind kind, const auto& move) {
+          const std::vector<StreamLane>& lanes = runner.control.lanes;
+          for (size_t lane = 0; process.kind == kind && lane < lanes.size(); ++lane) {
+            if (evaluate(lanes[lane].when, point) != 0)
+              move(lane, bytes * static_cast<size_t>(evaluate(lanes[lane].offset, point)));
+          }
+        };
+        for_each_lane(NodeKind::Source, [&](size_t lane, size_t offset) {
+          leaves.operands[lane] =
+              load_value(type, &inputs.arrays.at(process.stream->array).at(offset), bytes);
+        });
         const std::vector<Value> roots = evaluator.evaluate(tapes[number], leaves);
         const std::span<const Value> values = std::span(roots).subspan(process.calls.size());
         for (const Transfer& write : firing.writes)
           place(write) = values[network.channels[write.channel].value];
-        if (process.kind == NodeKind::Sink)
-          store_value(type, values[0], &outputs.arrays.at(process.stream->array).at(offset), bytes);
+        for_each_lane(NodeKind::Sink, [&](size_t lane, size_t offset) {
+          store_value(type, values[lane], &outputs.arrays.at(process.stream->array).at(offset), bytes);
+        });
       });
   if (!cycle.empty()) throw InternalError("deadlock: " + describe(network, cycle));
   return outputs;

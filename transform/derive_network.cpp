@@ -16,6 +16,7 @@
 #include "transform/network/reuse.hpp"
 #include "transform/network/size_overrides.hpp"
 #include "transform/network/split.hpp"
+#include "transform/network/stripe_network.hpp"
 #include "transform/network/taps.hpp"
 #include "transform/network/tidy.hpp"
 
@@ -97,6 +98,10 @@ Network derive_network(const Prdg& dataflow, const NetworkOptions& options) {
     pin_stream_orders(graph, options.orders);
   } else {
     optimise(graph, options, network);
+  }
+  if (options.stripe) {
+    stripe_network(graph, *options.stripe);
+    verify(graph, "striping");
   }
   network.kernel = graph.kernel;
 

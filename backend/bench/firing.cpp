@@ -37,7 +37,14 @@ Firing::Firing(c::Writer& out, c::Names scope, const Network& network, size_t pr
       control_(at_sizes(control_of(network, process), sizes)),
       syntax_(c::index_syntax(parameters, c::claim_counters(scope_, process_.counters))) {}
 
-void Firing::declare_operands(const std::string& element) {
+std::vector<std::string> Firing::elements_in(const std::string& array) const {
+  std::vector<std::string> elements;
+  for (const StreamLane& lane : control_.lanes)
+    elements.push_back(fmt::format("{}[{}]", array, text(lane.offset)));
+  return elements;
+}
+
+void Firing::declare_operands(const std::vector<std::string>& elements) {
   std::vector<std::string> wishes(process_.operands.size());
   bool keeps_order = false;
   for (const InputPort& port : control_.inputs) {
@@ -51,8 +58,11 @@ void Firing::declare_operands(const std::string& element) {
   for (size_t at = 0; at < wishes.size(); ++at) {
     const Type& type = process_.operands[at];
     operands_.push_back(scope_.claim(wishes[at].empty() ? "token" : wishes[at]));
-    out_.line("{} {} = {};", c::type_name(type), operands_.back(),
-              process_.kind == NodeKind::Source && at == 0 ? element : c::literal(type));
+    const IndexExpr is_element = process_.kind == NodeKind::Source ? control_.lanes[at].when : 0;
+    out_.line("{}{} {} = {};", control_.lanes.size() > 1 ? "KPNC_UNUSED " : "", c::type_name(type),
+              operands_.back(), is_element == 1 ? elements[at] : c::literal(type));
+    if (is_element != 1 && is_element != 0)
+      print_if(is_element, operands_.back() + " = " + elements[at] + ";");
   }
   if (keeps_order) out_.line("KPNC_UNUSED bool {} = false;", turn_ = scope_.claim("turn"));
 }

@@ -29,8 +29,10 @@ class Firing {
   const IndexSyntax& syntax() const { return syntax_; }
   std::string text(const IndexExpr& expr) const { return to_string(expr, syntax_); }
 
-  // Declares the operands, as zeros. That of a source starts as `element` instead.
-  void declare_operands(const std::string& element);
+  // Declares the operands, as zeros. Those of a source start as its `elements` instead, in the lanes in use.
+  void declare_operands(const std::vector<std::string>& elements);
+  // What each lane of a source or sink stands for in the array.
+  std::vector<std::string> elements_in(const std::string& array) const;
   // The variable that a port's token is read into.
   const std::string& operand(const InputPort& port) const;
 

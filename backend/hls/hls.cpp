@@ -9,7 +9,9 @@
 namespace kpnc::hls {
 namespace {
 
-c::Names own_names() { return {"argc", "argv", "await_tasks", "bench", "done", "go", "kpnc", "start_tasks"}; }
+c::Names own_names() {
+  return {"argc", "argv", "await_tasks", "bench", "done", "go", "kpnc", "start_tasks", "transfer"};
+}
 
 std::string tcl_list(const std::vector<std::string>& words) {
   std::string text = "[list";
@@ -107,7 +109,7 @@ class Printer {
     bench::print_arrays(out, kernel_, arrays_, setup_.sizes, {});
     std::vector<std::string> arguments;
     for (const size_t at : ported()) {
-      out.line("hls::stream<{0}> {1}(\"{1}\");", element_type(at), arguments.emplace_back(ports_[at]));
+      out.line("hls::stream<{0}> {1}(\"{1}\");", transfer_type(at), arguments.emplace_back(ports_[at]));
       if (network_.processes[at].kind == NodeKind::Source) print_transfer(out, at);
     }
     out.line("bench.start();");
@@ -133,14 +135,37 @@ class Printer {
     return processes;
   }
 
-  std::string element_type(size_t process) const {
-    return c::type_name(kernel_.arrays[network_.processes[process].stream->array].type);
+  size_t lanes_of(size_t process) const {
+    const std::optional<Stream>& stream = network_.processes[process].stream;
+    return stream ? stream->lanes.size() : 0;
+  }
+
+  std::string transfer_type(size_t process) const {
+    const std::string element = c::type_name(kernel_.arrays[network_.processes[process].stream->array].type);
+    return lanes_of(process) == 1 ? element : fmt::format("kpnc::Lanes<{}, {}>", element, lanes_of(process));
+  }
+
+  // These two move one transfer through the port of a source or sink. The first returns its lanes.
+  std::vector<std::string> print_port_read(c::Writer& out, size_t process) const {
+    if (lanes_of(process) == 1) return {ports_[process] + ".read()"};
+    out.line("const {} transfer = {}.read();", transfer_type(process), ports_[process]);
+    std::vector<std::string> lanes;
+    for (size_t lane = 0; lane < lanes_of(process); ++lane)
+      lanes.push_back(fmt::format("transfer.lane[{}]", lane));
+    return lanes;
+  }
+
+  void print_port_write(c::Writer& out, size_t process, const std::vector<std::string>& lanes) const {
+    if (lanes.size() == 1) return out.line("{}.write({});", ports_[process], lanes[0]);
+    out.line("{} transfer;", transfer_type(process));
+    for (size_t at = 0; at < lanes.size(); ++at) out.line("transfer.lane[{}] = {};", at, lanes[at]);
+    out.line("{}.write(transfer);", ports_[process]);
   }
 
   std::string signature() const {
     std::vector<std::string> parameters;
     for (const size_t at : ported())
-      parameters.push_back(fmt::format("hls::stream<{}>& {}", element_type(at), ports_[at]));
+      parameters.push_back(fmt::format("hls::stream<{}>& {}", transfer_type(at), ports_[at]));
     return fmt::format("void {}({})", top_, c::join(parameters));
   }
 
@@ -173,14 +198,24 @@ class Printer {
 
   void print_transfer(c::Writer& out, size_t number) const {
     const Process& process = network_.processes[number];
-    const bench::Firing firing(out, names_, network_, number, setup_.sizes, {});
-    const std::string offset = firing.text(firing.control().element_offset);
+    bench::Firing firing(out, names_, network_, number, setup_.sizes, {});
+    const std::vector<StreamLane>& lanes = firing.control().lanes;
+    const bench::ArrayNames& array = arrays_[process.stream->array];
+    std::vector<std::string> elements =
+        firing.elements_in(process.kind == NodeKind::Source ? array.input : array.output);
     const size_t depth = out.depth();
     c::open_nest(out, firing.control().nest, firing.syntax());
     if (process.kind == NodeKind::Source) {
-      out.line("{}.write({}[{}]);", ports_[number], arrays_[process.stream->array].input, offset);
+      for (size_t at = 0; at < lanes.size(); ++at) {
+        if (lanes[at].when == 1) continue;
+        elements[at] = fmt::format("({}) ? {} : {}", firing.text(lanes[at].when), elements[at],
+                                   c::literal(process.operands[at]));
+      }
+      print_port_write(out, number, elements);
     } else {
-      out.line("{}[{}] = {}.read();", arrays_[process.stream->array].output, offset, ports_[number]);
+      const std::vector<std::string> received = print_port_read(out, number);
+      for (size_t at = 0; at < lanes.size(); ++at)
+        firing.print_if(lanes[at].when, fmt::format("{} = {};", elements[at], received[at]));
     }
     out.close_to(depth);
   }
@@ -208,7 +243,7 @@ class Printer {
     std::vector<std::string> parameters;
     if (region_.is_task[number]) parameters = {"hls::stream<bool>& go", "hls::stream<bool>& done"};
     if (process.stream)
-      parameters.push_back(fmt::format("hls::stream<{}>& {}", element_type(number), ports_[number]));
+      parameters.push_back(fmt::format("hls::stream<{}>& {}", transfer_type(number), ports_[number]));
     for (const size_t at : streams_of(number))
       parameters.push_back(
           fmt::format("hls::stream<{}>& {}", stream_type(network_.channels[at]), streams_[at]));
@@ -287,7 +322,9 @@ class Printer {
   }
 
   void print_firing(c::Writer& out, bench::Firing& firing, size_t number) const {
-    firing.declare_operands(ports_[number] + ".read()");
+    const NodeKind kind = network_.processes[number].kind;
+    firing.declare_operands(kind == NodeKind::Source ? print_port_read(out, number)
+                                                     : std::vector<std::string>());
     for (const InputPort& port : firing.control().inputs)
       firing.print_if(port.when, fmt::format("{} = {};", firing.operand(port), read_of(firing, port)));
     firing.compute(functions_, states_);
@@ -301,8 +338,11 @@ class Printer {
     }
     if (needs_fence && streams.size() > 1) out.line("hls::fence({});", c::join(streams));
 
-    if (network_.processes[number].kind == NodeKind::Sink)
-      out.line("{}.write({});", ports_[number], firing.value(0));
+    if (kind == NodeKind::Sink) {
+      std::vector<std::string> lanes;
+      for (size_t lane = 0; lane < lanes_of(number); ++lane) lanes.push_back(firing.value(lane));
+      print_port_write(out, number, lanes);
+    }
     for (const OutputPort& port : firing.control().outputs)
       firing.print_if(port.when, write_of(firing, port));
   }

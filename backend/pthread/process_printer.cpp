@@ -144,7 +144,12 @@ class ProcessPrinter {
   std::vector<std::string> print_reads() {
     std::vector<std::string> operands;
     for (const Type& type : process_.operands) operands.push_back(c::literal(type));
-    if (process_.kind == NodeKind::Source) operands.at(0) = element();
+    for (size_t at = 0; process_.kind == NodeKind::Source && at < control_.lanes.size(); ++at) {
+      const StreamLane& lane = control_.lanes[at];
+      operands.at(at) = lane.when == 1
+                            ? element(lane)
+                            : fmt::format("(({}) ? {} : {})", text(lane.when), element(lane), operands[at]);
+    }
     std::vector<bool> is_declared(operands.size());
     for (const InputPort& port : control_.inputs) {
       const Channel& channel = network_.channels[port.channel];
@@ -166,9 +171,8 @@ class ProcessPrinter {
     return operands;
   }
 
-  std::string element() const {
-    return fmt::format("{}[{}]", interface_.array_names.at(process_.stream->array),
-                       text(control_.element_offset));
+  std::string element(const StreamLane& lane) const {
+    return fmt::format("{}[{}]", interface_.array_names.at(process_.stream->array), text(lane.offset));
   }
 
   // Returns the name of each value.
@@ -182,7 +186,7 @@ class ProcessPrinter {
     std::vector<std::string> values = printer_.print_computation(out_, scope_, process_, syntax);
     for (size_t at = 0; at < values.size(); ++at) {
       const bool is_wanted =
-          (process_.kind == NodeKind::Sink && at == 0) ||
+          (process_.kind == NodeKind::Sink && at < control_.lanes.size()) ||
           std::any_of(control_.outputs.begin(), control_.outputs.end(), [&](const OutputPort& port) {
             return network_.channels[port.channel].value == at &&
                    !network_.channels[port.channel].is_order_only;
@@ -199,7 +203,12 @@ class ProcessPrinter {
   }
 
   void print_writes(const std::vector<std::string>& values) {
-    if (process_.kind == NodeKind::Sink) out_.line("{} = {};", element(), values.at(0));
+    for (size_t at = 0; process_.kind == NodeKind::Sink && at < control_.lanes.size(); ++at) {
+      const size_t depth = out_.depth();
+      c::open_if(out_, control_.lanes[at].when, syntax_);
+      out_.line("{} = {};", element(control_.lanes[at]), values.at(at));
+      out_.close_to(depth);
+    }
     for (const OutputPort& port : control_.outputs) {
       const Channel& channel = network_.channels[port.channel];
       const size_t depth = out_.depth();

@@ -26,6 +26,8 @@ Json process_json(const Network& network, const Process& process) {
                 {"domain", isl_text(process.domain)},
                 {"counters", counters},
                 {"lines", lines_of(process)}};
+  if (const auto [loop, factor, offset] = process.striping; factor > 1)
+    entry["striping"] = {{"loop", loop}, {"factor", factor}, {"offset", offset}};
   if (process.stream) {
     entry["array"] = network.kernel.arrays[process.stream->array].name;
     entry["order"] = name_of(process.stream->order);

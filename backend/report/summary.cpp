@@ -137,7 +137,7 @@ std::vector<int> lines_of(const Process& process) {
   return {lines.begin(), lines.end()};
 }
 
-std::string role_text(const Network& network, const Process& process) {
+static std::string origin_text(const Network& network, const Process& process) {
   if (process.stream) {
     const Array& array = network.kernel.arrays[process.stream->array];
     return fmt::format(
@@ -148,6 +148,15 @@ std::string role_text(const Network& network, const Process& process) {
   if (lines.empty()) return "";
   if (lines.size() > 3) return fmt::format("lines {} to {}", lines.front(), lines.back());
   return fmt::format("{} {}", lines.size() == 1 ? "line" : "lines", fmt::join(lines, ", "));
+}
+
+std::string role_text(const Network& network, const Process& process) {
+  const auto [loop, factor, offset] = process.striping;
+  const std::string origin = origin_text(network, process);
+  if (factor == 1) return origin;
+  return fmt::format("{}{}{} lanes in each {}{}", origin, origin.empty() ? "" : ", ", factor,
+                     process.counters[loop].name,
+                     offset == 0 ? "" : fmt::format(" at an offset of {}", offset));
 }
 
 ParameterValues sample_sizes(const isl::set& set) {

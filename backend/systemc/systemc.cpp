@@ -178,13 +178,13 @@ class Printer {
   }
 
   void print_firing(c::Writer& out, bench::Firing& firing, const Process& process) const {
-    std::string element;
+    std::vector<std::string> elements;
     if (process.stream) {
       const bench::ArrayNames& array = arrays_[process.stream->array];
-      element = fmt::format("frame.{}[{}]", process.kind == NodeKind::Source ? array.input : array.output,
-                            firing.text(firing.control().element_offset));
+      elements =
+          firing.elements_in("frame." + (process.kind == NodeKind::Source ? array.input : array.output));
     }
-    firing.declare_operands(element);
+    firing.declare_operands(elements);
     for (const InputPort& port : firing.control().inputs) {
       const std::string& name = inputs_[port.channel];
       firing.print_if(port.when,
@@ -196,7 +196,9 @@ class Printer {
     }
     out.line("start_firing();");
     firing.compute(functions_, states_);
-    if (process.kind == NodeKind::Sink) out.line("{} = {};", element, firing.value(0));
+    for (size_t at = 0; process.kind == NodeKind::Sink && at < elements.size(); ++at)
+      firing.print_if(firing.control().lanes[at].when,
+                      fmt::format("{} = {};", elements[at], firing.value(at)));
     for (const OutputPort& port : firing.control().outputs) {
       firing.print_if(
           port.when,

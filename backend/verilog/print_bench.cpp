@@ -10,18 +10,26 @@
 namespace kpnc::verilog {
 namespace {
 
-// Calls `visit` with the first byte of each element, in the stream's order.
+// Calls `visit` for each lane of each transfer, with the first byte of its element if it holds one.
 template <typename Visit>
-void for_each_element(const StreamPort& stream, Visit visit) {
-  for (NestWalker at(stream.nest); !at.is_done(); at.advance())
-    visit(static_cast<size_t>(evaluate(stream.element_offset, at.point()) * stream.type.bytes()));
+void for_each_lane(const StreamPort& stream, Visit visit) {
+  for (NestWalker at(stream.nest); !at.is_done(); at.advance()) {
+    for (const StreamLane& lane : stream.lanes) {
+      std::optional<size_t> offset;
+      if (evaluate(lane.when, at.point()) != 0)
+        offset = static_cast<size_t>(evaluate(lane.offset, at.point()) * stream.type.bytes());
+      visit(offset);
+    }
+  }
 }
 
 std::string hex_words(const StreamPort& stream, const RunData& data) {
   std::string text;
-  for_each_element(stream, [&](size_t offset) {
-    uint64_t word = 0;
-    std::memcpy(&word, &data.arrays.at(stream.array).at(offset), static_cast<size_t>(stream.type.bytes()));
+  for_each_lane(stream, [&](const std::optional<size_t>& offset) {
+    // The design must ignore an empty lane that it is sent, and clear one that it sends.
+    uint64_t word = offset || stream.is_output ? 0 : UINT64_MAX >> (64 - stream.bits());
+    if (offset)
+      std::memcpy(&word, &data.arrays.at(stream.array).at(*offset), static_cast<size_t>(stream.type.bytes()));
     text += fmt::format("{:x}\n", word);
   });
   return text;
@@ -32,13 +40,15 @@ std::string stream_end(const StreamPort& stream, size_t frames, size_t checked) 
   return fmt::format(
       "  logic [{1}:0] {0}_tdata;\n"
       "  logic {0}_tvalid, {0}_tready, {2}{0}_done;\n"
-      "  kpnc_stream_{3} #(.NAME(\"{0}\"), .WIDTH({4}), .COUNT({5}), .FRAMES({6}){7}) {0}_end (\n"
+      "  kpnc_stream_{3} #(.NAME(\"{0}\"), .WIDTH({4}), .LANES({9}), .COUNT({5}), .FRAMES({6}){7})"
+      " {0}_end (\n"
       "      .clk, .rst_n, .stall_percent, .is_done({0}_done),\n"
       "      .tdata({0}_tdata), .tvalid({0}_tvalid), .tready({0}_tready){8});\n\n",
-      stream.name, stream.bits() - 1, stream.is_output ? stream.name + "_tlast, " : "",
-      stream.is_output ? "sink" : "source", stream.bits(), stream.count, frames,
+      stream.name, stream.bits() * static_cast<int>(stream.lanes.size()) - 1,
+      stream.is_output ? stream.name + "_tlast, " : "", stream.is_output ? "sink" : "source", stream.bits(),
+      stream.transfers, frames,
       stream.is_output ? fmt::format(", .CHECKED({}), .EXPONENT({})", checked, exponent_bits) : "",
-      stream.is_output ? fmt::format(", .tlast({}_tlast)", stream.name) : "");
+      stream.is_output ? fmt::format(", .tlast({}_tlast)", stream.name) : "", stream.lanes.size());
 }
 
 std::string monitor(const ChannelPart& channel, size_t number) {
@@ -118,10 +128,10 @@ std::vector<std::byte> parse_output(const StreamPort& stream, const std::string&
   const auto size = static_cast<size_t>(stream.type.bytes());
   std::vector<std::byte> bytes(static_cast<size_t>(stream.count) * size);
   std::istringstream words(text);
-  for_each_element(stream, [&](size_t offset) {
+  for_each_lane(stream, [&](const std::optional<size_t>& offset) {
     uint64_t word = 0;
     ensure(static_cast<bool>(words >> std::hex >> word), "the test bench writes every element");
-    std::memcpy(&bytes.at(offset), &word, size);
+    if (offset) std::memcpy(&bytes.at(*offset), &word, size);
   });
   return bytes;
 }

@@ -22,7 +22,9 @@ std::string manifest(const Circuit& circuit) {
                                {"bits", stream.bits()},
                                {"shape", stream.shape},
                                {"order", name_of(stream.order)},
-                               {"elements", stream.count}});
+                               {"elements", stream.count},
+                               {"lanes", stream.lanes.size()},
+                               {"transfers", stream.transfers}});
   }
   for (const ProcessPart& process : circuit.processes) {
     json["processes"].push_back({{"name", process.name},

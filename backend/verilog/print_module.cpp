@@ -29,6 +29,11 @@ std::string parameter_list(const std::vector<Parameter>& parameters) {
   return parts.empty() ? "" : "#(" + c::join(parts) + ") ";
 }
 
+std::string lane_of(const Port& port) {
+  if (port.lanes == 1) return port.name;
+  return fmt::format("{}[{}:{}]", port.name, (port.lane + 1) * port.bits - 1, port.lane * port.bits);
+}
+
 class ModulePrinter {
  public:
   explicit ModulePrinter(const Module& module) : module_(module), is_live_(live_cells(module)) {}
@@ -42,7 +47,8 @@ class ModulePrinter {
     for (const Net net : postponed_) print_driver(net);
     for (const Instance& instance : module_.instances) print_instance(instance);
     for (const Port& port : module_.ports) {
-      if (port.is_output) text_ += fmt::format("  assign {} = {};\n", port.name, word(port.net, port.bits));
+      if (port.is_output)
+        text_ += fmt::format("  assign {} = {};\n", lane_of(port), word(port.net, port.bits));
     }
     print_unused();
     return text_ + "endmodule\n";
@@ -144,12 +150,18 @@ class ModulePrinter {
   void print_header() {
     for (const std::string& line : module_.description) text_ += "// " + c::comment_text(line) + "\n";
     std::vector<std::string> ports;
+    std::string lanes;
     for (const Port& port : module_.ports) {
-      ports.push_back(fmt::format("    {} logic {}{}", port.is_output ? "output" : "input ",
-                                  dimension(port.bits), port.name));
-      if (!port.is_output) declare(port.net);
+      if (port.lane == 0) {
+        ports.push_back(fmt::format("    {} logic {}{}", port.is_output ? "output" : "input ",
+                                    dimension(port.bits * port.lanes), port.name));
+      }
+      if (port.is_output) continue;
+      const std::string& name = declare(port.net);
+      if (port.lanes > 1)
+        lanes += fmt::format("  wire {}{} = {};\n", dimension(port.bits), name, lane_of(port));
     }
-    text_ += fmt::format("module {} (\n{}\n);\n", module_.name, c::join(ports, ",\n"));
+    text_ += fmt::format("module {} (\n{}\n);\n{}", module_.name, c::join(ports, ",\n"), lanes);
   }
 
   void print_cell(Net net) {

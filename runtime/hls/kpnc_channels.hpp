@@ -24,6 +24,12 @@
 
 namespace kpnc {
 
+// One transfer of a striped stream: neighbouring elements, the earliest in lane 0.
+template <typename T, int Count>
+struct Lanes {
+  T lane[Count];
+};
+
 // The reading end of an IOM+ channel: a register that keeps the token until its last read.
 template <typename T>
 class Repeater {

@@ -1,30 +1,40 @@
-// For test benches: takes words from an AXI4-Stream, and pauses at random. It checks the protocol and tlast,
-// compares the first CHECKED frames with NAME.hex, and writes the frames after those to NAME.out.hex.
+// For test benches: takes words from an AXI4-Stream, LANES at a time, and pauses at random. It checks the protocol
+// and tlast, compares the first CHECKED frames with NAME.hex, and writes the frames after those to NAME.out.hex.
 module kpnc_stream_sink #(
     parameter     NAME     = "",
-    parameter int WIDTH    = 8,
+    parameter int WIDTH    = 8,   // Of a word.
+    parameter int LANES    = 1,
     parameter int EXPONENT = 0,   // Its bits, if the words are IEEE 754 numbers, whose NaNs are all alike.
-    parameter int COUNT    = 1,   // Words in a frame.
+    parameter int COUNT    = 1,   // Transfers in a frame.
     parameter int FRAMES   = 1,
     parameter int CHECKED  = 1
 ) (
-    input  logic             clk,
-    input  logic             rst_n,
-    input  logic [     31:0] stall_percent,
-    input  logic [WIDTH-1:0] tdata,
-    input  logic             tvalid,
-    output logic             tready,
-    input  logic             tlast,
-    output logic             is_done
+    input  logic                   clk,
+    input  logic                   rst_n,
+    input  logic [           31:0] stall_percent,
+    input  logic [LANES*WIDTH-1:0] tdata,
+    input  logic                   tvalid,
+    output logic                   tready,
+    input  logic                   tlast,
+    output logic                   is_done
 );
-  logic [WIDTH-1:0] expected[0:CHECKED > 0 ? CHECKED * COUNT - 1 : 0];
-  logic [WIDTH-1:0] offered;
+  logic [WIDTH-1:0] expected[0:CHECKED > 0 ? CHECKED * COUNT * LANES - 1 : 0];
+  logic [LANES*WIDTH-1:0] offered;
   int received, file;
   logic is_paused, was_stalled;
 
   function automatic logic is_nan(input logic [WIDTH-1:0] word);
     is_nan = EXPONENT > 0 && word << 1 > ~({WIDTH{1'b1}} >> EXPONENT);
   endfunction
+
+  task automatic take(input int number, input logic [WIDTH-1:0] word);
+    if (received >= CHECKED * COUNT) begin
+      $fdisplay(file, "%h", word);
+    end else if (word !== expected[number] && (is_nan(word) && is_nan(expected[number])) !== 1'b1) begin
+      $fatal(1, "%s: word %0d of frame %0d is %h, not %h", NAME, number % (COUNT * LANES), received / COUNT, word,
+             expected[number]);
+    end
+  endtask
 
   initial begin
     if (CHECKED > 0) $readmemh({NAME, ".hex"}, expected);
@@ -42,14 +52,9 @@ module kpnc_stream_sink #(
     if (rst_n && was_stalled && !(tvalid && tdata === offered)) $fatal(1, "%s changes while it is stalled", NAME);
     if (tvalid && tready) begin
       received <= received + 1;
-      if (tlast !== (received % COUNT == COUNT - 1)) $fatal(1, "%s: tlast is wrong at word %0d", NAME, received);
-      if (received >= CHECKED * COUNT) begin
-        $fdisplay(file, "%h", tdata);
-        if (received + 1 == FRAMES * COUNT) $fflush(file);
-      end else if (tdata !== expected[received] && (is_nan(tdata) && is_nan(expected[received])) !== 1'b1) begin
-        $fatal(1, "%s: word %0d of frame %0d is %h, not %h", NAME, received % COUNT, received / COUNT, tdata,
-               expected[received]);
-      end
+      if (tlast !== (received % COUNT == COUNT - 1)) $fatal(1, "%s: tlast is wrong at transfer %0d", NAME, received);
+      for (int lane = 0; lane < LANES; lane++) take(received * LANES + lane, tdata[lane*WIDTH+:WIDTH]);
+      if (CHECKED < FRAMES && received + 1 == FRAMES * COUNT) $fflush(file);
     end
     if (!rst_n) received <= 0;
   end

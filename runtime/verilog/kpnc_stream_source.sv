@@ -1,19 +1,20 @@
-// For test benches: sends the words of NAME.hex on an AXI4-Stream, and pauses at random.
+// For test benches: sends the words of NAME.hex on an AXI4-Stream, LANES at a time, and pauses at random.
 module kpnc_stream_source #(
     parameter     NAME   = "",
-    parameter int WIDTH  = 8,
-    parameter int COUNT  = 1,   // Words in a frame.
+    parameter int WIDTH  = 8,   // Of a word.
+    parameter int LANES  = 1,
+    parameter int COUNT  = 1,   // Transfers in a frame.
     parameter int FRAMES = 1
 ) (
-    input  logic             clk,
-    input  logic             rst_n,
-    input  logic [     31:0] stall_percent,
-    output logic [WIDTH-1:0] tdata,
-    output logic             tvalid,
-    input  logic             tready,
-    output logic             is_done
+    input  logic                   clk,
+    input  logic                   rst_n,
+    input  logic [           31:0] stall_percent,
+    output logic [LANES*WIDTH-1:0] tdata,
+    output logic                   tvalid,
+    input  logic                   tready,
+    output logic                   is_done
 );
-  logic [WIDTH-1:0] words[0:FRAMES*COUNT-1];
+  logic [WIDTH-1:0] words[0:FRAMES*COUNT*LANES-1];
   int sent;
   logic is_paused;
 
@@ -21,7 +22,9 @@ module kpnc_stream_source #(
 
   assign is_done = sent == FRAMES * COUNT;
   assign tvalid  = rst_n && !is_done && !is_paused;
-  assign tdata   = tvalid ? words[sent] : ~WIDTH'(0);
+  for (genvar lane = 0; lane < LANES; lane++) begin : lanes
+    assign tdata[lane*WIDTH+:WIDTH] = tvalid ? words[sent*LANES+lane] : ~WIDTH'(0);
+  end
 
   always @(posedge clk) begin
     if (!tvalid || tready) is_paused <= $urandom % 100 < stall_percent;

@@ -69,7 +69,9 @@ StreamPort stream_port(const Network& network, size_t process, const ParameterVa
                   .order = node.stream->order,
                   .count = evaluate(at_sizes(element_count(kernel, node.stream->array), sizes)),
                   .nest = control.nest,
-                  .element_offset = control.element_offset};
+                  .lanes = control.lanes};
+  port.transfers =
+      port.lanes.size() == 1 ? port.count : count_points(fix_parameters(node.domain, sizes)).value();
   for (const IndexExpr& extent : extents_of(kernel, port.array))
     port.shape.push_back(evaluate(at_sizes(extent, sizes)));
   for (const Binding& binding : port.is_output ? kernel.results : kernel.arguments) {
@@ -132,6 +134,20 @@ class CircuitBuilder {
     top_.instantiate(std::move(instance));
   }
 
+  // Gives a port of a source's or sink's module to the top module. "data2" is lane 2 of tdata.
+  Net stream_signal(const StreamPort& stream, const std::string& signal, const Port& port) {
+    const std::string name = stream.name + "_t" + signal;
+    const Net net = port.is_output ? link(name, port.bits) : top_.input(name, port.bits);
+    if (port.is_output) top_.output(name, net, port.bits);
+    if (stream.lanes.size() > 1 && signal.starts_with("data")) {
+      Port& lane = top_.module().ports.back();
+      lane.name = stream.name + "_tdata";
+      lane.lane = std::stoi(signal.substr(4));
+      lane.lanes = static_cast<int>(stream.lanes.size());
+    }
+    return net;
+  }
+
   void add_process(size_t number) {
     const Process& process = network_.processes[number];
     ProcessCircuit built = process_circuit(network_, number, formats_, options_);
@@ -145,10 +161,7 @@ class CircuitBuilder {
         return link(
             fmt::format("{}_{}_{}", prefix, port.is_output == (signal == "ready") ? "out" : "in", signal),
             port.bits);
-      const std::string name = circuit_.streams.back().name + "_t" + signal;
-      if (!port.is_output) return top_.input(name, port.bits);
-      top_.output(name, link(name, port.bits), port.bits);
-      return links_.at(name);
+      return stream_signal(circuit_.streams.back(), signal, port);
     });
     stages_[number] = built.part.stages;
     capacities_.merge(built.capacities);

@@ -19,7 +19,8 @@ std::map<const Expr*, isl::set> demand_of(const Network& network, size_t number,
     const auto [found, is_new] = demand.try_emplace(value.get(), where);
     if (!is_new && !where.is_subset(found->second)) found->second = found->second.unite(where).coalesce();
   };
-  if (process.kind == NodeKind::Sink) want(process.values[0], fix_parameters(process.domain, sizes));
+  for (size_t lane = 0; process.kind == NodeKind::Sink && lane < process.stream->lanes.size(); ++lane)
+    want(process.values[lane], fix_parameters(process.domain, sizes));
   for (const Channel& channel : network.channels) {
     if (channel.producer == number && !channel.is_order_only)
       want(process.values[channel.value], fix_parameters(channel.mapping.range(), sizes));

@@ -19,9 +19,9 @@ struct Handshake {
   std::string prefix;
   std::optional<size_t> channel;  // None for the stream of a source or sink.
   int width;
-  Net when;       // Whether the firing uses it.
-  Net partner{};  // The other side's valid or ready.
-  Net data{};
+  Net when;               // Whether the firing uses it.
+  Net partner{};          // The other side's valid or ready.
+  std::vector<Net> data;  // By lane. A channel has one.
 };
 
 // For each condition, whether all the others hold. One more entry says whether all hold.
@@ -85,6 +85,12 @@ class ProcessBuilder {
 
  private:
   const Type& stream_type() const { return network_.kernel.arrays[process_.stream->array].type; }
+
+  size_t lanes_of(const Handshake& port) const { return port.channel ? 1 : process_.stream->lanes.size(); }
+
+  std::string data_name(const Handshake& port, size_t lane) const {
+    return port.prefix + "_data" + (lanes_of(port) == 1 ? "" : std::to_string(lane));
+  }
 
   // Lists the ports, and has the controller work out all that depends on the counters.
   void add_controller() {
@@ -172,17 +178,19 @@ class ProcessBuilder {
           operands[slot] ? numbers_.select(when, token, *operands[slot], process_.operands[slot]) : token;
     };
     for (Handshake& port : inputs_) {
-      port.data = builder_.input(port.prefix + "_data", port.width);
+      for (size_t lane = 0; lane < lanes_of(port); ++lane)
+        port.data.push_back(builder_.input(data_name(port, lane), port.width));
       port.partner = builder_.input(port.prefix + "_valid", 1);
       if (!port.channel) {
-        operands[0] = numbers_.unpack(port.data, Format::of(stream_type()));
+        for (size_t lane = 0; lane < port.data.size(); ++lane)
+          operands[lane] = numbers_.unpack(port.data[lane], Format::of(stream_type()));
         continue;
       }
       // Its final depth is not known yet.
       const Channel& channel = network_.channels[*port.channel];
       if (latency_of(channel, 2 * evaluate(at_sizes(channel.size, options_.sizes))) > 1)
-        pipeline_.set_delay(port.data, kRamOutputDelay);
-      take(*port.channel, port.when, port.data);
+        pipeline_.set_delay(port.data[0], kRamOutputDelay);
+      take(*port.channel, port.when, port.data[0]);
     }
     for (auto& [number, self] : selves_) {
       self.feedback = {.read = builder_.wire(self.name, Range::of_bits(self.width)),
@@ -208,7 +216,8 @@ class ProcessBuilder {
       if (port.channel) want(*port.channel);
     }
     for (const auto& [number, self] : selves_) want(number);
-    if (process_.kind == NodeKind::Sink) roots[0] = process_.values[0];
+    if (process_.kind == NodeKind::Sink)
+      std::copy_n(process_.values.begin(), process_.stream->lanes.size(), roots.begin());
     roots.insert(roots.end(), process_.calls.begin(), process_.calls.end());
 
     builder_.set_location(process_.location);
@@ -222,23 +231,31 @@ class ProcessBuilder {
       return channel.is_order_only ? builder_.constant(0)
                                    : numbers_.pack(values[channel.value], formats_[number], channel.token);
     };
-    for (Handshake& port : outputs_)
-      port.data = port.channel ? token(*port.channel)
-                               : numbers_.pack(values[0], Format::of(stream_type()), stream_type());
+    for (Handshake& port : outputs_) {
+      for (size_t lane = 0; lane < lanes_of(port); ++lane) {
+        port.data.push_back(port.channel
+                                ? token(*port.channel)
+                                : numbers_.pack(values[lane], Format::of(stream_type()), stream_type()));
+      }
+    }
     for (auto& [number, self] : selves_) self.feedback.written = token(number);
   }
 
   // Returns the number of the last stage.
   int schedule() {
     std::vector<Net> roots{is_last_};
-    for (const Handshake& port : outputs_) roots.insert(roots.end(), {port.data, port.when});
+    for (const Handshake& port : outputs_) {
+      roots.insert(roots.end(), port.data.begin(), port.data.end());
+      roots.push_back(port.when);
+    }
     const auto place = [&] {
       std::vector<Feedback> feedback;
       for (const auto& [number, self] : selves_) feedback.push_back(self.feedback);
       pipeline_.schedule(roots, feedback);
       int depth = 0;
-      for (const Handshake& port : outputs_)
-        depth = std::max(depth, pipeline_.stage_with(port.data, kLutDelay));
+      for (const Handshake& port : outputs_) {
+        for (const Net data : port.data) depth = std::max(depth, pipeline_.stage_with(data, kLutDelay));
+      }
       for (const auto& [number, self] : selves_) depth = std::max(depth, self.write_stage(pipeline_));
       return depth;
     };
@@ -280,7 +297,8 @@ class ProcessBuilder {
     builder_.drive(advance_, others.back());
     for (size_t at = 0; at < outputs_.size(); ++at) {
       const Handshake& port = outputs_[at];
-      builder_.output(port.prefix + "_data", pipeline_.at(port.data, depth), port.width);
+      for (size_t lane = 0; lane < port.data.size(); ++lane)
+        builder_.output(data_name(port, lane), pipeline_.at(port.data[lane], depth), port.width);
       builder_.output(port.prefix + "_valid", builder_.both(are_sent[at], others[at]), 1);
       if (!port.channel) builder_.output("stream_last", pipeline_.at(is_last_, depth), 1);
     }

@@ -99,7 +99,7 @@ class RangeFinder {
       const Type& type = process.operands[slot];
       std::optional<Format> format;
       if (may_be_zero_[channel.producer][slot]) format = Format{};
-      if (process.kind == NodeKind::Source && slot == 0) format = Format::of(type);
+      if (process.kind == NodeKind::Source) format = Format::of(type);
       for (const size_t input : inputs_[channel.producer]) {
         if (network_.channels[input].operand == slot && formats_[input])
           format = join(format.value_or(*formats_[input]), *formats_[input], type);

@@ -48,7 +48,15 @@ Liveness find_live(const Prdg& graph, const std::vector<EdgesByOperand>& arrival
     if (live.values[node].insert(value).second) pending.emplace_back(node, graph.nodes[node].values[value]);
   };
   for (size_t node = 0; node < graph.nodes.size(); ++node) {
-    if (graph.nodes[node].kind == NodeKind::Sink) need_value(node, 0);
+    // A stream keeps its lanes, even those that nothing reads.
+    const std::optional<Stream>& stream = graph.nodes[node].stream;
+    for (size_t lane = 0; stream && lane < stream->lanes.size(); ++lane) {
+      if (graph.nodes[node].kind == NodeKind::Sink) {
+        need_value(node, lane);
+      } else {
+        live.operands[node].insert(lane);
+      }
+    }
     for (const ExprPtr& call : graph.nodes[node].calls) pending.emplace_back(node, call);
   }
   for (const Edge& edge : graph.edges) {

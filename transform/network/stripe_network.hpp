@@ -1,0 +1,16 @@
+// Chooses how each node is striped, so that the whole network moves several tokens a cycle.
+#pragma once
+
+#include <map>
+
+#include "model/prdg.hpp"
+
+namespace kpnc {
+
+constexpr int64_t kMostLanes = 64;
+
+// Stripes the nodes in `chosen` as given, and every other one by `factor` where that is safe and helps. A
+// note names each one that is left as it was. Throws UserError if a chosen striping would deadlock.
+void stripe_network(Prdg& graph, int64_t factor, const std::map<size_t, Striping>& chosen = {});
+
+}  // namespace kpnc
