@@ -114,7 +114,16 @@ TokenCount most_live(const isl::map& mapping, const TokenBox& box, const Interle
   return is_fifo ? tighter(whole, count_by_parts(tokens, together)) : whole;
 }
 
-void size_channel(Channel& channel, const Interleaving& order, int64_t slack, const isl::set& context) {
+// Whether one end works on several rows at once, and the other on one after another.
+bool gathers_rows(const Prdg& graph, const Edge& edge) {
+  const auto stripes_rows = [](const Node& node) {
+    return node.striping.factor > 1 && node.striping.loop + 1 < rank_of(node.domain);
+  };
+  return stripes_rows(graph.nodes[edge.producer]) != stripes_rows(graph.nodes[edge.consumer]);
+}
+
+void size_channel(const Prdg& graph, Channel& channel, const Interleaving& order, int64_t slack) {
+  const isl::set& context = graph.kernel.context;
   const bool is_fifo = channel.classification.is_in_order;
   // Counting tokens that are not there is safe for a FIFO. A window's addresses must be exact.
   const isl::map mapping = is_fifo ? simple_superset(channel.mapping) : channel.mapping;
@@ -147,7 +156,8 @@ void size_channel(Channel& channel, const Interleaving& order, int64_t slack, co
   channel.size = channel.min_size;
   if (channel.min_size == most) return;
   // The reader of a reordering memory takes a window's tokens while the writer fills the next one.
-  const bool is_double = channel.window && !channel.is_self();
+  // So it is with a stripe of rows.
+  const bool is_double = (channel.window && !channel.is_self()) || gathers_rows(graph, channel);
   channel.size = (is_double ? least->doubled() : *least).plus(slack).in(context);
   // Room for every token is enough. A symbolic size only says so where it may matter much.
   if (is_double || (most.constant() && channel.size.constant())) channel.size = min(channel.size, most);
@@ -172,7 +182,7 @@ void size_channels(const Prdg& graph, std::vector<Channel>& channels,
   const std::vector<Interleaving> orders = orders_of_edges(graph, whole);
   const std::vector<int64_t> slack = slack_of_edges(graph);
   for (size_t number = 0; number < channels.size(); ++number) {
-    size_channel(channels[number], orders[number], slack[number], graph.kernel.context);
+    size_channel(graph, channels[number], orders[number], slack[number]);
   }
 }
 

@@ -49,6 +49,9 @@ TEST_CASE("kernels pass their own test benches, at their rates and under stalls"
       {"box_mean.m", {"img=uint8[20,15]"}, 300 + 20},
       {"column_sums.m", {"a=single[6,3]"}, 6 * 12 + 10},
       {"bit_tricks.c", {}},
+      {"sobel.m", {"img=uint8[12,18]", "--stripe=4"}, 12 * 5 + 5 + 15},
+      {"matmul.m", {"a=int32[4,8]", "b=int32[8,8]", "--stripe=8"}, 4 * 8 + 25},
+      {"edit_distance.m", {"s=uint8[1,9]", "t=uint8[1,12]", "--stripe=3"}, 3 * 14 + 25},
   }));
   INFO(kernel.file << " " << Catch::Detail::stringify(kernel.arguments));
   const TemporaryFolder folder;

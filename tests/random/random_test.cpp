@@ -170,9 +170,12 @@ int check_networks(const Trial& trial, const std::string& path) {
   }
   Dice dice = trial.dice();
   for (const bool is_plain : {true, false}) {
-    const NetworkOptions options{.is_plain = is_plain, .wants_one_schedule = dice.chance(25)};
-    const std::string name = fmt::format("{} network{}", is_plain ? "plain" : "optimised",
-                                         options.wants_one_schedule ? " with one schedule" : "");
+    NetworkOptions options{.is_plain = is_plain, .wants_one_schedule = dice.chance(25)};
+    if (!options.wants_one_schedule && dice.chance(40)) options.stripe = dice.between(2, 4);
+    const std::string name =
+        fmt::format("{} network{}{}", is_plain ? "plain" : "optimised",
+                    options.wants_one_schedule ? " with one schedule" : "",
+                    options.stripe ? fmt::format(" with {} lanes", *options.stripe) : "");
     announce(name);
     Network network = derive_network(compilation.dataflow(), options);
     for (const char* size : {"size", "min_size"}) {

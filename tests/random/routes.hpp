@@ -20,11 +20,21 @@ inline Words sometimes(Dice& dice, const Words& words) { return dice.chance(35) 
 
 inline Words threads(Dice& dice) { return {"--threads", dice.pick<std::string>({"1", "2", "3", "8"})}; }
 
+inline Words striping(Dice& dice) {
+  return sometimes(dice, {"--stripe", dice.pick<std::string>({"2", "3", "4"})});
+}
+
+// Operands are evaluated in any order, and the dice must fall in one.
+inline Words network_options(Dice& dice) {
+  const Words plain = sometimes(dice, {"--plain"});
+  return plain + striping(dice);
+}
+
 inline const Route kRoutes[] = {
     {"statement", 3, Sizes::Any, Numbers::Any,
      [](Dice& dice) {
-       const Words plain = sometimes(dice, {"--plain"});
-       return Words{"--target", "pthread", "--grain", "statement"} + plain + threads(dice);
+       const Words network = network_options(dice);
+       return Words{"--target", "pthread", "--grain", "statement"} + network + threads(dice);
      }},
     {"tile", 3, Sizes::Any, Numbers::Any,
      [](Dice& dice) {
@@ -33,15 +43,15 @@ inline const Route kRoutes[] = {
      }},
     {"systemc", 1, Sizes::Fixed, Numbers::Any,
      [](Dice& dice) {
-       return Words{"--target", "systemc"} + sometimes(dice, {"--plain"});
+       return Words{"--target", "systemc"} + network_options(dice);
      }},
     {"hls", 1, Sizes::Fixed, Numbers::Any,
      [](Dice& dice) {
-       return Words{"--target", "hls"} + sometimes(dice, {"--plain"});
+       return Words{"--target", "hls"} + network_options(dice);
      }},
     {"verilog", 1, Sizes::Fixed, Numbers::Integers,
      [](Dice& dice) {
-       return Words{"--target", "verilog"} + sometimes(dice, {"--plain"});
+       return Words{"--target", "verilog"} + network_options(dice);
      }},
 };
 

@@ -107,6 +107,18 @@ class OrderChooser {
     });
   }
 
+  // A stream that passes a border to or from another, and that either order suits so far, leaves that one the
+  // choice.
+  bool can_defer(size_t stream) const {
+    const bool meets_stream =
+        std::any_of(edges_of_[stream].begin(), edges_of_[stream].end(), [&](size_t edge) {
+          const size_t other = other_end(edge, stream);
+          return !is_settled_[other] && is_stream(graph_.nodes[other]);
+        });
+    const size_t rank = rank_of(graph_.nodes[stream].domain);
+    return meets_stream && cost(stream, unchanged(rank)) == cost(stream, reversed(rank));
+  }
+
   // Next to settled nodes, statements go before streams, which can always follow. With nothing settled
   // near, a colour image leads, and then the user's own loops.
   std::optional<size_t> most_urgent() const {
@@ -117,7 +129,7 @@ class OrderChooser {
       const Node& node = graph_.nodes[number];
       const bool is_led = has_leader(number);
       const int unled = has_colour_planes(node) ? 3 : is_stream(node) ? 0 : node.implicit_rank < 2 ? 2 : 1;
-      const int urgency = !is_led ? unled : is_stream(node) ? 4 : 5;
+      const int urgency = !is_led ? unled : !is_stream(node) ? 6 : can_defer(number) ? 4 : 5;
       if (urgency > highest) std::tie(chosen, highest) = std::pair(number, urgency);
     }
     return chosen;

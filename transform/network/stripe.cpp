@@ -11,7 +11,7 @@ namespace {
 
 // The values of a loop's counter are among first, first + step, and so on.
 struct Progression {
-  isl::aff first;
+  isl::pw_aff first;
   int64_t step;
 };
 
@@ -19,10 +19,16 @@ Progression progression_of(const isl::set& domain, size_t loop) {
   const size_t rank = rank_of(domain);
   const isl::pw_aff least = extend(simple_upper_bound(bound_below(domain, loop).neg()).neg(), rank);
   // Any start is right. The least one only saves a stripe that is partly empty.
-  const isl::aff first = least.isa_aff() && !least.involves_locals() ? least.as_aff() : constant_on(rank, 0);
-  const isl::set steps = domain.apply(coordinate(rank, loop).sub(first).as_map());
+  const isl::pw_aff first = least.isa_aff() && !least.involves_locals() ? least : constant_on(rank, 0);
+  const isl::set steps = domain.apply(first.neg().add(coordinate(rank, loop)).as_map());
   const int64_t step = to_int(steps.unite(coordinate(1, 0).eq_set(constant_on(1, 0))).stride(0));
   return {first, step};
+}
+
+std::vector<isl::pw_aff> coordinates(size_t rank) {
+  std::vector<isl::pw_aff> all;
+  for (size_t at = 0; at < rank; ++at) all.emplace_back(coordinate(rank, at));
+  return all;
 }
 
 class Striper {
@@ -156,29 +162,22 @@ class Striper {
 }  // namespace
 
 isl::multi_aff lane_iteration(const isl::set& domain, const Striping& striping, int64_t lane) {
-  const size_t rank = rank_of(domain);
-  const auto [first, step] = progression_of(domain, striping.loop);
-  const isl::aff counter = coordinate(rank, striping.loop).scale(striping.factor).add_constant(lane);
-  isl::multi_aff iteration = tuple_space(rank).identity_multi_aff_on_domain().set_at(
-      static_cast<int>(striping.loop), counter.scale(step).add(first));
-  if (const size_t next = striping.loop + 1; next < rank) {
-    iteration = iteration.set_at(static_cast<int>(next),
-                                 coordinate(rank, next).add_constant(-striping.offset * lane));
-  }
-  return iteration;
+  const auto [loop, factor, offset] = striping;
+  const auto [first, step] = progression_of(domain, loop);
+  std::vector<isl::pw_aff> iteration = coordinates(rank_of(domain));
+  iteration[loop] = iteration[loop].scale(factor).add_constant(lane).scale(step).add(first);
+  if (loop + 1 < iteration.size()) iteration[loop + 1] = iteration[loop + 1].add_constant(-offset * lane);
+  return tuple_of(tuple_space(iteration.size()).universe_set(), iteration).as_multi_aff();
 }
 
 isl::map striped_firing(const isl::set& domain, const Striping& striping) {
-  const size_t rank = rank_of(domain);
-  const auto [first, step] = progression_of(domain, striping.loop);
-  const isl::aff count = coordinate(rank, striping.loop).sub(first).scale_down(step).floor();
-  isl::multi_aff firing = tuple_space(rank).identity_multi_aff_on_domain().set_at(
-      static_cast<int>(striping.loop), count.scale_down(striping.factor).floor());
-  if (const size_t next = striping.loop + 1; next < rank) {
-    firing = firing.set_at(static_cast<int>(next),
-                           coordinate(rank, next).add(count.mod(striping.factor).scale(striping.offset)));
-  }
-  return firing.as_map().intersect_domain(domain);
+  const auto [loop, factor, offset] = striping;
+  const auto [first, step] = progression_of(domain, loop);
+  std::vector<isl::pw_aff> firing = coordinates(rank_of(domain));
+  const isl::pw_aff count = firing[loop].sub(first).scale_down(step).floor();
+  firing[loop] = count.scale_down(factor).floor();
+  if (loop + 1 < firing.size()) firing[loop + 1] = firing[loop + 1].add(count.mod(factor).scale(offset));
+  return tuple_of(domain, firing).as_map();
 }
 
 void stripe_node(Prdg& graph, size_t number, const Striping& striping) {
