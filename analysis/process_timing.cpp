@@ -14,11 +14,15 @@ using LeafReady = std::function<Ready(const Expr&)>;
 
 class PathTimer {
  public:
-  PathTimer(const Kernel& kernel, const Latencies& latencies) : latencies_(latencies) {
+  // `unnamed` is for the operations that `latencies` lacks, and as Op::Call for linked functions.
+  PathTimer(const Kernel& kernel, const Latencies& latencies, std::function<int64_t(Op)> unnamed)
+      : latencies_(latencies), unnamed_(std::move(unnamed)) {
     for (const Function& function : kernel.functions) {
       std::vector<Ready> variables(function.variables.size(), 0);
       run(function.body, 0, variables);
-      const Ready longest = variables.empty() ? 0 : std::ranges::max(variables);
+      const Ready longest = function.is_linked  ? unnamed_(Op::Call)
+                            : variables.empty() ? 0
+                                                : std::ranges::max(variables);
       functions_.push_back(latencies.contains(function.name) ? latencies.at(function.name) : *longest);
     }
   }
@@ -27,7 +31,8 @@ class PathTimer {
     if (node.op == Op::Call) return functions_.at(node.slot);
     std::string name(name_of(node.op));
     if (!latencies_.contains(name) && name.ends_with("_sat")) name.resize(name.size() - 4);
-    return node.op >= Op::Select && latencies_.contains(name) ? latencies_.at(name) : 0;
+    if (node.op < Op::Select) return 0;
+    return latencies_.contains(name) ? latencies_.at(name) : unnamed_(node.op);
   }
 
   std::vector<Ready> ready(const std::vector<ExprPtr>& roots, const LeafReady& leaf) const {
@@ -62,7 +67,8 @@ class PathTimer {
     }
   }
 
-  const Latencies& latencies_;
+  Latencies latencies_;
+  std::function<int64_t(Op)> unnamed_;
   std::vector<int64_t> functions_;
 };
 
@@ -93,22 +99,37 @@ ProcessTiming time_process(const Network& network, size_t number, const PathTime
   return timing;
 }
 
-}  // namespace
-
-void check_latencies(const Kernel& kernel, const Latencies& latencies) {
+void check_names(const Kernel& kernel, const Latencies& latencies, std::string_view option) {
   for (const auto& [name, cycles] : latencies) {
     if (op_named(name) >= Op::Select || std::ranges::count(kernel.functions, name, &Function::name) != 0)
       continue;
     throw UserError(
         kernel.location,
-        fmt::format("--latency: {} is neither an operation nor a function of {}", name, kernel.name),
+        fmt::format("{}: {} is neither an operation nor a function of {}", option, name, kernel.name),
         "Operations have names such as add, sub, mul, div, sqrt, min, abs and convert.");
   }
 }
 
+}  // namespace
+
+void check_latencies(const Kernel& kernel, const Latencies& latencies) {
+  check_names(kernel, latencies, "--latency");
+}
+
+OperationDelays operation_delays(const Kernel& kernel, const Latencies& delays) {
+  check_names(kernel, delays, "--delay");
+  const int64_t adder = delays.contains("add") ? delays.at("add") : 1;
+  const int64_t converter = delays.contains("convert") ? delays.at("convert") : 0;
+  const auto unnamed = [=](Op op) {
+    if (op == Op::Sub || op == Op::SubSat) return adder;
+    return op == Op::Convert || op == Op::Saturate ? converter : 1;
+  };
+  return [timer = PathTimer(kernel, delays, unnamed)](const Expr& node) { return timer.latency_of(node); };
+}
+
 std::vector<ProcessTiming> time_processes(const Network& network, const Latencies& latencies) {
   check_latencies(network.kernel, latencies);
-  const PathTimer timer(network.kernel, latencies);
+  const PathTimer timer(network.kernel, latencies, [](Op) { return 0; });
   std::vector<ProcessTiming> timings;
   for (size_t at = 0; at < network.processes.size(); ++at)
     timings.push_back(time_process(network, at, timer));

@@ -1,6 +1,7 @@
 // Pipelines each process, from the latencies of operators and functions.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -16,6 +17,12 @@ using Latencies = std::map<std::string, int64_t>;
 
 // Throws UserError for a name that is neither an operation's nor a function's.
 void check_latencies(const Kernel& kernel, const Latencies& latencies);
+
+using OperationDelays = std::function<int64_t(const Expr&)>;
+
+// Combinational delays, by the same names. Where they are not named, sub takes as long as add, saturate as
+// convert, convert no time, and any other operation or linked function 1. Throws as check_latencies does.
+OperationDelays operation_delays(const Kernel& kernel, const Latencies& delays);
 
 // Every operation starts as early as it can. An operand that the process feeds itself is read as late as it
 // can be, so only the operations on a recurrence limit the rate.

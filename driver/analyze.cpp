@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "analysis/slices.hpp"
+#include "backend/report/deadline_report.hpp"
 #include "backend/report/report.hpp"
 #include "driver/commands.hpp"
 #include "driver/compilation.hpp"
@@ -21,6 +22,7 @@ ReportSection slices_section(const SliceCount& count) {
 std::vector<ReportSection> sections_of(Compilation& compilation) {
   std::vector<ReportSection> sections;
   if (compilation.is_network_file()) return sections;
+  sections = deadline_sections(compilation.network());
   if (const auto count = count_slices(compilation.dataflow())) sections.push_back(slices_section(*count));
   sections.push_back(grain_section(compilation));
   return sections;

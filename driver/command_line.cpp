@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kMostThreads = 1024;
 constexpr int kLongestLatency = 100000;
+constexpr int64_t kLatestDeadline = 1'000'000'000'000'000'000;
 
 // An option that may be given many times, each with one value.
 CLI::Option* add_repeated(CLI::App& app, const std::string& name, const std::string& form,
@@ -84,16 +85,28 @@ void add_thread_options(CLI::App& app, Options& options) {
       "Fail rather than use the original sequential loops");
 }
 
+// "add=2,mul=1"
+void add_times(CLI::App& app, const std::string& noun, const std::string& form, const std::string& help,
+               std::map<std::string, int64_t>& times) {
+  const std::string option = "--" + noun;
+  add_repeated(app, option, form, help, [option, noun, &times](const std::string& text) {
+    const auto entry = parse_named_integer(option, text);
+    if (entry.second < 0 || entry.second > kLongestLatency)
+      throw UsageError(option + " " + text + ": a " + noun + " lies between 0 and " +
+                       std::to_string(kLongestLatency));
+    set_last(times, entry);
+  })->delimiter(',');
+}
+
 void add_timing_options(CLI::App& app, Options& options) {
-  add_repeated(app, "--latency", "NAME=CYCLES,...", "Pipeline cycles of operations and functions",
-               [&](const std::string& text) {
-                 const auto entry = parse_named_integer("--latency", text);
-                 if (entry.second < 0 || entry.second > kLongestLatency)
-                   throw UsageError("--latency " + text + ": a latency lies between 0 and " +
-                                    std::to_string(kLongestLatency));
-                 set_last(options.latencies, entry);
-               })
-      ->delimiter(',');
+  add_times(app, "latency", "NAME=CYCLES,...", "Pipeline cycles of operations and functions",
+            options.latencies);
+  add_times(app, "delay", "NAME=TIME,...", "Combinational delays of operations and functions",
+            options.network.delays);
+  app.add_option("--deadline", options.network.deadline,
+                 "Retimes and stripes the nests to finish in this time")
+      ->type_name("TIME")
+      ->check(CLI::Range(int64_t{1}, kLatestDeadline));
   app.add_option("--clock", options.clock_mhz, "The clock to aim for (default: 100)")
       ->type_name("MHZ")
       ->check(CLI::Range(0.001, 10000.0));

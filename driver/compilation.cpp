@@ -82,6 +82,10 @@ const Program& Compilation::program() {
 const Prdg& Compilation::dataflow() {
   if (dataflow_) return *dataflow_;
   if (is_network_file()) {
+    if (options_.network.deadline || !options_.network.delays.empty()) {
+      throw UserError({}, fmt::format("{} holds a network, but no operations to time", options_.kernel),
+                      "Leave out --delay and --deadline.");
+    }
     options_.network.is_plain = true;
     return dataflow_.emplace(read_network(read_source(options_.kernel), options_.frontend.parameters));
   }
@@ -116,7 +120,9 @@ const std::optional<COrigin>& Compilation::c_origin() {
 }
 
 void Compilation::print_notes() {
-  for (const Note& note : kernel().notes)
+  // What keeps a nest from a deadline shows only in the network.
+  const bool is_timed = options_.network.deadline || !options_.network.delays.empty();
+  for (const Note& note : is_timed ? network().kernel.notes : kernel().notes)
     fmt::print(stderr, "{}", render_diagnostic("note", note.location, note.text));
 }
 

@@ -10,14 +10,16 @@ Grain chosen_grain(Compilation& compilation) {
   const Options& options = compilation.options();
   if (options.network.is_plain || compilation.is_network_file()) return Grain::Statement;
   if (options.grain != Grain::Auto) return options.grain;
+  if (options.network.deadline) return Grain::Statement;
   return compilation.tile_plan().leaves_heavy_calls_unshared ? Grain::Statement : Grain::Tile;
 }
 
 ReportSection grain_section(Compilation& compilation) {
   ReportSection section{.title = "Threads"};
   if (chosen_grain(compilation) == Grain::Statement) {
+    const Options& options = compilation.options();
     const bool is_named =
-        compilation.options().network.is_plain || compilation.options().grain != Grain::Auto;
+        options.network.is_plain || options.network.deadline || options.grain != Grain::Auto;
     section.lines = {
         fmt::format("statement grain{}", is_named ? "" : ": the work is in calls that tiles cannot share")};
     section.fields = {{"/threads/grain", std::string("statement")}};

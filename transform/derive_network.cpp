@@ -7,6 +7,7 @@
 #include "analysis/reason.hpp"
 #include "analysis/sizing.hpp"
 #include "model/verifier.hpp"
+#include "transform/deadline/plan_deadline.hpp"
 #include "transform/network/borders.hpp"
 #include "transform/network/copies.hpp"
 #include "transform/network/dead_firings.hpp"
@@ -40,7 +41,7 @@ void run_pass(Prdg& graph, std::string_view name, const std::function<void(Prdg&
   }
 }
 
-void optimise(Prdg& graph, const NetworkOptions& options, Network& network) {
+void remove_needless_work(Prdg& graph, Network& network) {
   network.before_copy_propagation = count_traffic(graph);
   tidy(graph);
   // Copies first: a copy of a constant would otherwise stop being one.
@@ -48,23 +49,63 @@ void optimise(Prdg& graph, const NetworkOptions& options, Network& network) {
   run_pass(graph, "constant propagation", rematerialise_constants);
   run_pass(graph, "dead-firing removal", remove_dead_firings);
   network.after_copy_propagation = count_traffic(graph);
+}
 
-  // This merge goes by the program's loop bodies, so it comes before any loop is permuted.
-  run_pass(graph, "merging", merge_straight_lines);
-  run_pass(graph, "simplifying channels", densify_intricate_edges);
-  run_pass(graph, "routing borders", route_borders);
+void choose_orders(Prdg& graph, const NetworkOptions& options) {
   pin_stream_orders(graph, options.orders);
   run_pass(graph, "choosing orders", [&](Prdg& free) { follow_neighbours(free, options.orders); });
   run_pass(graph, "merging", merge_elementwise_chains);
+}
 
-  // Taps store a window's lines once, where previous reads would store its first lines a second time.
-  run_pass(graph, "stencil reuse", add_taps);
-  run_pass(graph, "merging", merge_elementwise_chains);
+void reuse_tokens(Prdg& graph) {
   run_pass(graph, "reuse", reuse_previous_reads);
   run_pass(graph, "splitting", split_reordering_edges);
   run_pass(graph, "reuse", reuse_across_operands);
   run_pass(graph, "joining", join_parallel_edges);
   verify(graph, "optimisation");
+}
+
+void optimise(Prdg& graph, const NetworkOptions& options, Network& network) {
+  remove_needless_work(graph, network);
+  // This merge goes by the program's loop bodies, so it comes before any loop is permuted.
+  run_pass(graph, "merging", merge_straight_lines);
+  run_pass(graph, "simplifying channels", densify_intricate_edges);
+  run_pass(graph, "routing borders", route_borders);
+  choose_orders(graph, options);
+
+  // Taps store a window's lines once, where previous reads would store its first lines a second time.
+  run_pass(graph, "stencil reuse", add_taps);
+  run_pass(graph, "merging", merge_elementwise_chains);
+  reuse_tokens(graph);
+}
+
+// The same for nests that are timed. Each keeps its own iterations, so no border or tap joins it.
+DeadlinePlan optimise_for_time(Prdg& graph, const NetworkOptions& options, Network& network) {
+  if (!options.is_plain) remove_needless_work(graph, network);
+  run_pass(graph, "merging", merge_whole_bodies);
+  if (options.is_plain) {
+    pin_stream_orders(graph, options.orders);
+  } else {
+    run_pass(graph, "simplifying channels", densify_intricate_edges);
+    choose_orders(graph, options);
+  }
+  const TimedNests nests = plan_deadline(graph, options);
+  verify(graph, "retiming");
+
+  if (!options.is_plain) {
+    run_pass(graph, "stencil reuse", add_separate_taps);
+    // Reuse gives a nest further edges to itself, which the planned lanes may not suit.
+    Prdg reusing = graph;
+    reuse_tokens(reusing);
+    if (std::optional<DeadlinePlan> plan = stripe_as_planned(reusing, nests, options)) {
+      graph = std::move(reusing);
+      return *plan;
+    }
+    run_pass(graph, "splitting", split_reordering_edges);
+  }
+  const std::optional<DeadlinePlan> plan = stripe_as_planned(graph, nests, options);
+  ensure(plan.has_value(), "the emitted nests meet the deadline");
+  return *plan;
 }
 
 std::vector<Channel> classified_channels(const Prdg& graph, Classifier classifier) {
@@ -94,12 +135,14 @@ FusedSchedule one_schedule(const Prdg& graph) {
 Network derive_network(const Prdg& dataflow, const NetworkOptions& options) {
   Prdg graph = dataflow;
   Network network;
-  if (options.is_plain) {
+  if (options.deadline || !options.delays.empty()) {
+    network.deadline_plan = std::make_shared<DeadlinePlan>(optimise_for_time(graph, options, network));
+  } else if (options.is_plain) {
     pin_stream_orders(graph, options.orders);
   } else {
     optimise(graph, options, network);
   }
-  if (options.stripe) {
+  if (options.stripe && !network.deadline_plan) {
     stripe_network(graph, *options.stripe);
     verify(graph, "striping");
   }

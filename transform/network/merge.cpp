@@ -10,10 +10,15 @@
 namespace kpnc {
 namespace {
 
+bool can_merge(const Node& a, const Node& b) {
+  return !is_stream(a) && !is_stream(b) && rank_of(a.domain) == rank_of(b.domain) && a.calls.empty() &&
+         b.calls.empty();
+}
+
 // Calls may be heavy, so two of them stay in two processes, which can run at once.
 bool may_merge(const Kernel& kernel, const Node& a, const Node& b) {
-  return !is_stream(a) && !is_stream(b) && rank_of(a.domain) == rank_of(b.domain) &&
-         !has_foreign_call(kernel, a) && !has_foreign_call(kernel, b) && !(has_call(a) && has_call(b));
+  return can_merge(a, b) && !has_foreign_call(kernel, a) && !has_foreign_call(kernel, b) &&
+         !(has_call(a) && has_call(b));
 }
 
 bool share_a_loop_body(const Node& a, const Node& b) {
@@ -21,13 +26,11 @@ bool share_a_loop_body(const Node& a, const Node& b) {
          std::equal(a.position.begin(), a.position.end() - 1, b.position.begin());
 }
 
-}  // namespace
-
-void merge_straight_lines(Prdg& graph) {
+void merge_neighbours(Prdg& graph, const std::function<bool(const Node&, const Node&)>& is_wanted) {
   for (size_t second = 1; second < graph.nodes.size(); ++second) {
     const Node& a = graph.nodes[second - 1];
     const Node& b = graph.nodes[second];
-    if (!share_a_loop_body(a, b) || !may_merge(graph.kernel, a, b)) continue;
+    if (!share_a_loop_body(a, b) || !is_wanted(a, b)) continue;
     // Firings that compute nothing cost less than tests in the loops, unless they far outnumber the others.
     const isl::set both = a.domain.unite(b.domain).coalesce();
     const isl::set hull = lattice_hull(both);
@@ -36,6 +39,14 @@ void merge_straight_lines(Prdg& graph) {
   }
   tidy(graph);
 }
+
+}  // namespace
+
+void merge_straight_lines(Prdg& graph) {
+  merge_neighbours(graph, [&](const Node& a, const Node& b) { return may_merge(graph.kernel, a, b); });
+}
+
+void merge_whole_bodies(Prdg& graph) { merge_neighbours(graph, can_merge); }
 
 void merge_elementwise_chains(Prdg& graph) {
   const Components components = strong_components(graph.nodes.size(), arcs_of(graph.edges));

@@ -174,7 +174,7 @@ void stripe_as_suits(Prdg& graph, size_t number, int64_t factor) {
 
 void stripe_network(Prdg& graph, int64_t factor, const std::map<size_t, Striping>& chosen) {
   for (const auto& [number, striping] : chosen) {
-    if (try_striping(graph, number, striping)) continue;
+    if (striping.factor == 1 || try_striping(graph, number, striping)) continue;
     throw UserError(graph.nodes[number].location,
                     "the lanes of this nest would wait for each other through another process",
                     "Leave out --plain, or move the statements of the cycle into one loop body.");

@@ -17,6 +17,8 @@ namespace {
 
 constexpr unsigned long kBudgetPerStencil = 5'000'000;
 
+enum class Placement : uint8_t { InReader, Separate };
+
 // One place in the window. At firing t it holds the token that was written at t - lag.
 struct Stage {
   isl::set tokens;
@@ -138,18 +140,18 @@ bool can_run(const Prdg& graph, size_t node) {
 }
 
 // The graph with one chain for these stencils on one value, or nothing if that could deadlock.
-std::optional<Prdg> with_chain(const Prdg& graph, const std::vector<Stencil>& stencils) {
+std::optional<Prdg> with_chain(const Prdg& graph, const std::vector<Stencil>& stencils, Placement placement) {
   const Edge& model = graph.edges[stencils[0].reads[0].edge];
   Prdg tapped = graph;
   const size_t tap = add_tap_node(tapped, stencils, model);
-  if (stencils.size() == 1) {
+  if (stencils.size() == 1 && placement == Placement::InReader) {
     Prdg merged = tapped;
     if (merge_into_reader(merged, tap, stencils[0]) && can_run(merged, model.consumer)) return merged;
   }
   return can_run(tapped, tap) ? std::optional(tapped) : std::nullopt;
 }
 
-void tap_value(Prdg& graph, size_t producer, size_t value) {
+void tap_value(Prdg& graph, size_t producer, size_t value, Placement placement) {
   const auto is_from_value = [&](const Edge& edge) {
     return edge.producer == producer && edge.value == value;
   };
@@ -159,8 +161,9 @@ void tap_value(Prdg& graph, size_t producer, size_t value) {
     edges_by_reader[graph.edges[number].consumer].push_back(number);
   }
   const auto add_chain = [&](const std::vector<Stencil>& stencils) {
-    auto tapped =
-        within_budget(kBudgetPerStencil, [&] { return with_chain(graph, stencils); }).value_or(std::nullopt);
+    auto tapped = within_budget(kBudgetPerStencil, [&] {
+                    return with_chain(graph, stencils, placement);
+                  }).value_or(std::nullopt);
     if (tapped) graph = std::move(*tapped);
   };
   // Readers share a chain only if nothing else can hold them up, or each place of the window would buffer the
@@ -182,13 +185,18 @@ void tap_value(Prdg& graph, size_t producer, size_t value) {
   if (!sharing.empty()) add_chain(sharing);
 }
 
-}  // namespace
-
-void add_taps(Prdg& graph) {
+void tap_every_value(Prdg& graph, Placement placement) {
   for (size_t node = 0, count = graph.nodes.size(); node < count; ++node) {
-    for (size_t value = 0; value < graph.nodes[node].values.size(); ++value) tap_value(graph, node, value);
+    for (size_t value = 0; value < graph.nodes[node].values.size(); ++value)
+      tap_value(graph, node, value, placement);
   }
   tidy(graph);
 }
+
+}  // namespace
+
+void add_taps(Prdg& graph) { tap_every_value(graph, Placement::InReader); }
+
+void add_separate_taps(Prdg& graph) { tap_every_value(graph, Placement::Separate); }
 
 }  // namespace kpnc

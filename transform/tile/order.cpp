@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/nest_graph.hpp"
 #include "model/access.hpp"
 #include "transform/tile/bounds.hpp"
 #include "transform/tile/statement_traits.hpp"
@@ -67,9 +68,7 @@ isl::set allowed_inside(const Statement& statement, const Order& order, const De
         .intersect(distances.forward(order.reduction));
   const isl::set along_row = in_one_row.intersect(distances.forward({*order.inner}));
   if (is_held) return along_row;
-  const isl::aff step =
-      distances.along(*order.inner).add(distances.along(*order.rows).scale(to_val(order.offset)));
-  return along_row.unite(distances.forward({*order.rows}).intersect(step.ge_set(distances.zero())));
+  return along_row.unite(distances_kept_by_stripe(distances.rank, *order.rows, {*order.inner}, order.offset));
 }
 
 class OrderSearch {

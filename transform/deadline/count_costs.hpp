@@ -1,0 +1,12 @@
+// Counts period, cycles and code size on the nests that the targets get.
+#pragma once
+
+#include "analysis/process_timing.hpp"
+#include "model/deadline_plan.hpp"
+
+namespace kpnc {
+
+// Completes the plan from the graph as the last pass leaves it. Nothing is taken from the search's forecast.
+DeadlinePlan count_costs(const Prdg& graph, DeadlinePlan plan, const OperationDelays& delays);
+
+}  // namespace kpnc

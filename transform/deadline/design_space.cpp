@@ -1,0 +1,231 @@
+#include "transform/deadline/design_space.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace kpnc {
+namespace {
+
+constexpr int64_t kMostStages = 64;
+constexpr int64_t kMostSearchedLanes = 32;
+// Prologues and epilogues grow with the square of this.
+constexpr int64_t kMostStagesInAllLanes = 128;
+constexpr int64_t kLongestOffset = 64;
+
+bool is_box(const LoopNest& nest) {
+  return std::all_of(nest.loops.begin(), nest.loops.end(),
+                     [](const Loop& loop) { return loop.first.constant() && loop.last.constant(); });
+}
+
+bool has_holes(const LoopNest& nest) {
+  return std::any_of(nest.loops.begin(), nest.loops.end(),
+                     [](const Loop& loop) { return loop.step != 1 || loop.guard != 1; });
+}
+
+isl::set box_around(const isl::set& set) {
+  const size_t rank = rank_of(set);
+  isl::set box = set.space().universe_set();
+  for (size_t at = 0; at < rank; ++at) {
+    box = box.intersect(coordinate(rank, at).ge_set(constant_on(rank, to_int(least_of(set, at)))))
+              .intersect(coordinate(rank, at).le_set(constant_on(rank, to_int(greatest_of(set, at)))));
+  }
+  return box;
+}
+
+int64_t floor_div(int64_t number, int64_t divisor) {
+  return number / divisor - (number % divisor < 0 ? 1 : 0);
+}
+
+// One stage in one lane. At a firing it works on the iteration scales * firing + base.
+struct Worker {
+  std::vector<int64_t> base;
+  int64_t operations;
+  std::vector<int64_t> iteration;
+};
+
+// Counts firings and phases from the loops' bounds, which is a hundred times as fast as asking isl.
+class PhaseScanner {
+ public:
+  PhaseScanner(const LoopNest& nest, std::vector<int64_t> scales, std::vector<Worker> workers)
+      : nest_(nest), is_box_(is_box(nest)), scales_(std::move(scales)), workers_(std::move(workers)) {}
+
+  Cost scan(int64_t period) {
+    std::vector<size_t> all(workers_.size());
+    std::iota(all.begin(), all.end(), 0);
+    const int64_t cycles = firings(0, all);
+    return {period, cycles, code_size_};
+  }
+
+ private:
+  // Those from this level inwards in which one of the workers has work.
+  int64_t firings(size_t level, const std::vector<size_t>& busy) {
+    if (level == scales_.size()) {
+      if (phases_.insert(busy).second) {
+        for (const size_t worker : busy) code_size_ += workers_[worker].operations;
+      }
+      return 1;
+    }
+    std::vector<std::pair<int64_t, int64_t>> spans;
+    std::vector<int64_t> cuts;
+    for (const size_t number : busy) {
+      const Worker& worker = workers_[number];
+      const auto first_after = [&](int64_t iteration) {
+        return floor_div(iteration - worker.base[level], scales_[level]) + 1;
+      };
+      spans.emplace_back(first_after(evaluate(nest_.loops[level].first, worker.iteration) - 1),
+                         first_after(evaluate(nest_.loops[level].last, worker.iteration)));
+      cuts.insert(cuts.end(), {spans.back().first, spans.back().second});
+    }
+    std::sort(cuts.begin(), cuts.end());
+    int64_t total = 0;
+    for (size_t cut = 1; cut < cuts.size(); ++cut) {
+      if (cuts[cut - 1] == cuts[cut]) continue;
+      std::vector<size_t> inside;
+      for (size_t at = 0; at < busy.size(); ++at) {
+        if (spans[at].first < cuts[cut] && cuts[cut] <= spans[at].second) inside.push_back(busy[at]);
+      }
+      if (!inside.empty()) total += run(level, inside, cuts[cut - 1], cuts[cut]);
+    }
+    return total;
+  }
+
+  int64_t run(size_t level, const std::vector<size_t>& busy, int64_t first, int64_t end) {
+    const int64_t alike = is_box_ || level + 1 == scales_.size() ? end - first : 1;
+    int64_t total = 0;
+    for (int64_t counter = first; counter < end; counter += alike) {
+      for (const size_t number : busy)
+        workers_[number].iteration[level] = scales_[level] * counter + workers_[number].base[level];
+      total += alike * firings(level + 1, busy);
+    }
+    return total;
+  }
+
+  const LoopNest& nest_;
+  bool is_box_;
+  std::vector<int64_t> scales_;
+  std::vector<Worker> workers_;
+  std::set<std::vector<size_t>> phases_;
+  int64_t code_size_ = 0;
+};
+
+}  // namespace
+
+DesignSpace::DesignSpace(NestGraph nest, const isl::set& domain, const Cost& as_written,
+                         size_t first_free_loop, std::optional<int64_t> factor)
+    : nest_(std::move(nest)),
+      iterations_(domain),
+      as_written_(as_written),
+      first_free_loop_(first_free_loop),
+      has_given_factor_(factor.has_value()),
+      retimings_{{{}, std::vector<int64_t>(nest_.vertices.size())}},
+      periods_{as_written.period},
+      factors_{1} {
+  if (first_free_loop >= nest_.depth) return;
+  iterations_ = simple_hull(domain);
+  if (isl_set_is_bounded(iterations_.get()) != isl_bool_true ||
+      has_holes(loop_nest(iterations_, all_parameters())))
+    iterations_ = box_around(domain);
+  loops_ = loop_nest(iterations_, all_parameters());
+  for (size_t loop = 0; loop < nest_.depth; ++loop) {
+    lowest_.push_back(to_int(least_of(iterations_, loop)));
+    extents_.push_back(to_int(greatest_of(iterations_, loop)) - lowest_.back() + 1);
+  }
+  for (size_t loop = nest_.depth; loop-- > first_free_loop;) {
+    for (const Retiming& retiming : retimings_along(nest_, loop, kMostStages)) {
+      retimings_.push_back(retiming);
+      periods_.push_back(cycle_period(retimed(nest_, retiming)));
+    }
+  }
+  // Lanes would call a function with state out of turn.
+  if (!nest_.in_step.empty()) return;
+  factors_.resize(factor ? 1 : kMostSearchedLanes);
+  std::iota(factors_.begin(), factors_.end(), factor.value_or(1));
+}
+
+bool DesignSpace::is_too_large(const Retiming& retiming, int64_t factor) const {
+  return retiming.stages * factor > kMostStagesInAllLanes;
+}
+
+const std::vector<Design>& DesignSpace::designs(size_t number, int64_t factor) {
+  const auto [entry, is_new] = designs_.try_emplace({number, factor});
+  std::vector<Design>& found = entry->second;
+  const Retiming& retiming = retimings_[number];
+  if (!is_new || is_too_large(retiming, factor)) return found;
+  const Design unstriped{number, {}, as_written_};
+  if (factor == 1) {
+    found = {unstriped};
+    if (number != 0) found[0].cost = cost_of(retiming, {}, periods_[number]);
+    return found;
+  }
+  for (size_t loop = nest_.depth; loop-- > first_free_loop_;) {
+    const int64_t lanes = std::min(factor, extents_[loop]);
+    if (lanes == 1 || (lanes < factor && !has_given_factor_)) continue;
+    add_striped(found, {number, {loop, lanes}});
+    // Stages that are one step apart along the striped loop would run in one firing, lane after lane.
+    if (number != 0 && retiming.shift.loop == loop) add_striped(found, {number, {loop, lanes}, {}, lanes});
+  }
+  if (found.empty() && has_given_factor_) found = designs(number, 1);
+  return found;
+}
+
+// At the least legal offset, and at the next if that shortens the period.
+void DesignSpace::add_striped(std::vector<Design>& designs, Design design) const {
+  const Retiming retiming = retiming_of(design);
+  if (!is_legal(nest_, retiming)) return;
+  const NestGraph moved = retimed(nest_, retiming);
+  Striping& striping = design.striping;
+  const std::optional<int64_t> offset = least_offset(moved, striping.loop, striping.factor, kLongestOffset);
+  if (!offset) return;
+  striping.offset = *offset;
+  design.cost = cost_of(retiming, striping, cycle_period(moved, striping));
+  designs.push_back(design);
+  if (striping.loop + 1 == nest_.depth) return;
+  ++striping.offset;
+  if (const int64_t period = cycle_period(moved, striping); period < design.cost.period) {
+    design.cost = cost_of(retiming, striping, period);
+    designs.push_back(design);
+  }
+}
+
+Retiming DesignSpace::retiming_of(const Design& design) const {
+  Retiming retiming = retimings_[design.retiming];
+  retiming.shift.steps = design.steps;
+  return retiming;
+}
+
+Cost DesignSpace::cost_of(const Retiming& retiming, const Striping& striping, int64_t period) const {
+  std::vector<int64_t> operations(static_cast<size_t>(retiming.stages));
+  for (size_t vertex = 0; vertex < nest_.vertices.size(); ++vertex) {
+    if (nest_.vertices[vertex].is_operation) ++operations[static_cast<size_t>(retiming.stage_of[vertex])];
+  }
+  std::vector<int64_t> scales(nest_.depth, 1);
+  scales[striping.loop] = striping.factor;
+  std::vector<Worker> workers;
+  for (int64_t lane = 0; lane < striping.factor; ++lane) {
+    for (size_t stage = 0; stage < operations.size(); ++stage) {
+      std::vector<int64_t> base(nest_.depth);
+      base[striping.loop] = lowest_[striping.loop] + lane;
+      if (striping.offset != 0) base[striping.loop + 1] = -striping.offset * lane;
+      base[retiming.shift.loop] -= retiming.shift.steps * static_cast<int64_t>(stage);
+      workers.push_back({base, operations[stage], base});
+    }
+  }
+  return PhaseScanner(loops_, scales, std::move(workers)).scan(period);
+}
+
+int64_t DesignSpace::effort() const {
+  if (first_free_loop_ >= nest_.depth) return 1;
+  const int64_t rows =
+      is_box(loops_) ? 1 : count_points(first_coordinates(iterations_, nest_.depth - 1)).value_or(INT32_MAX);
+  int64_t steps = 0;
+  for (const Retiming& retiming : retimings_) {
+    for (const int64_t factor : factors_) {
+      if (!is_too_large(retiming, factor))
+        steps += factor * (retiming.stages * rows + static_cast<int64_t>(nest_.arcs.size()));
+    }
+  }
+  return steps * static_cast<int64_t>(nest_.depth - first_free_loop_);
+}
+
+}  // namespace kpnc

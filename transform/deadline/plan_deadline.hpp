@@ -1,0 +1,27 @@
+// Times the loop nests of a graph, and retimes and stripes them to meet a deadline.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "model/deadline_plan.hpp"
+#include "transform/derive_network.hpp"
+
+namespace kpnc {
+
+struct TimedNests {
+  DeadlinePlan plan;                          // Without what is counted on the processes.
+  std::map<std::string, Striping> stripings;  // For each nest, by its name, if there is a deadline.
+};
+
+// Each node with an operation is a nest. With a deadline, chooses the smallest design that meets it, and does
+// the retiming; no later pass but striping may change a nest's firings or operations. Throws UserError for
+// symbolic sizes, an unknown name among the delays, and a deadline that cannot be met.
+TimedNests plan_deadline(Prdg& graph, const NetworkOptions& options);
+
+// Stripes the nests as planned or as --stripe asks, widens the rest of the graph to match, and counts the
+// costs. Nothing, and a graph of no use, if edges that came after the plan forbid its lanes or slow them.
+std::optional<DeadlinePlan> stripe_as_planned(Prdg& graph, const TimedNests& nests,
+                                              const NetworkOptions& options);
+
+}  // namespace kpnc

@@ -1,0 +1,35 @@
+// Delayed multidimensional retiming: whole paths of a loop body move to later iterations.
+#pragma once
+
+#include <vector>
+
+#include "analysis/nest_graph.hpp"
+#include "model/deadline_plan.hpp"
+
+namespace kpnc {
+
+struct Retiming {
+  Shift shift;
+  std::vector<int64_t> stage_of;  // By vertex.
+  int64_t stages = 1;
+};
+
+NestGraph retimed(NestGraph nest, const Retiming& retiming);
+// Whether no value would be needed in an earlier firing than the one that computes it.
+bool is_legal(const NestGraph& nest, const Retiming& retiming);
+
+// For every period below the nest's own that so many stages can reach, the retiming by single steps that
+// moves each operation least. The periods fall.
+std::vector<Retiming> retimings_along(const NestGraph& nest, size_t loop, int64_t most_stages);
+
+// Firing -> the iteration that this stage works on
+isl::multi_aff stage_iteration(size_t rank, const Shift& shift, int64_t stage);
+// The firings in which some stage works on one of the iterations.
+isl::set retimed_firings(const isl::set& iterations, const Shift& shift, int64_t stages);
+
+// `nest` is the node's graph, and `iterations` holds its domain. A value that passes to a later stage gets an
+// edge from the node to itself, and an edge whose distance falls to zero becomes a wire.
+void retime(Prdg& graph, size_t node, const NestGraph& nest, const Retiming& retiming,
+            const isl::set& iterations);
+
+}  // namespace kpnc
