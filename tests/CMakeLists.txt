@@ -31,3 +31,9 @@ kpnc_add_tests(network kpnc_frontend kpnc_transform)
 kpnc_add_tests(hardware kpnc_driver)
 include(hardware/proofs.cmake)
 kpnc_add_tests(random kpnc_driver)
+
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../README.md ../docs/*.md)
+foreach(page ${pages})
+  add_test(NAME "docs: the commands of ${page}" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND tests/docs/run_page ${PROJECT_BINARY_DIR} ${page})
+endforeach()
