@@ -18,7 +18,7 @@ bool serves(const isl::multi_aff& function, const AffinePiece& piece) {
 
 // A convex set without divisions, less the slanted constraints that only clip a few points off a corner.
 isl::set with_corners(const isl::set& convex) {
-  const isl::aff zero = constant_on(rank_of(convex), 0);
+  const isl::aff zero = convex.space().zero_aff_on_domain();
   isl::set box = convex.space().universe_set();
   std::vector<isl::aff> slanted;
   for (const auto& [slack, is_equality] : constraints_of(basic_sets(convex).at(0))) {

@@ -201,8 +201,11 @@ int check_drop_in(const Trial& trial, const std::string& path, const Words& opti
   const OriginalC original(path, {kernel});
   const OriginalC drop_in(folder / "kernel.c", {kernel},
                           {folder / "kernel_run.c", folder / "kernel_gate.c", "-pthread"});
-  for (const RunData& inputs : inputs_for(trial, kernel))
-    require_same(kernel, inputs, original.run(kernel, inputs), drop_in.run(kernel, inputs));
+  for (const RunData& inputs : inputs_for(trial, kernel)) {
+    const RunData wanted = original.run(kernel, inputs);
+    require_same(kernel, inputs, wanted, interpret(compilation.program(), inputs));
+    require_same(kernel, inputs, wanted, drop_in.run(kernel, inputs));
+  }
   return 0;
 }
 
@@ -222,9 +225,11 @@ TEST_CASE("random programs give the same bits on every target") {
       for (const Language language : {Language::Matlab, Language::C}) {
         run_campaign(route, language, [&](const Trial& trial, const std::string& path) {
           Dice dice = trial.dice();
-          const Words options = route.options(dice);
-          if (language == Language::C && std::count(options.begin(), options.end(), "pthread") > 0)
+          Words options = route.options(dice);
+          if (language == Language::C && std::count(options.begin(), options.end(), "pthread") > 0) {
+            std::erase(options, "--against=octave");
             return check_drop_in(trial, path, options);
+          }
           announce("verify");
           return run_command_line(Words{"verify", path} + trial.words() + options);
         });

@@ -41,6 +41,9 @@ inline const Route kRoutes[] = {
        const std::string side = dice.pick<std::string>({"2", "3", "4", "16"});
        return Words{"--target", "pthread", "--grain", "tile", "--tile", side} + threads(dice);
      }},
+    // For C, the C compiler takes Octave's place, as in every row for threads.
+    {"octave", 1, Sizes::Any, Numbers::Any,
+     [](Dice& dice) { return Words{"--target", "pthread", "--against=octave"} + threads(dice); }},
     {"systemc", 1, Sizes::Fixed, Numbers::Any,
      [](Dice& dice) {
        return Words{"--target", "systemc"} + network_options(dice);
