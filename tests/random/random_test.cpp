@@ -9,6 +9,7 @@
 #include "driver/compilation.hpp"
 #include "driver/data/binding.hpp"
 #include "driver/data/compare.hpp"
+#include "model/deadline_plan.hpp"
 #include "model/interpreter.hpp"
 #include "model/simulator.hpp"
 #include "tests/random/routes.hpp"
@@ -209,6 +210,39 @@ int check_drop_in(const Trial& trial, const std::string& path, const Words& opti
   return 0;
 }
 
+// Random delays, and a deadline that one of the program's smallest designs just meets.
+NetworkOptions some_deadline(const Prdg& dataflow, Dice& dice) {
+  NetworkOptions options{.is_plain = dice.chance(25),
+                         .delays = {{"add", dice.between(1, 3)}, {"mul", dice.between(1, 5)}},
+                         .deadline = INT64_MAX};
+  if (dice.chance(20)) options.stripe = dice.between(2, 3);
+  const std::vector<Cost> designs = derive_network(dataflow, options).deadline_plan->alternatives.back().designs;
+  const size_t wanted = std::min(static_cast<size_t>(dice.between(1, 6)), designs.size() - 1);
+  options.deadline = std::max<int64_t>(designs[wanted].time(), 1);
+  return options;
+}
+
+// In the simulator, and then on the target, if one is named.
+int check_deadline(const Trial& trial, const std::string& path, const std::string& target) {
+  announce("choosing a deadline");
+  Compilation compilation(trial.options(path));
+  Dice dice = trial.dice();
+  const NetworkOptions options = some_deadline(compilation.dataflow(), dice);
+  Words words = {"--delay", fmt::format("add={},mul={}", options.delays.at("add"), options.delays.at("mul")),
+                 "--deadline", std::to_string(*options.deadline)};
+  if (options.is_plain) words.emplace_back("--plain");
+  if (options.stripe) words = words + Words{"--stripe", std::to_string(*options.stripe)};
+  announce("meeting it");
+  std::cout << "with " << c::join(words, " ") << std::endl;
+  if (!target.empty()) return run_command_line(Words{"verify", path, "--target", target} + trial.words() + words);
+  Network network = derive_network(compilation.dataflow(), options);
+  for (Channel& channel : network.channels) channel.size = channel.min_size;
+  const RunData inputs = inputs_for(trial, compilation.kernel())[0];
+  require_same(compilation.kernel(), inputs, interpret(compilation.program(), inputs),
+               simulate(network, inputs, trial.seed));
+  return 0;
+}
+
 Words no_options(Dice& /*dice*/) { return {}; }
 
 TEST_CASE("random networks from MATLAB run at their sizes in any order") {
@@ -234,6 +268,23 @@ TEST_CASE("random programs give the same bits on every target") {
           return run_command_line(Words{"verify", path} + trial.words() + options);
         });
       }
+    }
+  }
+}
+
+TEST_CASE("random networks keep their bits under a deadline") {
+  for (const Language language : {Language::Matlab, Language::C}) {
+    run_campaign({"deadlines", 4, Sizes::Fixed, Numbers::Any, no_options}, language,
+                 [](const Trial& trial, const std::string& path) { return check_deadline(trial, path, ""); });
+  }
+}
+
+TEST_CASE("random programs keep their bits under a deadline on every stream target") {
+  for (const char* target : {"pthread", "systemc", "hls", "verilog"}) {
+    DYNAMIC_SECTION(target) {
+      const std::string name = fmt::format("deadline_{}", target);
+      run_campaign({name.c_str(), 1, Sizes::Fixed, Numbers::Integers, no_options}, Language::Matlab,
+                   [&](const Trial& trial, const std::string& path) { return check_deadline(trial, path, target); });
     }
   }
 }
