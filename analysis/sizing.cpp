@@ -1,6 +1,7 @@
 #include "analysis/sizing.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "analysis/affine.hpp"
@@ -163,6 +164,25 @@ void size_channel(const Prdg& graph, Channel& channel, const Interleaving& order
   if (is_double || (most.constant() && channel.size.constant())) channel.size = min(channel.size, most);
 }
 
+// The last row of a stripe need not wait for the others, so one place is safe. But the end that takes one row
+// after another would then go at the pace of a single lane, so that row gets as much room as the rest.
+void level_rows(const Prdg& graph, std::vector<Channel>& channels) {
+  const auto read_of = [](const Channel& channel) {
+    return std::tuple(channel.producer, channel.consumer, channel.read_at.line, channel.read_at.column);
+  };
+  std::vector<Channel*> rows;
+  std::map<std::tuple<size_t, size_t, int, int>, int64_t> largest;
+  for (Channel& channel : channels) {
+    if (!gathers_rows(graph, channel) || channel.window || !channel.size.constant()) continue;
+    rows.push_back(&channel);
+    largest[read_of(channel)] = std::max(largest[read_of(channel)], channel.min_size.constant().value_or(0));
+  }
+  for (Channel* row : rows) {
+    const int64_t tokens = count_points(row->mapping.range()).value_or(INT64_MAX);
+    row->size = max(row->size, std::min(largest[read_of(*row)], tokens));
+  }
+}
+
 }  // namespace
 
 int64_t typical_window(const isl::map& mapping) {
@@ -184,6 +204,7 @@ void size_channels(const Prdg& graph, std::vector<Channel>& channels,
   for (size_t number = 0; number < channels.size(); ++number) {
     size_channel(graph, channels[number], orders[number], slack[number]);
   }
+  level_rows(graph, channels);
 }
 
 }  // namespace kpnc
