@@ -1,8 +1,9 @@
 #include "transform/deadline/design_space.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <numeric>
-#include <set>
+#include <unordered_set>
 
 namespace kpnc {
 namespace {
@@ -12,6 +13,8 @@ constexpr int64_t kMostSearchedLanes = 32;
 // Prologues and epilogues grow with the square of this.
 constexpr int64_t kMostStagesInAllLanes = 128;
 constexpr int64_t kLongestOffset = 64;
+// Retiming along an outer loop stores a value for each iteration inside it. It saves cycles only if those are few.
+constexpr int64_t kMostIterationsInRetimedLoop = 128;
 
 bool is_box(const LoopNest& nest) {
   return std::all_of(nest.loops.begin(), nest.loops.end(),
@@ -44,58 +47,55 @@ struct Worker {
   std::vector<int64_t> iteration;
 };
 
-// Counts firings and phases from the loops' bounds, which is a hundred times as fast as asking isl.
+using Busy = std::bitset<kMostStagesInAllLanes>;  // By worker.
+
+// Counts firings and phases from the loops' bounds, since asking isl about each design would take minutes.
 class PhaseScanner {
  public:
   PhaseScanner(const LoopNest& nest, std::vector<int64_t> scales, std::vector<Worker> workers)
       : nest_(nest), is_box_(is_box(nest)), scales_(std::move(scales)), workers_(std::move(workers)) {}
 
   Cost scan(int64_t period) {
-    std::vector<size_t> all(workers_.size());
-    std::iota(all.begin(), all.end(), 0);
-    const int64_t cycles = firings(0, all);
-    return {period, cycles, code_size_};
+    Cost cost{period, firings(0, Busy().set())};
+    for (const Busy& phase : phases_) {
+      for (size_t at = 0; at < workers_.size(); ++at) cost.code_size += phase[at] ? workers_[at].operations : 0;
+    }
+    return cost;
   }
 
  private:
   // Those from this level inwards in which one of the workers has work.
-  int64_t firings(size_t level, const std::vector<size_t>& busy) {
-    if (level == scales_.size()) {
-      if (phases_.insert(busy).second) {
-        for (const size_t worker : busy) code_size_ += workers_[worker].operations;
-      }
-      return 1;
-    }
-    std::vector<std::pair<int64_t, int64_t>> spans;
-    std::vector<int64_t> cuts;
-    for (const size_t number : busy) {
-      const Worker& worker = workers_[number];
-      const auto first_after = [&](int64_t iteration) {
-        return floor_div(iteration - worker.base[level], scales_[level]) + 1;
+  int64_t firings(size_t level, const Busy& busy) {
+    std::vector<std::pair<int64_t, size_t>> changes;  // The counter at which a worker starts or has stopped.
+    for (size_t at = 0; at < workers_.size(); ++at) {
+      if (!busy[at]) continue;
+      const Worker& worker = workers_[at];
+      const auto add_after = [&](int64_t iteration) {
+        changes.emplace_back(floor_div(iteration - worker.base[level], scales_[level]) + 1, at);
       };
-      spans.emplace_back(first_after(evaluate(nest_.loops[level].first, worker.iteration) - 1),
-                         first_after(evaluate(nest_.loops[level].last, worker.iteration)));
-      cuts.insert(cuts.end(), {spans.back().first, spans.back().second});
+      add_after(evaluate(nest_.loops[level].first, worker.iteration) - 1);
+      add_after(evaluate(nest_.loops[level].last, worker.iteration));
     }
-    std::sort(cuts.begin(), cuts.end());
+    std::sort(changes.begin(), changes.end());
     int64_t total = 0;
-    for (size_t cut = 1; cut < cuts.size(); ++cut) {
-      if (cuts[cut - 1] == cuts[cut]) continue;
-      std::vector<size_t> inside;
-      for (size_t at = 0; at < busy.size(); ++at) {
-        if (spans[at].first < cuts[cut] && cuts[cut] <= spans[at].second) inside.push_back(busy[at]);
-      }
-      if (!inside.empty()) total += run(level, inside, cuts[cut - 1], cuts[cut]);
+    Busy inside;
+    for (size_t at = 0; at + 1 < changes.size(); ++at) {
+      inside.flip(changes[at].second);
+      if (inside.any() && changes[at].first < changes[at + 1].first)
+        total += run(level, inside, changes[at].first, changes[at + 1].first);
     }
     return total;
   }
 
-  int64_t run(size_t level, const std::vector<size_t>& busy, int64_t first, int64_t end) {
-    const int64_t alike = is_box_ || level + 1 == scales_.size() ? end - first : 1;
+  int64_t run(size_t level, const Busy& busy, int64_t first, int64_t end) {
+    if (level + 1 == scales_.size()) {
+      phases_.insert(busy);
+      return end - first;
+    }
+    const int64_t alike = is_box_ ? end - first : 1;
     int64_t total = 0;
     for (int64_t counter = first; counter < end; counter += alike) {
-      for (const size_t number : busy)
-        workers_[number].iteration[level] = scales_[level] * counter + workers_[number].base[level];
+      for (Worker& worker : workers_) worker.iteration[level] = scales_[level] * counter + worker.base[level];
       total += alike * firings(level + 1, busy);
     }
     return total;
@@ -105,8 +105,7 @@ class PhaseScanner {
   bool is_box_;
   std::vector<int64_t> scales_;
   std::vector<Worker> workers_;
-  std::set<std::vector<size_t>> phases_;
-  int64_t code_size_ = 0;
+  std::unordered_set<Busy> phases_;
 };
 
 }  // namespace
@@ -131,7 +130,8 @@ DesignSpace::DesignSpace(NestGraph nest, const isl::set& domain, const Cost& as_
     lowest_.push_back(to_int(least_of(iterations_, loop)));
     extents_.push_back(to_int(greatest_of(iterations_, loop)) - lowest_.back() + 1);
   }
-  for (size_t loop = nest_.depth; loop-- > first_free_loop;) {
+  int64_t inside = 1;
+  for (size_t loop = nest_.depth; loop-- > first_free_loop && inside <= kMostIterationsInRetimedLoop; inside *= extents_[loop]) {
     for (const Retiming& retiming : retimings_along(nest_, loop, kMostStages)) {
       retimings_.push_back(retiming);
       periods_.push_back(cycle_period(retimed(nest_, retiming)));
