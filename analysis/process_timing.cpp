@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
+#include <numeric>
 #include <unordered_map>
+
+#include "analysis/graph.hpp"
 
 namespace kpnc {
 namespace {
@@ -72,10 +76,56 @@ class PathTimer {
   std::vector<int64_t> functions_;
 };
 
+LeafReady from_operand(size_t operand) {
+  return [=](const Expr& leaf) {
+    return leaf.op == Op::Operand && leaf.slot == operand ? Ready(0) : std::nullopt;
+  };
+}
+
+bool passes_along_a_row(const Channel& channel) {
+  const size_t rank = channel.mapping.domain_tuple_dim();
+  std::vector<size_t> outer(rank - 1);
+  std::iota(outer.begin(), outer.end(), 0);
+  const isl::map row_of = pick(rank, outer).as_map();
+  return !channel.mapping.is_disjoint(row_of.apply_range(row_of.reverse()));
+}
+
+// When each leaf is there. A value that a firing passes to the next few, as between the stages of a retimed
+// nest, goes on from where it was computed, unless it is on a cycle of such values.
+LeafReady arrivals_in(const Network& network, size_t number, const PathTimer& timer) {
+  const Process& process = network.processes[number];
+  std::vector<const Channel*> passed;
+  std::vector<ExprPtr> values;
+  for (const Channel& channel : network.channels) {
+    if (channel.producer != number || !channel.is_self() || channel.is_order_only ||
+        !passes_along_a_row(channel))
+      continue;
+    passed.push_back(&channel);
+    values.push_back(process.values[channel.value]);
+  }
+  std::vector<Arc> arcs;
+  std::vector<bool> feeds_itself;
+  for (size_t from = 0; from < passed.size(); ++from) {
+    const std::vector<Ready> paths = timer.ready(values, from_operand(passed[from]->operand));
+    feeds_itself.push_back(paths[from].has_value());
+    for (size_t to = 0; to < passed.size(); ++to) {
+      if (paths[to]) arcs.push_back({from, to});
+    }
+  }
+  const auto arrivals = std::make_shared<std::vector<Ready>>(process.operands.size(), 0);
+  LeafReady leaves = [=](const Expr& leaf) { return leaf.op == Op::Operand ? (*arrivals)[leaf.slot] : 0; };
+  for (const std::vector<size_t>& members : strong_components(passed.size(), arcs).members) {
+    if (members.size() > 1 || feeds_itself[members[0]]) continue;
+    Ready& arrival = (*arrivals)[passed[members[0]]->operand];
+    arrival = std::max(arrival, timer.ready({values[members[0]]}, leaves)[0]);
+  }
+  return leaves;
+}
+
 ProcessTiming time_process(const Network& network, size_t number, const PathTimer& timer) {
   const Process& process = network.processes[number];
   const std::vector<ExprPtr> roots = roots_of(process);
-  const std::vector<Ready> earliest = timer.ready(roots, [](const Expr&) { return 0; });
+  const std::vector<Ready> earliest = timer.ready(roots, arrivals_in(network, number, timer));
   ProcessTiming timing;
   for (const Ready& root : earliest) timing.latency = std::max(timing.latency, root.value_or(0));
   for (const ExprPtr& call : process.calls)
@@ -86,9 +136,7 @@ ProcessTiming time_process(const Network& network, size_t number, const PathTime
     if (channel.producer != number || !channel.is_self()) continue;
     timing.forwarding[at] = 1;
     if (channel.is_order_only) continue;
-    const std::vector<Ready> paths = timer.ready(roots, [&](const Expr& leaf) {
-      return leaf.op == Op::Operand && leaf.slot == channel.operand ? Ready(0) : std::nullopt;
-    });
+    const std::vector<Ready> paths = timer.ready(roots, from_operand(channel.operand));
     int64_t read = timing.latency;
     for (size_t root = 0; root < roots.size(); ++root) {
       if (paths[root]) read = std::min(read, *earliest[root] - *paths[root]);

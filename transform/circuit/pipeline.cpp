@@ -54,7 +54,8 @@ void Pipeline::schedule(std::vector<Net> roots, const std::vector<Feedback>& fee
   // The reads that have to wait for their writes. Most lie so far behind them that they need not.
   std::vector<Net> close;
   for (size_t known = 0;; known = close.size()) {
-    place_all({cone.begin(), cone.end()}, reads, close);
+    arrivals_.clear();
+    place_all({cone.begin(), cone.end()}, reads, close, 0);
     for (const Feedback& loop : feedback) {
       const bool is_early = arrival(loop.written).stage - arrival(loop.read).stage >= loop.distance;
       if (is_early && std::find(close.begin(), close.end(), loop.read) == close.end())
@@ -65,47 +66,60 @@ void Pipeline::schedule(std::vector<Net> roots, const std::vector<Feedback>& fee
 }
 
 void Pipeline::place_all(const std::vector<Net>& nets, const std::map<Net, Feedback>& reads,
-                         const std::vector<Net>& close) {
+                         const std::vector<Net>& close, int first_stage) {
   const auto number_of = [&](Net net) {
     return static_cast<size_t>(std::lower_bound(nets.begin(), nets.end(), net) - nets.begin());
   };
   std::vector<Arc> arcs;
   for (const Net net : nets) {
     if (is_leaf(net)) continue;
-    for (const Net input : builder_.cell(net).inputs) arcs.push_back({number_of(input), number_of(net)});
+    for (const Net input : builder_.cell(net).inputs) {
+      if (std::binary_search(nets.begin(), nets.end(), input))
+        arcs.push_back({number_of(input), number_of(net)});
+    }
   }
   for (const Net read : close) arcs.push_back({number_of(reads.at(read).written), number_of(read)});
 
-  arrivals_.clear();
   Components components = strong_components(nets.size(), arcs);
   for (std::vector<size_t>& group : components.members) {
     for (size_t& member : group) member = nets[member];
     const Net net = group[0];
     if (group.size() > 1) {
-      place_cycle(group, reads);
+      place_cycle(group, reads, first_stage);
     } else if (const auto read = reads.find(net); read != reads.end()) {
       const Feedback& loop = read->second;
       const bool is_close = std::find(close.begin(), close.end(), net) != close.end();
       const int stage = is_close ? arrival(loop.written).stage - loop.distance + 1 : 0;
-      arrivals_[net] = {std::max(stage, loop.first_stage), loop.read_delay};
+      arrivals_[net] = {std::max({stage, loop.first_stage, first_stage}), loop.read_delay};
     } else if (is_leaf(net)) {
       arrivals_[net] = {0, leaf_delays_[net]};
     } else {
-      place_gate(net, 0, timing_.budget);
+      place_gate(net, first_stage, timing_.budget);
     }
   }
 }
 
-void Pipeline::place_cycle(const std::vector<Net>& cycle, const std::map<Net, Feedback>& reads) {
-  Arrival start;
-  double budget = std::numeric_limits<double>::infinity();
+void Pipeline::place_cycle(const std::vector<Net>& cycle, const std::map<Net, Feedback>& reads,
+                           int first_stage) {
+  Arrival start{first_stage, 0};
+  bool is_cut = false;
+  int farthest = 0;
   for (const Net net : cycle) {
     if (is_leaf(net)) {
       start = std::max(start, {reads.at(net).first_stage, 0});
+      farthest = std::max(farthest, reads.at(net).distance);
       continue;
     }
     for (const Net input : builder_.cell(net).inputs) start = std::max(start, arrival(input));
-    if (latency_of(builder_.cell(net)) > 0) budget = timing_.budget;
+    is_cut = is_cut || latency_of(builder_.cell(net)) > 0;
+  }
+  if (is_cut) {
+    // Some read has to wait for its write, and the farthest do so least often. The others follow their
+    // writes.
+    std::vector<Net> nearer;
+    std::copy_if(cycle.begin(), cycle.end(), std::back_inserter(nearer),
+                 [&](Net net) { return is_leaf(net) && reads.at(net).distance < farthest; });
+    return place_all(cycle, reads, nearer, start.stage + (start.delay > 0 ? 1 : 0));
   }
   // Starts a stage later if that keeps what leads into the cycle from making it too long.
   for (int stage = start.stage; stage <= start.stage + 1; ++stage) {
@@ -114,12 +128,11 @@ void Pipeline::place_cycle(const std::vector<Net>& cycle, const std::map<Net, Fe
       if (is_leaf(net)) {
         arrivals_[net] = {stage, reads.at(net).read_delay};
       } else {
-        place_gate(net, stage, budget);
+        place_gate(net, stage, std::numeric_limits<double>::infinity());
       }
       longest = std::max(longest, arrivals_[net].delay);
     }
-    const bool is_cut = budget == timing_.budget;
-    if (start.delay == 0 || (!is_cut && longest <= timing_.budget)) return;
+    if (start.delay == 0 || longest <= timing_.budget) return;
   }
 }
 

@@ -50,8 +50,8 @@ class Pipeline {
   bool is_delayed(Net net, int stage) const;
   std::vector<Use> inputs_of(Net net, int stage) const;
   void place_all(const std::vector<Net>& nets, const std::map<Net, Feedback>& reads,
-                 const std::vector<Net>& close);
-  void place_cycle(const std::vector<Net>& cycle, const std::map<Net, Feedback>& reads);
+                 const std::vector<Net>& close, int first_stage);
+  void place_cycle(const std::vector<Net>& cycle, const std::map<Net, Feedback>& reads, int first_stage);
   void place_gate(Net net, int first_stage, double budget);
 
   ModuleBuilder& builder_;
