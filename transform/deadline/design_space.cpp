@@ -12,8 +12,10 @@ constexpr int64_t kMostStages = 64;
 constexpr int64_t kMostSearchedLanes = 32;
 // Prologues and epilogues grow with the square of this.
 constexpr int64_t kMostStagesInAllLanes = 128;
+constexpr int64_t kMostEffortForEveryFactor = 20'000'000;
 constexpr int64_t kLongestOffset = 64;
-// Retiming along an outer loop stores a value for each iteration inside it. It saves cycles only if those are few.
+// Retiming along an outer loop stores a value for each iteration inside it. It saves cycles only if those are
+// few.
 constexpr int64_t kMostIterationsInRetimedLoop = 128;
 
 bool is_box(const LoopNest& nest) {
@@ -58,7 +60,8 @@ class PhaseScanner {
   Cost scan(int64_t period) {
     Cost cost{period, firings(0, Busy().set())};
     for (const Busy& phase : phases_) {
-      for (size_t at = 0; at < workers_.size(); ++at) cost.code_size += phase[at] ? workers_[at].operations : 0;
+      for (size_t at = 0; at < workers_.size(); ++at)
+        cost.code_size += phase[at] ? workers_[at].operations : 0;
     }
     return cost;
   }
@@ -131,7 +134,8 @@ DesignSpace::DesignSpace(NestGraph nest, const isl::set& domain, const Cost& as_
     extents_.push_back(to_int(greatest_of(iterations_, loop)) - lowest_.back() + 1);
   }
   int64_t inside = 1;
-  for (size_t loop = nest_.depth; loop-- > first_free_loop && inside <= kMostIterationsInRetimedLoop; inside *= extents_[loop]) {
+  for (size_t loop = nest_.depth; loop-- > first_free_loop && inside <= kMostIterationsInRetimedLoop;
+       inside *= extents_[loop]) {
     for (const Retiming& retiming : retimings_along(nest_, loop, kMostStages)) {
       retimings_.push_back(retiming);
       periods_.push_back(cycle_period(retimed(nest_, retiming)));
@@ -141,6 +145,7 @@ DesignSpace::DesignSpace(NestGraph nest, const isl::set& domain, const Cost& as_
   if (!nest_.in_step.empty()) return;
   factors_.resize(factor ? 1 : kMostSearchedLanes);
   std::iota(factors_.begin(), factors_.end(), factor.value_or(1));
+  if (!factor && effort() > kMostEffortForEveryFactor) factors_ = {1, 2, 3, 4, 6, 8, 16, kMostSearchedLanes};
 }
 
 bool DesignSpace::is_too_large(const Retiming& retiming, int64_t factor) const {
