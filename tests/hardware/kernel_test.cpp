@@ -24,8 +24,8 @@ Words command(const Words& start, const Case& kernel) {
   return words;
 }
 
-Circuit circuit_for(const std::string& path, const Words& arguments) {
-  Options options{.kernel = path};
+Circuit circuit_for(const std::string& path, const Words& arguments, const NetworkOptions& network = {}) {
+  Options options{.kernel = path, .network = network};
   for (const std::string& argument : arguments)
     options.frontend.arguments.push_back(parse_argument(argument));
   Compilation compilation(options);
@@ -49,6 +49,7 @@ TEST_CASE("kernels pass their own test benches, at their rates and under stalls"
       {"box_mean.m", {"img=uint8[20,15]"}, 300 + 20},
       {"column_sums.m", {"a=single[6,3]"}, 6 * 12 + 10},
       {"bit_tricks.c", {}},
+      {"resonator.m", {"x=int16[1,40]", "--delay=shr=0", "--deadline=120", "--stripe=1"}, 40 + 15},
       {"sobel.m", {"img=uint8[12,18]", "--stripe=4"}, 12 * 5 + 5 + 15},
       {"matmul.m", {"a=int32[4,8]", "b=int32[8,8]", "--stripe=8"}, 4 * 8 + 25},
       {"edit_distance.m", {"s=uint8[1,9]", "t=uint8[1,12]", "--stripe=3"}, 3 * 14 + 25},
@@ -86,6 +87,26 @@ TEST_CASE("ranges narrow the channels, and keep whole doubles out of the floatin
     for (const std::string& module : submodules_of(process.module))
       CHECK_FALSE(module.starts_with("kpnc_float"));
   }
+}
+
+TEST_CASE("retiming shortens the path through an integer recurrence") {
+  const auto longest_delay = [](const NetworkOptions& options) {
+    const Circuit circuit = circuit_for(kHardwareTests + "/kernels/resonator.m", {"x=int16[1,100]"}, options);
+    return std::ranges::max(circuit.processes, {}, &ProcessPart::longest_delay).longest_delay;
+  };
+  CHECK(longest_delay({.delays = {{"shr", 0}}, .deadline = 300, .stripe = 1}) < 0.7 * longest_delay({}));
+}
+
+TEST_CASE("retiming does not make floating-point operators wait for each other") {
+  const auto cycles = [](const std::string& deadline) {
+    const TemporaryFolder folder;
+    REQUIRE(run_command_line({"compile", kSources + "/examples/wave_filter.m", "--arg", "b=single[5,14]",
+                              "--arg", "c=single[5,14]", "--delay=add=2,mul=1", "--deadline", deadline,
+                              "--stripe=1", "--target", "verilog", "-o", folder.path()}) == 0);
+    run_cleanly(folder, "iverilog", {"-g2012", "-o", "bench", "-f", "files.f", "-f", "bench.f"});
+    return run_in_icarus(folder, 0);
+  };
+  CHECK(cycles("104") <= cycles("192") * 5 / 4);
 }
 
 TEST_CASE("what has no hardware is refused at its line") {

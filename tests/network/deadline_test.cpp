@@ -1,6 +1,7 @@
 // Retiming and striping to a deadline: the figures, what is refused, and the bits of every design.
 #include <fmt/format.h>
 
+#include "analysis/process_timing.hpp"
 #include "model/deadline_plan.hpp"
 #include "model/loop_nest.hpp"
 #include "tests/network/derived.hpp"
@@ -88,6 +89,16 @@ TEST_CASE("the wave filter takes 1764 as written, and 924 when retimed by (0,1)"
   CHECK(phases == decltype(phases){{"prologue1", 21}, {"kernel", 420}, {"epilogue1", 21}});
 }
 
+TEST_CASE("a pipeline with latencies does not wait between the stages of a retimed nest") {
+  const Derived kernel(wave_filter(), kWaveArguments, {.delays = kSlowAdders, .deadline = 924});
+  std::vector<int64_t> waits;
+  for (const ProcessTiming& timing : time_processes(kernel.network, {{"add", 2}, {"mul", 3}})) {
+    for (const auto& [channel, cycles] : timing.forwarding) waits.push_back(cycles);
+  }
+  // b and c come back a row later, after all three operations. The product goes straight on.
+  CHECK(waits == std::vector<int64_t>{8, 8, 1});
+}
+
 TEST_CASE("the wave filter meets the paper's deadlines in no more code than the paper's") {
   const auto [adder, multiplier, deadline, code_size] =
       GENERATE(table<int64_t, int64_t, int64_t, int64_t>({{1, 1, 800, 12},
@@ -145,6 +156,21 @@ TEST_CASE("a deadline that cannot be met is refused with the best time, which ca
   };
   CHECK_THAT(message(19), Contains("the deadline of 19 cannot be met: the best time possible is 20"));
   CHECK(message(20) == "accepted");
+}
+
+TEST_CASE("a large space is searched greedily") {
+  const Derived kernel(R"(function u = f(u)
+for i = 2:size(u,1), for j = 2:i, for k = 1:j
+  u(i,j,k) = (u(i-1,j,k) * 3 + u(i,j-1,k)) * 5 + 1;
+end, end, end
+)",
+                       {{.name = "u", .type = Kind::I32, .shape = {100, 100, 100}}}, {.deadline = 200'000});
+  const DeadlinePlan& plan = plan_of(kernel);
+  CHECK_FALSE(plan.is_exhaustive);
+  CHECK(plan.original.time() > 600'000);
+  CHECK(plan.emitted == plan.greedy);
+  CHECK(plan.emitted.time() <= 200'000);
+  CHECK(plan.emitted.cycles == firings_of_nests(kernel));
 }
 
 TEST_CASE("timing needs fixed sizes and known names") {

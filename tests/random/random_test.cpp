@@ -216,7 +216,8 @@ NetworkOptions some_deadline(const Prdg& dataflow, Dice& dice) {
                          .delays = {{"add", dice.between(1, 3)}, {"mul", dice.between(1, 5)}},
                          .deadline = INT64_MAX};
   if (dice.chance(20)) options.stripe = dice.between(2, 3);
-  const std::vector<Cost> designs = derive_network(dataflow, options).deadline_plan->alternatives.back().designs;
+  const std::vector<Cost> designs =
+      derive_network(dataflow, options).deadline_plan->alternatives.back().designs;
   const size_t wanted = std::min(static_cast<size_t>(dice.between(1, 6)), designs.size() - 1);
   options.deadline = std::max<int64_t>(designs[wanted].time(), 1);
   return options;
@@ -234,7 +235,8 @@ int check_deadline(const Trial& trial, const std::string& path, const std::strin
   if (options.stripe) words = words + Words{"--stripe", std::to_string(*options.stripe)};
   announce("meeting it");
   std::cout << "with " << c::join(words, " ") << std::endl;
-  if (!target.empty()) return run_command_line(Words{"verify", path, "--target", target} + trial.words() + words);
+  if (!target.empty())
+    return run_command_line(Words{"verify", path, "--target", target} + trial.words() + words);
   Network network = derive_network(compilation.dataflow(), options);
   for (Channel& channel : network.channels) channel.size = channel.min_size;
   const RunData inputs = inputs_for(trial, compilation.kernel())[0];
@@ -283,8 +285,9 @@ TEST_CASE("random programs keep their bits under a deadline on every stream targ
   for (const char* target : {"pthread", "systemc", "hls", "verilog"}) {
     DYNAMIC_SECTION(target) {
       const std::string name = fmt::format("deadline_{}", target);
-      run_campaign({name.c_str(), 1, Sizes::Fixed, Numbers::Integers, no_options}, Language::Matlab,
-                   [&](const Trial& trial, const std::string& path) { return check_deadline(trial, path, target); });
+      run_campaign(
+          {name.c_str(), 1, Sizes::Fixed, Numbers::Integers, no_options}, Language::Matlab,
+          [&](const Trial& trial, const std::string& path) { return check_deadline(trial, path, target); });
     }
   }
 }
