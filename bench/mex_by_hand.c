@@ -1,8 +1,9 @@
 // The loops of examples/sobel.m and bench/gauss_seidel.m in plain C, as a MEX file that takes the same
-// arguments.
+// arguments. Its second result is the seconds that the loops alone took.
 #include <mex.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <time.h>
 
 // Sums of nine bytes cannot saturate an int16, so only the last step clamps.
 static void sobel(long rows, long cols, const uint8_t p[restrict cols][rows],
@@ -30,15 +31,23 @@ static void gauss_seidel(long rows, long cols, double u[restrict cols][rows],
   }
 }
 
+static double seconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
   (void)nlhs;
   const long rows = (long)mxGetM(prhs[0]);
   const long cols = (long)mxGetN(prhs[0]);
+  plhs[0] = nrhs == 1 ? mxCreateNumericMatrix(rows, cols, mxUINT8_CLASS, mxREAL) : mxDuplicateArray(prhs[0]);
+  void* const result = mxGetData(plhs[0]);
+  const double start = seconds_now();
   if (nrhs == 1) {
-    plhs[0] = mxCreateNumericMatrix(rows, cols, mxUINT8_CLASS, mxREAL);
-    sobel(rows, cols, mxGetData(prhs[0]), mxGetData(plhs[0]));
+    sobel(rows, cols, mxGetData(prhs[0]), result);
   } else {
-    plhs[0] = mxDuplicateArray(prhs[0]);
-    gauss_seidel(rows, cols, mxGetData(plhs[0]), mxGetData(prhs[1]), (long)mxGetScalar(prhs[2]));
+    gauss_seidel(rows, cols, result, mxGetData(prhs[1]), (long)mxGetScalar(prhs[2]));
   }
+  plhs[1] = mxCreateDoubleScalar(seconds_now() - start);
 }

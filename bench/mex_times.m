@@ -11,16 +11,16 @@ compare('Gauss-Seidel, 500x500, 50 sweeps', @gauss_seidel_mex, @gauss_seidel, {u
 end
 
 function compare(title, generated, loops, whole, part, scale)
-times = zeros(41, 2);
+times = zeros(101, 3);
 for round = 1:rows(times)
   tic; got = generated(whole{:}); times(round, 1) = toc;
-  tic; want = mex_by_hand(whole{:}); times(round, 2) = toc;
+  tic; [want, times(round, 3)] = mex_by_hand(whole{:}); times(round, 2) = toc;
 end
 kpnc = median(times(:, 1));
 plain = median(times(:, 2));
 assert(isequal(got, want));
 tic; want = loops(part{:}); octave = scale * toc;
 assert(isequal(generated(part{:}), want));
-printf('%s: kpnc %.2f ms, C %.2f ms (%.2fx), Octave %.0f s (%.0fx)\n', ...
-       title, 1e3 * kpnc, 1e3 * plain, plain / kpnc, octave, octave / kpnc);
+printf('%s: kpnc %.2f ms, C %.2f ms (%.2fx), its loops alone %.2f ms, Octave %.0f s (%.0fx)\n', ...
+       title, 1e3 * kpnc, 1e3 * plain, plain / kpnc, 1e3 * median(times(:, 3)), octave, octave / kpnc);
 end

@@ -162,7 +162,7 @@ KPNC_FLOAT(f64, double, , 0x1.fffffffffffffp-2)
 
 #define KPNC_SIGNED(S, T, U, LOWEST, HIGHEST)                                                            \
   KPNC_INTEGER(S, T, U, LOWEST, HIGHEST)                                                                 \
-  KPNC_FUNCTION T kpnc_abs_##S(T a) { return a < 0 ? kpnc_neg_##S(a) : a; }                              \
+  KPNC_FUNCTION T kpnc_abs_##S(T a) { return (T)(sizeof a < 8 ? (U)llabs(a) : a < 0 ? 0 - (U)a : (U)a); } \
   KPNC_FUNCTION T kpnc_div_##S(T a, T b) { return (T)(b == 0 ? 0 : b == -1 ? kpnc_neg_##S(a) : a / b); } \
   KPNC_FUNCTION T kpnc_rem_##S(T a, T b) { return (T)(b == 0 || b == -1 ? 0 : a % b); }                  \
   KPNC_FUNCTION T kpnc_div_sat_##S(T a, T b) {                                                           \

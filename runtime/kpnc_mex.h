@@ -96,7 +96,53 @@ static inline void kpnc_mex_check_value(const mxArray* array, const char* name, 
   mexErrMsgIdAndTxt("kpnc:value", "it was compiled for %s = [%s]", name, text);
 }
 
+#ifdef HAVE_OCTAVE
+// The words are a built-in function's name and its arguments.
+static inline mxArray* kpnc_mex_builtin(int count, mxArray** words) {
+  mxArray* result = NULL;
+  mexCallMATLAB(1, &result, count, words, "builtin");
+  return result;
+}
+
+static inline mxArray* kpnc_mex_octave_zeros(const char* class_name, int rank, const int64_t* extents) {
+  mxArray* const shape = mxCreateDoubleMatrix(1, (mwSize)rank, mxREAL);
+  for (int at = 0; at < rank; ++at) mxGetPr(shape)[at] = (double)extents[at];
+  if (strcmp(class_name, "logical") == 0) return kpnc_mex_builtin(2, (mxArray*[]){mxCreateString("false"), shape});
+  return kpnc_mex_builtin(3, (mxArray*[]){mxCreateString("zeros"), shape, mxCreateString(class_name)});
+}
+
+// An array from mxCreate* is copied element by element when it is returned, which can take longer than the
+// kernel. One that Octave has made is handed back as it is. Null where that would not pay.
+static inline mxArray* kpnc_mex_octave_array(const char* class_name, int rank, const int64_t* extents) {
+  enum { LEAST_ELEMENTS = 16384, LEAST_COLUMN = 64 };
+  double columns = 1;
+  for (int at = 1; at < rank; ++at) columns *= (double)extents[at];
+  if (columns * (double)extents[0] < LEAST_ELEMENTS) return NULL;
+  if (extents[0] < LEAST_COLUMN || columns == 1) return kpnc_mex_octave_zeros(class_name, rank, extents);
+  // zeros also goes element by element, but column(:, [1 1 ...]) moves whole columns.
+  mxArray* const subscripts = mxCreateCellMatrix(1, (mwSize)rank);
+  mxSetCell(subscripts, 0, mxCreateString(":"));
+  for (int at = 1; at < rank; ++at) {
+    mxArray* const ones = mxCreateDoubleMatrix(1, (mwSize)extents[at], mxREAL);
+    double* const elements = mxGetPr(ones);
+    for (int64_t which = 0; which < extents[at]; ++which) elements[which] = 1;
+    mxSetCell(subscripts, (mwIndex)at, ones);
+  }
+  mxArray* const index = mxCreateStructMatrix(1, 1, 2, (const char*[]){"type", "subs"});
+  mxSetField(index, 0, "type", mxCreateString("()"));
+  mxSetField(index, 0, "subs", subscripts);
+  mxArray* const column = kpnc_mex_octave_zeros(class_name, 2, (const int64_t[]){extents[0], 1});
+  return kpnc_mex_builtin(3, (mxArray*[]){mxCreateString("subsref"), column, index});
+}
+#endif
+
 static inline mxArray* kpnc_mex_result(const kpnc_mex_variable* variable, int rank, const int64_t* extents) {
+#ifdef HAVE_OCTAVE
+  if (variable->complexity == mxREAL && variable->class_id != mxCHAR_CLASS) {
+    mxArray* const array = kpnc_mex_octave_array(variable->class_name, rank, extents);
+    if (array) return array;
+  }
+#endif
   mwSize* dimensions = mxCalloc((size_t)rank, sizeof *dimensions);
   for (int at = 0; at < rank; ++at) dimensions[at] = (mwSize)extents[at];
   if (variable->class_id == mxCHAR_CLASS) return mxCreateCharArray((mwSize)rank, dimensions);

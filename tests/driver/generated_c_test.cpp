@@ -122,7 +122,7 @@ end)");
   space.output_of({"CFLAGS=-O0 -Wall -Wextra -Werror", "mkoctfile", "--mex", "-o", "fast", "out/mixed.c",
                    "out/mixed_run.c"});
   space.octave(R"octave(
-    for shape = {[3 4], [1 1], [40 7]}
+    for shape = {[3 4], [1 1], [40 7], [130 129], [2 9000]}
       x = int8(reshape(mod(1:prod(shape{1}), 50), shape{1})); kept = x + 0;
       for z = {single(1:columns(x)) * (1 - 3i), single(1:columns(x))}
         want = cell(1, 4); got = want;
