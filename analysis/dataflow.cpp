@@ -1,62 +1,17 @@
 #include "analysis/dataflow.hpp"
 
 #include <fmt/core.h>
-#include <isl/flow.h>
 
 #include <algorithm>
 #include <climits>
 #include <set>
 
 #include "analysis/affine.hpp"
+#include "analysis/last_writers.hpp"
 #include "model/context.hpp"
 
 namespace kpnc {
 namespace {
-
-// One node's read or write of an array or a state.
-struct Touch {
-  size_t node;
-  size_t slot;  // The operand or value.
-  isl::map elements;
-  Location location;
-  const std::vector<int>* position;
-  size_t turn;  // Within a firing: reads have 0, and writes count from 1.
-};
-
-// isl's question: twice the number of loops that both are in, plus 1 if the first comes first in the text.
-int precedence(void* first_touch, void* second_touch) {
-  const auto& first = *static_cast<const Touch*>(first_touch);
-  const auto& second = *static_cast<const Touch*>(second_touch);
-  const auto [a, b] = std::mismatch(first.position->begin(), first.position->end(), second.position->begin(),
-                                    second.position->end());
-  const auto shared = static_cast<int>(a - first.position->begin());
-  if (first.node == second.node) return 2 * (shared - 1) + (first.turn < second.turn ? 1 : 0);
-  return 2 * shared + (*a < *b ? 1 : 0);
-}
-
-struct LastWriters {
-  std::vector<std::pair<const Touch*, isl::map>> flows;  // Each with its reading firing -> writing firing.
-  isl::map unwritten;                                    // Reading firing -> element
-};
-
-LastWriters last_writers(Touch read, std::vector<Touch>& writes) {
-  isl_access_info* question =
-      isl_access_info_alloc(read.elements.copy(), &read, precedence, static_cast<int>(writes.size()));
-  for (Touch& write : writes)
-    question = isl_access_info_add_source(question, write.elements.copy(), 1, &write);
-  const std::unique_ptr<isl_flow, decltype(&isl_flow_free)> flow(isl_access_info_compute_flow(question),
-                                                                 isl_flow_free);
-  LastWriters found{{}, own(isl_flow_get_no_source(flow.get(), 1))};
-  const auto collect = [](isl_map* dependence, int /*must*/, void* write, void* user) {
-    static_cast<LastWriters*>(user)->flows.emplace_back(static_cast<const Touch*>(write),
-                                                        own(dependence).reverse());
-    return isl_stat_ok;
-  };
-  isl_flow_foreach(flow.get(), collect, &found);
-  std::sort(found.flows.begin(), found.flows.end(),
-            [](const auto& a, const auto& b) { return a.first < b.first; });
-  return found;
-}
 
 Node statement_node(const Kernel& kernel, const Statement& statement) {
   Node node{statement};

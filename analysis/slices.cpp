@@ -4,6 +4,7 @@
 #include "analysis/slices.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/graph.hpp"
 #include "model/loop_nest.hpp"
@@ -77,14 +78,26 @@ std::optional<FiringGraph> firing_graph(const Prdg& dataflow) {
   return FiringGraph{firings, downwards(reads.unite(reads.apply_range(*origins)).intersect_range(firings))};
 }
 
+// Of the box around the set.
+int long_sides(const isl::set& set) {
+  constexpr int64_t kLongSide = 8;
+  const isl::set hull = own(isl_set_remove_divs(set.copy()));
+  int sides = 0;
+  for (int at = 0; at < static_cast<int>(rank_of(hull)); ++at)
+    sides += hull.dim_max_val(at).sub(hull.dim_min_val(at)).ge(to_val(kLongSide)) ? 1 : 0;
+  return sides;
+}
+
 // Merges the firings of one piece of the links into those that it leads to. False if no piece allows that.
 bool contract(FiringGraph& graph) {
-  std::vector<isl::map> pieces;
-  graph.links.foreach_basic_map([&](const isl::basic_map& piece) { pieces.emplace_back(piece); });
-  // Pieces that lead straight out of their domain need no closure.
-  std::stable_partition(pieces.begin(), pieces.end(),
-                        [](const isl::map& piece) { return piece.range().is_disjoint(piece.domain()); });
-  for (const isl::map& piece : pieces) {
+  // The largest go first, or a row might be worn down a firing at a time. Pieces that lead straight out of their
+  // domain need no closure.
+  std::multimap<std::pair<int, bool>, isl::map> pieces;
+  graph.links.foreach_basic_map([&](const isl::basic_map& piece) {
+    const isl::set sources = piece.domain();
+    pieces.emplace(std::pair(-long_sides(sources), !piece.range().is_disjoint(sources)), piece);
+  });
+  for (const auto& [rank, piece] : pieces) {
     const std::optional<isl::map> ends = to_the_end(piece.lexmin());
     if (!ends) continue;
     const isl::map merged = or_itself(*ends, graph.firings);

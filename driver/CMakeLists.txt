@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(DATA_FORMATS REQUIRED IMPORTED_TARGET matio sndfile stb)
+pkg_check_modules(DATA_FORMATS REQUIRED IMPORTED_TARGET sndfile stb)
+pkg_check_modules(MATIO REQUIRED matio)
 
 kpnc_add_library(driver kpnc_frontend kpnc_transform kpnc_backend)
 get_target_property(sources kpnc_driver SOURCES)
@@ -9,9 +10,18 @@ set_target_properties(kpnc_driver PROPERTIES SOURCES "${sources}")
 target_compile_definitions(kpnc_driver PRIVATE KPNC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kpnc_driver PRIVATE
   CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::DATA_FORMATS Threads::Threads ${CMAKE_DL_LIBS})
+# matio is loaded by its path when a .mat file is met, and is not linked.
+list(GET MATIO_LINK_LIBRARIES 0 matio_path)
+set_source_files_properties(data/mat_file.cpp PROPERTIES
+  COMPILE_DEFINITIONS KPNC_MATIO="${matio_path}" INCLUDE_DIRECTORIES "${MATIO_INCLUDE_DIRS}")
 # The parser is all templates, and runs once.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(kpnc main.cpp)
 target_link_libraries(kpnc PRIVATE kpnc_driver)
+# isl allocates at almost every step. The sanitizers bring an allocator of their own.
+find_library(MIMALLOC mimalloc)
+if(MIMALLOC AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_libraries(kpnc PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC} -Wl,--pop-state)
+endif()
 set_target_properties(kpnc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

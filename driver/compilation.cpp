@@ -6,9 +6,9 @@
 
 #include "analysis/dataflow.hpp"
 #include "driver/data/data_files.hpp"
+#include "driver/grain.hpp"
 #include "frontend/matlab/matlab.hpp"
 #include "frontend/sadg/read_network.hpp"
-#include "transform/tile/plan_tiles.hpp"
 
 namespace kpnc {
 namespace {
@@ -103,8 +103,7 @@ const Network& Compilation::network() {
 }
 
 const TilePlan& Compilation::tile_plan() {
-  const TileOptions wanted{.size = options_.tile, .always_uses_threads = options_.grain == Grain::Tile};
-  if (!tile_plan_) tile_plan_ = std::make_shared<TilePlan>(plan_tiles(program(), wanted));
+  if (!tile_plan_) tile_plan_ = std::make_shared<TilePlan>(plan_tiles(program(), tile_options(options_)));
   return *tile_plan_;
 }
 

@@ -3,8 +3,11 @@
 
 #include "backend/report/report.hpp"
 #include "driver/compilation.hpp"
+#include "transform/tile/plan_tiles.hpp"
 
 namespace kpnc {
+
+TileOptions tile_options(const Options& options);
 
 // Grain::Statement or Grain::Tile, as the options and the kernel decide.
 Grain chosen_grain(Compilation& compilation);

@@ -1,1 +1,7 @@
 kpnc_add_library(model PkgConfig::ISL fmt::fmt)
+
+# isl's small functions call each other much faster when it is not a shared library.
+find_library(ISL_ARCHIVE libisl.a HINTS ${ISL_LIBDIR})
+if(ISL_ARCHIVE)
+  set_target_properties(PkgConfig::ISL PROPERTIES INTERFACE_LINK_LIBRARIES "${ISL_ARCHIVE};gmp")
+endif()

@@ -30,8 +30,8 @@ set(CPACK_PACKAGE_DESCRIPTION "Compiles MATLAB and C kernels to threaded C, MEX 
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Beside the libraries that it links: what it loads to read C, and what it starts to run C.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-19-dev, gcc, binutils, libc6-dev")
+# Beside the libraries that it links: what it loads to read C and .mat files, and what it starts to run C.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-19-dev, libmatio-dev, gcc, binutils, libc6-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, g++, make, pkg-config, libsystemc-dev, verilator")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "octave, octave-dev, iverilog, yosys, nextpnr-ice40, fpga-icestorm")
 include(CPack)

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <matio.h>
 
 #include <algorithm>
@@ -7,6 +8,16 @@
 
 namespace kpnc {
 namespace {
+
+// matio brings HDF5 and some thirty other libraries, which would slow the start of every command.
+void* matio_symbol(const char* name) {
+  static void* const kLibrary = dlopen(KPNC_MATIO, RTLD_LAZY | RTLD_LOCAL);
+  void* symbol = kLibrary == nullptr ? nullptr : dlsym(kLibrary, name);
+  if (symbol != nullptr) return symbol;
+  throw FormatError("it needs " KPNC_MATIO ", which cannot be loaded", "Install the package libmatio-dev.");
+}
+
+#define KPNC_MAT(name) (reinterpret_cast<decltype(&Mat_##name)>(matio_symbol("Mat_" #name)))
 
 struct MatClass {
   Kind kind;
@@ -33,7 +44,7 @@ bool has_complained = false;
 
 void listen_to_matio() {
   has_complained = false;
-  Mat_LogInitFunc("kpnc", [](int /*level*/, char* /*message*/) { has_complained = true; });
+  KPNC_MAT(LogInitFunc)("kpnc", [](int /*level*/, char* /*message*/) { has_complained = true; });
 }
 
 // The bytes of UTF-8 are the characters in Octave, so they are if there is one for each element.
@@ -103,10 +114,10 @@ void write_variable(mat_t* file, const DataArray& array) {
   const int flags = MAT_F_DONT_COPY_DATA | (is_complex ? MAT_F_COMPLEX : 0) |
                     (array.type == Kind::Bool ? MAT_F_LOGICAL : 0);
   const MatVariable variable(
-      Mat_VarCreate(array.name.c_str(), array.is_text ? MAT_C_CHAR : known.name, known.storage,
+      KPNC_MAT(VarCreate)(array.name.c_str(), array.is_text ? MAT_C_CHAR : known.name, known.storage,
                     static_cast<int>(extents.size()), extents.data(), is_complex ? &parts : parts.Re, flags),
-      Mat_VarFree);
-  if (!variable || Mat_VarWrite(file, variable.get(), MAT_COMPRESSION_NONE) != 0) {
+      KPNC_MAT(VarFree));
+  if (!variable || KPNC_MAT(VarWrite)(file, variable.get(), MAT_COMPRESSION_NONE) != 0) {
     throw FormatError("matio cannot store " + array.name);
   }
 }
@@ -115,11 +126,11 @@ void write_variable(mat_t* file, const DataArray& array) {
 
 MatContents read_mat(const std::string& path) {
   listen_to_matio();
-  const MatFile file(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close);
+  const MatFile file(KPNC_MAT(Open)(path.c_str(), MAT_ACC_RDONLY), KPNC_MAT(Close));
   if (!file)
     throw FormatError("it is cut off, or not a MAT file", "In Octave, save it with: save -v7 FILE.mat");
   MatContents contents;
-  while (const MatVariable variable{Mat_VarReadNext(file.get()), Mat_VarFree}) {
+  while (const MatVariable variable{KPNC_MAT(VarReadNext)(file.get()), KPNC_MAT(VarFree)}) {
     if (has_complained) break;
     if (variable->name == nullptr || *variable->name == '\0') continue;
     if (std::optional<DataArray> array = array_of(*variable)) {
@@ -140,9 +151,9 @@ void write_mat(const std::string& path, std::span<const DataArray> arrays) {
   });
   listen_to_matio();
   // The usual header holds the date, and the same results should make the same file.
-  MatFile file(is_huge ? Mat_CreateVer(path.c_str(), nullptr, MAT_FT_MAT73)
-                       : Mat_CreateVer(path.c_str(), "MATLAB 5.0 MAT-file, written by kpnc", MAT_FT_MAT5),
-               Mat_Close);
+  MatFile file(is_huge ? KPNC_MAT(CreateVer)(path.c_str(), nullptr, MAT_FT_MAT73)
+                       : KPNC_MAT(CreateVer)(path.c_str(), "MATLAB 5.0 MAT-file, written by kpnc", MAT_FT_MAT5),
+               KPNC_MAT(Close));
   if (!file) throw FormatError("matio cannot create it");
   for (const DataArray& array : arrays) write_variable(file.get(), array);
   file.reset();

@@ -31,6 +31,7 @@ Scan scan(Planning& planning, const Group& group, const std::vector<isl::multi_a
     if (has_calls(statement) && cost_of(planning.program.kernel, statement) >= kHeavyCost)
       planning.leaves_heavy_calls_unshared = true;
   }
+  if (planning.options.only_explains) return {};
   // For a context of several pieces, isl would write the loops once for each.
   Scan made{scan_in_order(firings, simple_hull(planning.program.kernel.context))};
   number_statements(made.control, group);

@@ -63,6 +63,8 @@ TilePlan finish(const Planning& planning, TileNodes body, const std::set<size_t>
                 .always_uses_threads = planning.options.always_uses_threads,
                 .leaves_heavy_calls_unshared = planning.leaves_heavy_calls_unshared,
                 .explanation = planning.explanation};
+  std::ranges::stable_sort(plan.explanation, {}, [](const Note& note) { return note.location.line; });
+  if (planning.options.only_explains) return plan;
   for (const auto& [array, window] : planning.windows) {
     for (const auto& [at, dimension] : window) plan.kernel.arrays[array].dimensions[at] = dimension;
   }
@@ -75,7 +77,6 @@ TilePlan finish(const Planning& planning, TileNodes body, const std::set<size_t>
     plan.statements.push_back(with_addresses(plan.kernel, statement));
     for (const Access& write : statement.writes) plan.storage[write.array].is_written = true;
   }
-  std::ranges::stable_sort(plan.explanation, {}, [](const Note& note) { return note.location.line; });
   return plan;
 }
 

@@ -1,0 +1,43 @@
+#include "analysis/last_writers.hpp"
+
+#include <isl/flow.h>
+
+#include <algorithm>
+#include <memory>
+
+namespace kpnc {
+namespace {
+
+// isl's question: twice the number of loops that both are in, plus 1 if the first comes first in the text.
+int precedence(void* first_touch, void* second_touch) {
+  const auto& first = *static_cast<const Touch*>(first_touch);
+  const auto& second = *static_cast<const Touch*>(second_touch);
+  const auto [a, b] = std::mismatch(first.position->begin(), first.position->end(), second.position->begin(),
+                                    second.position->end());
+  const auto shared = static_cast<int>(a - first.position->begin());
+  if (a == first.position->end()) return 2 * (shared - 1) + (first.turn < second.turn ? 1 : 0);
+  return 2 * shared + (*a < *b ? 1 : 0);
+}
+
+}  // namespace
+
+LastWriters last_writers(Touch read, std::vector<Touch>& writes) {
+  isl_access_info* question =
+      isl_access_info_alloc(read.elements.copy(), &read, precedence, static_cast<int>(writes.size()));
+  for (Touch& write : writes)
+    question = isl_access_info_add_source(question, write.elements.copy(), 1, &write);
+  const std::unique_ptr<isl_flow, decltype(&isl_flow_free)> flow(isl_access_info_compute_flow(question),
+                                                                 isl_flow_free);
+  LastWriters found{{}, own(isl_flow_get_no_source(flow.get(), 1))};
+  const auto collect = [](isl_map* dependence, int /*must*/, void* write, void* user) {
+    static_cast<LastWriters*>(user)->flows.emplace_back(static_cast<const Touch*>(write),
+                                                        own(dependence).reverse());
+    return isl_stat_ok;
+  };
+  isl_flow_foreach(flow.get(), collect, &found);
+  std::sort(found.flows.begin(), found.flows.end(),
+            [](const auto& a, const auto& b) { return a.first < b.first; });
+  return found;
+}
+
+}  // namespace kpnc
