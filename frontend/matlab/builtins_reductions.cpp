@@ -247,6 +247,22 @@ void apply_sorting_network(std::vector<Record>& records, bool descends) {
   }
 }
 
+// They stay constants, so that they can give bounds and subscripts.
+Values sorted_constants(const Tensor& vector, const std::vector<Scalar>& constants, bool descends) {
+  std::vector<Record> records;
+  for (const Scalar& constant : constants)
+    records.push_back({constant, Scalar::counting(static_cast<int64_t>(records.size()) + 1)});
+  apply_sorting_network(records, descends);
+  std::vector<Scalar> elements, positions;
+  for (const Record& record : records) {
+    elements.push_back(record[0]);
+    positions.push_back(record[1]);
+  }
+  Tensor sorted = Tensor::table(vector.kind, vector.shape, elements);
+  sorted.has_uncertain_class = vector.has_uncertain_class;
+  return {sorted, Tensor::table({}, vector.shape, positions)};
+}
+
 Values sort(Call& call) {
   Target& target = call.target;
   const std::string direction = call.arguments.size() > 1 ? call.option(call.arguments.size() - 1) : "";
@@ -259,6 +275,10 @@ Values sort(Call& call) {
   const size_t dimension = call.dimension_or_first(1, value);
   const Index length = value.extent(dimension);
   if (length.is(1)) return {value, Tensor(Scalar::number(1), value.shape)};
+  if (const auto constants = value.vector_dimension() == dimension ? value.constants(kLargestSortingNetwork)
+                                                                   : std::nullopt) {
+    return sorted_constants(value, *constants, descends);
+  }
   std::vector<Storage> sorted = {target.allocate("sorted", target.layout_for(value.kind, value.shape))};
   if (call.result_count > 1) sorted.push_back(target.allocate("order", target.layout_for({}, value.shape)));
   for_each_lane(target, value, dimension, [&](const Subscripts& lane) {

@@ -11,6 +11,7 @@ namespace kpnc::matlab {
 namespace {
 
 constexpr size_t kDeepestCalls = 64;
+constexpr size_t kMostRecursiveCalls = 2048;
 
 // They print, plot, time or validate, and change no result.
 const Names kDropped = {"axes",      "axis",       "bar",
@@ -53,6 +54,19 @@ bool is_lazy(const Callee& callee) {
   return callee.is_library && !has_elements_assigned(callee.routine->body);
 }
 
+std::optional<int64_t> elements_in(const Values& values) {
+  int64_t total = 0;
+  for (const Tensor& value : values) {
+    int64_t count = 1;
+    for (const Index& extent : value.shape) {
+      if (!extent.constant()) return std::nullopt;
+      count *= *extent.constant();
+    }
+    total += count;
+  }
+  return total;
+}
+
 // The text of error('id:of:it', 'text', ...) or assert(condition, 'text', ...).
 std::string message_of(const Node& call, size_t first) {
   std::string message;
@@ -81,8 +95,12 @@ void Lowering::run(size_t argument_count, size_t result_count) {
   argument_count_ = argument_count;
   result_count_ = result_count;
   if (callee_.routine == &callee_.unit->script) find_tokens(callee_.routine->body);
-  const std::vector<const Routine*> callers = session_.callers;
-  session_.callers.push_back(callee_.routine);
+  Values arguments;
+  for (const std::string& name : callee_.routine->parameters) {
+    if (const Local* local = scope_.find(name)) arguments.push_back(local->value);
+  }
+  const std::vector<Caller> callers = session_.callers;
+  session_.callers.push_back({callee_.routine, elements_in(arguments)});
   execute(callee_.routine->body);
   session_.callers = callers;
 }
@@ -229,7 +247,7 @@ Values Lowering::call_closure(const Closure& closure, const Values& arguments, s
   }
   inner.argument_count_ = arguments.size();
   const Location location = target_.here;
-  session_.callers.push_back(nullptr);
+  session_.callers.emplace_back();
   Values results = inner.evaluate_many(source.children[0], count);
   session_.callers.pop_back();
   target_.here = location;
@@ -259,15 +277,27 @@ Values Lowering::call_inline(const Callee& callee, const Values& arguments, size
   return results;
 }
 
+// Recursion on ever smaller arrays ends whatever the data, so it is inlined.
+void Lowering::check_recursion(const Routine& routine, const Values& arguments) {
+  const std::vector<Caller>& callers = session_.callers;
+  const auto outer = std::find_if(callers.rbegin(), callers.rend(),
+                                  [&](const Caller& caller) { return caller.routine == &routine; });
+  if (outer == callers.rend()) return;
+  const std::optional<int64_t> elements = elements_in(arguments);
+  const std::string way_out = "Write it with a while loop, in a sub-function, which then runs as one firing.";
+  if (!elements || !outer->elements || *elements >= *outer->elements) {
+    refuse(fmt::format("{} calls itself, and recursion is static only on arrays of fixed sizes that shrink",
+                       routine.name),
+           elements && outer->elements ? way_out : "Fix the sizes with --param or --input. " + way_out);
+  }
+  if (callers.size() > kDeepestCalls || ++session_.recursive_calls > kMostRecursiveCalls)
+    refuse(fmt::format("{} calls itself too often to be inlined", routine.name), way_out);
+}
+
 Values Lowering::invoke(const Callee& callee, const Values& arguments, size_t result_count) {
   const Routine& routine = *callee.routine;
-  const std::vector<const Routine*> callers = session_.callers;
-  const auto is_same = [&](const Routine* caller) { return caller == &routine; };
-  if (callers.size() > kDeepestCalls ||
-      (!callee.is_library && std::any_of(callers.begin(), callers.end(), is_same))) {
-    refuse(fmt::format("{} calls itself, and recursion is not static", routine.name),
-           "Write it with a while loop, in a sub-function, which then runs as one firing.");
-  }
+  const std::vector<Caller> callers = session_.callers;
+  if (!callee.is_library || callers.size() > kDeepestCalls) check_recursion(routine, arguments);
   if (arguments.size() > routine.parameters.size() || result_count > routine.results.size()) {
     refuse(fmt::format("{} is not {} with {} arguments and {} results", routine.name,
                        callee.is_library ? "supported" : "defined", arguments.size(), result_count));

@@ -116,8 +116,10 @@ void LoopLowering::run_range(const Progression& range) {
     if (value_of_) scope_.locals[counter_name_] = {Tensor()};
     return;
   }
-  if (!lowering_.session_.decisions.unrolled.contains(&loop_) || !target_.is_program() ||
-      count.constant().value_or(Index::kUnbounded) > kMostUnrolledIterations) {
+  Decisions& decisions = lowering_.session_.decisions;
+  if (!decisions.unrolled.contains(&loop_) || !target_.is_program() || !count.constant()) return iterate(simple);
+  if (*count.constant() > kMostUnrolledIterations) {
+    decisions.is_too_long_to_unroll = true;
     return iterate(simple);
   }
   lowering_.session_.note(

@@ -16,6 +16,12 @@ struct Declarations {
   Names pure;
 };
 
+// A call that has not returned.
+struct Caller {
+  const Routine* routine = nullptr;  // Null for an anonymous function.
+  std::optional<int64_t> elements;   // Of its arguments, if that is constant.
+};
+
 // What all calls share during one attempt at a kernel.
 struct Session {
   void note(const Location& location, const std::string& text);
@@ -25,7 +31,8 @@ struct Session {
   const Declarations& declarations;
   ProgramTarget& program;
   std::map<std::string, Storage> persistent;  // In the Program.
-  std::vector<const Routine*> callers;
+  std::vector<Caller> callers;
+  size_t recursive_calls = 0;
 };
 
 // An anonymous function with the values that it captured, or a handle to a named one.
@@ -75,6 +82,7 @@ class Lowering {
   // calls.cpp
   Values call(const std::string& name, const Values& arguments, size_t count);
   Values call_closure(const Closure& closure, const Values& arguments, size_t count);
+  void check_recursion(const Routine& routine, const Values& arguments);
   Values call_inline(const Callee& callee, const Values& arguments, size_t count);
   std::optional<Values> call_on_frame(const std::string& name, const Values& arguments, size_t count);
   Tensor map_elements(const Values& arguments);

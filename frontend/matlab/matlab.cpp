@@ -120,7 +120,11 @@ class KernelLowering {
       const Storage& storage = session_.persistent.emplace(key, program_.allocate(key, layout)).first->second;
       program_.write_all(storage, Tensor(Scalar::number(0), layout.shape));
     }
-    lowering_.run(given, routine_.results.size());
+    if (session_.decisions.is_one_firing) {
+      run_as_one_firing(given);
+    } else {
+      lowering_.run(given, routine_.results.size());
+    }
     program_.here = routine_.location;
     for (size_t at = 0; at < routine_.results.size(); ++at) bind_result(at);
     return std::move(program_).finish();
@@ -128,6 +132,21 @@ class KernelLowering {
 
  private:
   Kernel& kernel() { return program_.kernel(); }
+
+  void run_as_one_firing(size_t given) {
+    Scope& scope = lowering_.scope();
+    Values arguments;
+    for (size_t at = 0; at < given; ++at) {
+      const std::string& name = routine_.parameters[at];
+      arguments.push_back(scope.find(name) ? scope.read(name) : Tensor());
+    }
+    const Values results =
+        fire(session_, {&routine_, &session_.sources.kernel()}, arguments, routine_.results.size());
+    for (size_t at = 0; at < results.size(); ++at) scope.assign(routine_.results[at], results[at]);
+    session_.note(routine_.location,
+                  fmt::format("{} is static but not affine, and too long to unroll, so it is one firing on one thread",
+                              routine_.name));
+  }
 
   Index symbol(const std::string& name, const std::optional<int64_t>& least) {
     if (options_.parameters.contains(name)) return options_.parameters.at(name);
@@ -276,11 +295,17 @@ Program read_program(const std::shared_ptr<const SourceFile>& source, const Fron
   for (const ArgumentSpec& spec : options.arguments) {
     if (is_fixable(spec)) decisions.fixable.insert(spec.name);
   }
+  std::optional<NotStatic> refusal;
   while (true) {
     try {
       return KernelLowering(sources, decisions, routine, options).run();
     } catch (const Restart&) {
       // With one more decision made.
+    } catch (const NotStatic& error) {
+      if (refusal) throw NotStatic(*refusal);
+      if (!decisions.is_too_long_to_unroll || routine.results.empty()) throw;
+      refusal = error;
+      decisions.is_one_firing = true;
     }
   }
 }

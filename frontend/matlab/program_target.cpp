@@ -185,6 +185,7 @@ void ProgramTarget::store(const std::vector<Write>& writes, const std::vector<Ex
   roots.resize(calls.size());
   state_.builder.emit(assignments, roots, here);
   if (++state_.statements > kMostStatements) {
+    decisions_.is_too_long_to_unroll = true;
     throw NotStatic(here,
                     fmt::format("unrolling makes more than {} statements of this kernel", kMostStatements),
                     "Move the loop that is not affine into a sub-function, which then runs as one firing.");

@@ -280,7 +280,10 @@ end
 end
 
 function k = internal_padded_range(n, by, how, direction)
-k = 1 - by * ~strcmp(direction, 'post'):n + by * ~strcmp(direction, 'pre');
+k = internal_padded(1 - by * ~strcmp(direction, 'post'):n + by * ~strcmp(direction, 'pre'), n, how);
+end
+
+function k = internal_padded(k, n, how)
 if ischar(how)
   switch how
     case 'replicate', k = min(max(k, 1), n);

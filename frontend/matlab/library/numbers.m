@@ -187,21 +187,19 @@ function y = bitsra(x, n)
 if isfloat(x), y = x ./ 2 .^ n; else, y = bitshift(x, -double(n)); end
 end
 
-function y = im2double(x)
-if isa(x, 'uint8') || isa(x, 'uint16')
-  y = double(x) / double(intmax(class(x)));
-elseif isa(x, 'int16')
-  y = (double(x) + 32768) / 65535;
-else
-  y = double(x);
+% Without a count of digits the numbers must be constants, since they decide the size of the text.
+function text = dec2bin(x, digits)
+x = double(x(:));
+if nargin < 2
+  digits = max(1, nextpow2(internal_fixed(max(x)) + 1));
+elseif any(x >= 2 ^ digits)
+  error('dec2bin is supported for numbers that fit the count of digits');
 end
-end
-
-function y = im2uint8(x)
-if isa(x, 'uint8'), y = x; else, y = uint8(im2double(x) * 255); end
+if any(x < 0), error('dec2bin is not supported for negative numbers'); end
+text = char('0' + mod(floor(x ./ 2 .^ (digits - 1:-1:0)), 2));
 end
 
-function grey = rgb2gray(rgb)
-x = double(rgb);
-grey = cast(0.298936021293775 * x(:, :, 1) + 0.587043074451121 * x(:, :, 2) + 0.114020904255103 * x(:, :, 3), class(rgb));
+function x = bin2dec(text)
+if any(text(:) ~= '0' & text(:) ~= '1'), error('bin2dec is supported for text of 0 and 1 alone'); end
+x = sum((text - '0') .* 2 .^ (size(text, 2) - 1:-1:0), 2);
 end

@@ -116,3 +116,65 @@ end
 function x = ifft2(y)
 x = ifft(ifft(y, [], 1), [], 2);
 end
+
+function w = blackman(n)
+t = 2 * pi * (0:n - 1)' / (n - 1);
+w = internal_merge(n > 1, 0.42 - 0.5 * cos(t) + 0.08 * cos(2 * t), 1);
+end
+
+function w = bartlett(n)
+k = (0:n - 1)';
+w = internal_merge(n > 1, 2 * min(k, n - 1 - k) / (n - 1), 1);
+end
+
+function w = hanning(n)
+w = 0.5 - 0.5 * cos(2 * pi * (1:n)' / (n + 1));
+end
+
+function y = downsample(x, n, phase)
+if nargin < 3, phase = 0; end
+if internal_first_dimension(x) == 2, y = x(:, 1 + phase:n:end); else, y = x(1 + phase:n:end, :); end
+end
+
+function y = upsample(x, n, phase)
+if nargin < 3, phase = 0; end
+dim = internal_first_dimension(x);
+if dim == 2, x = x.'; end
+y = repmat(internal_zero(x), n * size(x, 1), size(x, 2));
+y(1 + phase:n:end, :) = x;
+if dim == 2, y = y.'; end
+end
+
+function [r, lags] = xcorr(x, y, most)
+if nargin == 1 || (nargin == 2 && isscalar(y))
+  if nargin == 2, most = y; else, most = numel(x) - 1; end
+  y = x;
+elseif nargin == 2
+  most = max(numel(x), numel(y)) - 1;
+end
+if ~isvector(x) || ischar(y) || ischar(most), error('xcorr is supported for vectors, without scaling'); end
+r = internal_correlate(internal_window(internal_float(x(:)), 1 - most:numel(y) + most, 1, 0), conj(y(:)));
+if internal_is(size(x, 1), 1), r = r.'; end
+lags = -most:most;
+end
+
+function d = dctmtx(n)
+k = (0:n - 1)';
+d = sqrt((1 + (k > 0)) / n) .* cos(pi / (2 * n) * k * (1:2:2 * n - 1));
+end
+
+function y = dct(x)
+if internal_first_dimension(x) == 2, y = x * dctmtx(size(x, 2))'; else, y = dctmtx(size(x, 1)) * x; end
+end
+
+function x = idct(y)
+if internal_first_dimension(y) == 2, x = y * dctmtx(size(y, 2)); else, x = dctmtx(size(y, 1))' * y; end
+end
+
+function y = dct2(x)
+y = dctmtx(size(x, 1)) * double(x) * dctmtx(size(x, 2))';
+end
+
+function x = idct2(y)
+x = dctmtx(size(y, 1))' * double(y) * dctmtx(size(y, 2));
+end
