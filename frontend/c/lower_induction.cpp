@@ -71,6 +71,12 @@ auto cyclic_form(const Cycle& cycle) {
   };
 }
 
+// The iterations that have so many before them, modulo the period. `done` is affine.
+isl::set at_turn(const Polynomial& done, size_t turn, size_t period) {
+  const size_t rank = done.rank();
+  return done.affine(rank)->mod(static_cast<long>(period)).eq_set(constant_on(rank, static_cast<int64_t>(turn)));
+}
+
 // For a variable that ends each iteration as `next`, in which `parameter` stands for the counter.
 auto trailing_form(const Polynomial& entry, const Polynomial& next, const std::string& parameter,
                    const std::function<std::optional<Polynomial>(const Polynomial&)>& counter) {
@@ -104,8 +110,7 @@ Variables Lowering::carried_by(const Node& loop) const {
 }
 
 Lowering::Induction Lowering::find_induction(const Node& loop) {
-  std::map<const Declaration*, std::string, InSourceOrder>
-      unknowns;  // For the values at an iteration's start.
+  Unknowns unknowns;
   const Variables in_body = assigned_in(loop[1]);
   Tracking after;
   probe([&] {
@@ -113,7 +118,7 @@ Lowering::Induction Lowering::find_induction(const Node& loop) {
     for (const Declaration* variable : carried_by(loop)) {
       if (!tracked_.contains(variable)) continue;
       unknowns[variable] = fmt::format("?{}", ++versions_);
-      track(*variable, parameter_aff(unknowns[variable]), tracked_.at(variable).storage);
+      track(*variable, parameter_aff(unknowns[variable]), tracked_.at(variable).targets);
       is_body_needed = is_body_needed || in_body.contains(variable);
     }
     loops_.push_back({isl::set::empty(where_.space()), data_tests_});
@@ -129,7 +134,7 @@ Lowering::Induction Lowering::find_induction(const Node& loop) {
       const Tracked& now = tracked_.at(variable);
       after.emplace(
           variable,
-          Tracked{now.value.simplified(going_on.intersect_params(builder_.kernel().context)), now.storage});
+          Tracked{now.value.simplified(going_on.intersect_params(builder_.kernel().context)), now.targets});
     }
   });
 
@@ -141,7 +146,7 @@ Lowering::Induction Lowering::find_induction(const Node& loop) {
   const Variables tested = mentioned_in(loop[0]);
   for (const auto& [variable, next] : after) {
     const Polynomial entry = tracked_.at(variable).value;
-    if (next.storage != tracked_.at(variable).storage) continue;
+    if (!is_same_target(next.targets, tracked_.at(variable).targets)) continue;
     Polynomial step = next.value - parameter_aff(unknowns.at(variable));
     // An inner loop adds max(0, m). The formula for positive sizes will do, as verification rules out the
     // others.
@@ -169,10 +174,11 @@ Lowering::Induction Lowering::find_induction(const Node& loop) {
       induction.forms[variable] = cyclic_form(*cycle);
     }
   }
+  find_rotations(induction, after, unknowns);
   // Variables that trail the counter, as in `previous = i`.
   for (const auto& [variable, next] : after) {
     if (induction.counter == nullptr || induction.forms.contains(variable) || !next.value.is_affine() ||
-        next.storage != tracked_.at(variable).storage ||
+        !is_same_target(next.targets, tracked_.at(variable).targets) ||
         !is_free_of_unknowns(next.value, induction.counter)) {
       continue;
     }
@@ -183,6 +189,36 @@ Lowering::Induction Lowering::find_induction(const Node& loop) {
   return induction;
 }
 
+// As in `spare = old; old = new; new = spare`.
+void Lowering::find_rotations(Induction& induction, const Tracking& after, const Unknowns& unknowns) {
+  std::map<const Declaration*, const Declaration*> takes_from;
+  for (const auto& [variable, next] : after) {
+    for (const auto& [other, name] : unknowns) {
+      if (other != variable && (next.value - parameter_aff(name)).constant() == 0 &&
+          is_same_target(next.targets, tracked_.at(other).targets))
+        takes_from[variable] = other;
+    }
+  }
+  for (const auto& [variable, first] : takes_from) {
+    std::vector<Tracked> turns = {tracked_.at(variable)};
+    const Declaration* from = first;
+    for (; from != variable && takes_from.contains(from) && turns.size() <= takes_from.size();
+         from = takes_from.at(from))
+      turns.push_back(tracked_.at(from));
+    if (from != variable) continue;
+    induction.rotations[variable] = turns;
+    induction.forms[variable] = [turns](const Polynomial& done) {
+      std::optional<Polynomial> value;
+      for (size_t at = 0; done.is_affine() && at < turns.size(); ++at) {
+        const Polynomial one = turns[at].value.restricted(at_turn(done, at, turns.size()));
+        value = value ? value->joined(one) : one;
+      }
+      const auto is_first = [&](const Tracked& turn) { return (turn.value - turns[0].value).constant() == 0; };
+      return value && std::all_of(turns.begin(), turns.end(), is_first) ? turns[0].value : value;
+    };
+  }
+}
+
 void Lowering::start_iteration(const Node& loop, const Induction& induction, const Polynomial& done) {
   for (const Declaration* variable : carried_by(loop)) {
     const auto form = induction.forms.find(variable);
@@ -190,7 +226,14 @@ void Lowering::start_iteration(const Node& loop, const Induction& induction, con
     if (value && variable != induction.counter && variable->type.rank == 0 &&
         variable->type.element->bits() < 32)
       value = integers().convert(*variable->type.element, Kind::I64, *value);
-    track(*variable, value, value ? tracked_.at(variable).storage : std::nullopt);
+    Targets targets = value ? tracked_.at(variable).targets : Targets{};
+    if (const auto rotation = induction.rotations.find(variable); value && rotation != induction.rotations.end()) {
+      std::vector<std::pair<Targets, isl::set>> cases;
+      for (const Tracked& turn : rotation->second)
+        cases.emplace_back(turn.targets, at_turn(done, cases.size(), rotation->second.size()));
+      targets = joined(cases);
+    }
+    track(*variable, value, targets);
   }
 }
 
@@ -230,14 +273,21 @@ void Lowering::leave_loop(const Node& loop, const Tracking& at_end, const isl::p
   for (const Declaration* variable : carried_by(loop)) {
     const auto entry = tracked_.extract(variable);
     const auto end = at_end.find(variable);
-    if (end == at_end.end() || (entry && entry.mapped().storage != end->second.storage)) continue;
+    if (end == at_end.end()) continue;
     if (locals != usage_.loop_locals.end() && locals->second.contains(variable) &&
         !mentioned_in(loop[0]).contains(variable))
       continue;
     Polynomial after = end->second.value.transformed(
         rank() + 1, [&](const isl::pw_aff& part) { return part.pullback(last); });
-    if (entry) after = after.joined(entry.mapped().value.restricted(last.domain().complement()));
-    track(*variable, after.simplified(reach()), end->second.storage);
+    Targets targets = end->second.targets;
+    if (targets.size() > 1) {
+      for (auto& [storage, iterations] : targets) iterations = extend(iterations, rank() + 1).preimage(last);
+    }
+    if (entry) {
+      after = after.joined(entry.mapped().value.restricted(last.domain().complement()));
+      targets = joined({{targets, last.domain()}, {entry.mapped().targets, last.domain().complement()}});
+    }
+    track(*variable, after.simplified(reach()), targets);
   }
 }
 

@@ -17,6 +17,19 @@ const char* const kLoopAdvice =
     "Count by a constant step between affine bounds; --param fixes a size. A loop on data belongs in a "
     "function on scalars.";
 
+// The bound has a piece for each piece of the context, and for loops that do not run. They would make the
+// loop's domain seem not convex.
+isl::pw_aff as_one_formula(const isl::pw_aff& last, const isl::pw_aff& first, const isl::set& reach) {
+  std::optional<isl::pw_aff> found;
+  last.foreach_piece([&](const isl::set&, const isl::multi_aff& piece) {
+    if (found) return;
+    const isl::pw_aff formula = piece.at(0);
+    const isl::set runs = reach.intersect(last.ge_set(first).unite(formula.ge_set(first)));
+    if (runs.is_subset(formula.eq_set(last))) found = formula;
+  });
+  return found.value_or(last.coalesce());
+}
+
 }  // namespace
 
 void Lowering::run_loop(const Node& loop) {
@@ -98,7 +111,7 @@ Polynomial Lowering::enter_iteration(const Node& loop, const Induction& inductio
   const Polynomial done =
       (induction.step < 0 ? distance.neg() : distance).scale_down(std::abs(induction.step)).floor();
   start_iteration(loop, induction, done);
-  track(*induction.counter, start.base + at, tracked_.at(induction.counter).storage);
+  track(*induction.counter, start.base + at, tracked_.at(induction.counter).targets);
   return done;
 }
 
@@ -132,7 +145,7 @@ isl::pw_aff Lowering::find_bound(const Node& loop, const Induction& induction, c
   if (needs_stride) probe([&] { scan(induction.step); });
   assume_none(reach().subtract(last->domain()), loop.location, "this loop never ends",
               "Correct its condition or its step.");
-  return last->scale(direction).coalesce();
+  return as_one_formula(*last, extend(start.first, rank()).scale(direction), reach()).scale(direction);
 }
 
 void Lowering::in_loop(const std::string& counter, const isl::pw_aff& first, const isl::pw_aff& last,
@@ -285,8 +298,8 @@ bool Lowering::run_over_product(const Node& loop, const Induction& induction) {
   if (count.is_affine()) return false;
   std::vector<size_t> storages;
   for (const Declaration* variable : mentioned_in(loop)) {
-    if (tracked_.contains(variable) && tracked_.at(variable).storage)
-      storages.push_back(*tracked_.at(variable).storage);
+    if (!tracked_.contains(variable)) continue;
+    for (const auto& [storage, iterations] : tracked_.at(variable).targets) storages.push_back(storage);
   }
   const auto box = box_around(count, storages);
   if (!box) return false;

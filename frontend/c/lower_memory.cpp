@@ -59,7 +59,7 @@ size_t Lowering::add_storage(const Declaration& variable, bool is_sized) {
     return number;
   }
   std::vector<Polynomial> extents = extents_of_[&variable] = inner_extents(variable);
-  track(variable, Polynomial(0), number);
+  track(variable, Polynomial(0), only(number));
   const bool has_plain_rows =
       std::all_of(extents.begin(), extents.end(), [](const Polynomial& extent) { return extent.size(); });
   storage.is_flat = extents.empty() || !has_plain_rows;
@@ -153,19 +153,18 @@ void Lowering::fill_array(const Storage& storage, const std::vector<ExprPtr>& va
           LoopOrigin::WholeArray);
 }
 
-void Lowering::track(const Declaration& variable, const std::optional<Polynomial>& value,
-                     std::optional<size_t> storage) {
-  const bool matters = storage || variable.offset == kTemporary ||
+void Lowering::track(const Declaration& variable, const std::optional<Polynomial>& value, const Targets& targets) {
+  const bool matters = !targets.empty() || variable.offset == kTemporary ||
                        (usage_.control.contains(&variable) && !usage_.pointed_to.contains(&variable));
   if (value && matters) {
-    tracked_.insert_or_assign(&variable, Tracked{*value, storage, ++versions_});
+    tracked_.insert_or_assign(&variable, Tracked{*value, targets, ++versions_});
   } else {
     tracked_.erase(&variable);
   }
 }
 
 void Lowering::point(const Declaration& variable, const Pointer& target) {
-  track(variable, target.offset, target.storage);
+  track(variable, target.offset, only(target.storage));
 }
 
 // For the argument of a call, whose rows may have another length each time.

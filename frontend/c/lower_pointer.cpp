@@ -1,10 +1,66 @@
 // Pointers, as offsets in one array.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "frontend/c/lowering.hpp"
 #include "frontend/c/operators.hpp"
 
 namespace kpnc::c_source {
+
+bool Lowering::is_same_target(const Targets& a, const Targets& b) {
+  return a.empty() ? b.empty() : a.size() == 1 && b.size() == 1 && a.begin()->first == b.begin()->first;
+}
+
+// From the targets in each of some disjoint sets of iterations.
+Lowering::Targets Lowering::joined(const std::vector<std::pair<Targets, isl::set>>& cases) {
+  const Targets& first = cases[0].first;
+  if (std::all_of(cases.begin(), cases.end(), [&](const auto& one) { return is_same_target(one.first, first); }))
+    return first;
+  Targets all;
+  for (const auto& [targets, where] : cases) {
+    for (const auto& [storage, iterations] : targets) {
+      const isl::set both = extend(iterations, rank()).intersect(extend(where, rank()));
+      if (reach().is_disjoint(both)) continue;
+      const auto [entry, is_new] = all.emplace(storage, both);
+      if (!is_new) entry->second = entry->second.unite(both).coalesce();
+    }
+  }
+  return all.size() == 1 ? only(all.begin()->first) : all;
+}
+
+void Lowering::narrow_targets() {
+  for (auto& [variable, now] : tracked_) {
+    if (now.targets.size() > 1) now = {now.value, joined({{now.targets, where_}}), ++versions_};
+  }
+}
+
+// Some of the iterations, if the statement has a pointer into one array in those and into another in the rest.
+std::optional<isl::set> Lowering::split_for_pointers(const Node& statement) {
+  for (const auto& [variable, now] : tracked_) {
+    if (now.targets.size() < 2 || !mentioned_in(statement).contains(variable)) continue;
+    const Targets targets = joined({{now.targets, where_}});
+    if (targets.size() > 1 && !reach().is_subset(targets.begin()->second)) return targets.begin()->second;
+  }
+  // p = t % 2 ? a : b
+  const Node* given = statement.form == Form::Assign    ? &statement[1]
+                      : statement.form == Form::Declare ? statement.variable->initial.get()
+                                                        : nullptr;
+  if (given == nullptr) return std::nullopt;
+  const Node& choice = without_casts(*given);
+  if (choice.form != Form::Conditional || choice.type.rank == 0 || has_effects(choice)) return std::nullopt;
+  std::optional<isl::set> holds;
+  probe([&] {
+    const Condition test = condition(choice[0]);
+    const isl::set then = reach().intersect(test.may_hold);
+    if (then.is_empty() || reach().is_subset(then) || !then.is_disjoint(test.may_fail)) return;
+    std::set<size_t> storages;
+    within(test.may_hold, [&] { storages.insert(pointer(choice[1]).storage); });
+    within(test.may_fail, [&] { storages.insert(pointer(choice[2]).storage); });
+    if (storages.size() > 1) holds = test.may_hold;
+  });
+  return holds;
+}
 
 Lowering::Pointer Lowering::advanced(Pointer pointer, const Polynomial& steps, const Node& node) const {
   const std::optional<Polynomial> row = product_of(pointer.extents);
@@ -21,13 +77,14 @@ Lowering::Pointer Lowering::pointer_in(const Node& name) {
   const Declaration& variable = *name.variable;
   check_usable(variable, name.location);
   const auto tracked = tracked_.find(&variable);
-  if (tracked == tracked_.end() ||
+  const Targets targets = tracked == tracked_.end() ? Targets{} : joined({{tracked->second.targets, where_}});
+  if (targets.size() != 1 ||
       !is_defined_at_large_sizes(tracked->second.value.domain(rank()), name.location, variable.name)) {
     throw NotStatic(name.location,
                     fmt::format("where {} points is not affine in the loop counters here", variable.name),
                     "Let it point into one array, or use a subscript such as a[t % 2][i].");
   }
-  Pointer result{*tracked->second.storage, tracked->second.value, extents_of_.at(&variable)};
+  Pointer result{targets.begin()->first, tracked->second.value, extents_of_.at(&variable)};
   if (storages_[result.storage].variable == &variable && result.offset.constant() == 0)
     result.subscripts = {{Polynomial(0)}};
   return result;
@@ -128,6 +185,10 @@ Lowering::Condition Lowering::is_not_null(const Node& node) {
 Lowering::Number Lowering::distance(const Node& node) {
   const Pointer left = pointer(node[0]);
   const Pointer right = pointer(node[1]);
+  const auto is_own = [&](const Pointer& one) { return !builder_.kernel().arrays[storages_[one.storage].array].is_input; };
+  // No other pointer equals one into an array that the kernel has made.
+  if (left.storage != right.storage && (node.op == Op::Eq || node.op == Op::Ne) && (is_own(left) || is_own(right)))
+    return number(Kind::I64, Polynomial(1));
   if (left.storage != right.storage || (node.op == Op::Sub && !left.extents.empty()))
     throw UserError(node.location, "these pointers do not point to elements of one array",
                     "Make the test before the kernel.");

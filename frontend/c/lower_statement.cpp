@@ -22,6 +22,15 @@ void Lowering::run(Pending rest) {
     statement_ = node.location;
     if (node.form == Form::Break || node.form == Form::Continue || node.form == Form::Return)
       return run_jump(node);
+    if (const std::optional<isl::set> some = split_for_pointers(node)) {
+      // What follows comes along, since it may use what the statement declares.
+      rest.push_back(&node);
+      const auto go_on = [&] {
+        narrow_targets();
+        run(rest);
+      };
+      return branch(*some, go_on, go_on);
+    }
     const bool may_jump =
         node.form == Form::If &&
         (leaves_by(node, Form::Break) || leaves_by(node, Form::Continue) || leaves_by(node, Form::Return));
@@ -151,14 +160,14 @@ void Lowering::branch(const isl::set& holds, const Action& then, const Action& o
   for (auto& [variable, now] : tracked_) {
     const auto other = after_then.find(variable);
     if (other != after_then.end() && other->second.version == now.version) continue;
-    now = {now.value.restricted(fails), now.storage, ++versions_};
+    now = {now.value.restricted(fails), now.targets, ++versions_};
   }
   for (const auto& [variable, other] : after_then) {
     const auto [now, is_new] =
-        tracked_.try_emplace(variable, Tracked{other.value.restricted(holds), other.storage, ++versions_});
+        tracked_.try_emplace(variable, Tracked{other.value.restricted(holds), other.targets, ++versions_});
     if (is_new || now->second.version == other.version) continue;
     now->second.value = now->second.value.joined(other.value.restricted(holds)).simplified(reach());
-    if (now->second.storage != other.storage) tracked_.erase(now);
+    now->second.targets = joined({{other.targets, holds}, {now->second.targets, fails}});
   }
 }
 
@@ -191,9 +200,10 @@ void Lowering::branch_on_data(const Condition& test, const Location& location, c
   --data_tests_;
   std::erase_if(tracked_, [&](const auto& entry) {
     const auto other = after_then.find(entry.first);
-    if (other == after_then.end() || other->second.storage != entry.second.storage) return true;
+    if (other == after_then.end()) return true;
     return other->second.version != entry.second.version &&
-           !integers().is_zero(other->second.value - entry.second.value);
+           !(is_same_target(other->second.targets, entry.second.targets) &&
+             integers().is_zero(other->second.value - entry.second.value));
   });
 }
 

@@ -84,10 +84,13 @@ class Lowering {
     const Declaration* variable = nullptr;  // If it is a scalar by name.
   };
 
+  // The storages that a pointer points into, each with the iterations in which it does. One alone has them all.
+  using Targets = std::map<size_t, isl::set>;
+
   struct Tracked {
     Polynomial value;
-    std::optional<size_t> storage;  // Set for a pointer, whose offset the value is.
-    size_t version = 0;             // Tells whether a branch has changed it.
+    Targets targets;     // Of a pointer, whose offset the value is.
+    size_t version = 0;  // Tells whether a branch has changed it.
   };
   using Tracking = std::map<const Declaration*, Tracked, InSourceOrder>;
 
@@ -106,9 +109,14 @@ class Lowering {
   using ClosedForm = std::function<std::optional<Polynomial>(const Polynomial&)>;
   struct Induction {
     std::map<const Declaration*, ClosedForm, InSourceOrder> forms;
+    // Of variables that trade their values: what each holds in the first iterations, after which it repeats.
+    std::map<const Declaration*, std::vector<Tracked>, InSourceOrder> rotations;
     const Declaration* counter = nullptr;
     int64_t step = 0;
   };
+
+  // The parameters that stand for values at the start of an iteration.
+  using Unknowns = std::map<const Declaration*, std::string, InSourceOrder>;
 
   // The user's counter is `base` plus the loop's own, which starts at `first`. The base is 0 if it can be.
   struct Start {
@@ -169,6 +177,7 @@ class Lowering {
   void probe(const Action& action);
   Variables carried_by(const Node& loop) const;
   Induction find_induction(const Node& loop);
+  void find_rotations(Induction& induction, const Tracking& after, const Unknowns& unknowns);
   void start_iteration(const Node& loop, const Induction& induction, const Polynomial& done);
   void verify_iteration(const Node& loop, const Induction& induction, const Polynomial& done);
   void leave_loop(const Node& loop, const Tracking& at_end, const isl::pw_multi_aff& last);
@@ -207,8 +216,7 @@ class Lowering {
   void fill_array(const Storage& storage, const std::vector<ExprPtr>& values, const Polynomial& offset,
                   const std::vector<isl::pw_aff>& subscripts);
   std::vector<Polynomial> inner_extents(const Declaration& variable);
-  void track(const Declaration& variable, const std::optional<Polynomial>& value,
-             std::optional<size_t> storage = {});
+  void track(const Declaration& variable, const std::optional<Polynomial>& value, const Targets& targets = {});
   void point(const Declaration& variable, const Pointer& target);
   void point_anew(const Declaration& variable, const Pointer& target);
   std::optional<Number> look_up(const Node& element);
@@ -224,6 +232,11 @@ class Lowering {
                          const Location& location);
 
   // lower_pointer.cpp
+  static Targets only(size_t storage) { return {{storage, tuple_space(0).universe_set()}}; }
+  static bool is_same_target(const Targets& a, const Targets& b);
+  Targets joined(const std::vector<std::pair<Targets, isl::set>>& cases);
+  std::optional<isl::set> split_for_pointers(const Node& statement);
+  void narrow_targets();
   Pointer pointer(const Node& node);
   Pointer pointer_for(const Declaration& variable, const Node& node);
   Pointer advanced(Pointer pointer, const Polynomial& steps, const Node& node) const;

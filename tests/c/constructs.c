@@ -301,3 +301,50 @@ void helpers_with_state(int n, int m, uint32_t a[n]) {
     noise();
   }
 }
+
+void swapped_buffers(int n, int m, double* a, double* b) {
+  EACH(t, m) {
+    const double edge = a[0];
+    for (int i = 1; i < n; i++) b[i] = 0.5 * (a[i - 1] + a[i]) + edge;
+    double* spare = a;
+    a = b;
+    b = spare;
+  }
+  EACH(i, n) a[i] -= 2 * b[i];
+}
+void three_buffers(int n, int m, double u[n][4], double v[n][4]) {
+  double scratch[n][4], (*past)[4] = u, (*now)[4] = v, (*next)[4] = scratch, (*spare)[4];
+  for (int t = m; t > 1; t--) {
+    EACH(i, n) EACH(j, 4) next[i][j] = 2 * now[n - 1 - i][j] - past[i][3 - j];
+    spare = past, past = now, now = next, next = spare;
+  }
+  EACH(i, n) EACH(j, 4) u[i][j] = now[i][j] + j;
+}
+void copied_back(int n, int m, double a[n]) {
+  double scratch[n], *now = a, *next = scratch;
+  EACH(t, m) {
+    EACH(i, n) next[i] = now[n - 1 - i] + i;
+    double* spare = now;
+    now = next, next = spare;
+  }
+  if (now != a) EACH(i, n) a[i] = now[i];
+}
+void swapped_halves_and_subscripts(int n, int m, double a[2 * n], double b[2][n]) {
+  double *from = a, *to = a + n;
+  int old = 0, fresh = 1;
+  EACH(t, m) {
+    EACH(i, n) to[i] += from[n - 1 - i], b[fresh][i] += b[old][i] * t;
+    double* spare = from;
+    from = to, to = spare;
+    const int other = old;
+    old = fresh, fresh = other;
+  }
+  from[0] = b[old][0];
+}
+void buffers_by_parity(int n, int m, double a[n], double b[n]) {
+  EACH(t, m) {
+    double *from = t % 2 ? b : a, *to;
+    if (t % 2) to = a; else to = b;
+    EACH(i, n) to[i] = from[n - 1 - i] + t;
+  }
+}

@@ -19,10 +19,12 @@ Outcome compile(const std::string& source, const std::string& folder, const Word
 // The program, built from the original or from its drop-in.
 class Built {
  public:
-  explicit Built(const Words& c_flags) { link(kFlags + c_flags + Words{kFolder + "program.c"}); }
+  static Built original(const Words& c_flags, const Path& source = "program.c") {
+    return Built(kFlags + c_flags + Words{kFolder / source});
+  }
 
-  Built(const Words& options, Words c_flags) {
-    REQUIRE(compile(kFolder + "program.c", folder_.path(), kFlags + options).status == 0);
+  Built(const Words& options, Words c_flags, const Path& source = "program.c") {
+    REQUIRE(compile(kFolder / source, folder_.path(), kFlags + options).status == 0);
     for (const auto& entry : std::filesystem::directory_iterator(folder_.path())) {
       if (entry.path().extension() == ".c") c_flags.push_back(entry.path());
     }
@@ -34,6 +36,8 @@ class Built {
   }
 
  private:
+  explicit Built(const Words& words) { link(words); }
+
   void link(const Words& words) const {
     compile_generated_c(words + Words{"-Wall", "-Werror", "-Wno-unknown-pragmas", "-pthread", "-lm", "-o",
                                       folder_ / "program"});
@@ -43,7 +47,7 @@ class Built {
 };
 
 TEST_CASE("a drop-in builds with no flags, and runs the original loops when its arrays overlap") {
-  const Built original({});
+  const Built original = Built::original({});
   const Built drop_in({}, {"-fsanitize=address"});
   const Outcome apart = drop_in.run(kApart);
   CHECK(apart.output == original.run(kApart).output);
@@ -53,9 +57,18 @@ TEST_CASE("a drop-in builds with no flags, and runs the original loops when its 
   CHECK(overlapping.errors == "smooth: running the original loops: its arrays overlap\n");
 }
 
+TEST_CASE("a drop-in may be called from several threads at once") {
+  const Path source = "callers.c";
+  const Words options = {"--function", "relax", "--no-fallback", "--grain", "tile", "--tile", "8", "--threads", "3"};
+  const Outcome outcome = Built(options, {"-O1", "-fsanitize=thread"}, source).run({});
+  CHECK(outcome.errors.empty());
+  CHECK(outcome.status == 0);
+  CHECK(outcome.output == Built::original({"-ffp-contract=off"}, source).run({}).output);
+}
+
 TEST_CASE("a drop-in notices that it is built with other macros") {
   const Outcome outcome = Built({}, {"-DROUNDS=3"}).run(kApart);
-  CHECK(outcome.output == Built({"-DROUNDS=3"}).run(kApart).output);
+  CHECK(outcome.output == Built::original({"-DROUNDS=3"}).run(kApart).output);
   CHECK_THAT(outcome.errors, Catch::Contains("macros"));
 }
 

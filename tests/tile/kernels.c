@@ -144,3 +144,39 @@ void red_black(int n, int m, double u[n][n]) {
         for (int j = 1 + (i + colour) % 2; j < n - 1; j += 2)
           u[i][j] = 0.25 * (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1]);
 }
+
+// Products that alternately are added and taken away, which GCC likes to fuse.
+void complex_products(int n, double a[n][n][2], double re[n][n], double im[n][n], double w[2]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      const double x = a[i][j][0], y = a[i][j][1];
+      a[i][j][0] = x * w[0] - y * w[1];
+      a[i][j][1] = y * w[0] + x * w[1];
+    }
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) {
+        re[i][j] += a[i][k][0] * a[k][j][0] - a[i][k][1] * a[k][j][1];
+        im[i][j] += a[i][k][0] * a[k][j][1] + a[i][k][1] * a[k][j][0];
+      }
+}
+
+// Its fixed extents give the context several pieces.
+void two_products(int n, int m, int p, double a[50][50], double b[50][50], double c[50][50], double d[50][50]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      for (int k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];
+  for (int i = 0; i < m; i++)
+    for (int j = 0; j < p; j++)
+      for (int k = 0; k < p; k++) d[i][j] += a[i][k] * b[k][j];
+}
+
+void swapped_grids(int n, int m, double* u, double* v) {
+  for (int t = 0; t < m; t++) {
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < n - 1; j++) v[i * n + j] = (u[(i - 1) * n + j] + u[(i + 1) * n + j] + u[i * n + j + 1]) / 3;
+    double* const spare = u;
+    u = v;
+    v = spare;
+  }
+}

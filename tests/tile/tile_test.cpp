@@ -98,7 +98,7 @@ const std::vector<std::string> kKernels = {"matmul",         "lu",           "ch
                                            "forward_solve",  "nine_points",  "delay_line",
                                            "clamped_blur",   "diagonals",    "odd_and_even_rows",
                                            "both_products",  "orbit",        "clip_and_total",
-                                           "red_black"};
+                                           "red_black", "swapped_grids"};
 
 TEST_CASE("small tiles on an odd number of threads keep every bit") {
   const std::string name = GENERATE(from_range(kKernels));
@@ -138,6 +138,26 @@ TEST_CASE("reductions get register tiles, and recurrences stripes") {
     CHECK(has_block(plan_tiles(program_of(name)), Block::Kind::Stripe));
   }
 }
+
+TEST_CASE("a context of several pieces costs no nest its register tile") {
+  CHECK(all_in<Block>(plan_tiles(program_of("two_products")).body).size() == 2);
+}
+
+#ifdef __x86_64__
+TEST_CASE("C compilers fuse no product with a sum") {
+  const TilePlan plan = plan_tiles(program_of("complex_products"));
+  REQUIRE(has_block(plan, Block::Kind::RegisterTile));
+  const TemporaryFolder folder;
+  for (const auto& [name, text] : pthread::tile_grain(plan, {})) write_file(folder / name, text);
+  for (const char* compiler : {"gcc", "clang-19"}) {
+    CAPTURE(compiler);
+    const Words words = {"-O3", "-march=haswell", "-S", "-o", "-", folder / "complex_products_run.c"};
+    const std::string assembly = run_tool_or_fail({compiler, compiler}, words).output;
+    CHECK(assembly.find("vmulpd") != std::string::npos);
+    for (const char* fused : {"vfm", "vfnm"}) CHECK(assembly.find(fused) == std::string::npos);
+  }
+}
+#endif
 
 TEST_CASE("slices run with no channel, and other nests as a pipeline") {
   for (const char* name : {"diagonals", "odd_and_even_rows", "shortest_paths"}) {
