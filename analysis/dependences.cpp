@@ -61,8 +61,7 @@ size_t common_loops(const Statement& a, const Statement& b) {
 std::vector<Dependence> find_dependences(const Program& program) {
   const std::vector<Statement>& statements = program.statements;
   std::vector<std::vector<Use>> uses;
-  for (const Statement& statement : statements)
-    uses.push_back(uses_of(statement, program.kernel.context));
+  for (const Statement& statement : statements) uses.push_back(uses_of(statement, program.kernel.context));
 
   std::vector<Dependence> found;
   const auto add_between = [&](size_t source, size_t target) {
@@ -118,7 +117,8 @@ ArrayFlow find_array_flow(const Program& program, size_t array) {
     const LastWriters found = last_writers(read, writes);
     for (const auto& [write, mapping] : found.flows) {
       if (mapping.is_empty()) continue;
-      flow.edges.push_back({{write->node, write->slot}, {read.node, read.slot}, mapping.reverse().coalesce()});
+      flow.edges.push_back(
+          {{write->node, write->slot}, {read.node, read.slot}, mapping.reverse().coalesce()});
     }
     if (!found.unwritten.is_empty()) flow.initial_reads.push_back({read.node, read.slot});
   }
@@ -128,8 +128,10 @@ ArrayFlow find_array_flow(const Program& program, size_t array) {
 
   const isl::set elements = elements_of(program.kernel.arrays[array]).intersect_params(context);
   const std::vector<int> at_the_end(rank_of(elements) + 1, INT_MAX);
-  for (const auto& [write, mapping] : last_writers({0, 0, elements.identity(), {}, &at_the_end, 0}, writes).flows) {
-    if (!mapping.is_empty()) flow.last_writes.push_back({{write->node, write->slot}, mapping.range().coalesce()});
+  for (const auto& [write, mapping] :
+       last_writers({0, 0, elements.identity(), {}, &at_the_end, 0}, writes).flows) {
+    if (!mapping.is_empty())
+      flow.last_writes.push_back({{write->node, write->slot}, mapping.range().coalesce()});
   }
   return flow;
 }

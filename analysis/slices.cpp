@@ -90,8 +90,8 @@ int long_sides(const isl::set& set) {
 
 // Merges the firings of one piece of the links into those that it leads to. False if no piece allows that.
 bool contract(FiringGraph& graph) {
-  // The largest go first, or a row might be worn down a firing at a time. Pieces that lead straight out of their
-  // domain need no closure.
+  // The largest go first, or a row might be worn down a firing at a time. Pieces that lead straight out of
+  // their domain need no closure.
   std::multimap<std::pair<int, bool>, isl::map> pieces;
   graph.links.foreach_basic_map([&](const isl::basic_map& piece) {
     const isl::set sources = piece.domain();

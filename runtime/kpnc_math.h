@@ -160,17 +160,17 @@ KPNC_FLOAT(f64, double, , 0x1.fffffffffffffp-2)
     return (T)(a < highest ? a : highest);                                                                   \
   }
 
-#define KPNC_SIGNED(S, T, U, LOWEST, HIGHEST)                                                            \
-  KPNC_INTEGER(S, T, U, LOWEST, HIGHEST)                                                                 \
+#define KPNC_SIGNED(S, T, U, LOWEST, HIGHEST)                                                             \
+  KPNC_INTEGER(S, T, U, LOWEST, HIGHEST)                                                                  \
   KPNC_FUNCTION T kpnc_abs_##S(T a) { return (T)(sizeof a < 8 ? (U)llabs(a) : a < 0 ? 0 - (U)a : (U)a); } \
-  KPNC_FUNCTION T kpnc_div_##S(T a, T b) { return (T)(b == 0 ? 0 : b == -1 ? kpnc_neg_##S(a) : a / b); } \
-  KPNC_FUNCTION T kpnc_rem_##S(T a, T b) { return (T)(b == 0 || b == -1 ? 0 : a % b); }                  \
-  KPNC_FUNCTION T kpnc_div_sat_##S(T a, T b) {                                                           \
-    if (b == 0) return a > 0 ? (HIGHEST) : a < 0 ? (LOWEST) : 0;                                         \
-    const U dividend = a < 0 ? 0 - (U)a : (U)a;                                                          \
-    const U divisor = b < 0 ? 0 - (U)b : (U)b;                                                           \
-    const U quotient = (dividend + divisor / 2) / divisor;                                               \
-    return (T)((a < 0) != (b < 0) ? 0 - quotient : quotient < (U)(HIGHEST) ? quotient : (U)(HIGHEST));   \
+  KPNC_FUNCTION T kpnc_div_##S(T a, T b) { return (T)(b == 0 ? 0 : b == -1 ? kpnc_neg_##S(a) : a / b); }  \
+  KPNC_FUNCTION T kpnc_rem_##S(T a, T b) { return (T)(b == 0 || b == -1 ? 0 : a % b); }                   \
+  KPNC_FUNCTION T kpnc_div_sat_##S(T a, T b) {                                                            \
+    if (b == 0) return a > 0 ? (HIGHEST) : a < 0 ? (LOWEST) : 0;                                          \
+    const U dividend = a < 0 ? 0 - (U)a : (U)a;                                                           \
+    const U divisor = b < 0 ? 0 - (U)b : (U)b;                                                            \
+    const U quotient = (dividend + divisor / 2) / divisor;                                                \
+    return (T)((a < 0) != (b < 0) ? 0 - quotient : quotient < (U)(HIGHEST) ? quotient : (U)(HIGHEST));    \
   }
 
 #define KPNC_UNSIGNED(S, T, U, HIGHEST)                                                             \

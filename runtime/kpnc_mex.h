@@ -107,7 +107,8 @@ static inline mxArray* kpnc_mex_builtin(int count, mxArray** words) {
 static inline mxArray* kpnc_mex_octave_zeros(const char* class_name, int rank, const int64_t* extents) {
   mxArray* const shape = mxCreateDoubleMatrix(1, (mwSize)rank, mxREAL);
   for (int at = 0; at < rank; ++at) mxGetPr(shape)[at] = (double)extents[at];
-  if (strcmp(class_name, "logical") == 0) return kpnc_mex_builtin(2, (mxArray*[]){mxCreateString("false"), shape});
+  if (strcmp(class_name, "logical") == 0)
+    return kpnc_mex_builtin(2, (mxArray*[]){mxCreateString("false"), shape});
   return kpnc_mex_builtin(3, (mxArray*[]){mxCreateString("zeros"), shape, mxCreateString(class_name)});
 }
 

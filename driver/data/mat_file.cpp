@@ -113,10 +113,10 @@ void write_variable(mat_t* file, const DataArray& array) {
   const bool is_complex = array.imaginary && !array.elements.empty();
   const int flags = MAT_F_DONT_COPY_DATA | (is_complex ? MAT_F_COMPLEX : 0) |
                     (array.type == Kind::Bool ? MAT_F_LOGICAL : 0);
-  const MatVariable variable(
-      KPNC_MAT(VarCreate)(array.name.c_str(), array.is_text ? MAT_C_CHAR : known.name, known.storage,
-                    static_cast<int>(extents.size()), extents.data(), is_complex ? &parts : parts.Re, flags),
-      KPNC_MAT(VarFree));
+  const MatVariable variable(KPNC_MAT(VarCreate)(array.name.c_str(), array.is_text ? MAT_C_CHAR : known.name,
+                                                 known.storage, static_cast<int>(extents.size()),
+                                                 extents.data(), is_complex ? &parts : parts.Re, flags),
+                             KPNC_MAT(VarFree));
   if (!variable || KPNC_MAT(VarWrite)(file, variable.get(), MAT_COMPRESSION_NONE) != 0) {
     throw FormatError("matio cannot store " + array.name);
   }
@@ -151,8 +151,9 @@ void write_mat(const std::string& path, std::span<const DataArray> arrays) {
   });
   listen_to_matio();
   // The usual header holds the date, and the same results should make the same file.
-  MatFile file(is_huge ? KPNC_MAT(CreateVer)(path.c_str(), nullptr, MAT_FT_MAT73)
-                       : KPNC_MAT(CreateVer)(path.c_str(), "MATLAB 5.0 MAT-file, written by kpnc", MAT_FT_MAT5),
+  MatFile file(is_huge
+                   ? KPNC_MAT(CreateVer)(path.c_str(), nullptr, MAT_FT_MAT73)
+                   : KPNC_MAT(CreateVer)(path.c_str(), "MATLAB 5.0 MAT-file, written by kpnc", MAT_FT_MAT5),
                KPNC_MAT(Close));
   if (!file) throw FormatError("matio cannot create it");
   for (const DataArray& array : arrays) write_variable(file.get(), array);

@@ -74,7 +74,9 @@ auto cyclic_form(const Cycle& cycle) {
 // The iterations that have so many before them, modulo the period. `done` is affine.
 isl::set at_turn(const Polynomial& done, size_t turn, size_t period) {
   const size_t rank = done.rank();
-  return done.affine(rank)->mod(static_cast<long>(period)).eq_set(constant_on(rank, static_cast<int64_t>(turn)));
+  return done.affine(rank)
+      ->mod(static_cast<long>(period))
+      .eq_set(constant_on(rank, static_cast<int64_t>(turn)));
 }
 
 // For a variable that ends each iteration as `next`, in which `parameter` stands for the counter.
@@ -213,7 +215,9 @@ void Lowering::find_rotations(Induction& induction, const Tracking& after, const
         const Polynomial one = turns[at].value.restricted(at_turn(done, at, turns.size()));
         value = value ? value->joined(one) : one;
       }
-      const auto is_first = [&](const Tracked& turn) { return (turn.value - turns[0].value).constant() == 0; };
+      const auto is_first = [&](const Tracked& turn) {
+        return (turn.value - turns[0].value).constant() == 0;
+      };
       return value && std::all_of(turns.begin(), turns.end(), is_first) ? turns[0].value : value;
     };
   }
@@ -227,7 +231,8 @@ void Lowering::start_iteration(const Node& loop, const Induction& induction, con
         variable->type.element->bits() < 32)
       value = integers().convert(*variable->type.element, Kind::I64, *value);
     Targets targets = value ? tracked_.at(variable).targets : Targets{};
-    if (const auto rotation = induction.rotations.find(variable); value && rotation != induction.rotations.end()) {
+    if (const auto rotation = induction.rotations.find(variable);
+        value && rotation != induction.rotations.end()) {
       std::vector<std::pair<Targets, isl::set>> cases;
       for (const Tracked& turn : rotation->second)
         cases.emplace_back(turn.targets, at_turn(done, cases.size(), rotation->second.size()));

@@ -153,7 +153,8 @@ void Lowering::fill_array(const Storage& storage, const std::vector<ExprPtr>& va
           LoopOrigin::WholeArray);
 }
 
-void Lowering::track(const Declaration& variable, const std::optional<Polynomial>& value, const Targets& targets) {
+void Lowering::track(const Declaration& variable, const std::optional<Polynomial>& value,
+                     const Targets& targets) {
   const bool matters = !targets.empty() || variable.offset == kTemporary ||
                        (usage_.control.contains(&variable) && !usage_.pointed_to.contains(&variable));
   if (value && matters) {

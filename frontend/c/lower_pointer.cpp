@@ -15,7 +15,8 @@ bool Lowering::is_same_target(const Targets& a, const Targets& b) {
 // From the targets in each of some disjoint sets of iterations.
 Lowering::Targets Lowering::joined(const std::vector<std::pair<Targets, isl::set>>& cases) {
   const Targets& first = cases[0].first;
-  if (std::all_of(cases.begin(), cases.end(), [&](const auto& one) { return is_same_target(one.first, first); }))
+  if (std::all_of(cases.begin(), cases.end(),
+                  [&](const auto& one) { return is_same_target(one.first, first); }))
     return first;
   Targets all;
   for (const auto& [targets, where] : cases) {
@@ -35,7 +36,8 @@ void Lowering::narrow_targets() {
   }
 }
 
-// Some of the iterations, if the statement has a pointer into one array in those and into another in the rest.
+// Some of the iterations, if the statement has a pointer into one array in those and into another in the
+// rest.
 std::optional<isl::set> Lowering::split_for_pointers(const Node& statement) {
   for (const auto& [variable, now] : tracked_) {
     if (now.targets.size() < 2 || !mentioned_in(statement).contains(variable)) continue;
@@ -185,9 +187,12 @@ Lowering::Condition Lowering::is_not_null(const Node& node) {
 Lowering::Number Lowering::distance(const Node& node) {
   const Pointer left = pointer(node[0]);
   const Pointer right = pointer(node[1]);
-  const auto is_own = [&](const Pointer& one) { return !builder_.kernel().arrays[storages_[one.storage].array].is_input; };
+  const auto is_own = [&](const Pointer& one) {
+    return !builder_.kernel().arrays[storages_[one.storage].array].is_input;
+  };
   // No other pointer equals one into an array that the kernel has made.
-  if (left.storage != right.storage && (node.op == Op::Eq || node.op == Op::Ne) && (is_own(left) || is_own(right)))
+  if (left.storage != right.storage && (node.op == Op::Eq || node.op == Op::Ne) &&
+      (is_own(left) || is_own(right)))
     return number(Kind::I64, Polynomial(1));
   if (left.storage != right.storage || (node.op == Op::Sub && !left.extents.empty()))
     throw UserError(node.location, "these pointers do not point to elements of one array",

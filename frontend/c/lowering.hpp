@@ -84,7 +84,8 @@ class Lowering {
     const Declaration* variable = nullptr;  // If it is a scalar by name.
   };
 
-  // The storages that a pointer points into, each with the iterations in which it does. One alone has them all.
+  // The storages that a pointer points into, each with the iterations in which it does. One alone has them
+  // all.
   using Targets = std::map<size_t, isl::set>;
 
   struct Tracked {
@@ -216,7 +217,8 @@ class Lowering {
   void fill_array(const Storage& storage, const std::vector<ExprPtr>& values, const Polynomial& offset,
                   const std::vector<isl::pw_aff>& subscripts);
   std::vector<Polynomial> inner_extents(const Declaration& variable);
-  void track(const Declaration& variable, const std::optional<Polynomial>& value, const Targets& targets = {});
+  void track(const Declaration& variable, const std::optional<Polynomial>& value,
+             const Targets& targets = {});
   void point(const Declaration& variable, const Pointer& target);
   void point_anew(const Declaration& variable, const Pointer& target);
   std::optional<Number> look_up(const Node& element);

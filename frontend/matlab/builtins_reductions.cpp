@@ -275,8 +275,8 @@ Values sort(Call& call) {
   const size_t dimension = call.dimension_or_first(1, value);
   const Index length = value.extent(dimension);
   if (length.is(1)) return {value, Tensor(Scalar::number(1), value.shape)};
-  if (const auto constants = value.vector_dimension() == dimension ? value.constants(kLargestSortingNetwork)
-                                                                   : std::nullopt) {
+  if (const auto constants =
+          value.vector_dimension() == dimension ? value.constants(kLargestSortingNetwork) : std::nullopt) {
     return sorted_constants(value, *constants, descends);
   }
   std::vector<Storage> sorted = {target.allocate("sorted", target.layout_for(value.kind, value.shape))};

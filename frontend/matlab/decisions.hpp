@@ -29,7 +29,7 @@ struct Decisions {
   bool affine_tables = false;
   std::set<const Command*> unrolled;
   bool is_too_long_to_unroll = false;
-  bool is_one_firing = false;  // The whole kernel.
+  bool is_one_firing = false;                // The whole kernel.
   std::map<std::string, Layout> persistent;  // Of each persistent variable that has been met.
 };
 

@@ -117,7 +117,8 @@ void LoopLowering::run_range(const Progression& range) {
     return;
   }
   Decisions& decisions = lowering_.session_.decisions;
-  if (!decisions.unrolled.contains(&loop_) || !target_.is_program() || !count.constant()) return iterate(simple);
+  if (!decisions.unrolled.contains(&loop_) || !target_.is_program() || !count.constant())
+    return iterate(simple);
   if (*count.constant() > kMostUnrolledIterations) {
     decisions.is_too_long_to_unroll = true;
     return iterate(simple);

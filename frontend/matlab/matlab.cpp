@@ -143,9 +143,10 @@ class KernelLowering {
     const Values results =
         fire(session_, {&routine_, &session_.sources.kernel()}, arguments, routine_.results.size());
     for (size_t at = 0; at < results.size(); ++at) scope.assign(routine_.results[at], results[at]);
-    session_.note(routine_.location,
-                  fmt::format("{} is static but not affine, and too long to unroll, so it is one firing on one thread",
-                              routine_.name));
+    session_.note(
+        routine_.location,
+        fmt::format("{} is static but not affine, and too long to unroll, so it is one firing on one thread",
+                    routine_.name));
   }
 
   Index symbol(const std::string& name, const std::optional<int64_t>& least) {

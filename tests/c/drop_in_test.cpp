@@ -59,7 +59,8 @@ TEST_CASE("a drop-in builds with no flags, and runs the original loops when its 
 
 TEST_CASE("a drop-in may be called from several threads at once") {
   const Path source = "callers.c";
-  const Words options = {"--function", "relax", "--no-fallback", "--grain", "tile", "--tile", "8", "--threads", "3"};
+  const Words options = {"--function", "relax", "--no-fallback", "--grain", "tile",
+                         "--tile",     "8",     "--threads",     "3"};
   const Outcome outcome = Built(options, {"-O1", "-fsanitize=thread"}, source).run({});
   CHECK(outcome.errors.empty());
   CHECK(outcome.status == 0);

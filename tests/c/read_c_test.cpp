@@ -104,7 +104,8 @@ TEST_CASE("what is not static is refused at its line") {
       {"a[0] = other(a[0]);", "3: other has no body here"},
       {"k(n, m, a, b);", "3: recursion, through k, is not supported"},
       {"double t[2], *p = a;\n if (b[0]) p = t;\n *p = 1;", "5: where p points is not affine"},
-      {"double t[9], *p = a, *q = t;\n for (int i = 0; i < n; i++) {\n p[0] = 1;\n if (i % 3) { double *r = p; p = q; q = r; } }",
+      {"double t[9], *p = a, *q = t;\n for (int i = 0; i < n; i++) {\n p[0] = 1;\n if (i % 3) { double *r = "
+       "p; p = q; q = r; } }",
        "5: where p points is not affine"},
       {"*(int *)a = 1;", "3: this cast changes what the pointer points to"},
       {"struct { int x; } s;", "3: s has a type that is not supported"},

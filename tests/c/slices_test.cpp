@@ -30,7 +30,8 @@ TEST_CASE("slices are counted exactly, at any size") {
       {"FOR(i, 0) FOR(j, 0) { double s = 0; FOR(k, 0) s += a[i][k] * a[k][j]; b[i][j] = s; }", n * n},
       {"FOR(t, 0) FOR(i, 1) FOR(j, 1) a[i][j] += a[i - 1][j] + a[i][j - 1];", 1},
       // A window, whose borders are left over once its inside has merged.
-      {"FOR(i, 0) FOR(j, 0) b[i][j] *= 2; FOR(i, 2) FOR(j, 2) a[i][j] = b[i][j] + b[i - 1][j] + b[i - 2][j] + "
+      {"FOR(i, 0) FOR(j, 0) b[i][j] *= 2; FOR(i, 2) FOR(j, 2) a[i][j] = b[i][j] + b[i - 1][j] + b[i - 2][j] "
+       "+ "
        "b[i][j - 1] + b[i][j - 2] + b[i - 1][j - 2] + b[i - 2][j - 1] + b[i - 2][j - 2];",
        1},
       // A copy passes a dependence on, but sharing an argument or a constant is none.

@@ -116,7 +116,8 @@ TEST_CASE("what is not static is refused at its line, with the value that causes
         "4: the size of 'y' depends on the data in 'x'");
   CHECK(fault_in("for y = 1:8\nif x(y) > 4, break; end\nend") ==
         "3: whether the loop ends here depends on the data in 'x'");
-  CHECK(fault_in("y = kernel(x, A, u, s, n);") == "2: kernel calls itself, and recursion is static only on arrays of fixed sizes that shrink");
+  CHECK(fault_in("y = kernel(x, A, u, s, n);") ==
+        "2: kernel calls itself, and recursion is static only on arrays of fixed sizes that shrink");
   CHECK(fault_in("y = x{1};").starts_with("2: 'x' is used as a cell array"));
   CHECK(fault_in("y = rand(3);") == "2: rand gives other numbers in each run");
   CHECK(fault_in("if x(1) > 2, v = u(1); else, v = 0; end\ny = v - 1;")

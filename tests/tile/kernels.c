@@ -162,7 +162,8 @@ void complex_products(int n, double a[n][n][2], double re[n][n], double im[n][n]
 }
 
 // Its fixed extents give the context several pieces.
-void two_products(int n, int m, int p, double a[50][50], double b[50][50], double c[50][50], double d[50][50]) {
+void two_products(int n, int m, int p, double a[50][50], double b[50][50], double c[50][50],
+                  double d[50][50]) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < m; j++)
       for (int k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];
@@ -174,7 +175,8 @@ void two_products(int n, int m, int p, double a[50][50], double b[50][50], doubl
 void swapped_grids(int n, int m, double* u, double* v) {
   for (int t = 0; t < m; t++) {
     for (int i = 1; i < n - 1; i++)
-      for (int j = 1; j < n - 1; j++) v[i * n + j] = (u[(i - 1) * n + j] + u[(i + 1) * n + j] + u[i * n + j + 1]) / 3;
+      for (int j = 1; j < n - 1; j++)
+        v[i * n + j] = (u[(i - 1) * n + j] + u[(i + 1) * n + j] + u[i * n + j + 1]) / 3;
     double* const spare = u;
     u = v;
     v = spare;

@@ -98,7 +98,7 @@ const std::vector<std::string> kKernels = {"matmul",         "lu",           "ch
                                            "forward_solve",  "nine_points",  "delay_line",
                                            "clamped_blur",   "diagonals",    "odd_and_even_rows",
                                            "both_products",  "orbit",        "clip_and_total",
-                                           "red_black", "swapped_grids"};
+                                           "red_black",      "swapped_grids"};
 
 TEST_CASE("small tiles on an odd number of threads keep every bit") {
   const std::string name = GENERATE(from_range(kKernels));
