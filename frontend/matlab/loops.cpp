@@ -126,8 +126,15 @@ void LoopLowering::run_range(const Progression& range) {
   lowering_.session_.note(
       location_,
       fmt::format("the loop at line {} is unrolled, since it is static but not affine", location_.line));
-  for (int64_t at = 0; at < *count.constant() && goes_on().constant() != false; ++at)
+  ProgramTarget& program = lowering_.session_.program;
+  const size_t before = program.statement_count();
+  for (int64_t at = 0; at < *count.constant() && goes_on().constant() != false; ++at) {
     run_iteration(simple.first + at * simple.step);
+    // Reaching the limit takes long. Later iterations may be shorter, so half the present pace is assumed.
+    if (at == 0 || !loop_.stop_flags.empty()) continue;
+    const size_t pace = (program.statement_count() - before) / static_cast<size_t>(at + 1);
+    program.check_statement_count(pace * static_cast<size_t>(*count.constant()) / 2);
+  }
 }
 
 // "while k <= n ... k = k + 1" runs over a range.

@@ -184,7 +184,11 @@ void ProgramTarget::store(const std::vector<Write>& writes, const std::vector<Ex
   for (size_t at = 0; at < assignments.size(); ++at) assignments[at].value = roots[calls.size() + at];
   roots.resize(calls.size());
   state_.builder.emit(assignments, roots, here);
-  if (++state_.statements > kMostStatements) {
+  check_statement_count(++state_.statements);
+}
+
+void ProgramTarget::check_statement_count(size_t count) {
+  if (count > kMostStatements) {
     decisions_.is_too_long_to_unroll = true;
     throw NotStatic(here,
                     fmt::format("unrolling makes more than {} statements of this kernel", kMostStatements),

@@ -48,6 +48,10 @@ class ProgramTarget : public Target, public Space {
   // Functions that have been lowered, by their signature.
   std::map<std::string, std::shared_ptr<const Firing>>& firings() { return state_.firings; }
 
+  size_t statement_count() const { return state_.statements; }
+  // Throws NotStatic if unrolling is not to make so many.
+  void check_statement_count(size_t count);
+
   Program finish() &&;
 
  private:
