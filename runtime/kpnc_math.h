@@ -13,6 +13,7 @@
 #pragma STDC FP_CONTRACT OFF
 #elif defined(__GNUC__)
 #pragma GCC optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", "vect-cost-model=dynamic")
+#pragma GCC optimize("align-loops=64")  // A short loop across two cache lines can take a quarter longer.
 #endif
 
 #include <math.h>
