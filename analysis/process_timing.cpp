@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "analysis/graph.hpp"
+#include "model/custom_operator.hpp"
 
 namespace kpnc {
 namespace {
@@ -16,12 +17,20 @@ namespace {
 using Ready = std::optional<int64_t>;
 using LeafReady = std::function<Ready(const Expr&)>;
 
+// A library gives its operators' cycles, but not their delays.
+enum class Measure : uint8_t { Cycles, Delays };
+
 class PathTimer {
  public:
   // `unnamed` is for the operations that `latencies` lacks, and as Op::Call for linked functions.
-  PathTimer(const Kernel& kernel, const Latencies& latencies, std::function<int64_t(Op)> unnamed)
+  PathTimer(const Kernel& kernel, Measure measure, const Latencies& latencies,
+            std::function<int64_t(Op)> unnamed)
       : latencies_(latencies), unnamed_(std::move(unnamed)) {
     for (const Function& function : kernel.functions) {
+      if (function.custom && measure == Measure::Cycles) {
+        functions_.push_back(function.custom->latency);
+        continue;
+      }
       std::vector<Ready> variables(function.variables.size(), 0);
       run(function.body, 0, variables);
       const Ready longest = function.is_linked  ? unnamed_(Op::Call)
@@ -172,12 +181,14 @@ OperationDelays operation_delays(const Kernel& kernel, const Latencies& delays) 
     if (op == Op::Sub || op == Op::SubSat) return adder;
     return op == Op::Convert || op == Op::Saturate ? converter : 1;
   };
-  return [timer = PathTimer(kernel, delays, unnamed)](const Expr& node) { return timer.latency_of(node); };
+  return [timer = PathTimer(kernel, Measure::Delays, delays, unnamed)](const Expr& node) {
+    return timer.latency_of(node);
+  };
 }
 
 std::vector<ProcessTiming> time_processes(const Network& network, const Latencies& latencies) {
   check_latencies(network.kernel, latencies);
-  const PathTimer timer(network.kernel, latencies, [](Op) { return 0; });
+  const PathTimer timer(network.kernel, Measure::Cycles, latencies, [](Op) { return 0; });
   std::vector<ProcessTiming> timings;
   for (size_t at = 0; at < network.processes.size(); ++at)
     timings.push_back(time_process(network, at, timer));

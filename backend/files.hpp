@@ -10,7 +10,7 @@ namespace kpnc {
 // Contents, by path relative to the output folder.
 using GeneratedFiles = std::map<std::string, std::string>;
 
-// A file of runtime/ or hw/, by its path in the repository, such as "runtime/kpnc_math.h".
+// A file of runtime/, hw/ or operators/, by its path in the repository, such as "runtime/kpnc_math.h".
 std::string_view embedded_file(std::string_view path);
 
 // Adds that file under the last part of its path.

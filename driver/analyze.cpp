@@ -24,6 +24,7 @@ std::vector<ReportSection> sections_of(Compilation& compilation) {
   if (compilation.is_network_file()) return sections;
   sections = deadline_sections(compilation.network());
   if (const auto count = count_slices(compilation.dataflow())) sections.push_back(slices_section(*count));
+  if (const auto& cover = compilation.network().operator_cover) sections.push_back(operator_section(*cover));
   sections.push_back(grain_section(compilation));
   return sections;
 }

@@ -113,6 +113,9 @@ void add_timing_options(CLI::App& app, Options& options) {
   app.add_option("--stripe", options.network.stripe, "Iterations that a firing runs side by side")
       ->type_name("FACTOR")
       ->check(CLI::Range(int64_t{1}, kMostLanes));
+  app.add_option("--operators", options.operators,
+                 "A library of custom operators, or the built-in one for DSP blocks")
+      ->type_name("FILE.m|dsp");
   app.add_flag("--rtl-channels", options.has_rtl_channels,
                "Puts the Verilated channel hardware in the SystemC model");
 }

@@ -7,6 +7,7 @@
 #include "analysis/dataflow.hpp"
 #include "driver/data/data_files.hpp"
 #include "driver/grain.hpp"
+#include "driver/operators.hpp"
 #include "frontend/matlab/matlab.hpp"
 #include "frontend/sadg/read_network.hpp"
 
@@ -91,6 +92,7 @@ const Prdg& Compilation::dataflow() {
   }
   if (!program_) program_ = read_program();
   check_named_arguments(options_, program_->kernel);
+  if (!options_.operators.empty()) read_operator_library(options_, program_->kernel);
   dataflow_ = find_dataflow(*program_);
   program_->kernel.context = dataflow_->kernel.context;
   program_->kernel.notes = dataflow_->kernel.notes;

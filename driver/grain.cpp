@@ -8,7 +8,8 @@ namespace {
 Grain named_grain(Compilation& compilation) {
   const Options& options = compilation.options();
   if (options.network.is_plain || compilation.is_network_file()) return Grain::Statement;
-  return options.grain == Grain::Auto && options.network.deadline ? Grain::Statement : options.grain;
+  const bool needs_network = options.network.deadline || !options.operators.empty();
+  return options.grain == Grain::Auto && needs_network ? Grain::Statement : options.grain;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "backend/tile/tile_grain.hpp"
 #include "driver/c_program.hpp"
 #include "driver/grain.hpp"
+#include "driver/operators.hpp"
 
 namespace kpnc {
 
@@ -10,6 +11,7 @@ GeneratedFiles generate_pthread(Compilation& compilation) {
   if (chosen_grain(compilation) == Grain::Tile)
     return pthread::tile_grain(compilation.tile_plan(), code_options(compilation));
   const Network& network = compilation.network();
+  check_operators(compilation, Dialect::C);
   // Around a cycle, tokens come a few at a time, which would keep two threads waiting for each other.
   const Components cycles = strong_components(network.processes.size(), arcs_of(network.channels));
   return pthread::statement_grain(network, cycles.of_vertex, code_options(compilation));

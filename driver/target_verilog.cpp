@@ -7,6 +7,7 @@
 #include "backend/verilog/verilog.hpp"
 #include "driver/data/binding.hpp"
 #include "driver/hardware.hpp"
+#include "driver/operators.hpp"
 #include "driver/synthesis.hpp"
 #include "driver/target.hpp"
 #include "driver/test_bench.hpp"
@@ -64,6 +65,7 @@ Circuit circuit_of(Compilation& compilation, const ParameterValues& sizes) {
   compilation.program();  // A network from a file does not say what its processes compute.
   const Options& options = compilation.options();
   Circuit circuit = build_circuit(compilation.network(), circuit_options(options, sizes));
+  check_operators(compilation, circuit);
   const auto slowest = std::ranges::max_element(circuit.processes, {}, &ProcessPart::longest_delay);
   // The estimate is rough, so a near miss is not worth a note.
   constexpr double kMargin = 1.1;

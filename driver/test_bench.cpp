@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "driver/data/binding.hpp"
+#include "driver/operators.hpp"
 #include "model/loop_nest.hpp"
 
 namespace kpnc {
@@ -68,6 +69,7 @@ RunResult read_record(const Network& network, const std::string& record) {
 
 bench::Setup bench_setup(Compilation& compilation, const ParameterValues& sizes) {
   const Options& options = compilation.options();
+  check_operators(compilation, Dialect::Cxx);
   bench::Setup setup{sizes, compilation.linked().opaque_sizes(), options.clock_mhz};
   for (const std::string& file : options.links)
     setup.linked_sources.push_back(std::filesystem::absolute(file));

@@ -7,6 +7,7 @@
 #include "driver/data/compare.hpp"
 #include "driver/errors.hpp"
 #include "driver/octave.hpp"
+#include "driver/operators.hpp"
 #include "driver/target.hpp"
 
 namespace kpnc {
@@ -84,6 +85,10 @@ int verify_command(const Options& options) {
       const auto found = first_difference(kernel, want, observe(target, compilation, inputs));
       fmt::print("{}: {}\n", target.name, found ? "DIFFERS: " + *found : "same as the reference");
       if (found) status = kUsersFault;
+      if (found) fmt::print("{}", suspect_operators(compilation, target.name));
+    } catch (const WrongOperator& error) {
+      fmt::print("{}: DIFFERS:\n{}", target.name, error.what());
+      status = kUsersFault;
     } catch (const UserError& error) {
       // Without --target, one that cannot take this kernel, or lacks its tools, does not hold up the others.
       if (is_named || target.name == "pthread") throw;

@@ -51,6 +51,15 @@ std::vector<bool> live_cells(const Module& module) {
   return is_live;
 }
 
+std::vector<Net> custom_cells(const Module& module) {
+  std::vector<Net> nets;
+  const std::vector<bool> is_live = live_cells(module);
+  for (Net net = 0; net < module.cells.size(); ++net) {
+    if (is_live[net] && module.cells[net].unit && module.cells[net].unit->custom) nets.push_back(net);
+  }
+  return nets;
+}
+
 std::vector<std::string> submodules_of(const Module& module) {
   std::set<std::string> names;
   for (const Instance& instance : module.instances) names.insert(instance.module);

@@ -74,13 +74,18 @@ struct Parameter {
   bool operator==(const Parameter&) const = default;
 };
 
-// A pipelined module of hw/ with the ports clk, enable, a, perhaps b, and result.
+struct CustomOperator;
+
+// A pipelined module of hw/ with the ports clk, enable, a, perhaps b, and result. Or a custom operator's,
+// with a port for each argument and result: then each result is a cell, whose `amount` says which.
 struct Operator {
   std::string module;
   std::vector<Parameter> parameters;
   int operand_bits = 0;
   int latency = 0;
   double delay = 0;  // Of one of its stages, in nanoseconds.
+  std::shared_ptr<const CustomOperator> custom;
+  std::vector<int> port_bits;  // Of a custom one: its arguments', then its results'.
   bool operator==(const Operator&) const = default;
 };
 
@@ -137,6 +142,9 @@ std::string distinct_identifier(std::string_view text, size_t number);
 
 // For each cell, whether it can affect an output or an instance.
 std::vector<bool> live_cells(const Module& module);
+
+// The live cells that are results of custom operators.
+std::vector<Net> custom_cells(const Module& module);
 
 // The modules that this one instantiates, sorted.
 std::vector<std::string> submodules_of(const Module& module);

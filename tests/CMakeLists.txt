@@ -30,6 +30,7 @@ add_dependencies(test_driver kpnc)
 kpnc_add_tests(network kpnc_frontend kpnc_transform)
 kpnc_add_tests(hardware kpnc_driver)
 include(hardware/proofs.cmake)
+kpnc_add_tests(operators kpnc_driver)
 kpnc_add_tests(random kpnc_driver)
 
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../README.md ../docs/*.md)

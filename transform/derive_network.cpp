@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "analysis/reason.hpp"
@@ -20,6 +21,7 @@
 #include "transform/network/stripe_network.hpp"
 #include "transform/network/taps.hpp"
 #include "transform/network/tidy.hpp"
+#include "transform/operators/map_operators.hpp"
 
 namespace kpnc {
 namespace {
@@ -79,8 +81,24 @@ void optimise(Prdg& graph, const NetworkOptions& options, Network& network) {
   reuse_tokens(graph);
 }
 
+// After merging, which makes the blocks. Before retiming and striping, which count and copy what is emitted.
+void use_operators(Prdg& graph, const NetworkOptions& options, Network& network) {
+  if (options.operators)
+    network.operator_cover = std::make_shared<OperatorCover>(map_operators(graph, *options.operators));
+}
+
+// --delay may name an operator that matches nothing.
+NetworkOptions without_idle_delays(NetworkOptions options, const OperatorLibrary& library,
+                                   const Kernel& kernel) {
+  for (const OperatorPtr& custom : library.operators) {
+    if (std::ranges::count(kernel.functions, custom->name, &Function::name) == 0)
+      options.delays.erase(custom->name);
+  }
+  return options;
+}
+
 // The same for nests that are timed. Each keeps its own iterations, so no border or tap joins it.
-DeadlinePlan optimise_for_time(Prdg& graph, const NetworkOptions& options, Network& network) {
+DeadlinePlan optimise_for_time(Prdg& graph, NetworkOptions options, Network& network) {
   if (!options.is_plain) remove_needless_work(graph, network);
   run_pass(graph, "merging", merge_whole_bodies);
   if (options.is_plain) {
@@ -89,6 +107,8 @@ DeadlinePlan optimise_for_time(Prdg& graph, const NetworkOptions& options, Netwo
     run_pass(graph, "simplifying channels", densify_intricate_edges);
     choose_orders(graph, options);
   }
+  use_operators(graph, options, network);
+  if (options.operators) options = without_idle_delays(options, *options.operators, graph.kernel);
   const TimedNests nests = plan_deadline(graph, options);
   verify(graph, "retiming");
 
@@ -106,6 +126,30 @@ DeadlinePlan optimise_for_time(Prdg& graph, const NetworkOptions& options, Netwo
   const std::optional<DeadlinePlan> plan = stripe_as_planned(graph, nests, options);
   ensure(plan.has_value(), "the emitted nests meet the deadline");
   return *plan;
+}
+
+// Retiming cannot cut through an operator, so a deadline may need the plain operations.
+DeadlinePlan meet_deadline(Prdg& graph, const NetworkOptions& options, Network& network) {
+  if (!options.operators || !options.deadline) return optimise_for_time(graph, options, network);
+  const Prdg start = graph;
+  NetworkOptions plain = without_idle_delays(options, *options.operators, graph.kernel);
+  plain.operators = nullptr;
+  try {
+    return optimise_for_time(graph, options, network);
+  } catch (const UserError& with_operators) {
+    graph = start;
+    network = {};
+    graph.kernel.notes.push_back({graph.kernel.location,
+                                  "the custom operators are left out: retiming cannot cut them, and with "
+                                  "them the deadline is missed"});
+    try {
+      return optimise_for_time(graph, plain, network);
+    } catch (const UserError&) {
+      // An operator without a delay of its own is no faster than its operations.
+      if (plain.delays == options.delays) throw;
+      throw UserError(with_operators);
+    }
+  }
 }
 
 std::vector<Channel> classified_channels(const Prdg& graph, Classifier classifier) {
@@ -136,11 +180,14 @@ Network derive_network(const Prdg& dataflow, const NetworkOptions& options) {
   Prdg graph = dataflow;
   Network network;
   if (options.deadline || !options.delays.empty()) {
-    network.deadline_plan = std::make_shared<DeadlinePlan>(optimise_for_time(graph, options, network));
-  } else if (options.is_plain) {
-    pin_stream_orders(graph, options.orders);
+    network.deadline_plan = std::make_shared<DeadlinePlan>(meet_deadline(graph, options, network));
   } else {
-    optimise(graph, options, network);
+    if (options.is_plain) {
+      pin_stream_orders(graph, options.orders);
+    } else {
+      optimise(graph, options, network);
+    }
+    use_operators(graph, options, network);
   }
   if (options.stripe && !network.deadline_plan) {
     stripe_network(graph, *options.stripe);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/custom_operator.hpp"
 #include "model/evaluator.hpp"
 
 namespace kpnc::c {
@@ -49,6 +50,13 @@ std::vector<Type> opaque_types_of(const Kernel& kernel) {
   return types;
 }
 
+std::string operator_call(const CustomOperator& custom, std::vector<std::string> arguments,
+                          const std::vector<std::string>& results) {
+  if (results.size() > 1) arguments.insert(arguments.end(), results.begin(), results.end());
+  return fmt::format("{}{}({});", results.size() > 1 ? "" : "*" + results[0] + " = ", custom.c_function->name,
+                     join(arguments));
+}
+
 class KernelPrinter::BodyPrinter {
  public:
   BodyPrinter(const KernelPrinter& owner, Writer& out, size_t number)
@@ -68,7 +76,14 @@ class KernelPrinter::BodyPrinter {
   }
 
   void print() {
-    print_head();
+    const std::vector<std::string> own_names = print_head();
+    if (function_.custom && function_.custom->c_function) {
+      std::vector<std::string> arguments;
+      for (const size_t argument : function_.arguments) arguments.push_back(own_names[argument]);
+      out_.line("{}", operator_call(*function_.custom, arguments, results_));
+      return out_.close();
+    }
+    for (size_t at = 0; at < own_names.size(); ++at) syntax_.variables.push_back(declare(at, own_names[at]));
     if (names_.can_fail) out_.line("int {} = 0;", status_);
     // C++ lets a goto pass declarations only if it leaves their block.
     out_.open("");
@@ -90,7 +105,8 @@ class KernelPrinter::BodyPrinter {
     bool is_used = false;
   };
 
-  void print_head() {
+  // Returns the variables' names.
+  std::vector<std::string> print_head() {
     std::vector<std::string> own_names;
     for (const Variable& variable : function_.variables) own_names.push_back(scope_.claim(variable.name));
     std::vector<std::string> parameters;
@@ -108,7 +124,7 @@ class KernelPrinter::BodyPrinter {
     out_.quote_source(function_.location);
     out_.open("static inline {} {}({})", names_.can_fail ? "int" : "void", names_.name,
               parameters.empty() ? "void" : join(parameters));
-    for (size_t at = 0; at < own_names.size(); ++at) syntax_.variables.push_back(declare(at, own_names[at]));
+    return own_names;
   }
 
   // Returns the variable's text.
@@ -200,6 +216,8 @@ class KernelPrinter::BodyPrinter {
 };
 
 KernelPrinter::KernelPrinter(const Kernel& kernel, Names& file_scope) : kernel_(kernel) {
+  for (const OperatorPtr& custom : operators_with_c(kernel.functions))
+    file_scope.claim(custom->c_function->name);
   for (const State& state : kernel.states) {
     StateNames& names = states_.emplace_back();
     if (!state.variables.empty()) names.type = file_scope.claim("state_of_" + state.name);
@@ -231,6 +249,14 @@ void KernelPrinter::print_opaque_types(Writer& out, const OpaqueSizes& sizes) co
     out.line("KPNC_OPAQUE_TYPE({}, {}, {});", type_name(type), bytes, alignment);
   }
   out.blank();
+}
+
+void KernelPrinter::print_operator_files(Writer& out) const {
+  for (const SourceFile* file : c_files_of(operators_with_c(kernel_.functions))) {
+    out.comment(file->path.substr(file->path.rfind('/') + 1) + ", from the library of operators");
+    out.line("{}", plain_text(*file));
+    out.blank();
+  }
 }
 
 void KernelPrinter::print_state_types(Writer& out) const {

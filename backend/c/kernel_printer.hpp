@@ -36,15 +36,21 @@ std::vector<const Step*> failures_of(const Kernel& kernel);
 // Every opaque type that the kernel uses, once.
 std::vector<Type> opaque_types_of(const Kernel& kernel);
 
+// A statement that calls the operator's C function. The results are given as pointers.
+std::string operator_call(const CustomOperator& custom, std::vector<std::string> arguments,
+                          const std::vector<std::string>& results);
+
 class KernelPrinter {
  public:
   // Claims the names of the functions and states. The kernel must outlive the printer.
   KernelPrinter(const Kernel& kernel, Names& file_scope);
 
-  // Print these three in this order, at file or namespace scope.
+  // Print these four in this order, at file or namespace scope.
   // A token of the user's C type is held in a struct of as many bytes, so that generated code need not see
   // the user's declarations and macros. Throws UserError if a size is missing.
   void print_opaque_types(Writer& out, const OpaqueSizes& sizes) const;
+  // The C files that implement custom operators. This one must be at file scope.
+  void print_operator_files(Writer& out) const;
   void print_state_types(Writer& out) const;
   // All static inline, after the prototypes of the linked ones.
   void print_functions(Writer& out) const;

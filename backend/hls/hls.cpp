@@ -91,6 +91,7 @@ class Printer {
       out.line("#endif");
     }
     out.blank();
+    functions_.print_operator_files(out);
     functions_.print_state_types(out);
     print_states(out);
     functions_.print_functions(out);

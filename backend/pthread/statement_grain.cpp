@@ -25,6 +25,7 @@ class NetworkPrinter {
   GeneratedFiles print() {
     print_source_head(out_, kernel_, interface_, "kpnc_network.h");
     printer_.print_opaque_types(out_, options_.opaque_sizes);
+    printer_.print_operator_files(out_);
     printer_.print_state_types(out_);
     printer_.print_functions(out_);
     print_declarations();

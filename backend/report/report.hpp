@@ -23,6 +23,8 @@ struct ReportSection {
   std::string figure;  // An <svg> element for the page, with any text of the user's escaped.
 };
 
+ReportSection operator_section(const OperatorCover& cover);
+
 std::string text_report(const Network& network, const std::vector<ReportSection>& sections = {});
 std::string json_report(const Network& network, const std::vector<ReportSection>& sections = {});
 

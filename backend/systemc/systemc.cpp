@@ -90,6 +90,7 @@ class Printer {
     out.blank();
     // Outside the namespace, where the test bench needs them too.
     functions_.print_opaque_types(out, setup_.opaque_sizes);
+    functions_.print_operator_files(out);
     out.line("namespace {} {{", model_);
     out.blank();
     bench::print_failures(out, kernel_);

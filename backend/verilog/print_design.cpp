@@ -51,6 +51,10 @@ GeneratedFiles print_design(const Circuit& circuit) {
   for (const ChannelPart& channel : circuit.channels) {
     if (channel.module) add_module(files, *channel.module);
   }
+  for (const ProcessPart& process : circuit.processes) {
+    for (const Net net : custom_cells(process.module))
+      add_custom_files(files, *process.module.cells[net].unit->custom);
+  }
   std::string list;
   for (const auto& [name, text] : files) list += name + "\n";
   files["files.f"] = list;

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "backend/c/writer.hpp"
+#include "model/custom_operator.hpp"
 
 namespace kpnc::verilog {
 namespace {
@@ -46,6 +48,7 @@ class ModulePrinter {
     text_ += "\n";
     for (const Net net : postponed_) print_driver(net);
     for (const Instance& instance : module_.instances) print_instance(instance);
+    for (const std::vector<Net>& results : custom_) print_custom(results);
     for (const Port& port : module_.ports) {
       if (port.is_output)
         text_ += fmt::format("  assign {} = {};\n", lane_of(port), word(port.net, port.bits));
@@ -174,7 +177,13 @@ class ModulePrinter {
       return;
     }
     text_ += fmt::format("  logic {};{}\n", signal, place);
-    if (std::any_of(cell.inputs.begin(), cell.inputs.end(), [&](Net input) { return input >= net; })) {
+    if (cell.unit && cell.unit->custom) {
+      const auto same = std::ranges::find_if(custom_, [&](const std::vector<Net>& results) {
+        return module_.cells[results[0]].inputs == cell.inputs &&
+               *module_.cells[results[0]].unit == *cell.unit;
+      });
+      (same == custom_.end() ? custom_.emplace_back() : *same).push_back(net);
+    } else if (std::any_of(cell.inputs.begin(), cell.inputs.end(), [&](Net input) { return input >= net; })) {
       postponed_.push_back(net);
     } else if (!cell.inputs.empty()) {
       print_driver(net);
@@ -202,6 +211,25 @@ class ModulePrinter {
       unit.ports.push_back({"result", net, width(net), true});
       print_instance(unit);
     }
+  }
+
+  void print_custom(const std::vector<Net>& results) {
+    const Cell& cell = module_.cells[results[0]];
+    const Operator& unit = *cell.unit;
+    const std::string name = signals_.at(results[0]).name;
+    std::vector<std::string> signals = {word(kClock, 1), word(cell.inputs.back(), 1)};
+    for (size_t at = 0; at + 1 < cell.inputs.size(); ++at)
+      signals.push_back(word(cell.inputs[at], unit.port_bits[at]));
+    for (size_t at = 0; at < unit.custom->results.size(); ++at) {
+      const auto net = std::ranges::find(results, static_cast<int>(at),
+                                         [&](Net each) { return module_.cells[each].amount; });
+      signals.push_back(net != results.end() ? signals_.at(*net).name
+                                             : fmt::format("{}_{}_unused", name, at));
+      if (net == results.end())
+        text_ += fmt::format("  logic {}{};\n", dimension(unit.port_bits[cell.inputs.size() - 1 + at]),
+                             signals.back());
+    }
+    text_ += custom_instance(unit, name + "_i", signals);
   }
 
   void print_instance(const Instance& instance) {
@@ -234,6 +262,7 @@ class ModulePrinter {
   std::vector<bool> is_live_;
   std::map<Net, Signal> signals_;
   std::vector<Net> postponed_;
+  std::vector<std::vector<Net>> custom_;  // The results of each custom operator.
   std::string text_;
 };
 
@@ -251,6 +280,28 @@ void add_library_module(GeneratedFiles& files, const std::string& name) {
 }
 
 }  // namespace
+
+std::string custom_instance(const Operator& unit, const std::string& name,
+                            const std::vector<std::string>& signals) {
+  std::vector<std::string> ports = {"clk", "enable"};
+  for (const Variable& argument : unit.custom->arguments) ports.push_back(argument.name);
+  for (const Variable& result : unit.custom->results) ports.push_back(result.name);
+  for (size_t at = 0; at < ports.size(); ++at)
+    ports[at] = fmt::format("      .{}({})", ports[at], signals.at(at));
+  return fmt::format("  {} {}{} (\n{}\n  );\n", unit.module, parameter_list(unit.parameters), name,
+                     c::join(ports, ",\n"));
+}
+
+std::vector<std::string> add_custom_files(GeneratedFiles& files, const CustomOperator& custom) {
+  std::vector<std::string> names;
+  for (const auto& file : custom.verilog_module->files) {
+    std::string stem = identifier(std::filesystem::path(file->path).stem().string());
+    while (files.try_emplace(stem + ".sv", plain_text(*file)).first->second != plain_text(*file))
+      stem += "_2";
+    names.push_back(stem + ".sv");
+  }
+  return names;
+}
 
 std::string print_module(const Module& module) { return ModulePrinter(module).print(); }
 

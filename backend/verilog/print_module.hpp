@@ -14,4 +14,10 @@ std::string print_module(const Module& module);
 // transform/circuit/channel_circuit.hpp makes the module of a channel, and lists its ports.
 void add_module(GeneratedFiles& files, const Module& module);
 
+// An instance of a custom operator's module, on signals for clk, enable, the arguments and the results.
+std::string custom_instance(const Operator& unit, const std::string& name,
+                            const std::vector<std::string>& signals);
+// Adds the files of that module, under names that no other file has, and returns those.
+std::vector<std::string> add_custom_files(GeneratedFiles& files, const CustomOperator& custom);
+
 }  // namespace kpnc::verilog

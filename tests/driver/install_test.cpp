@@ -10,6 +10,12 @@ TEST_CASE("an installed kpnc has its manual and completion, and serves another C
   space.output_of({"cmake", "--install", Path(KPNC_BINARY).parent_path(), "--prefix", prefix});
   CHECK(holds(read_file(prefix + "/share/man/man1/kpnc.1"), "\\-\\-against"));
 
+  for (const std::string& library : {prefix + "/share/kpnc/operators/dsp.m", std::string("dsp")}) {
+    CHECK(holds(space.output_of({prefix + "/bin/kpnc", "analyze", kExamples + "sobel.m", "--arg",
+                                 "img=uint8[4,4]", "--operators", library}),
+                "absdiff"));
+  }
+
   const auto complete = [&](const Words& typed) {
     return space.output_of(
         Words{

@@ -191,6 +191,32 @@ int check_networks(const Trial& trial, const std::string& path) {
   return 0;
 }
 
+// With random costs, so that covers differ.
+int check_operators(const Trial& trial, const std::string& path) {
+  announce("operators");
+  Dice dice = trial.dice();
+  Options options = trial.options(path);
+  options.operators = dice.chance(25) ? "dsp" : kRandomOperators;
+  options.latencies = {{"add", dice.between(1, 3)}, {"sub", dice.between(1, 3)}, {"mul", dice.between(1, 5)}};
+  options.network.is_plain = dice.chance(20);
+  if (dice.chance(30)) options.network.stripe = dice.between(2, 3);
+  if (dice.chance(35)) {
+    options.network.delays = {{"add", 2}, {"mul", 3}, {"add3", dice.between(2, 3)}};
+    options.network.deadline = INT64_MAX;
+    const std::vector<Cost> designs =
+        Compilation(options).network().deadline_plan->alternatives.back().designs;
+    options.network.deadline = std::max<int64_t>(designs[std::min<size_t>(3, designs.size() - 1)].time(), 1);
+  }
+  Compilation compilation(options);
+  Network network = compilation.network();
+  for (Channel& channel : network.channels) channel.size = channel.min_size;
+  for (const RunData& inputs : inputs_for(trial, compilation.kernel())) {
+    require_same(compilation.kernel(), inputs, interpret(compilation.program(), inputs),
+                 simulate(network, inputs, trial.seed));
+  }
+  return 0;
+}
+
 int check_drop_in(const Trial& trial, const std::string& path, const Words& options) {
   announce("drop-in");
   const TemporaryFolder folder;
@@ -290,6 +316,11 @@ TEST_CASE("random programs keep their bits under a deadline on every stream targ
           [&](const Trial& trial, const std::string& path) { return check_deadline(trial, path, target); });
     }
   }
+}
+
+TEST_CASE("random networks keep their bits with custom operators") {
+  for (const Language language : {Language::Matlab, Language::C})
+    run_campaign({"covers", 6, Sizes::Fixed, Numbers::Any, no_options}, language, check_operators);
 }
 
 TEST_CASE("a failing program shrinks to what makes it fail") {

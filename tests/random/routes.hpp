@@ -24,10 +24,17 @@ inline Words striping(Dice& dice) {
   return sometimes(dice, {"--stripe", dice.pick<std::string>({"2", "3", "4"})});
 }
 
+inline const std::string kRandomOperators = KPNC_SOURCE_DIR "/tests/random/operators.m";
+
+inline Words operators(Dice& dice) {
+  return sometimes(dice, {"--operators", dice.pick<std::string>({"dsp", kRandomOperators})});
+}
+
 // Operands are evaluated in any order, and the dice must fall in one.
 inline Words network_options(Dice& dice) {
   const Words plain = sometimes(dice, {"--plain"});
-  return plain + striping(dice);
+  const Words lanes = striping(dice);
+  return plain + lanes + operators(dice);
 }
 
 inline const Route kRoutes[] = {
@@ -55,6 +62,11 @@ inline const Route kRoutes[] = {
     {"verilog", 1, Sizes::Fixed, Numbers::Integers,
      [](Dice& dice) {
        return Words{"--target", "verilog"} + network_options(dice);
+     }},
+    {"operators", 1, Sizes::Fixed, Numbers::Integers,
+     [](Dice& dice) {
+       const std::string latency = dice.pick<std::string>({"add=1", "add=3,mul=4,add3=2,muladd=3,absdiff=0"});
+       return Words{"--target", "verilog", "--operators", "dsp", "--latency", latency} + striping(dice);
      }},
 };
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "transform/circuit/custom_instance.hpp"
 #include "transform/circuit/operations.hpp"
 
 namespace kpnc {
@@ -97,6 +98,12 @@ class DatapathBuilder {
     }
     const Net guard = operands[0].net;
     if (builder_.value_of(guard) == 0) return std::vector<Number>(function.results.size(), zero());
+    if (function.custom) {
+      std::vector<Number> results = build_custom_operator(numbers_, function.custom, operands.subspan(1));
+      for (size_t at = 0; at < results.size(); ++at)
+        results[at] = numbers_.select(guard, results[at], zero(), function.custom->results[at].type);
+      return results;
+    }
     Paths start{builder_.constant(1)};
     for (const Variable& variable : function.variables)
       start.variables.emplace_back(variable.length.value_or(1), zero());

@@ -97,10 +97,11 @@ void ModuleBuilder::instantiate(Instance instance) {
   module_.instances.push_back(std::move(instance));
 }
 
-Net ModuleBuilder::operate(const Operator& unit, std::vector<Net> operands, int result_bits) {
+Net ModuleBuilder::operate(const Operator& unit, std::vector<Net> operands, int result_bits, int result) {
   return shared({.gate = Gate::Operator,
                  .range = Range::of_bits(result_bits),
                  .inputs = std::move(operands),
+                 .amount = result,
                  .unit = std::make_shared<const Operator>(unit)});
 }
 

@@ -37,7 +37,7 @@ class ModuleBuilder {
   // Connects the clock and the reset too.
   void instantiate(Instance instance);
   // A Pipeline gives it its enable.
-  Net operate(const Operator& unit, std::vector<Net> operands, int result_bits);
+  Net operate(const Operator& unit, std::vector<Net> operands, int result_bits, int result = 0);
   // The same cell on other inputs.
   Net copy(Net net, std::vector<Net> inputs);
 

@@ -104,8 +104,9 @@ class FloatUnit {
       case Op::Add:
       case Op::Sub: {
         const Net sum = op == Op::Add ? builder_.add(left, right) : builder_.subtract(left, right);
-        return signed_zero(
-            sum, scale, builder_.both(a_is_negative_zero, op == Op::Add ? b_sign : builder_.invert(b_sign)));
+        const Net b_keeps_sign =
+            op == Op::Add ? b.negative_zero.value_or(builder_.constant(0)) : builder_.invert(b_sign);
+        return signed_zero(sum, scale, builder_.both(a_is_negative_zero, b_keeps_sign));
       }
       case Op::Mul: {
         const Net sign =

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/graph.hpp"
+#include "model/custom_operator.hpp"
 #include "model/loop_nest.hpp"
 #include "transform/circuit/datapath.hpp"
 #include "transform/circuit/demand.hpp"
@@ -159,7 +160,8 @@ class RangeFinder {
         if (network_.channels[other].consumer == network_.channels[member].producer)
           slots.insert(network_.channels[other].operand);
       }
-      return is_accumulation(value_of(network_.channels[member]), slots);
+      return is_accumulation(
+          without_operators(network_.kernel.functions, value_of(network_.channels[member])), slots);
     });
   }
 

@@ -120,7 +120,7 @@ class Retimer {
     Expr moved = *expr;
     for (ExprPtr& operand : moved.operands) operand = input_of(vertex, operand);
     // A stage is idle in some prologues and epilogues, and a call must not run then.
-    if (moved.op == Op::Call)
+    if (moved.op == Op::Call && !graph_.kernel.functions[moved.slot].custom)
       moved.operands[0] = make_op(Op::And, {add_test(node_, firings_of(vertex)), moved.operands[0]});
     return std::make_shared<Expr>(std::move(moved));
   }

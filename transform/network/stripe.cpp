@@ -130,7 +130,7 @@ class Striper {
     std::vector<ExprPtr> values =
         rewrite(import_graphs(node_, original_, original_.values, iteration, 0), [&](const ExprPtr& expr) {
           if (expr->op == Op::Operand) return operands[expr->slot];
-          if (expr->op != Op::Call) return expr;
+          if (expr->op != Op::Call || graph_.kernel.functions[expr->slot].custom) return expr;
           return make_call(expr->slot, make_op(Op::And, {is_in_use, expr->operands[0]}),
                            {expr->operands.begin() + 1, expr->operands.end()}, expr->location);
         });

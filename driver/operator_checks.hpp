@@ -1,0 +1,25 @@
+// Runs the implementations of custom operators by themselves, and compares them with their definitions: on
+// the limits of their arguments, near zero and the powers of two, and on random values.
+#pragma once
+
+#include <span>
+
+#include "model/circuit.hpp"
+#include "model/custom_operator.hpp"
+
+namespace kpnc {
+
+// An implementation that does not build, or does not give its definition's bits.
+class WrongOperator : public UserError {
+ public:
+  using UserError::UserError;
+};
+
+enum class Dialect : uint8_t { C, Cxx };
+
+// These throw WrongOperator. Each of the operators has a C function.
+void check_c_functions(std::span<const OperatorPtr> operators, Dialect dialect);
+// Each instance, with its own parameters, under stalls.
+void check_verilog_modules(const Circuit& circuit);
+
+}  // namespace kpnc

@@ -1,0 +1,34 @@
+// Chooses among the matches of a block, and puts calls in their places.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "transform/operators/match.hpp"
+
+namespace kpnc {
+
+// The search keeps at most so many partial covers: all that any 14 matches have.
+constexpr size_t kMostPartialCovers = size_t{1} << 14;
+
+struct Cover {
+  std::vector<size_t> taken;  // Numbers of matches, in rising order.
+  bool is_exact = true;
+};
+
+// Both choose among the matches whose verdict is Taken, so that none overlap and they form no cycle.
+
+// The choice that saves most: a maximum-weight independent set, with the cycles ruled out.
+Cover best_cover(const FlowGraph& graph, const std::vector<Match>& matches,
+                 size_t most_partial_covers = kMostPartialCovers);
+// Each match that still fits when it is found.
+Cover first_match_cover(const FlowGraph& graph, const std::vector<Match>& matches);
+
+// Gives the matches that the cover leaves out their reasons.
+void set_verdicts(const FlowGraph& graph, const Cover& cover, std::vector<Match>& matches);
+
+// The block's roots, with a call for each match that is taken.
+std::vector<ExprPtr> covered_roots(const FlowGraph& graph, size_t block, const std::vector<Match>& matches,
+                                   const std::function<size_t(const OperatorPtr&)>& function_for);
+
+}  // namespace kpnc

@@ -1,0 +1,57 @@
+// Basic blocks as numbered dataflow graphs: what patterns are, and what they are matched in.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/expr.hpp"
+
+namespace kpnc {
+
+enum class Overflow : uint8_t { Never, Wraps, Saturates };
+
+struct Vertex {
+  ExprPtr expr;
+  Op op;  // Without saturation: Add for AddSat, Convert for an integer's Saturate.
+  Overflow overflow = Overflow::Never;
+  size_t block = 0;
+  int64_t cycles = 0;
+  std::vector<size_t>
+      operands;  // All lower than its own number. A call adds the one that must run before it.
+  std::vector<size_t> users;
+  bool is_root = false;
+  // Of a leaf whose origins are all known: the vertices, of any block, that its value may come from.
+  std::optional<std::vector<size_t>> sources;
+  bool is_whole = true;  // Whether it never has a fraction.
+
+  bool is_operation() const { return op >= Op::Select; }
+};
+
+// A root that comes back to a leaf of its own block, so many firings later.
+struct Recurrence {
+  size_t leaf;
+  size_t root;
+  int64_t distance;
+};
+
+struct Block {
+  size_t begin, end;  // Its vertices.
+  std::vector<size_t> roots;
+  std::vector<Recurrence> recurrences;
+};
+
+struct FlowGraph {
+  // The roots must be in normal form. Those that are calls run in their order. An operation takes the cycles
+  // that `latencies` gives it, or else one; a change of class that cannot overflow takes none.
+  const Block& add_block(const std::vector<ExprPtr>& roots,
+                         const std::map<std::string, int64_t>& latencies = {});
+  // Sets is_whole, once the sources are set.
+  void find_fractions();
+
+  std::vector<Vertex> vertices;
+  std::vector<Block> blocks;
+};
+
+}  // namespace kpnc
