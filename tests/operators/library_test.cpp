@@ -6,6 +6,7 @@
 #include "driver/command_line.hpp"
 #include "driver/operator_checks.hpp"
 #include "frontend/matlab/operator_library.hpp"
+#include "model/deadline_plan.hpp"
 #include "tests/hardware/tools.hpp"
 #include "tests/network/derived.hpp"
 #include "transform/circuit/custom_instance.hpp"
@@ -329,6 +330,19 @@ TEST_CASE("an implementation that disagrees with its definition is named") {
   CHECK_THAT(fuses.compile("systemc").errors,
              Contains("the C function my_mac, for the operator mac, gives y = "));
   CHECK_THAT(fuses.compile("verilog").errors, Contains("the module my_mac, for the operator mac, "));
+}
+
+TEST_CASE("an operator has a delay of its own, and gives way to a deadline that it would miss") {
+  const std::string source = "function y = kernel(x)\ny = x;\nfor i = 1:40, y(i) = x(i) * 3 + 7; end";
+  NetworkOptions options = with(dsp());
+  options.delays = {{"add", 4}, {"mul", 4}, {"muladd", 5}, {"clamp", 1}};
+  CHECK(Derived(source, {array("x", 1, 40)}, options).network.deadline_plan->emitted.time() == 40 * 5);
+  options.stripe = 1;
+  options.deadline = 41 * 4;
+  const Derived retimed(source, {array("x", 1, 40)}, options);
+  CHECK(retimed.network.operator_cover == nullptr);
+  CHECK(retimed.network.deadline_plan->emitted.time() <= 41 * 4);
+  CHECK(retimed.runs_exactly());
 }
 
 TEST_CASE("the report sets the cover beside first-match replacement") {

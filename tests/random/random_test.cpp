@@ -200,7 +200,8 @@ int check_operators(const Trial& trial, const std::string& path) {
   options.latencies = {{"add", dice.between(1, 3)}, {"sub", dice.between(1, 3)}, {"mul", dice.between(1, 5)}};
   options.network.is_plain = dice.chance(20);
   if (dice.chance(30)) options.network.stripe = dice.between(2, 3);
-  if (dice.chance(35)) {
+  // A deadline may refuse the cycles of processes that these two options leave.
+  if (!options.network.is_plain && !options.network.stripe && dice.chance(50)) {
     options.network.delays = {{"add", 2}, {"mul", 3}, {"add3", dice.between(2, 3)}};
     options.network.deadline = INT64_MAX;
     const std::vector<Cost> designs =
