@@ -50,7 +50,9 @@ inline const Route kRoutes[] = {
      }},
     // For C, the C compiler takes Octave's place, as in every row for threads.
     {"octave", 1, Sizes::Any, Numbers::Any,
-     [](Dice& dice) { return Words{"--target", "pthread", "--against=octave"} + threads(dice); }},
+     [](Dice& dice) {
+       return Words{"--target", "pthread", "--against=octave"} + threads(dice);
+     }},
     {"systemc", 1, Sizes::Fixed, Numbers::Any,
      [](Dice& dice) {
        return Words{"--target", "systemc"} + network_options(dice);
