@@ -89,6 +89,7 @@ KPNC_FUNCTION int64_t kpnc_floor_div(int64_t a, int64_t b) { return a / b - (a %
 
 // Adding the number just below one half and truncating rounds half away from zero.
 #define KPNC_FLOAT(S, T, F, BELOW_HALF)                                             \
+  KPNC_FUNCTION T kpnc_sub_##S(T a, T b) { return a - b; }                          \
   KPNC_FUNCTION T kpnc_mul_##S(T a, T b) { return KPNC_ROUNDED(a * b); }            \
   KPNC_FUNCTION T kpnc_min_##S(T a, T b) { return ((a <= b) | (b != b)) ? a : b; }  \
   KPNC_FUNCTION T kpnc_max_##S(T a, T b) { return ((a >= b) | (b != b)) ? a : b; }  \

@@ -70,11 +70,19 @@ Term conversion(const Expr& node, std::span<const Term> operands) {
   return {fmt::format("({}){}", type_name(to), at_least(Strength::Unary, operands[0])), Strength::Unary};
 }
 
+// GCC 12 folds 0.0 - x to -x where it sees that x is not -0, as in 0.0 - (double)n or 0.0 - fabs(y). That is
+// wrong for x = 0. It does not look through a variable or a call.
+Term subtraction(const Expr& node, std::span<const Term> operands) {
+  const Op subtrahend = node.operands[1]->op;
+  const bool is_hidden = subtrahend <= Op::Variable || subtrahend == Op::Mul;
+  return is_hidden ? chain("-", Strength::Sum, operands) : helper(node, operands);
+}
+
 Term float_operation(const Expr& node, std::span<const Term> operands) {
   const char* precision = node.type == Kind::F32 ? "f" : "";
   switch (node.op) {
     case Op::Add: return chain("+", Strength::Sum, operands);
-    case Op::Sub: return chain("-", Strength::Sum, operands);
+    case Op::Sub: return subtraction(node, operands);
     case Op::Div: return chain("/", Strength::Product, operands);
     case Op::Neg: return {"-" + at_least(Strength::Atom, operands[0]), Strength::Unary};
     case Op::Rem: return call(fmt::format("fmod{}", precision), operands);

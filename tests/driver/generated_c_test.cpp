@@ -107,6 +107,17 @@ TEST_CASE("generated C builds by itself, checks its sizes, and reports the kerne
                "checked.m:10:3: error: the kernel stops here: not \"positive\"");
 }
 
+TEST_CASE("zero less zero is not negative, whatever the C compiler knows of the operands") {
+  const Workspace space;
+  space.write("zero.m", R"(function [a, b, c] = zero(x)
+n = x - x;
+a = 0 - double(n);
+b = 0 - abs(single(x) - single(x));
+c = 0 - floor(double(x - x));
+end)");
+  space.succeed({"verify", "zero.m", "--arg", "x=uint8[1,3]", "--target", "pthread"}, GENERATE("-O0", "-O2"));
+}
+
 TEST_CASE("a MEX file stands in for its function in Octave") {
   const Workspace space;
   space.write("mixed.m", R"(function [x, flags, word, w] = mixed(x, n, word, z)
