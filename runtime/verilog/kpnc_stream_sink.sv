@@ -19,9 +19,10 @@ module kpnc_stream_sink #(
     output logic                   is_done
 );
   logic [WIDTH-1:0] expected[0:CHECKED > 0 ? CHECKED * COUNT * LANES - 1 : 0];
-  logic [LANES*WIDTH-1:0] offered;
+  logic [LANES*WIDTH:0] offered;
   int received, file;
   logic is_paused, was_stalled;
+  logic was_reset = 1'b0;
 
   function automatic logic is_nan(input logic [WIDTH-1:0] word);
     is_nan = EXPONENT > 0 && word << 1 > ~({WIDTH{1'b1}} >> EXPONENT);
@@ -48,8 +49,11 @@ module kpnc_stream_sink #(
   always @(posedge clk) begin
     is_paused <= $urandom % 100 < stall_percent;
     was_stalled <= rst_n && tvalid && !tready;
-    offered <= tdata;
-    if (rst_n && was_stalled && !(tvalid && tdata === offered)) $fatal(1, "%s changes while it is stalled", NAME);
+    was_reset <= !rst_n;
+    offered <= {tlast, tdata};
+    if (was_reset && tvalid) $fatal(1, "%s is valid before the reset is over", NAME);
+    if (rst_n && was_stalled && !(tvalid && {tlast, tdata} === offered))
+      $fatal(1, "%s changes while it is stalled", NAME);
     if (tvalid && tready) begin
       received <= received + 1;
       if (tlast !== (received % COUNT == COUNT - 1)) $fatal(1, "%s: tlast is wrong at transfer %0d", NAME, received);

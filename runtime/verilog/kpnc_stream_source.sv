@@ -17,16 +17,19 @@ module kpnc_stream_source #(
   logic [WIDTH-1:0] words[0:FRAMES*COUNT*LANES-1];
   int sent;
   logic is_paused;
+  logic was_reset = 1'b0;
 
   initial $readmemh({NAME, ".hex"}, words);
 
   assign is_done = sent == FRAMES * COUNT;
-  assign tvalid  = rst_n && !is_done && !is_paused;
+  assign tvalid  = rst_n && !was_reset && !is_done && !is_paused;
   for (genvar lane = 0; lane < LANES; lane++) begin : lanes
     assign tdata[lane*WIDTH+:WIDTH] = tvalid ? words[sent*LANES+lane] : ~WIDTH'(0);
   end
 
   always @(posedge clk) begin
+    was_reset <= !rst_n;
+    if (was_reset && tready) $fatal(1, "%s is ready before the reset is over", NAME);
     if (!tvalid || tready) is_paused <= $urandom % 100 < stall_percent;
     if (tvalid && tready) sent <= sent + 1;
     if (!rst_n) sent <= 0;

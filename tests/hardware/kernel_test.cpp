@@ -135,6 +135,16 @@ TEST_CASE("a kernel may have the name of a keyword") {
   CHECK(run_in_icarus(folder, 20) >= 3);
 }
 
+TEST_CASE("streams without loops are neither valid nor ready during a reset") {
+  const TemporaryFolder folder;
+  write_file(folder / "flat.m", "function [y, z] = flat(x)\ny = x + x;\nz = uint8(3);\nend\n");
+  REQUIRE(run_command_line({"compile", folder / "flat.m", "--arg", "x=int8", "--target", "verilog", "-o",
+                            folder.path()}) == 0);
+  check_with_all_tools(folder, "flat");
+  // The test bench checks the protocol.
+  CHECK(run_in_icarus(folder, 0) >= 1);
+}
+
 TEST_CASE("the netlist of a bitstream passes the test bench") {
   const TemporaryFolder folder;
   const Case kernel{"sobel.m", {"img=uint8[6,40]"}};

@@ -248,7 +248,7 @@ Net Controller::frame_offset(int64_t stride, int bits) {
   return builder_.shift_left(frame, zeros);
 }
 
-Offer Controller::offer(const std::vector<Wanted>& wanted, Net ready, const Timing& timing) {
+Offer Controller::offer(const std::vector<Wanted>& wanted, Net ready, const Timing& timing, int least_depth) {
   // Completing one tracker may ask for others.
   size_t completed = 0;
   while (completed < trackers_.size()) complete(trackers_[completed++]);
@@ -258,6 +258,7 @@ Offer Controller::offer(const std::vector<Wanted>& wanted, Net ready, const Timi
   for (const Wanted& value : wanted) roots.push_back(value.net);
   pipeline.schedule(roots);
   Offer result{.valid = builder_.constant(1)};
+  result.depth = least_depth;
   for (const Wanted& value : wanted)
     result.depth = std::max(result.depth, pipeline.stage_with(value.net, value.spare));
   for (const Net root : roots) result.values.push_back(pipeline.at(root, result.depth));

@@ -42,8 +42,8 @@ class Controller {
   // The number of earlier frames, times `stride`, modulo 2^bits.
   Net frame_offset(int64_t stride, int bits);
 
-  // Completes the controller, and pipelines those functions.
-  Offer offer(const std::vector<Wanted>& wanted, Net ready, const Timing& timing);
+  // Completes the controller, and pipelines those functions. With a stage, nothing is offered during a reset.
+  Offer offer(const std::vector<Wanted>& wanted, Net ready, const Timing& timing, int least_depth = 0);
 
  private:
   // The point at which the counters stand, or the one after it.

@@ -118,7 +118,8 @@ class ProcessBuilder {
         wanted.push_back({net});
       }
     }
-    const Offer offer = controller.offer(wanted, enters_, options_.timing);
+    // AXI4-Stream wants tvalid low during a reset, and what a source took then would be lost.
+    const Offer offer = controller.offer(wanted, enters_, options_.timing, process_.stream ? 1 : 0);
     for (size_t at = 0; at < nets.size(); ++at) *nets[at] = offer.values[at];
     has_firing_ = offer.valid;
   }
