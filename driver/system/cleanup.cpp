@@ -3,6 +3,7 @@
 #include <chrono>
 #include <csignal>
 #include <thread>
+#include <tuple>
 
 namespace kpnc {
 namespace {
@@ -10,17 +11,20 @@ namespace {
 // A compiler that is asked to stop removes its own temporary files, so ask first.
 void stop(pid_t child) {
   constexpr int kPatienceInMilliseconds = 500;
-  kill(child, SIGTERM);
-  for (int waited = 0; waited < kPatienceInMilliseconds; ++waited) {
-    if (kill(child, 0) != 0) return;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  for (const int number : {SIGTERM, SIGKILL}) {
+    kill(child, number);
+    for (int waited = 0; waited < kPatienceInMilliseconds; ++waited) {
+      if (kill(child, 0) != 0) return;
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
   }
-  kill(child, SIGKILL);
 }
 
 void await_interrupt(sigset_t signals) {
   int number = 0;
   sigwait(&signals, &number);
+  // One of those files may be a pipe that nobody reads.
+  std::ignore = leftovers().replacing.try_lock_for(std::chrono::seconds(1));
   leftovers().mutex.lock();
   for (const pid_t child : leftovers().children) stop(child);
   for (const std::filesystem::path& path : leftovers().paths) {
@@ -45,7 +49,7 @@ Leftovers& leftovers() {
 void clean_up_on_interrupt() {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) {
     struct sigaction action {};
     sigaction(number, nullptr, &action);
     if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);

@@ -12,13 +12,16 @@ namespace kpnc {
 struct Leftovers {
   // Hold it while making or removing one. An interrupt keeps it until the process ends.
   std::mutex mutex;
+  // Hold it, before the other, while replacing files that belong together.
+  std::timed_mutex replacing;
   std::set<pid_t> children;  // As kill() takes them: negative for a group.
   std::set<std::filesystem::path> paths;
 };
 
 Leftovers& leftovers();
 
-// From now on SIGINT, SIGTERM and SIGHUP end the children, remove the paths, and then end this process.
+// From now on SIGINT, SIGQUIT, SIGTERM and SIGHUP end the children, remove the paths, and then end this
+// process.
 void clean_up_on_interrupt();
 
 }  // namespace kpnc

@@ -35,6 +35,8 @@ void redirect(int descriptor, const std::string& path, int mode) {
   if (launch.streams == Streams::Captured) {
     // In a group of its own, so that an interrupt reaches the programs that it starts.
     setpgid(0, 0);
+    // Not every tool removes its temporary files when it is stopped.
+    setenv("TMPDIR", capture.path().c_str(), 1);
     redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
     redirect(STDOUT_FILENO, capture / "output", O_WRONLY);
     redirect(STDERR_FILENO, capture / "errors", O_WRONLY);
@@ -88,7 +90,7 @@ Outcome run_forked(const std::function<int()>& work, const Launch& launch) {
 
   const int signal = WIFSIGNALED(state) ? WTERMSIG(state) : 0;
   // The terminal interrupts the child and us at once. Give our own clean-up its turn before any message.
-  if (signal == SIGINT) sleep(1);
+  if (signal == SIGINT || signal == SIGQUIT) sleep(1);
   return {signal != 0 ? 128 + signal : WEXITSTATUS(state), signal, read_file(capture / "output"),
           read_file(capture / "errors")};
 }

@@ -156,7 +156,7 @@ TEST_CASE("an interrupt leaves no child and no file") {
   // The body notes its own process, interrupts kpnc, and then waits for ever.
   write_script(space, R"(int getpid(void), getppid(void), kill(int, int), pause(void);
     void work(const int* a, int* b) { *b = *a; printf("%d", getpid()); fflush(stdout); kill(getppid(), 15); for (;;) pause(); })");
-  for (const char* target : {"reference", "pthread"}) {
+  for (const char* target : {"reference", "pthread", "hls"}) {
     const Outcome outcome = space.kpnc(Words{"run", "--target", target, "--stats", "stats.json"} + kScript);
     CHECK(outcome.signal == 15);
     REQUIRE(!outcome.output.empty());
@@ -164,6 +164,29 @@ TEST_CASE("an interrupt leaves no child and no file") {
     CHECK(!space.has("stats.json"));
     CHECK(!has_leftovers(space));
   }
+}
+
+TEST_CASE("Ctrl-C while a compiler runs ends what that started, and removes its temporary files") {
+  const Workspace space;
+  space.write("scale.m", kScale);
+  space.write("x.csv", "1\n");
+  space.write("y.mat", "as it was");
+  space.write("compiler", R"(: >"$TMPDIR/kpnc-careless"
+    (trap '' TERM; exec sleep 600) &
+    echo $! >stubborn
+    kill -INT $PPID
+    wait)");
+  const Outcome outcome =
+      space.run({"--default-signal=INT", "TMPDIR=" + space.path(""), "CC=sh compiler", KPNC_BINARY, "run",
+                 "scale.m", "--input", "x=x.csv", "--input", "gain=x.csv", "-o", "y.mat"});
+  CHECK(outcome.signal == 2);
+  CHECK(outcome.errors.empty());
+  CHECK(space.read("y.mat") == "as it was");
+  CHECK(!has_leftovers(space));
+  // An orphan that has ended may wait to be reaped.
+  const std::string stubborn = std::to_string(std::stoi(space.read("stubborn")));
+  const std::string state = space.run({"cat", "/proc/" + stubborn + "/stat"}).output;
+  CHECK((state.empty() || holds(state, ") Z ")));
 }
 
 TEST_CASE("the examples agree with Octave and run on threads") {
