@@ -20,12 +20,20 @@ constexpr std::string_view kReservedWords =
     " B0 I alloca assert complex errno fpclassify i386 imaginary isfinite isinf isnan isnormal"
     " kill_dependency linux math_errhandling noreturn offsetof printf sched_priority setjmp signbit stderr"
     " stdin stdout unix"
+    // Those that are macros only before a parenthesis, as the name of a function is.
+    " assert_perror be16toh be32toh be64toh htobe16 htobe32 htobe64 htole16 htole32 htole64 iscanonical"
+    " iseqsig isgreater isgreaterequal isless islessequal islessgreater issignaling issubnormal isunordered"
+    " iszero le16toh le32toh le64toh strdupa strndupa declare_cthread_process declare_method_process"
+    " declare_thread_process"
+    // The C library's types and variables, which a C++ function cannot overload.
+    " daylight fd_mask fd_set getdate_err program_invocation_name program_invocation_short_name signgam"
+    " timezone tzname u_char u_int u_long u_short uint ulong ushort"
     // What generated code calls.
     " abort calloc fabs fabsf fmod fmodf free hls main malloc memcpy memset std ";
 
-constexpr std::string_view kReservedPrefixes[] = {"kpnc_",    "KPNC_", "sc_", "SC_", "atomic_",
-                                                  "pthread_", "va_",   "sa_", "si_", "st_",
-                                                  "M_",       "L_",    "P_",  "PRI", "SCN"};
+constexpr std::string_view kReservedPrefixes[] = {"kpnc_", "KPNC_", "sc_", "SC_", "atomic_", "pthread_",
+                                                  "va_",   "sa_",   "si_", "st_", "M_",      "L_",
+                                                  "P_",    "PRI",   "SCN", "vl_"};
 
 bool is_upper(char character) { return character >= 'A' && character <= 'Z'; }
 bool is_lower(char character) { return character >= 'a' && character <= 'z'; }

@@ -57,23 +57,41 @@ end)");
                 "-DKPNC_EXACT_SIZES -fsanitize=address,undefined -fno-sanitize-recover=all");
 }
 
-TEST_CASE("a user's names cannot collide with C's or ours") {
+TEST_CASE("a user's names cannot collide with those of C, C++, SystemC, SystemVerilog or kpnc") {
   const Workspace space;
-  space.write("sin.m", R"(function [self, errno] = sin(run, int)
-self = zeros(size(run));
-for budget = 1:numel(run)
-  for shared = 1:2
-    self(budget) = self(budget) + free(run(budget), int) * shared;
+  // The kernel is one of the C library's variables. Then come arguments, sizes, counters and a function.
+  const Words scalars = {"int",   "errno", "class", "module", "wire",     "clk",
+                         "rst_n", "sc_in", "wait",  "frame",  "bench",    "std",
+                         "hls",   "main",  "stdin", "NULL",   "kpnc_min", "mxArray"};
+  Words given = {"timezone.m", "--arg", "run=int16[linux,EOF]", "--param", "linux=2"};
+  std::string parameters, sum;
+  for (const std::string& name : scalars) {
+    parameters += ", " + name;
+    sum += " + " + name;
+    given = given + Words{"--arg", name + "=int16"};
+  }
+  space.write("timezone.m", "function [self, output] = timezone(run" + parameters + R"()
+self = run;
+for start_firing = 1:size(run, 2)
+  for this = 1:size(run, 1)
+    self(this, start_firing) = free(run(this, start_firing), int))" +
+                                sum + R"(;
   end
 end
-errno = self(1);
+output = self(1, 1);
 end
 function status = free(state, t0) % ends in \
 status = state;
-while status < t0, status = status + 1; end
+for signed = 1:2, status = status + t0; end
 end)");
-  space.succeed({"verify", "sin.m", "--arg", "run=double[1,EOF]", "--arg", "int=double", "--target",
-                 "pthread", "--grain", "statement"});
+  for (const char* grain : {"statement", "tile"})
+    space.succeed(Words{"verify", "--target", "pthread", "--grain", grain} + given);
+  space.succeed(Words{"compile", "--target", "mex", "-o", "mex"} + given);
+  space.output_of({"mkoctfile", "--mex", "-c", "mex/timezone.c"});
+  space.succeed(Words{"verify", "--target", "systemc", "--target", "hls", "--param", "EOF=3"} + given);
+  space.succeed(Words{"compile", "--target", "verilog", "--param", "EOF=3", "-o", "."} + given);
+  space.output_of({"iverilog", "-g2012", "-o", "bench", "-f", "files.f", "-f", "bench.f"});
+  CHECK(holds(space.output_of({"vvp", "-n", "bench"}), "PASS"));
 }
 
 TEST_CASE("generated C builds by itself, checks its sizes, and reports the kernel's errors") {
