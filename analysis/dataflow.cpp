@@ -9,6 +9,7 @@
 #include "analysis/affine.hpp"
 #include "analysis/last_writers.hpp"
 #include "model/context.hpp"
+#include "model/work_limit.hpp"
 
 namespace kpnc {
 namespace {
@@ -104,10 +105,13 @@ class DataflowFinder {
                                           ? std::vector{Read{*graph_.nodes[node].labels[0]}}
                                           : program_.statements[node - first_statement_].reads;
       for (size_t slot = 0; slot < reads.size(); ++slot) {
-        const Touch read = touch(node, slot, reads[slot], 0);
-        const LastWriters found = last_writers(read, writes[reads[slot].array]);
-        if (!reads[slot].keeps_old_value) exclude_unwritten(graph_.nodes[node], reads[slot], found.unwritten);
-        add_edges(read, found);
+        limit_analysis(reads[slot].location, [&] {
+          const Touch read = touch(node, slot, reads[slot], 0);
+          const LastWriters found = last_writers(read, writes[reads[slot].array]);
+          if (!reads[slot].keeps_old_value)
+            exclude_unwritten(graph_.nodes[node], reads[slot], found.unwritten);
+          add_edges(read, found);
+        });
       }
     }
   }
@@ -170,7 +174,8 @@ class DataflowFinder {
     std::vector<Edge> edges;
     std::vector<bool> is_read(graph_.nodes.size());
     for (Edge edge : graph_.edges) {
-      for (const isl::map& piece : split_into_pieces(edge.mapping.intersect_params(context))) {
+      const auto split = [&] { return split_into_pieces(edge.mapping.intersect_params(context)); };
+      for (const isl::map& piece : limited(edge.read_at, split)) {
         edge.mapping = piece;
         edges.push_back(edge);
         is_read[edge.producer] = true;

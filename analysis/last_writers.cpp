@@ -29,12 +29,16 @@ LastWriters last_writers(Touch read, std::vector<Touch>& writes) {
   const std::unique_ptr<isl_flow, decltype(&isl_flow_free)> flow(isl_access_info_compute_flow(question),
                                                                  isl_flow_free);
   LastWriters found{{}, own(isl_flow_get_no_source(flow.get(), 1))};
+  // No exception may pass through isl's own frames.
   const auto collect = [](isl_map* dependence, int /*must*/, void* write, void* user) {
+    isl_map* const mapping = isl_map_reverse(dependence);
+    if (mapping == nullptr) return isl_stat_error;
     static_cast<LastWriters*>(user)->flows.emplace_back(static_cast<const Touch*>(write),
-                                                        own(dependence).reverse());
+                                                        isl::manage(mapping));
     return isl_stat_ok;
   };
-  isl_flow_foreach(flow.get(), collect, &found);
+  if (isl_flow_foreach(flow.get(), collect, &found) != isl_stat_ok)
+    isl::exception::throw_last_error(isl_context());
   std::sort(found.flows.begin(), found.flows.end(),
             [](const auto& a, const auto& b) { return a.first < b.first; });
   return found;

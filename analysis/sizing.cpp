@@ -8,6 +8,7 @@
 #include "analysis/graph.hpp"
 #include "analysis/token_box.hpp"
 #include "model/loop_nest.hpp"
+#include "model/work_limit.hpp"
 
 namespace kpnc {
 namespace {
@@ -202,7 +203,8 @@ void size_channels(const Prdg& graph, std::vector<Channel>& channels,
   const std::vector<Interleaving> orders = orders_of_edges(graph, whole);
   const std::vector<int64_t> slack = slack_of_edges(graph);
   for (size_t number = 0; number < channels.size(); ++number) {
-    size_channel(graph, channels[number], orders[number], slack[number]);
+    limit_analysis(channels[number].read_at,
+                   [&] { size_channel(graph, channels[number], orders[number], slack[number]); });
   }
   level_rows(graph, channels);
 }

@@ -10,6 +10,8 @@
 #include "driver/operators.hpp"
 #include "frontend/matlab/matlab.hpp"
 #include "frontend/sadg/read_network.hpp"
+#include "model/limits.hpp"
+#include "model/read_bytes.hpp"
 
 namespace kpnc {
 namespace {
@@ -88,7 +90,9 @@ const Prdg& Compilation::dataflow() {
                       "Leave out --delay and --deadline.");
     }
     options_.network.is_plain = true;
-    return dataflow_.emplace(read_network(read_source(options_.kernel), options_.frontend.parameters));
+    const auto file = std::make_shared<const SourceFile>(
+        SourceFile{options_.kernel, read_bytes(options_.kernel, limits::kNetworkFileBytes)});
+    return dataflow_.emplace(read_network(file, options_.frontend.parameters));
   }
   if (!program_) program_ = read_program();
   check_named_arguments(options_, program_->kernel);

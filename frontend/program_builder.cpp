@@ -23,7 +23,7 @@ bool is_covered_by(const Access& inner, const Access& outer) {
 }  // namespace
 
 ProgramBuilder::ProgramBuilder(Kernel kernel)
-    : program_{std::move(kernel), {}}, domains_{tuple_space(0).universe_set()} {}
+    : kernel_(std::move(kernel)), domains_{tuple_space(0).universe_set()} {}
 
 size_t ProgramBuilder::add_array(Array array) {
   kernel().arrays.push_back(std::move(array));
@@ -62,7 +62,7 @@ void ProgramBuilder::close_loop() {
 }
 
 void ProgramBuilder::open_if(const isl::set& condition) {
-  ifs_.push_back({.depth = depth(), .first_statement = program_.statements.size()});
+  ifs_.push_back({.depth = depth(), .first_statement = statements_.size()});
   domains_.push_back(domain().intersect(extend(condition, depth())).coalesce());
 }
 
@@ -71,13 +71,13 @@ void ProgramBuilder::open_if(const ExprPtr& condition, const Location& location)
   // The outcome is written whatever the tests around it say, so it needs no old value.
   std::vector<OpenIf> around;
   std::swap(around, ifs_);
-  const size_t statements = program_.statements.size();
+  const size_t statements = statements_.size();
   emit({{outcome, {}, condition, location}}, {}, location);
   std::swap(around, ifs_);
-  if (program_.statements.size() > statements) track_guarded_accesses(program_.statements.back());
+  if (statements_.size() > statements) track_guarded_accesses(*statements_.back());
 
   if (innermost_test_on_data() == nullptr) read_before_written_.clear();
-  ifs_.push_back({.outcome = outcome, .depth = depth(), .first_statement = program_.statements.size()});
+  ifs_.push_back({.outcome = outcome, .depth = depth(), .first_statement = statements_.size()});
   domains_.push_back(domain());
 }
 
@@ -106,8 +106,8 @@ void ProgramBuilder::close_if() {
 
 // Every branch writes the element and none reads it first, so the first of those writes needs no guard.
 void ProgramBuilder::drop_old_value(const Access& written, size_t first_statement) {
-  for (size_t number = first_statement; number < program_.statements.size(); ++number) {
-    Statement& statement = program_.statements[number];
+  for (size_t number = first_statement; number < statements_.size(); ++number) {
+    const Statement& statement = *statements_[number];
     for (size_t at = 0; at < statement.writes.size(); ++at) {
       const Access& write = statement.writes[at];
       if (write.array != written.array) continue;
@@ -117,8 +117,10 @@ void ProgramBuilder::drop_old_value(const Access& written, size_t first_statemen
       const bool is_guarded = value->op == Op::Select && value->operands[2]->op == Op::Operand &&
                               statement.reads[value->operands[2]->slot].keeps_old_value;
       if (!is_guarded || !is_same_access(write, written)) return;
-      statement.values[at] = value->operands[1];
-      drop_unused_reads(statement);
+      const auto unguarded = std::make_shared<Statement>(statement);
+      unguarded->values[at] = value->operands[1];
+      drop_unused_reads(*unguarded);
+      statements_[number] = unguarded;
       return;
     }
   }
@@ -144,26 +146,26 @@ ExprPtr ProgramBuilder::read(size_t array, const std::vector<isl::pw_aff>& subsc
                              const Location& location, const std::optional<isl::set>& only_where) {
   ensure(subscripts.size() == kernel().arrays[array].dimensions.size(),
          "a read has one subscript for each dimension");
-  reads_.push_back({array, subscripts, location, only_where});
-  return make_leaf(Op::Operand, kernel().arrays[array].type, reads_.size() - 1, location);
+  leaves_->reads.push_back({array, subscripts, location, only_where});
+  return make_leaf(Op::Operand, kernel().arrays[array].type, leaves_->reads.size() - 1, location);
 }
 
 ExprPtr ProgramBuilder::index(const isl::pw_aff& value) {
-  indices_.push_back(value);
-  return make_leaf(Op::Index, Kind::I64, indices_.size() - 1);
+  leaves_->indices.push_back(value);
+  return make_leaf(Op::Index, Kind::I64, leaves_->indices.size() - 1);
 }
 
 ExprPtr ProgramBuilder::test(const isl::set& condition) {
-  tests_.push_back(condition);
-  return make_leaf(Op::Test, Kind::Bool, tests_.size() - 1);
+  leaves_->tests.push_back(condition);
+  return make_leaf(Op::Test, Kind::Bool, leaves_->tests.size() - 1);
 }
 
 // A leaf that names an entry of the builder's tables, as one that names an entry of the statement's.
 ExprPtr ProgramBuilder::localise(Statement& statement, const ExprPtr& leaf) const {
-  if (leaf->op == Op::Index) return add_index(statement, indices_[leaf->slot]);
-  if (leaf->op == Op::Test) return add_test(statement, tests_[leaf->slot]);
+  if (leaf->op == Op::Index) return add_index(statement, leaves_->indices[leaf->slot]);
+  if (leaf->op == Op::Test) return add_test(statement, leaves_->tests[leaf->slot]);
   if (leaf->op != Op::Operand) return leaf;
-  const PendingRead& pending = reads_[leaf->slot];
+  const PendingRead& pending = leaves_->reads[leaf->slot];
   const isl::set where =
       pending.only_where ? domain().intersect(extend(*pending.only_where, depth())) : domain();
   if (where.is_empty()) return make_constant(leaf->type);
@@ -181,7 +183,7 @@ ExprPtr ProgramBuilder::localise(Statement& statement, const ExprPtr& leaf) cons
 void ProgramBuilder::emit(const std::vector<Assignment>& assignments, const std::vector<ExprPtr>& calls,
                           const Location& location) {
   if (domain().intersect_params(kernel().context).is_empty()) return;
-  Statement statement{{.name = fmt::format("S{}", program_.statements.size()),
+  Statement statement{{.name = fmt::format("S{}", statements_.size()),
                        .location = location,
                        .domain = domain(),
                        .counters = counters_,
@@ -193,7 +195,7 @@ void ProgramBuilder::emit(const std::vector<Assignment>& assignments, const std:
   for (const auto& [array, subscripts, value, place] : assignments) {
     ensure(value->type == kernel().arrays[array].type, "a value has its array's type");
     const ExprPtr old_value = read(array, subscripts, place);
-    reads_.back().keeps_old_value = true;
+    leaves_->reads.back().keeps_old_value = true;
     statement.values.push_back(make_op(Op::Select, {holds, value, old_value}, place));
     statement.writes.push_back({array, tuple_of(domain(), subscripts).coalesce(), place});
   }
@@ -213,7 +215,7 @@ void ProgramBuilder::emit(const std::vector<Assignment>& assignments, const std:
   }
   for (const Access& write : statement.writes) check_bounds(statement, write, "written");
   track_guarded_accesses(statement);
-  program_.statements.push_back(statement);
+  statements_.push_back(std::make_shared<Statement>(std::move(statement)));
   ++position_.back();
 }
 
@@ -254,17 +256,19 @@ void ProgramBuilder::track_guarded_accesses(const Statement& statement) {
 
 Program ProgramBuilder::finish() && {
   ensure(depth() == 0 && ifs_.empty(), "every loop and test is closed");
+  std::vector<Statement> statements;
+  for (const auto& statement : statements_) statements.push_back(*statement);
   for (const size_t array : unbounded_) {
     std::vector<Dimension>& dimensions = kernel().arrays[array].dimensions;
     isl::set written = isl::set::empty(tuple_space(dimensions.size()));
-    for (const Statement& statement : program_.statements) {
+    for (const Statement& statement : statements) {
       for (const Access& write : statement.writes) {
         if (write.array == array) written = written.unite(write.element.as_map().range());
       }
     }
     dimensions = bounding_box(written.intersect_params(kernel().context).coalesce());
   }
-  return std::move(program_);
+  return {std::move(kernel_), std::move(statements)};
 }
 
 }  // namespace kpnc

@@ -4,6 +4,7 @@
 // from the outermost on. Those that it returns are on all the open loops.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -29,8 +30,9 @@ class ProgramBuilder {
  public:
   explicit ProgramBuilder(Kernel kernel);
 
-  Kernel& kernel() { return program_.kernel; }
-  const Kernel& kernel() const { return program_.kernel; }
+  Kernel& kernel() { return kernel_; }
+  const Kernel& kernel() const { return kernel_; }
+  size_t statement_count() const { return statements_.size(); }
   // An access outside it is a fault, as model/context.hpp treats them.
   size_t add_array(Array array);
   // An array that is as large as its writes make it.
@@ -77,6 +79,13 @@ class ProgramBuilder {
     bool keeps_old_value = false;
   };
 
+  // By slot. They only grow, and an entry that no expression names does nothing.
+  struct Leaves {
+    std::vector<PendingRead> reads;
+    std::vector<isl::pw_aff> indices;
+    std::vector<isl::set> tests;
+  };
+
   struct OpenIf {
     std::optional<size_t> outcome;  // The array that holds the outcome of a test on data.
     size_t depth;
@@ -92,7 +101,10 @@ class ProgramBuilder {
   void drop_old_value(const Access& written, size_t first_statement);
   OpenIf* innermost_test_on_data();
 
-  Program program_;
+  // A front end copies the builder before each attempt that it may undo, so copies share what is large.
+  Kernel kernel_;
+  std::vector<std::shared_ptr<const Statement>> statements_;
+  std::shared_ptr<Leaves> leaves_ = std::make_shared<Leaves>();
   std::vector<isl::set> domains_;  // One for the program, and one for each open loop and test.
   std::vector<Counter> counters_;
   std::vector<LoopOrigin> origins_;
@@ -100,9 +112,6 @@ class ProgramBuilder {
   std::vector<OpenIf> ifs_;
   std::set<size_t> read_before_written_;  // Arrays, under the open tests on data.
   std::set<size_t> unbounded_;
-  std::vector<PendingRead> reads_;
-  std::vector<isl::pw_aff> indices_;
-  std::vector<isl::set> tests_;
 };
 
 }  // namespace kpnc

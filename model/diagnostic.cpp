@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <iterator>
+
+#include "model/limits.hpp"
+#include "model/read_bytes.hpp"
 
 namespace kpnc {
 namespace {
@@ -29,12 +32,28 @@ std::string place(const Location& location) {
 
 }  // namespace
 
-std::shared_ptr<const SourceFile> read_source(const std::string& path) {
+std::string read_bytes(const std::string& path, size_t limit) {
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw UserError({}, fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   if (std::filesystem::is_directory(path))
     throw UserError({}, fmt::format("{} is a folder, not a file", path));
-  return std::make_shared<SourceFile>(SourceFile{path, {std::istreambuf_iterator<char>(stream), {}}});
+  std::error_code has_no_size;  // A pipe or a device.
+  const uintmax_t size = std::filesystem::file_size(path, has_no_size);
+  bool is_too_large = !has_no_size && size > limit;
+  std::string bytes;
+  std::array<char, 1 << 16> block;
+  while (stream && !is_too_large) {
+    stream.read(block.data(), block.size());
+    is_too_large = bytes.append(block.data(), static_cast<size_t>(stream.gcount())).size() > limit;
+  }
+  if (!is_too_large) return bytes;
+  throw UserError({std::make_shared<SourceFile>(SourceFile{path, ""})},
+                  fmt::format("this file is larger than the limit of {} MiB", limit >> 20),
+                  "Split it, and give a kernel its large tables as arguments.");
+}
+
+std::shared_ptr<const SourceFile> read_source(const std::string& path) {
+  return std::make_shared<SourceFile>(SourceFile{path, read_bytes(path, limits::kSourceBytes)});
 }
 
 std::string_view source_line(const Location& location) {
@@ -51,8 +70,12 @@ std::string_view source_line(const Location& location) {
 std::string render_diagnostic(std::string_view severity, const Location& location, std::string_view cause,
                               std::string_view way_out) {
   std::string text = fmt::format("{}: {}: {}\n", place(location), severity, cause);
-  if (const std::string_view line = source_line(location); !line.empty()) {
-    const auto before_caret = static_cast<size_t>(std::max(location.column, 1) - 1);
+  if (std::string_view line = source_line(location); !line.empty()) {
+    // Of a very long line, only the part around the caret.
+    constexpr size_t kReach = 200;
+    const size_t column = std::min(static_cast<size_t>(std::max(location.column, 1) - 1), line.size());
+    const size_t before_caret = std::min(column, kReach);
+    line = line.substr(column - before_caret, 2 * kReach);
     text += fmt::format("  {}\n  {}^\n", line, blanks_under(line.substr(0, before_caret)));
   }
   if (!way_out.empty()) text += fmt::format("  {}\n", way_out);

@@ -146,7 +146,7 @@ IndexExpr from_ast(const isl::ast_expr& expr) {
 }
 
 IndexExpr index_value(const isl::pw_aff& function, const isl::set& known) {
-  // A budget of our own would start the caller's afresh.
+  // A caller with a budget has its own answer for when that is spent.
   if (IslBudget::is_running()) return simplified_value(function, known);
   const auto simple = within_budget(kSimplifyingBudget, [&] { return simplified_value(function, known); });
   return simple ? *simple : literal_value(extend(function, rank_of(known)));

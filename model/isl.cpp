@@ -45,27 +45,6 @@ isl::ctx isl_context() {
   return context;
 }
 
-IslBudget::IslBudget(unsigned long operations) : outer_(isl_ctx_get_max_operations(isl_context().get())) {
-  isl_ctx_reset_operations(isl_context().get());
-  isl_ctx_set_max_operations(isl_context().get(), operations);
-}
-
-IslBudget::~IslBudget() {
-  isl_ctx_reset_error(isl_context().get());
-  isl_ctx_reset_operations(isl_context().get());
-  isl_ctx_set_max_operations(isl_context().get(), outer_);
-}
-
-bool IslBudget::is_running() { return isl_ctx_get_max_operations(isl_context().get()) != 0; }
-
-bool IslBudget::is_spent() {
-  // Every allocation counts as an operation, and fails when none is left.
-  isl_val* probe = isl_val_zero(isl_context().get());
-  const bool spent = probe == nullptr;
-  isl_val_free(probe);
-  return spent;
-}
-
 isl::val to_val(int64_t number) { return isl::val(isl_context(), static_cast<long>(number)); }
 
 int64_t to_int(const isl::val& value) {

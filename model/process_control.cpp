@@ -1,6 +1,7 @@
 #include "model/process_control.hpp"
 
 #include "model/array_data.hpp"
+#include "model/work_limit.hpp"
 
 namespace kpnc {
 namespace {
@@ -63,13 +64,16 @@ IndexExpr position_count(const Network& network, const Channel& channel) {
 ProcessControl control_of(const Network& network, size_t process) {
   const Process& node = network.processes[process];
   const isl::set firings = firings_of(network, process);
-  ProcessControl control{.nest = loop_nest(node.domain, network.kernel.context)};
+  ProcessControl control{
+      .nest = limited(node.location, [&] { return loop_nest(node.domain, network.kernel.context); })};
   for (const isl::pw_aff& index : node.indices) control.indices.push_back(index_value(index, firings));
   for (const isl::set& test : node.tests) control.tests.push_back(index_test(test, firings));
   for (size_t number = 0; number < network.channels.size(); ++number) {
     const Channel& channel = network.channels[number];
-    if (channel.consumer == process) control.inputs.push_back(input_port(network, number));
-    if (channel.producer == process) control.outputs.push_back(output_port(network, number));
+    if (channel.consumer == process)
+      control.inputs.push_back(limited(channel.read_at, [&] { return input_port(network, number); }));
+    if (channel.producer == process)
+      control.outputs.push_back(limited(channel.written_at, [&] { return output_port(network, number); }));
   }
   if (!node.stream) return control;
   for (const isl::pw_multi_aff& element : node.stream->lanes) {

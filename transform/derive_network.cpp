@@ -8,6 +8,7 @@
 #include "analysis/reason.hpp"
 #include "analysis/sizing.hpp"
 #include "model/verifier.hpp"
+#include "model/work_limit.hpp"
 #include "transform/deadline/plan_deadline.hpp"
 #include "transform/network/borders.hpp"
 #include "transform/network/copies.hpp"
@@ -157,8 +158,8 @@ std::vector<Channel> classified_channels(const Prdg& graph, Classifier classifie
   for (const Edge& edge : graph.edges) {
     const std::vector<Type>& operands = graph.nodes[edge.consumer].operands;
     Channel channel{edge, edge.operand < operands.size() ? operands[edge.operand] : Type(Kind::I32),
-                    classify(edge.mapping, classifier)};
-    channel.reason = explain(graph, edge, channel.classification);
+                    limited(edge.read_at, [&] { return classify(edge.mapping, classifier); })};
+    channel.reason = limited(edge.read_at, [&] { return explain(graph, edge, channel.classification); });
     if (channel.name.empty()) channel.name = fmt::format("c{}", channels.size());
     channels.push_back(channel);
   }

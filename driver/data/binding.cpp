@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <random>
+#include "model/limits.hpp"
 
 namespace kpnc {
 namespace {
@@ -141,6 +142,19 @@ class Binder {
     }
     inputs_.parameters = known_parameters();
     check_parameters(kernel_, inputs_.parameters);
+    for (size_t array = 0; array < kernel_.arrays.size(); ++array) check_bytes(array);
+  }
+
+  void check_bytes(size_t number) const {
+    const Array& array = kernel_.arrays[number];
+    const Shape shape = shape_of(kernel_, number, inputs_.parameters);
+    double bytes = array.type.kind == Kind::Opaque ? 1 : array.type.bytes();
+    for (const int64_t extent : shape) bytes *= static_cast<double>(extent);
+    if (bytes <= static_cast<double>(limits::kArrayBytes)) return;
+    throw UserError(array.location,
+                    fmt::format("{} is {} {}, which is larger than the limit of {} GiB", array.name,
+                                shape_text(shape), array.type.name(), limits::kArrayBytes >> 30),
+                    "Run it at smaller sizes. `kpnc analyze` takes these.");
   }
 
   void take_elements(const Binding& argument, const DataArray& array) {

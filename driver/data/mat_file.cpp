@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "driver/data/formats.hpp"
+#include "model/limits.hpp"
 
 namespace kpnc {
 namespace {
@@ -68,7 +69,22 @@ Bytes text_of(const matvar_t& variable, size_t count) {
   return text;
 }
 
-std::optional<DataArray> array_of(const matvar_t& variable) {
+const MatClass* numeric_class_of(const matvar_t& variable) {
+  const auto* found = std::find_if(std::begin(kClasses), std::end(kClasses),
+                                   [&](const MatClass& known) { return known.name == variable.class_type; });
+  return found == std::end(kClasses) ? nullptr : found;
+}
+
+// From the variable's header, before matio makes room for it.
+void check_bytes(const matvar_t& variable) {
+  const MatClass* numeric = numeric_class_of(variable);
+  const auto width = static_cast<size_t>(numeric == nullptr ? 2 : Type(numeric->kind).bytes());
+  if (count_of({variable.dims, variable.dims + variable.rank}) * width <= limits::kArrayBytes) return;
+  throw FormatError(std::string(variable.name) + " is larger than the limit of " +
+                    std::to_string(limits::kArrayBytes >> 30) + " GiB");
+}
+
+DataArray array_of(const matvar_t& variable) {
   DataArray array{.name = variable.name,
                   .shape = matlab_shape({variable.dims, variable.dims + variable.rank})};
   const size_t count = count_of(array.shape);
@@ -79,10 +95,7 @@ std::optional<DataArray> array_of(const matvar_t& variable) {
     if (count > 0) array.elements = text_of(variable, count);
     return array;
   }
-  const auto* found = std::find_if(std::begin(kClasses), std::end(kClasses),
-                                   [&](const MatClass& known) { return known.name == variable.class_type; });
-  if (found == std::end(kClasses)) return std::nullopt;
-  array.type = found->kind;
+  array.type = numeric_class_of(variable)->kind;
   const size_t bytes = count * static_cast<size_t>(array.type.bytes());
   if (count > 0 && (variable.data == nullptr || variable.nbytes != bytes)) throw FormatError(kDamaged);
   if (variable.isComplex != 0 && count > 0) {
@@ -130,16 +143,23 @@ MatContents read_mat(const std::string& path) {
   if (!file)
     throw FormatError("it is cut off, or not a MAT file", "In Octave, save it with: save -v7 FILE.mat");
   MatContents contents;
-  while (const MatVariable variable{KPNC_MAT(VarReadNext)(file.get()), KPNC_MAT(VarFree)}) {
-    if (has_complained) break;
-    if (variable->name == nullptr || *variable->name == '\0') continue;
-    if (std::optional<DataArray> array = array_of(*variable)) {
-      contents.arrays.push_back(std::move(*array));
-    } else {
-      contents.others.emplace_back(variable->name);
+  // Mat_VarReadNext would not tell a failure from the end, and would try to read objects, which it cannot.
+  while (const MatVariable variable{KPNC_MAT(VarReadNextInfo)(file.get()), KPNC_MAT(VarFree)}) {
+    const bool has_name = variable->name != nullptr && *variable->name != '\0';
+    if (!has_name || (variable->class_type != MAT_C_CHAR && numeric_class_of(*variable) == nullptr)) {
+      if (has_name) contents.others.emplace_back(variable->name);
+      has_complained = false;
+      continue;
     }
+    check_bytes(*variable);
+    if (has_complained || KPNC_MAT(VarReadDataAll)(file.get(), variable.get()) != 0 || has_complained)
+      throw FormatError(kDamaged);
+    contents.arrays.push_back(array_of(*variable));
   }
-  if (has_complained) throw FormatError(kDamaged);
+  if (has_complained) {
+    throw FormatError("it is cut off or damaged, or holds objects or function handles",
+                      "Save it again, with its arrays alone.");
+  }
   return contents;
 }
 

@@ -8,6 +8,8 @@
 
 #include "driver/system/cleanup.hpp"
 #include "model/diagnostic.hpp"
+#include "model/limits.hpp"
+#include "model/read_bytes.hpp"
 
 namespace kpnc {
 namespace {
@@ -88,7 +90,7 @@ std::string ending_of(const Path& path) {
   return ending;
 }
 
-std::string read_file(const Path& path) { return read_source(path)->text; }
+std::string read_file(const Path& path) { return read_bytes(path, limits::kArrayBytes); }
 
 void write_file(const Path& path, std::string_view bytes) {
   std::ofstream stream(path, std::ios::binary);
@@ -110,6 +112,7 @@ void write_files(const Path& folder, const GeneratedFiles& files) {
     make_folder((folder / name).parent_path());
     write_file(pending.emplace_back(std::make_unique<PendingFile>(folder / name))->path(), text);
   }
+  const std::lock_guard all_or_none(leftovers().replacing);
   for (const auto& file : pending) file->commit();
 }
 

@@ -69,7 +69,9 @@ TranslationUnit::TranslationUnit(const std::shared_ptr<const SourceFile>& file,
     if (KPNC_CLANG(getDiagnosticSeverity)(diagnostic.get()) < CXDiagnostic_Error) continue;
     const std::string cause = take_text(KPNC_CLANG(getDiagnosticSpelling)(diagnostic.get()));
     throw UserError(location(KPNC_CLANG(getDiagnosticLocation)(diagnostic.get())), cause,
-                    cause.ends_with("file not found") ? "Name its folder: -I FOLDER" : "");
+                    cause.ends_with("file not found")      ? "Name its folder: -I FOLDER"
+                    : cause.starts_with("bracket nesting") ? "Split it into several statements."
+                                                           : "");
   }
 }
 

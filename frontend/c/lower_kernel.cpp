@@ -9,6 +9,7 @@
 #include "frontend/c/parse.hpp"
 #include "model/context.hpp"
 #include "model/footprint.hpp"
+#include "model/work_limit.hpp"
 
 namespace kpnc::c_source {
 namespace {
@@ -321,16 +322,20 @@ CKernel read_c(const std::shared_ptr<const SourceFile>& file, const FrontendOpti
   const std::unique_ptr<const c_source::Unit> unit = c_source::parse(file, options);
   const c_source::Usage usage = c_source::survey_usage(*unit);
   c_source::Decisions decisions;
-  constexpr int kMostAttempts = 60;
-  for (int attempt = 1;; ++attempt) {
-    try {
-      return c_source::Lowering(*unit, usage, options, decisions).run();
-    } catch (const c_source::Retry& retry) {
-      if (attempt == kMostAttempts) throw decisions.refusal.value_or(retry);
-    } catch (const c_source::NotStatic& refusal) {
-      throw decisions.refusal.value_or(refusal);
+  std::optional<CKernel> kernel;
+  limit_lowering(unit->kernel->location, [&] {
+    constexpr int kMostAttempts = 60;
+    for (int attempt = 1; !kernel; ++attempt) {
+      try {
+        kernel = c_source::Lowering(*unit, usage, options, decisions).run();
+      } catch (const c_source::Retry& retry) {
+        if (attempt == kMostAttempts) throw decisions.refusal.value_or(retry);
+      } catch (const c_source::NotStatic& refusal) {
+        throw decisions.refusal.value_or(refusal);
+      }
     }
-  }
+  });
+  return *std::move(kernel);
 }
 
 }  // namespace kpnc

@@ -6,12 +6,12 @@
 
 #include "frontend/c/lowering.hpp"
 #include "frontend/c/operators.hpp"
+#include "model/limits.hpp"
 
 namespace kpnc::c_source {
 namespace {
 
 // In the whole kernel. Each brings statements of its own, and analysis takes time for every pair of them.
-constexpr size_t kMostUnrolled = 64;
 
 const char* const kLoopAdvice =
     "Count by a constant step between affine bounds; --param fixes a size. A loop on data belongs in a "
@@ -67,7 +67,8 @@ void Lowering::run_unrolled(const Node& loop) {
       if (reach().is_disjoint(test.may_hold)) return;
       if (!reach().is_disjoint(test.may_fail)) break;
     }
-    if (++unrolled_iterations_ > kMostUnrolled * (is_probing_ ? 8 : 1) || leaves_by(loop[1], Form::Break))
+    if (++unrolled_iterations_ > limits::kCUnrolledIterations * (is_probing_ ? 8 : 1) ||
+        leaves_by(loop[1], Form::Break))
       break;
     loops_.push_back({isl::set::empty(where_.space()), data_tests_});
     run(loop[1]);
@@ -150,6 +151,7 @@ isl::pw_aff Lowering::find_bound(const Node& loop, const Induction& induction, c
 
 void Lowering::in_loop(const std::string& counter, const isl::pw_aff& first, const isl::pw_aff& last,
                        int64_t step, const std::function<void(const isl::pw_aff&)>& body, LoopOrigin origin) {
+  limits::check_loop_depth(rank(), statement_);
   const isl::set outer = where_;
   const isl::pw_aff forwards = coordinate(rank() + 1, rank());
   if (is_probing_) {

@@ -6,6 +6,8 @@
 #include "frontend/c/lowering.hpp"
 #include "frontend/c/operators.hpp"
 #include "model/context.hpp"
+#include "model/limits.hpp"
+#include "model/work_limit.hpp"
 
 namespace kpnc::c_source {
 
@@ -20,6 +22,13 @@ void Lowering::run(Pending rest) {
       continue;
     }
     statement_ = node.location;
+    count_lowering_step(statement_);
+    if (builder_.statement_count() > limits::kStatements) {
+      throw UserError(statement_,
+                      "once unrolled and inlined, this kernel has more statements than the limit of " +
+                          std::to_string(limits::kStatements),
+                      "Split it, or move a part into a function on scalars.");
+    }
     if (node.form == Form::Break || node.form == Form::Continue || node.form == Form::Return)
       return run_jump(node);
     if (const std::optional<isl::set> some = split_for_pointers(node)) {

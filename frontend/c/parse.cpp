@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "frontend/c/syntax_reader.hpp"
+#include "frontend/c/text_limits.hpp"
 
 namespace kpnc::c_source {
 namespace {
@@ -241,6 +242,7 @@ void survey_preprocessor(TranslationUnit& clang, const std::vector<CXCursor>& to
 
 std::unique_ptr<const Unit> parse(const std::shared_ptr<const SourceFile>& file,
                                   const FrontendOptions& options) {
+  check_text_limits(file);
   TranslationUnit clang(file, clang_flags(options));
   const std::vector<CXCursor> top_level = children_of(clang.root());
   std::vector<Definition> definitions;

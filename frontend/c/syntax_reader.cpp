@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
+#include "model/limits.hpp"
+
 namespace kpnc::c_source {
 namespace {
-
-// Beyond this, a table's initialiser would make too large an expression.
-constexpr size_t kMostElements = 4096;
 
 CXType canonical(CXType type) { return KPNC_CLANG(getCanonicalType)(type); }
 CXType type_of(CXCursor cursor) { return canonical(KPNC_CLANG(getCursorType)(cursor)); }
@@ -134,6 +133,12 @@ class SyntaxReader {
  private:
   NodePtr read(CXCursor cursor) {
     Node node{.form = Form::Unsupported, .location = clang_.location(cursor)};
+    // Macros and calls can nest what no one statement of the text does.
+    if (++depth_ > limits::kCOperators + limits::kNesting) {
+      throw UserError(node.location,
+                      fmt::format("this has more operators than the limit of {}", limits::kCOperators),
+                      "Split it into several statements.");
+    }
     if (is_expression(cursor)) {
       node.type = c_type(type_of(cursor));
       read_expression(cursor, node);
@@ -144,6 +149,7 @@ class SyntaxReader {
     } else {
       read_statement(cursor, node);
     }
+    --depth_;
     node.begin = begin_of(cursor);
     node.end = end_of(cursor);
     return std::make_shared<Node>(std::move(node));
@@ -234,7 +240,8 @@ class SyntaxReader {
         item = parts.back();
       }
       if (next >= end) break;
-      if (next >= kMostElements) made.refusal = fmt::format("has more than {} initial values", kMostElements);
+      if (next >= limits::kCListedElements)
+        made.refusal = fmt::format("has more than {} initial values", limits::kCListedElements);
       if (!made.refusal.empty()) return;
       if (item.kind == CXCursor_InitListExpr) {
         while (next % std::max<size_t>(count_below(depth), 1) != 0) ++depth;
@@ -400,7 +407,14 @@ class SyntaxReader {
       if (node.variable->lifetime != Lifetime::Global) node.form = Form::Declare;
     }
     if (KPNC_CLANG(isStatement)(cursor.kind) == 0) return;
-    node.children = read_all(children_of(cursor));
+    const std::vector<CXCursor> parts = children_of(cursor);
+    if (cursor.kind == CXCursor_CompoundStmt && (statements_ += parts.size()) > limits::kWrittenStatements) {
+      throw UserError(
+          node.location,
+          fmt::format("this kernel has more statements than the limit of {}", limits::kWrittenStatements),
+          "Split it, or write repeated statements as a loop.");
+    }
+    node.children = read_all(parts);
     const NodePtr nothing = make_node(Form::Block, node.location);
     switch (cursor.kind) {
       case CXCursor_CompoundStmt:
@@ -498,6 +512,8 @@ class SyntaxReader {
 
   TranslationUnit& clang_;
   Unit& unit_;
+  int depth_ = 0;
+  size_t statements_ = 0;
   std::vector<std::pair<CXCursor, const Declaration*>> declarations_;
 };
 

@@ -6,12 +6,10 @@
 #include "frontend/matlab/builtins.hpp"
 #include "frontend/matlab/flow.hpp"
 #include "frontend/matlab/lowering.hpp"
+#include "model/limits.hpp"
 
 namespace kpnc::matlab {
 namespace {
-
-constexpr size_t kDeepestCalls = 64;
-constexpr size_t kMostRecursiveCalls = 2048;
 
 // They print, plot, time or validate, and change no result.
 const Names kDropped = {"axes",      "axis",       "bar",
@@ -239,7 +237,7 @@ Values Lowering::call_closure(const Closure& closure, const Values& arguments, s
   if (source.kind == Node::Kind::Handle) return inner.call(source.text, arguments, count);
   if (arguments.size() > routine.parameters.size())
     refuse("the anonymous function is given too many arguments");
-  if (session_.callers.size() > kDeepestCalls) refuse("this function calls itself");
+  if (session_.callers.size() > limits::kCallDepth) refuse("this function calls itself");
   for (const auto& [name, value] : closure.captured) inner.scope_.locals[name] = {value};
   for (size_t at = 0; at < arguments.size(); ++at) {
     inner.scope_.locals[routine.parameters[at]] = {
@@ -290,14 +288,18 @@ void Lowering::check_recursion(const Routine& routine, const Values& arguments) 
                        routine.name),
            elements && outer->elements ? way_out : "Fix the sizes with --param or --input. " + way_out);
   }
-  if (callers.size() > kDeepestCalls || ++session_.recursive_calls > kMostRecursiveCalls)
+  if (callers.size() > limits::kCallDepth || ++session_.recursive_calls > limits::kRecursiveCalls)
     refuse(fmt::format("{} calls itself too often to be inlined", routine.name), way_out);
 }
 
 Values Lowering::invoke(const Callee& callee, const Values& arguments, size_t result_count) {
   const Routine& routine = *callee.routine;
   const std::vector<Caller> callers = session_.callers;
-  if (!callee.is_library || callers.size() > kDeepestCalls) check_recursion(routine, arguments);
+  if (!callee.is_library || callers.size() > limits::kCallDepth) check_recursion(routine, arguments);
+  if (callers.size() > limits::kCallDepth) {
+    refuse(fmt::format("calls are nested deeper than the limit of {}", limits::kCallDepth),
+           "Join some of these functions.");
+  }
   if (arguments.size() > routine.parameters.size() || result_count > routine.results.size()) {
     refuse(fmt::format("{} is not {} with {} arguments and {} results", routine.name,
                        callee.is_library ? "supported" : "defined", arguments.size(), result_count));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "model/limits.hpp"
 
 namespace kpnc::matlab {
 namespace {
@@ -44,6 +45,19 @@ class JumpRemover {
 
   // Returns the flags that the block may set, and that skip what follows it.
   Names remove(Block& block) {
+    // What follows a jump moves into a branch, so each jump makes the tree deeper.
+    if (++depth_ > limits::kNesting && !block.empty()) {
+      throw UserError(block[0].location,
+                      fmt::format("with the jumps before it, this is nested deeper than the limit of {}",
+                                  limits::kNesting),
+                      "Join the tests that lead to a break, continue or return.");
+    }
+    Names flags = remove_at_this_depth(block);
+    --depth_;
+    return flags;
+  }
+
+  Names remove_at_this_depth(Block& block) {
     for (size_t at = 0; at < block.size(); ++at) {
       const auto take_rest = [&](Block& into) {
         const auto rest = block.begin() + static_cast<ptrdiff_t>(at) + 1;
@@ -78,7 +92,7 @@ class JumpRemover {
   Names remove_from_loop(Block& block, size_t& at) {
     Command& loop = block[at];
     const Location location = loop.location;
-    ++loops_;
+    limits::check_loop_depth(loops_++, location);
     Names flags = remove(loop.body);
     const std::string skips = flag_of({CommandKind::Continue});
     const std::string stops = flag_of({CommandKind::Break});
@@ -91,7 +105,8 @@ class JumpRemover {
     return flags;
   }
 
-  int loops_ = 0;
+  size_t loops_ = 0;
+  int depth_ = 0;
 };
 
 Names find_assigned(Block& block, Routine& routine) {
@@ -139,7 +154,7 @@ Names find_live_at_loop(Command& loop) {
 Names find_live(Block& block, Names live) {
   for (size_t at = block.size(); at-- > 0;) {
     Command& command = block[at];
-    command.live_after = live;
+    if (is_loop(command) || command.kind == CommandKind::If) command.live_after = live;
     if (is_loop(command)) {
       live = find_live_at_loop(command);
       continue;

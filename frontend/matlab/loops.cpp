@@ -6,11 +6,11 @@
 #include "frontend/matlab/flow.hpp"
 #include "frontend/matlab/loop_lowering.hpp"
 #include "frontend/matlab/step_target.hpp"
+#include "model/limits.hpp"
 
 namespace kpnc::matlab {
 namespace {
 
-constexpr int64_t kMostUnrolledIterations = 2048;
 constexpr int64_t kMostSimulatedIterations = 100'000;
 
 // The statements that assign the names, and those that they depend on. Nothing if one of them is a loop or
@@ -119,7 +119,7 @@ void LoopLowering::run_range(const Progression& range) {
   Decisions& decisions = lowering_.session_.decisions;
   if (!decisions.unrolled.contains(&loop_) || !target_.is_program() || !count.constant())
     return iterate(simple);
-  if (*count.constant() > kMostUnrolledIterations) {
+  if (*count.constant() > limits::kMatlabUnrolledIterations) {
     decisions.is_too_long_to_unroll = true;
     return iterate(simple);
   }
@@ -202,16 +202,17 @@ std::optional<int64_t> LoopLowering::simulated_count() {
 }
 
 void LoopLowering::unroll_while() {
-  for (int64_t done = 0; done < kMostUnrolledIterations; ++done) {
+  for (int64_t done = 0; done < limits::kMatlabUnrolledIterations; ++done) {
     const Condition test = next_test();
     target_.here = location_;
     if (!test.constant()) target_.not_static(test.expr(), "the condition of this while loop");
     if (test.constant() == false) return;
     lowering_.execute(loop_.body);
   }
-  throw NotStatic(location_,
-                  fmt::format("this while loop has not ended after {} iterations", kMostUnrolledIterations),
-                  "Write it as a for loop, or move it into a sub-function, which then runs as one firing.");
+  throw NotStatic(
+      location_,
+      fmt::format("this while loop has not ended after {} iterations", limits::kMatlabUnrolledIterations),
+      "Write it as a for loop, or move it into a sub-function, which then runs as one firing.");
 }
 
 void LoopLowering::lower_while() {

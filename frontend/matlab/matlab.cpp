@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "frontend/matlab/lowering.hpp"
+#include "model/work_limit.hpp"
 
 namespace kpnc::matlab {
 namespace {
@@ -287,11 +288,7 @@ class KernelLowering {
   Lowering lowering_;
 };
 
-}  // namespace
-
-Program read_program(const std::shared_ptr<const SourceFile>& source, const FrontendOptions& options) {
-  Sources sources(source, options.include_folders);
-  const Routine& routine = find_kernel(sources.kernel(), options);
+Program lower(Sources& sources, const Routine& routine, const FrontendOptions& options) {
   Decisions decisions;
   for (const ArgumentSpec& spec : options.arguments) {
     if (is_fixable(spec)) decisions.fixable.insert(spec.name);
@@ -309,6 +306,16 @@ Program read_program(const std::shared_ptr<const SourceFile>& source, const Fron
       decisions.is_one_firing = true;
     }
   }
+}
+
+}  // namespace
+
+Program read_program(const std::shared_ptr<const SourceFile>& source, const FrontendOptions& options) {
+  Sources sources(source, options.include_folders);
+  const Routine& routine = find_kernel(sources.kernel(), options);
+  std::optional<Program> program;
+  limit_lowering(routine.location, [&] { program = lower(sources, routine, options); });
+  return *std::move(program);
 }
 
 }  // namespace kpnc::matlab

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
 #include "frontend/matlab/flow.hpp"
 #include "frontend/matlab/lexer.hpp"
 #include "frontend/matlab/shorthands.hpp"
+#include "model/limits.hpp"
 
 namespace kpnc::matlab {
 namespace {
@@ -39,8 +41,11 @@ const Operators kUpdates = {{"+=", "plus"},   {"-=", "minus"},  {"*=", "mtimes"}
                             {"|=", "or"},     {"&=", "and"}};
 const std::map<std::string, CommandKind> kJumps = {
     {"break", CommandKind::Break}, {"continue", CommandKind::Continue}, {"return", CommandKind::Return}};
-constexpr int kDeepestNesting = 200;
-constexpr int kMostOperators = 1000;
+
+[[noreturn]] void refuse_past_limit(const Location& location, std::string_view what, size_t limit,
+                                    const std::string& way_out) {
+  throw UserError(location, fmt::format("{} than the limit of {}", what, limit), way_out);
+}
 
 class Parser {
  public:
@@ -65,7 +70,9 @@ class Parser {
   // Keeps the depth of the tree within what the stack allows.
   struct Nesting {
     explicit Nesting(Parser& parser) : depth(parser.depth_) {
-      if (++depth > kDeepestNesting) throw UserError(parser.peek().location, "this is nested too deeply");
+      if (++depth <= limits::kNesting) return;
+      refuse_past_limit(parser.peek().location, "this is nested deeper", limits::kNesting,
+                        "Split it into several statements.");
     }
     ~Nesting() { --depth; }
     int& depth;
@@ -186,6 +193,11 @@ class Parser {
 
   void parse_command(Block& block) {
     operators_ = 0;
+    elements_ = 0;
+    if (++statements_ > limits::kWrittenStatements) {
+      refuse_past_limit(peek().location, "this file has more statements", limits::kWrittenStatements,
+                        "Split it, or write repeated statements as a loop.");
+    }
     if (is_word("do") && is_separator(1)) return parse_do_until(block);
     if (peek().kind != Token::Kind::Keyword) {
       append_expanded(block, parse_simple_command());
@@ -330,8 +342,10 @@ class Parser {
 
   // Each operator makes the tree one deeper.
   const Token& take_operator() {
-    if (++operators_ > kMostOperators)
-      throw UserError(peek().location, "this expression is too long", "Split it into several statements.");
+    if (++operators_ > limits::kMatlabOperators) {
+      refuse_past_limit(peek().location, "this has more operators", limits::kMatlabOperators,
+                        "Split it into several statements.");
+    }
     return take();
   }
 
@@ -420,6 +434,7 @@ class Parser {
   Node parse_rows(NodeKind kind, std::string_view closing) {
     Node matrix{kind, take().location};
     bool starts_row = true;
+    const int outer = operators_;
     while (!accept(closing)) {
       if (accept(",")) continue;
       if (accept(";")) {
@@ -427,9 +442,14 @@ class Parser {
         continue;
       }
       if (std::exchange(starts_row, false)) matrix.children.push_back({NodeKind::Row, peek().location});
-      const int outer = operators_;
+      if (++elements_ > limits::kMatlabListedElements) {
+        refuse_past_limit(peek().location, "this lists more elements", limits::kMatlabListedElements,
+                          "Pass the table as an argument.");
+      }
+      // Elements stand side by side, so only the longest makes the tree deeper.
+      const int longest = std::exchange(operators_, outer);
       matrix.children.back().children.push_back(parse_expression());
-      operators_ = outer;
+      operators_ = std::max(operators_, longest);
       if (!is(",") && !is(";") && !is(closing)) fail_here(fmt::format("',', ';' or '{}'", closing));
     }
     return matrix;
@@ -465,7 +485,9 @@ class Parser {
   std::vector<Token> tokens_;
   size_t at_ = 0;
   int depth_ = 0;
-  int operators_ = 0;  // In the present statement.
+  int operators_ = 0;    // In the present statement.
+  size_t elements_ = 0;  // Likewise.
+  size_t statements_ = 0;
   int open_do_loops_ = 0;
 };
 

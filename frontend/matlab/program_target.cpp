@@ -7,11 +7,10 @@
 
 #include "frontend/matlab/flow.hpp"
 #include "model/context.hpp"
+#include "model/limits.hpp"
 
 namespace kpnc::matlab {
 namespace {
-
-constexpr size_t kMostStatements = 1500;
 
 std::string quoted_list(const Names& names) {
   std::string text;
@@ -49,13 +48,13 @@ isl::set ProgramTarget::known() const {
 
 ExprPtr ProgramTarget::leaf(const isl::pw_aff& value) {
   ExprPtr made = state_.builder.index(value);
-  state_.indices.emplace(made->slot, value);
+  indices_.emplace(made->slot, value);
   return made;
 }
 
 ExprPtr ProgramTarget::leaf(const isl::set& condition) {
   ExprPtr made = state_.builder.test(condition);
-  state_.tests.emplace(made->slot, condition);
+  tests_.emplace(made->slot, condition);
   return made;
 }
 
@@ -98,8 +97,8 @@ Storage ProgramTarget::allocate(const std::string& name, const Layout& layout) {
   };
   Storage storage{layout, add(shown)};
   if (layout.kind.is_complex) storage.imaginary = add(shown + "_im");
-  state_.origins[storage.real].variables = {name};
-  if (layout.kind.is_complex) state_.origins[storage.imaginary].variables = {name};
+  state_.origins[storage.real] = std::make_shared<Origin>(Origin{.variables = {name}});
+  if (layout.kind.is_complex) state_.origins[storage.imaginary] = state_.origins[storage.real];
   return storage;
 }
 
@@ -107,14 +106,14 @@ Storage ProgramTarget::allocate_input(const std::string& name, const Layout& lay
   const Storage storage = allocate(name, layout);
   for (const size_t array : {storage.real, layout.kind.is_complex ? storage.imaginary : storage.real}) {
     kernel().arrays[array].is_input = true;
-    state_.origins[array] = {.arguments = {name}};
+    state_.origins[array] = std::make_shared<Origin>(Origin{.arguments = {name}});
   }
   return storage;
 }
 
 Storage ProgramTarget::allocate_tokens(const std::string& name, const Type& type, size_t rank) {
   const size_t array = state_.builder.add_unbounded_array(name, type, rank, here);
-  state_.origins[array].arguments = {name};
+  state_.origins[array] = std::make_shared<Origin>(Origin{.arguments = {name}});
   return {{{type}, Shape(rank, Index::kUnbounded), true}, array};
 }
 
@@ -149,7 +148,7 @@ Scalar ProgramTarget::load(const Storage& storage, const Subscripts& subscripts)
   if (!state_.wanted.empty()) only_where = state_.builder.domain();
   const auto read = [&](size_t array) {
     ExprPtr made = state_.builder.read(array, functions_of(subscripts, array), here, only_where);
-    state_.reads.emplace(made->slot, Read{array, subscripts, only_where});
+    reads_.emplace(made->slot, Read{array, subscripts, only_where});
     return made;
   };
   const ExprPtr real = read(storage.real);
@@ -168,9 +167,10 @@ void ProgramTarget::store(const std::vector<Write>& writes, const std::vector<Ex
       if (state_.loops[at].command) origin.loops.emplace(at, state_.loops[at].command);
     }
     // What a scalar held before no longer counts.
-    Origin& kept = state_.origins[array];
-    if (assignments.back().subscripts.empty() && !is_guarded()) kept = {.variables = kept.variables};
-    kept.add(origin);
+    const Origin& before = *state_.origins.at(array);
+    const bool is_replaced = assignments.back().subscripts.empty() && !is_guarded();
+    origin.add(is_replaced ? Origin{.variables = before.variables} : before);
+    state_.origins[array] = std::make_shared<Origin>(std::move(origin));
     if (const auto grown = state_.grown.find(array); grown != state_.grown.end() && !is_trial) {
       grown->second = grown->second.unite(tuple_of(known(), assignments.back().subscripts).as_map().range());
     }
@@ -188,11 +188,13 @@ void ProgramTarget::store(const std::vector<Write>& writes, const std::vector<Ex
 }
 
 void ProgramTarget::check_statement_count(size_t count) {
-  if (count > kMostStatements) {
+  if (count > limits::kStatements) {
     decisions_.is_too_long_to_unroll = true;
-    throw NotStatic(here,
-                    fmt::format("unrolling makes more than {} statements of this kernel", kMostStatements),
-                    "Move the loop that is not affine into a sub-function, which then runs as one firing.");
+    throw NotStatic(
+        here,
+        fmt::format("once unrolled and inlined, this kernel has more statements than the limit of {}",
+                    limits::kStatements),
+        "Split it, or move a loop that is not affine into a sub-function, which then runs as one firing.");
   }
 }
 
@@ -200,8 +202,8 @@ bool ProgramTarget::overlaps(const Write& write, size_t loops) {
   const Scalar& value = write.value;
   for (const ExprPtr& node :
        in_evaluation_order(std::vector{value.real, value.imaginary ? value.imaginary : value.real})) {
-    if (node->op != Op::Operand || !state_.reads.contains(node->slot)) continue;
-    const Read& read = state_.reads.at(node->slot);
+    if (node->op != Op::Operand || !reads_.contains(node->slot)) continue;
+    const Read& read = reads_.at(node->slot);
     const bool is_imaginary = write.storage.layout.kind.is_complex && read.array == write.storage.imaginary;
     if (read.array != write.storage.real && !is_imaginary) continue;
     const isl::set reading = read.only_where ? known().intersect(extend(*read.only_where, depth())) : known();
@@ -222,6 +224,7 @@ void ProgramTarget::loop(const LoopHeader& header, const std::function<void(cons
     if (!bound.is_static())
       not_static(bound.expr(), header.command ? "the range of this loop" : "the size of this array");
   }
+  limits::check_loop_depth(depth(), here);
   const isl::pw_aff counter =
       state_.builder.open_loop(header.counter, first.as_function(depth()), last.as_function(depth()), step,
                                header.is_ordered ? LoopOrigin::User : LoopOrigin::WholeArray);
@@ -356,17 +359,17 @@ Index ProgramTarget::to_index(const Scalar& value, const std::string& what) {
 Origin ProgramTarget::origin_of(const ExprPtr& value) {
   Origin origin;
   for (const ExprPtr& node : in_evaluation_order(std::vector{value})) {
-    if (node->op == Op::Operand && state_.reads.contains(node->slot))
-      origin.add(state_.origins[state_.reads.at(node->slot).array]);
+    if (node->op == Op::Operand && reads_.contains(node->slot))
+      origin.add(*state_.origins.at(reads_.at(node->slot).array));
     if (node->op == Op::Call) origin.variables.insert(kernel().functions[node->slot].name);
-    const auto index = node->op == Op::Index ? state_.indices.find(node->slot) : state_.indices.end();
-    const auto test = node->op == Op::Test ? state_.tests.find(node->slot) : state_.tests.end();
+    const auto index = node->op == Op::Index ? indices_.find(node->slot) : indices_.end();
+    const auto test = node->op == Op::Test ? tests_.find(node->slot) : tests_.end();
     for (unsigned at = 0; at < depth(); ++at) {
       if (!state_.loops[at].command) continue;
       const bool is_involved =
-          (index != state_.indices.end() && isl_pw_aff_involves_dims(extend(index->second, depth()).get(),
-                                                                     isl_dim_in, at, 1) == isl_bool_true) ||
-          (test != state_.tests.end() &&
+          (index != indices_.end() && isl_pw_aff_involves_dims(extend(index->second, depth()).get(),
+                                                               isl_dim_in, at, 1) == isl_bool_true) ||
+          (test != tests_.end() &&
            isl_set_involves_dims(extend(test->second, depth()).get(), isl_dim_set, at, 1) == isl_bool_true);
       if (is_involved) origin.loops.emplace(at, state_.loops[at].command);
     }
@@ -397,10 +400,10 @@ void ProgramTarget::not_static(const ExprPtr& value, const std::string& what) {
   }
   Names read;
   for (const ExprPtr& node : in_evaluation_order(std::vector{value})) {
-    if (node->op != Op::Operand || !state_.reads.contains(node->slot)) continue;
-    const size_t array = state_.reads.at(node->slot).array;
+    if (node->op != Op::Operand || !reads_.contains(node->slot)) continue;
+    const size_t array = reads_.at(node->slot).array;
     const Array& source = kernel().arrays[array];
-    const bool is_to_blame = data.empty() || !state_.origins[array].arguments.empty();
+    const bool is_to_blame = data.empty() || !state_.origins.at(array)->arguments.empty();
     if (!source.is_input && is_to_blame && !data.contains(source.name) && source.name != kUnnamed)
       read.insert(source.name);
   }

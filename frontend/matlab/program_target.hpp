@@ -68,12 +68,8 @@ class ProgramTarget : public Target, public Space {
     std::vector<LoopHeader> loops;
     std::vector<Origin> guards;     // Of the open tests on data.
     std::vector<Condition> wanted;  // Of the open `where`s.
-    // By the slots of the builder's leaves.
-    std::map<size_t, Read> reads;
-    std::map<size_t, isl::pw_aff> indices;
-    std::map<size_t, isl::set> tests;
     // By array.
-    std::map<size_t, Origin> origins;
+    std::map<size_t, std::shared_ptr<const Origin>> origins;
     std::map<size_t, isl::set> grown;  // The elements written so far, if it is growable.
     std::map<size_t, std::vector<Dimension>> final_dimensions;
     std::map<std::string, std::shared_ptr<const Firing>> firings;
@@ -89,6 +85,10 @@ class ProgramTarget : public Target, public Space {
 
   Decisions& decisions_;
   State state_;
+  // By the slots of the builder's leaves, which are never used twice.
+  std::map<size_t, Read> reads_;
+  std::map<size_t, isl::pw_aff> indices_;
+  std::map<size_t, isl::set> tests_;
 };
 
 }  // namespace kpnc::matlab

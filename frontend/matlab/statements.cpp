@@ -7,6 +7,7 @@
 #include "frontend/matlab/flow.hpp"
 #include "frontend/matlab/lowering.hpp"
 #include "frontend/matlab/step_target.hpp"
+#include "model/work_limit.hpp"
 
 namespace kpnc::matlab {
 namespace {
@@ -28,6 +29,7 @@ void Lowering::execute(const Block& block) {
 
 void Lowering::execute(const Command& command) {
   if (!callee_.is_library) target_.here = command.location;
+  count_lowering_step(target_.here);
   switch (command.kind) {
     case Command::Kind::If: return execute_if(command);
     case Command::Kind::For:

@@ -6,10 +6,10 @@
 #include <cctype>
 #include <charconv>
 
+#include "model/limits.hpp"
+
 namespace kpnc::sadg {
 namespace {
-
-constexpr int kDeepestExpression = 32;
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_name_letter(char letter) {
@@ -74,7 +74,7 @@ class ExpressionParser {
       : in_(in), rank_(rank), lookup_(lookup) {}
 
   isl::pw_aff sum() {
-    if (++depth_ > kDeepestExpression) in_.fail("an expression that is less deeply nested");
+    if (++depth_ > limits::kNetworkFileNesting) in_.fail("an expression that is less deeply nested");
     isl::pw_aff total = !in_.take('+') && in_.take('-') ? term().neg() : term();
     while (in_.peek() == '+' || in_.peek() == '-') {
       total = !in_.take('+') && in_.take('-') ? total.sub(term()) : total.add(term());

@@ -1,5 +1,7 @@
 #include "driver/data/data_files.hpp"
 
+#include <matio.h>
+
 #include "driver/data/compare.hpp"
 #include "tests/driver/workspace.hpp"
 
@@ -105,6 +107,35 @@ TEST_CASE("each format gives back what was written, and refuses it cut off") {
       CHECK(holds(complaint(space, name, declared), "cannot read"));
     }
   }
+}
+
+TEST_CASE("a MAT file of version 7.3 is read, without the variables that are not arrays") {
+  const Workspace space;
+  mat_t* file = Mat_CreateVer(space.path("a.mat").c_str(), nullptr, MAT_FT_MAT73);
+  REQUIRE(file != nullptr);
+  const auto add = [&](const char* name, matio_classes kind, matio_types storage, std::vector<size_t> shape,
+                       void* data, int flags) {
+    matvar_t* variable =
+        Mat_VarCreate(name, kind, storage, static_cast<int>(shape.size()), shape.data(), data, flags);
+    CHECK(Mat_VarWrite(file, variable, MAT_COMPRESSION_ZLIB) == 0);
+    Mat_VarFree(variable);
+  };
+  int16_t numbers[] = {1, -2, 3, 4, 5, 6};
+  uint8_t truths[] = {1, 0};
+  mat_complex_split_t parts{numbers, numbers + 3};
+  add("a", MAT_C_INT16, MAT_T_INT16, {2, 3}, numbers, 0);
+  add("b", MAT_C_CELL, MAT_T_CELL, {0, 0}, nullptr, 0);
+  add("c", MAT_C_UINT8, MAT_T_UINT8, {1, 2}, truths, MAT_F_LOGICAL);
+  add("d", MAT_C_INT16, MAT_T_INT16, {3, 1}, &parts, MAT_F_COMPLEX);
+  add("e", MAT_C_DOUBLE, MAT_T_DOUBLE, {0, 3}, nullptr, 0);
+  Mat_Close(file);
+  std::string found;
+  for (const DataArray& array : read_inputs({{"", space.path("a.mat")}}, {}))
+    found += array.name + " " + class_text(array) + " " + listing(array) + "\n";
+  CHECK(found ==
+        "a int16 2x3: 1 -2 3 4 5 6\nc logical 1x2: 1 0\nd complex int16 3x1: 1 -2 3\ne double 0x3:\n");
+  space.write("a.mat", space.read("a.mat").substr(0, 2000));
+  CHECK(holds(complaint(space, "a.mat"), "cut off"));
 }
 
 TEST_CASE("images and sound are read as imread and audioread read them") {
