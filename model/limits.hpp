@@ -24,7 +24,9 @@ inline constexpr size_t kCallDepth = 64;
 inline constexpr size_t kRecursiveCalls = 2048;
 
 inline constexpr size_t kWrittenStatements = 10'000;
-inline constexpr size_t kStatements = 1500;  // Of the Program, after unrolling and inlining.
+// After unrolling and inlining. Those of C still include the stores that turn out to be dead.
+inline constexpr size_t kMatlabStatements = 1500;
+inline constexpr size_t kCStatements = 5000;
 inline constexpr size_t kMatlabListedElements = 65'536;
 inline constexpr size_t kCListedElements = 4096;
 

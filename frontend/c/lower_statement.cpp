@@ -23,10 +23,10 @@ void Lowering::run(Pending rest) {
     }
     statement_ = node.location;
     count_lowering_step(statement_);
-    if (builder_.statement_count() > limits::kStatements) {
+    if (builder_.statement_count() > limits::kCStatements) {
       throw UserError(statement_,
                       "once unrolled and inlined, this kernel has more statements than the limit of " +
-                          std::to_string(limits::kStatements),
+                          std::to_string(limits::kCStatements),
                       "Split it, or move a part into a function on scalars.");
     }
     if (node.form == Form::Break || node.form == Form::Continue || node.form == Form::Return)

@@ -188,12 +188,12 @@ void ProgramTarget::store(const std::vector<Write>& writes, const std::vector<Ex
 }
 
 void ProgramTarget::check_statement_count(size_t count) {
-  if (count > limits::kStatements) {
+  if (count > limits::kMatlabStatements) {
     decisions_.is_too_long_to_unroll = true;
     throw NotStatic(
         here,
         fmt::format("once unrolled and inlined, this kernel has more statements than the limit of {}",
-                    limits::kStatements),
+                    limits::kMatlabStatements),
         "Split it, or move a loop that is not affine into a sub-function, which then runs as one firing.");
   }
 }

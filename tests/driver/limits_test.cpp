@@ -57,7 +57,7 @@ TEST_CASE("C past a limit is refused at its line") {
   check_refused(c(repeated("if (x[0]) { y[0] = 1; } else\n", 20'000) + ";"), "k.c:203:", "nested deeper");
   check_refused(c(repeated("for (int i = 0; i < 2; ++i)\n", 60) + "y[0]++;"), "k.c:15:", "loops are nested");
   check_refused(c(repeated("y[0]++;\n", 10'001)), "k.c:2:", "more statements than the limit");
-  check_refused(c(repeated("y[0]++;\n", 2000)), "k.c:1504:", "once unrolled and inlined");
+  check_refused(c(repeated("y[0]++;\n", 6000)), "k.c:5004:", "once unrolled and inlined");
 }
 
 }  // namespace kpnc
