@@ -35,6 +35,17 @@ include(hardware/proofs.cmake)
 kpnc_add_tests(operators kpnc_driver)
 kpnc_add_tests(random kpnc_driver)
 
+# Random programs that once failed. The first line of each is its command.
+file(GLOB found CONFIGURE_DEPENDS random/kernels/*)
+foreach(kernel ${found})
+  file(STRINGS ${kernel} command LIMIT_COUNT 1)
+  string(REGEX REPLACE "^[%/]+ kpnc " "" command ${command})
+  separate_arguments(command UNIX_COMMAND ${command})
+  cmake_path(GET kernel FILENAME name)
+  add_test(NAME "random: ${name}" COMMAND kpnc ${command} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/random/kernels)
+  set_tests_properties("random: ${name}" PROPERTIES ENVIRONMENT KPNC_CFLAGS=-O0)
+endforeach()
+
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../README.md ../docs/*.md)
 foreach(page ${pages})
   add_test(NAME "docs: the commands of ${page}" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

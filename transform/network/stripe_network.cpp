@@ -175,9 +175,10 @@ void stripe_as_suits(Prdg& graph, size_t number, int64_t factor) {
 void stripe_network(Prdg& graph, int64_t factor, const std::map<size_t, Striping>& chosen) {
   for (const auto& [number, striping] : chosen) {
     if (striping.factor == 1 || try_striping(graph, number, striping)) continue;
-    throw UserError(graph.nodes[number].location,
-                    "the lanes of this nest would wait for each other through another process",
-                    "Leave out --plain, or move the statements of the cycle into one loop body.");
+    throw UserError(
+        graph.nodes[number].location,
+        "the lanes of this nest might wait for each other through another process",
+        "Give --stripe 1 for retiming alone, or move the statements of the cycle into one loop body.");
   }
   for (size_t number = 0; factor > 1 && number < graph.nodes.size(); ++number) {
     const Node& node = graph.nodes[number];
