@@ -14,12 +14,21 @@ find_package(fmt REQUIRED)
 pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl)
 pkg_check_modules(TINYXML2 REQUIRED IMPORTED_TARGET tinyxml2)
 
+# Parsing these takes a third of the time that a file needs to compile.
+set(common_headers <isl/cpp.h> <fmt/format.h> <algorithm> <filesystem> <functional> <map> <memory> <optional> <set>
+    <span> <string> <variant> <vector>)
+
 # The library kpnc_FOLDER, from every source file below the current folder.
 function(kpnc_add_library folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(kpnc_${folder} STATIC ${sources})
   target_include_directories(kpnc_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(kpnc_${folder} PUBLIC ${ARGN})
+  if(folder STREQUAL model)
+    target_precompile_headers(kpnc_model PRIVATE ${common_headers})
+  else()
+    target_precompile_headers(kpnc_${folder} REUSE_FROM kpnc_model)
+  endif()
 endfunction()
 
 # Lets SOURCE include TABLE, which holds the files that the patterns match below the project's root.

@@ -15,7 +15,7 @@ list(GET MATIO_LINK_LIBRARIES 0 matio_path)
 set_source_files_properties(data/mat_file.cpp PROPERTIES
   COMPILE_DEFINITIONS KPNC_MATIO="${matio_path}" INCLUDE_DIRECTORIES "${MATIO_INCLUDE_DIRS}")
 # The parser is all templates, and runs once.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(kpnc main.cpp)
 target_link_libraries(kpnc PRIVATE kpnc_driver)

@@ -26,7 +26,8 @@ auto own(Object* result) {
   return isl::manage(result);
 }
 
-// While one lives, isl throws isl::exception_quota after so many operations. The innermost budget counts.
+// While one lives, isl throws isl::exception_quota after so many operations.
+// Work under an inner budget counts against the outer ones too.
 class IslBudget {
  public:
   explicit IslBudget(unsigned long operations);

@@ -1,4 +1,4 @@
-// kpnc verify hull_of_relation.c --target pthread --plain --stripe 3
+// kpnc analyze hull_of_relation.c --plain --stripe 3
 #define MIN(x, y) ((x) < (y) ? (x) : (y))
 void kernel(int H, int W, double a[H][W]) {
   const int N = H - 2, M = W - 2;
