@@ -116,7 +116,7 @@ TEST_CASE("the wave filter meets the paper's deadlines in no more code than the 
   CHECK(plan_of(kernel).emitted.code_size <= code_size);
 }
 
-TEST_CASE("--stripe is timed as it is emitted, and fixes the lanes for a deadline") {
+TEST_CASE("a given factor is timed as it is emitted, and fixes the lanes for a deadline") {
   const Derived striped(wave_filter(), kWaveArguments, {.delays = kSlowAdders, .stripe = 3});
   CHECK(plan_of(striped).emitted == Cost{4, 147, 12});
   CHECK(firings_of_nests(striped) == 147);
