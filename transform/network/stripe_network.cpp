@@ -25,9 +25,10 @@ constexpr double kOuterLoopHandicap = 1.3;
 std::map<size_t, bool> paths_to(const ExprPtr& value) {
   std::map<const Expr*, bool> computes = {{value.get(), false}};
   std::map<size_t, bool> operands;
-  const std::vector<ExprPtr> nodes = in_evaluation_order({&value, 1});
-  for (auto at = nodes.rbegin(); at != nodes.rend(); ++at) {
-    const Expr& node = **at;
+  std::vector<ExprPtr> users_first = in_evaluation_order({&value, 1});
+  std::reverse(users_first.begin(), users_first.end());
+  for (const ExprPtr& user : users_first) {
+    const Expr& node = *user;
     const bool only_moves = node.op == Op::Select && node.operands[0]->op == Op::Test;
     if (node.op == Op::Operand) operands[node.slot] |= computes[&node];
     for (const ExprPtr& operand : node.operands) computes[operand.get()] |= computes[&node] || !only_moves;
