@@ -189,10 +189,10 @@ Network derive_network(const Prdg& dataflow, const NetworkOptions& options) {
       optimise(graph, options, network);
     }
     use_operators(graph, options, network);
-  }
-  if (options.stripe && !network.deadline_plan) {
-    stripe_network(graph, *options.stripe);
-    verify(graph, "striping");
+    if (options.stripe) {
+      stripe_network(graph, *options.stripe);
+      verify(graph, "striping");
+    }
   }
   network.kernel = graph.kernel;
 

@@ -11,8 +11,6 @@
 namespace kpnc::c_source {
 namespace {
 
-// In the whole kernel. Each brings statements of its own, and analysis takes time for every pair of them.
-
 const char* const kLoopAdvice =
     "Count by a constant step between affine bounds; --param fixes a size. A loop on data belongs in a "
     "function on scalars.";

@@ -2,18 +2,23 @@
 
 #include <algorithm>
 
+#include "analysis/fused_schedule.hpp"
+#include "analysis/graph.hpp"
+
 namespace kpnc {
+
+ExprPtr guarded(const ExprPtr& expr, const ExprPtr& condition) {
+  if (expr->op != Op::Call) return expr;
+  return make_call(expr->slot, make_op(Op::And, {condition, expr->operands[0]}),
+                   {expr->operands.begin() + 1, expr->operands.end()}, expr->location);
+}
 
 void widen(Node& node, const isl::set& domain) {
   const isl::set own_firings = node.domain;
   node.domain = domain;
   if (!has_call(node)) return;
   const ExprPtr is_own = add_test(node, own_firings);
-  rewrite_graph(node, [&](const ExprPtr& expr) {
-    if (expr->op != Op::Call) return expr;
-    return make_call(expr->slot, make_op(Op::And, {is_own, expr->operands[0]}),
-                     {expr->operands.begin() + 1, expr->operands.end()}, expr->location);
-  });
+  rewrite_graph(node, [&](const ExprPtr& expr) { return guarded(expr, is_own); });
 }
 
 std::vector<size_t> edges_where(const Prdg& graph, const std::function<bool(const Edge&)>& wanted) {
@@ -33,6 +38,15 @@ void add_like(Prdg& graph, Edge edge, const std::vector<isl::map>& mappings) {
     edge.mapping = mapping.coalesce();
     graph.edges.push_back(edge);
   }
+}
+
+bool can_run(const Prdg& graph, size_t node) {
+  std::vector<Edge> edges;
+  for (const size_t number : edges_where(graph, [](const Edge&) { return true; }))
+    edges.push_back(graph.edges[number]);
+  const Components components = strong_components(graph.nodes.size(), arcs_of(edges));
+  return !components.is_in_cycle(node) ||
+         fuse_schedules(graph, components.members[components.of_vertex[node]]);
 }
 
 bool is_stream(const Node& node) { return node.stream.has_value(); }

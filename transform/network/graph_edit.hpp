@@ -16,10 +16,17 @@ void cut(Edge& edge);
 // Adds a copy of the edge for each of the mappings.
 void add_like(Prdg& graph, Edge edge, const std::vector<isl::map>& mappings);
 
+// Whether the cycle that the node is on, if any, surely cannot deadlock. A node that reads ahead, as a tap or
+// a later lane does, may need a token that cannot be written yet.
+bool can_run(const Prdg& graph, size_t node);
+
 bool is_stream(const Node& node);
 bool has_call(const Node& node);
 // Whether it calls linked C or a function with state: such a node keeps a process to itself.
 bool has_foreign_call(const Kernel& kernel, const Node& node);
+
+// A call that runs only where the condition holds too. Any other node is returned as it is.
+ExprPtr guarded(const ExprPtr& expr, const ExprPtr& condition);
 
 // Puts the node on a larger domain. Its calls still run only in its own firings.
 void widen(Node& node, const isl::set& domain);

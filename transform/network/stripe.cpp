@@ -130,9 +130,8 @@ class Striper {
     std::vector<ExprPtr> values =
         rewrite(import_graphs(node_, original_, original_.values, iteration, 0), [&](const ExprPtr& expr) {
           if (expr->op == Op::Operand) return operands[expr->slot];
-          if (expr->op != Op::Call || graph_.kernel.functions[expr->slot].custom) return expr;
-          return make_call(expr->slot, make_op(Op::And, {is_in_use, expr->operands[0]}),
-                           {expr->operands.begin() + 1, expr->operands.end()}, expr->location);
+          const bool is_operator = expr->op == Op::Call && graph_.kernel.functions[expr->slot].custom;
+          return is_operator ? expr : guarded(expr, is_in_use);
         });
     // Whoever takes a result stream also sees the lanes that hold no element.
     if (node_.kind == NodeKind::Sink)

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "analysis/affine.hpp"
-#include "analysis/fused_schedule.hpp"
 #include "analysis/graph.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/network/stripe.hpp"
@@ -132,13 +131,6 @@ std::vector<Candidate> candidates_for(const Prdg& graph, size_t number, int64_t 
   std::stable_sort(candidates.begin(), candidates.end(),
                    [](const Candidate& a, const Candidate& b) { return a.worth > b.worth; });
   return candidates;
-}
-
-// Around a cycle of nodes, a lane may need what an earlier lane of the same firing has yet to send.
-bool can_run(const Prdg& graph, size_t node) {
-  const Components components = strong_components(graph.nodes.size(), arcs_of(graph.edges));
-  return !components.is_in_cycle(node) ||
-         fuse_schedules(graph, components.members[components.of_vertex[node]]);
 }
 
 bool try_striping(Prdg& graph, size_t number, const Striping& striping) {

@@ -6,8 +6,6 @@
 #include <map>
 
 #include "analysis/classify.hpp"
-#include "analysis/fused_schedule.hpp"
-#include "analysis/graph.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/network/stencil.hpp"
 #include "transform/network/tidy.hpp"
@@ -127,16 +125,6 @@ bool merge_into_reader(Prdg& graph, size_t tap, const Stencil& stencil) {
   absorb(graph, tap, reader,
          lattice_hull(graph.nodes[tap].domain.unite(graph.nodes[reader].domain).coalesce()));
   return true;
-}
-
-// A tap reads ahead of its stencil, which around a cycle may be a token that cannot be written yet.
-bool can_run(const Prdg& graph, size_t node) {
-  std::vector<Edge> edges;
-  for (const size_t number : edges_where(graph, [](const Edge&) { return true; }))
-    edges.push_back(graph.edges[number]);
-  const Components components = strong_components(graph.nodes.size(), arcs_of(edges));
-  return !components.is_in_cycle(node) ||
-         fuse_schedules(graph, components.members[components.of_vertex[node]]);
 }
 
 // The graph with one chain for these stencils on one value, or nothing if that could deadlock.
