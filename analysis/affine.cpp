@@ -88,15 +88,17 @@ isl::pw_aff simple_upper_bound(const isl::pw_aff& function) {
 }
 
 isl::pw_aff bound_above(const isl::set& set, size_t which) {
-  if (!parameter_names(set).empty()) return highest(own(isl_set_remove_divs(set.copy())).coalesce(), which);
+  if (!parameter_names(set).empty()) return highest(without_divisions(set).coalesce(), which);
   const isl::val greatest = greatest_of(set, which);
   return greatest.is_int() ? constant_aff(to_int(greatest))
                            : constant_aff(0).subtract_domain(all_parameters());
 }
 
-isl::pw_aff bound_below(const isl::set& set, size_t which) {
-  return bound_above(own(isl_set_neg(set.copy())), which).neg();
+isl::pw_aff simple_start(const isl::set& set, size_t which) {
+  return simple_upper_bound(bound_above(own(isl_set_neg(set.copy())), which)).neg();
 }
+
+isl::set without_divisions(const isl::set& set) { return own(isl_set_remove_divs(set.copy())); }
 
 bool is_intricate(const isl::map& mapping) {
   int weight = 0;
@@ -109,20 +111,6 @@ isl::map simple_superset(const isl::map& mapping) {
   if (!is_intricate(mapping)) return mapping;
   const isl::map relaxed = own(isl_map_remove_divs(mapping.copy())).coalesce();
   return is_intricate(relaxed) ? lattice_hull(relaxed.wrap()).unwrap() : relaxed;
-}
-
-std::optional<Distance> uniform_distance(const isl::map& relation) {
-  const isl::set differences = relation.deltas().project_out_all_params();
-  if (differences.is_empty() || !differences.is_singleton()) return std::nullopt;
-  return first_sample(differences).point;
-}
-
-isl::multi_aff translation(const Distance& distance) {
-  isl::multi_aff moved = tuple_space(distance.size()).identity_multi_aff_on_domain();
-  for (size_t at = 0; at < distance.size(); ++at) {
-    moved = moved.set_at(static_cast<int>(at), coordinate(distance.size(), at).add_constant(distance[at]));
-  }
-  return moved;
 }
 
 isl::set lattice_hull(const isl::set& set) {

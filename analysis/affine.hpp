@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "model/isl.hpp"
+#include "analysis/distance.hpp"
 
 namespace kpnc {
 
@@ -24,19 +24,16 @@ isl::pw_aff simple_upper_bound(const isl::pw_aff& function);
 // At least the greatest value of the coordinate, wherever the set is not empty. It is exact at fixed sizes;
 // at symbolic ones it ignores strides and divisions, over which isl's parametric solver may take very long.
 isl::pw_aff bound_above(const isl::set& set, size_t which);
-isl::pw_aff bound_below(const isl::set& set, size_t which);
+// At most the least value likewise, and in one piece if one will do.
+isl::pw_aff simple_start(const isl::set& set, size_t which);
+
+// A superset, which has no strides and is far cheaper to work with.
+isl::set without_divisions(const isl::set& set);
 
 // Whether it has so many pieces and divisions that isl may take seconds over it.
 bool is_intricate(const isl::map& mapping);
 // The mapping itself; or, if it is intricate, a simple relation that holds it.
 isl::map simple_superset(const isl::map& mapping);
-
-using Distance = std::vector<int64_t>;
-
-// y - x, if that is the same for all x -> y at all sizes.
-std::optional<Distance> uniform_distance(const isl::map& relation);
-// x -> x + distance
-isl::multi_aff translation(const Distance& distance);
 
 // A simple convex set around this one, with the same strides. Or the set itself, if that hull is not bounded.
 isl::set lattice_hull(const isl::set& set);

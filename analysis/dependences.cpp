@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "analysis/distance.hpp"
 #include "analysis/last_writers.hpp"
 #include "model/access.hpp"
 
@@ -18,9 +19,10 @@ isl::map runs_before(const Statement& a, const Statement& b) {
       own(isl_map_from_domain_and_range(tuple_space(a.counters.size()).universe_set().release(),
                                         tuple_space(b.counters.size()).universe_set().release()));
   isl::map before = isl::map::empty(equal.space());
-  for (int level = 0; level < static_cast<int>(common); ++level) {
-    before = before.unite(own(isl_map_order_lt(equal.copy(), isl_dim_in, level, isl_dim_out, level)));
-    equal = own(isl_map_equate(equal.release(), isl_dim_in, level, isl_dim_out, level));
+  for (size_t level = 0; level < common; ++level) {
+    const auto at = static_cast<int>(level);
+    before = before.unite(own(isl_map_order_lt(equal.copy(), isl_dim_in, at, isl_dim_out, at)));
+    equal = without_step_along(equal, level);
   }
   return a.position < b.position ? before.unite(equal) : before;
 }

@@ -7,10 +7,6 @@
 namespace kpnc {
 namespace {
 
-bool is_zero(const Distance& distance) {
-  return std::all_of(distance.begin(), distance.end(), [](int64_t step) { return step == 0; });
-}
-
 bool is_logic(const Expr& expr) {
   return expr.op >= Op::And && expr.op <= Op::Not && expr.type == Kind::Bool;
 }
@@ -23,21 +19,6 @@ std::optional<int64_t> lanes_spanned(Distance distance, const Striping& striping
     if (striping.loop + 1 < distance.size()) distance[striping.loop + 1] += striping.offset * lanes;
   }
   return is_zero(distance) ? std::optional(lanes) : std::nullopt;
-}
-
-isl::set point_at(const Distance& distance) {
-  isl::set point = tuple_space(distance.size()).universe_set();
-  for (size_t at = 0; at < distance.size(); ++at)
-    point =
-        point.intersect(coordinate(distance.size(), at).eq_set(constant_on(distance.size(), distance[at])));
-  return point;
-}
-
-isl::aff product_with(const Distance& factors) {
-  isl::aff sum = constant_on(factors.size(), 0);
-  for (size_t at = 0; at < factors.size(); ++at)
-    sum = sum.add(coordinate(factors.size(), at).scale(factors[at]));
-  return sum;
 }
 
 }  // namespace

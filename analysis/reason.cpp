@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/affine.hpp"
+#include "analysis/distance.hpp"
 
 namespace kpnc {
 namespace {
@@ -15,10 +15,8 @@ std::string element_name(const Prdg& graph, const Edge& edge, const ParameterVal
   const Node& producer = graph.nodes[edge.producer];
   if (edge.value >= producer.labels.size() || !producer.labels[edge.value]) return "";
   const Access& label = *producer.labels[edge.value];
-  const isl::set firing =
-      isl::set(own(isl_point_zero(tuple_space(write.size()).release()))).apply(translation(write).as_map());
-  return element_text(graph.kernel, label.array,
-                      first_sample(fix_parameters(firing.apply(label.element.as_map()), parameters)).point);
+  const isl::set element = point_at(write).apply(label.element.as_map());
+  return element_text(graph.kernel, label.array, first_sample(fix_parameters(element, parameters)).point);
 }
 
 std::string written_at(const Node& producer, const std::string& element, const Point& write) {

@@ -139,14 +139,8 @@ void size_channel(const Prdg& graph, Channel& channel, const Interleaving& order
     std::optional<isl::pw_multi_aff> oldest =
         within_budget(kSpanBudget, [&] { return oldest_token_read_later(channel.mapping); });
     if (!oldest) {
-      oldest = within_budget(kSpanBudget, [&] { return first_token_until_the_end(channel.mapping); });
+      oldest = first_token_until_the_end(channel.mapping);
       least.reset();
-    }
-    if (!oldest) {
-      throw UserError(channel.read_at,
-                      "the order of these reads is too intricate to address a reordering memory",
-                      "Fix the sizes with --param, leave out --plain, or use fewer remainders in the tests "
-                      "and subscripts.");
     }
     channel.window = Window{box.cell, box.extents, *oldest};
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/affine.hpp"
 #include "analysis/graph.hpp"
 #include "model/loop_nest.hpp"
 
@@ -81,7 +82,7 @@ std::optional<FiringGraph> firing_graph(const Prdg& dataflow) {
 // Of the box around the set.
 int long_sides(const isl::set& set) {
   constexpr int64_t kLongSide = 8;
-  const isl::set hull = own(isl_set_remove_divs(set.copy()));
+  const isl::set hull = without_divisions(set);
   int sides = 0;
   for (int at = 0; at < static_cast<int>(rank_of(hull)); ++at)
     sides += hull.dim_max_val(at).sub(hull.dim_min_val(at)).ge(to_val(kLongSide)) ? 1 : 0;

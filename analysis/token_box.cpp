@@ -65,7 +65,7 @@ TokenBox box_around(const isl::set& tokens) {
     const isl::set rows = first_coordinates(tokens, at + 1).coalesce();
     const isl::map row_of = last_by_prefix(rows);
     if (row_of.is_single_valued()) continue;
-    isl::pw_aff start = simple_upper_bound(bound_below(rows, at).neg()).neg();
+    isl::pw_aff start = simple_start(rows, at);
     isl::pw_aff width = simple_upper_bound(bound_above(rows, at).sub(start));
     const isl::val narrow = greatest_of(row_of.reverse().apply_range(row_of).deltas(), 0);
     // A band is as narrow at all sizes, and only then worth addresses that follow its edge.

@@ -2,6 +2,8 @@
 
 #include <isl/ast_build.h>
 
+#include <algorithm>
+
 namespace kpnc {
 namespace {
 
@@ -36,6 +38,13 @@ Control convert(const isl::ast_node& node) {
 
 }  // namespace
 
+size_t counters_of_scan(const std::vector<isl::map>& times) {
+  size_t count = 0;
+  for (const isl::map& time : times)
+    count = std::max<size_t>(count, time.range_tuple_dim() + time.domain_tuple_dim());
+  return count;
+}
+
 Control scan_in_order(const std::vector<isl::map>& times, const isl::set& context) {
   if (times.empty()) return {};
   isl::union_map schedule = isl::union_map::empty(isl_context());
@@ -44,7 +53,7 @@ Control scan_in_order(const std::vector<isl::map>& times, const isl::set& contex
         own(isl_map_set_tuple_name(times[at].copy(), isl_dim_in, ("S" + std::to_string(at)).c_str())));
   }
   isl::id_list counters(isl_context(), 0);
-  for (size_t at = 0; at < times[0].range_tuple_dim(); ++at) counters = counters.add(counter_id(at));
+  for (size_t at = 0; at < counters_of_scan(times); ++at) counters = counters.add(counter_id(at));
   const isl::ast_build build =
       own(isl_ast_build_set_iterators(isl::ast_build::from_context(context).release(), counters.release()));
   return convert(build.node_from_schedule_map(schedule.intersect_params(context)));

@@ -27,8 +27,10 @@ struct Control {
 };
 
 // times[k] maps the firings of computation k to tuples of one length. Runs them all in the tuples' order.
-// Counter k belongs to element k of the tuples.
 Control scan_in_order(const std::vector<isl::map>& times, const isl::set& context);
+// Counter k belongs to element k of the tuples. Where isl cannot see that a time has only one firing, further
+// counters look for it among the firing's own coordinates.
+size_t counters_of_scan(const std::vector<isl::map>& times);
 
 Control at_sizes(const Control& control, const ParameterValues& values);
 

@@ -38,7 +38,7 @@ class Interpreter {
       times.push_back(original_time(statement.position, depth).as_map().intersect_domain(firings));
       statements_.push_back(bind_statement(statement));
     }
-    counters_.resize(2 * depth + 1);
+    counters_.resize(counters_of_scan(times));
     control_ = scan_in_order(times, all_parameters());
   }
 

@@ -7,6 +7,7 @@
 
 #include "analysis/reason.hpp"
 #include "analysis/sizing.hpp"
+#include "analysis/traffic.hpp"
 #include "model/verifier.hpp"
 #include "model/work_limit.hpp"
 #include "transform/deadline/plan_deadline.hpp"

@@ -155,8 +155,7 @@ void write_ast(tinyxml2::XMLElement* ast, const Network& network, const Vocabula
     times.push_back(process.time->intersect_domain(process.domain));
   }
   if (times.empty()) return;
-  AstWriter(network, words, times[0].range_tuple_dim())
-      .write(scan_in_order(times, network.kernel.context), ast);
+  AstWriter(network, words, counters_of_scan(times)).write(scan_in_order(times, network.kernel.context), ast);
 }
 
 }  // namespace kpnc::sadg

@@ -65,8 +65,7 @@ void redirect_later_borders(Prdg& graph, Output interior, Output outside, const 
     Edge edge = graph.edges[number];
     if (dimension_of(edge.mapping.range()) > dimension_of(passed.range())) continue;
     const isl::map detour = edge.mapping.apply_range(passed.reverse());
-    graph.edges[number].mapping =
-        edge.mapping.intersect_domain(edge.mapping.domain().subtract(detour.domain())).coalesce();
+    graph.edges[number].mapping = without_reads(edge.mapping, detour.domain());
     std::tie(edge.producer, edge.value) = std::pair(interior.node, interior.value);
     add_like(graph, edge, {detour});
   }

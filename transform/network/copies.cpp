@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analysis/affine.hpp"
-#include "model/loop_nest.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/network/tidy.hpp"
 
@@ -147,26 +146,6 @@ void rematerialise_constants(Prdg& graph) {
     }
     if (has_changed) tidy(graph);
   }
-}
-
-std::optional<Traffic> count_traffic(const Prdg& graph) {
-  if (!graph.kernel.parameters.empty()) return std::nullopt;
-  Traffic traffic;
-  for (const Node& node : graph.nodes) {
-    if (is_stream(node)) continue;
-    const std::optional<int64_t> firings = count_points(node.domain);
-    if (!firings) return std::nullopt;
-    traffic.memory += *firings * std::count_if(node.labels.begin(), node.labels.end(),
-                                               [](const auto& label) { return label.has_value(); });
-  }
-  traffic.accesses = traffic.memory;
-  for (const Edge& edge : graph.edges) {
-    if (edge.is_order_only || is_stream(graph.nodes[edge.consumer])) continue;
-    const std::optional<int64_t> reads = count_points(edge.mapping.domain());
-    if (!reads) return std::nullopt;
-    traffic.accesses += *reads;
-  }
-  return traffic;
 }
 
 }  // namespace kpnc

@@ -1,9 +1,7 @@
 // Copy propagation for arrays, after Vanbroekhoven, and the like for constants.
 #pragma once
 
-#include <optional>
-
-#include "model/network.hpp"
+#include "model/prdg.hpp"
 
 namespace kpnc {
 
@@ -13,8 +11,5 @@ void propagate_copies(Prdg& graph);
 
 // A cheap value that depends on counters alone is made by its readers, and so stored nowhere.
 void rematerialise_constants(Prdg& graph);
-
-// Nothing if a size is symbolic.
-std::optional<Traffic> count_traffic(const Prdg& graph);
 
 }  // namespace kpnc

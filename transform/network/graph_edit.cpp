@@ -32,6 +32,10 @@ std::vector<size_t> edges_where(const Prdg& graph, const std::function<bool(cons
 
 void cut(Edge& edge) { edge.mapping = isl::map::empty(edge.mapping.space()); }
 
+isl::map without_reads(const isl::map& mapping, const isl::set& reads) {
+  return mapping.intersect_domain(mapping.domain().subtract(reads)).coalesce();
+}
+
 void add_like(Prdg& graph, Edge edge, const std::vector<isl::map>& mappings) {
   for (const isl::map& mapping : mappings) {
     if (mapping.is_empty()) continue;

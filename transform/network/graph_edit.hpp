@@ -13,6 +13,7 @@ std::vector<size_t> edges_where(const Prdg& graph, const std::function<bool(cons
 
 // Makes the edge empty.
 void cut(Edge& edge);
+isl::map without_reads(const isl::map& mapping, const isl::set& reads);
 // Adds a copy of the edge for each of the mappings.
 void add_like(Prdg& graph, Edge edge, const std::vector<isl::map>& mappings);
 

@@ -24,10 +24,6 @@ isl::map earlier_reads(const isl::map& later, const isl::map& earlier) {
   return later.apply_range(earlier.reverse()).intersect(lex_before(later.domain_tuple_dim()).reverse());
 }
 
-isl::map without_reads(const isl::map& mapping, const isl::set& reads) {
-  return mapping.intersect_domain(mapping.domain().subtract(reads)).coalesce();
-}
-
 void apply_reuse(Prdg& graph, size_t number, const Edge& earlier, const Reuse& reuse) {
   Edge edge = graph.edges[number];
   cut(graph.edges[number]);

@@ -17,7 +17,7 @@ struct Progression {
 
 Progression progression_of(const isl::set& domain, size_t loop) {
   const size_t rank = rank_of(domain);
-  const isl::pw_aff least = extend(simple_upper_bound(bound_below(domain, loop).neg()).neg(), rank);
+  const isl::pw_aff least = extend(simple_start(domain, loop), rank);
   // Any start is right. The least one only saves a stripe that is partly empty.
   const isl::pw_aff first = least.isa_aff() && !least.involves_locals() ? least : constant_on(rank, 0);
   const isl::set steps = domain.apply(first.neg().add(coordinate(rank, loop)).as_map());

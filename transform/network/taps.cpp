@@ -17,7 +17,7 @@ constexpr unsigned long kBudgetPerStencil = 5'000'000;
 
 enum class Placement : uint8_t { InReader, Separate };
 
-// One place in the window. At firing t it holds the token that was written at t - lag.
+// One place in the window. At firing t it holds the token that was written at t - lag. The front has no lag.
 struct Stage {
   isl::set tokens;
   size_t slot = 0;  // Its operand and its value.
@@ -37,10 +37,6 @@ Distance feeder_of(const Stages& stages, Distance lag) {
   }
   lag[at] = nearest;
   return lag;
-}
-
-bool is_front(const Distance& lag) {
-  return std::all_of(lag.begin(), lag.end(), [](int64_t step) { return step == 0; });
 }
 
 Stages stages_of(const std::vector<Stencil>& stencils, const isl::set& written) {
@@ -65,7 +61,7 @@ Stages stages_of(const std::vector<Stencil>& stencils, const isl::set& written) 
     auto& [lag, filled] = *--stage;
     // Passing on a few tokens that nobody needs keeps the conditions of the ports simple.
     filled.tokens = lattice_hull(filled.tokens).intersect(written).coalesce();
-    if (!is_front(lag)) need(feeder_of(stages, lag), filled.tokens);
+    if (!is_zero(lag)) need(feeder_of(stages, lag), filled.tokens);
   }
   size_t slot = 0;
   for (auto& [lag, stage] : stages) stage.slot = slot++;
@@ -91,7 +87,7 @@ size_t add_tap_node(Prdg& graph, const std::vector<Stencil>& stencils, const Edg
     tap.values.push_back(make_leaf(Op::Operand, type, stage.slot, model.read_at));
     std::optional<Access>& label = tap.labels.emplace_back(producer.labels[model.value]);
     if (label) label->element = label->element.pullback(token_of.as_pw_multi_aff());
-    if (is_front(lag)) {
+    if (is_zero(lag)) {
       graph.edges.push_back(
           {model.producer, model.value, number, stage.slot, token_of, model.written_at, model.read_at});
       continue;

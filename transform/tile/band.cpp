@@ -5,6 +5,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "analysis/distance.hpp"
 #include "analysis/lattice.hpp"
 
 namespace kpnc::tile {
@@ -242,9 +243,7 @@ std::optional<Group> split_at_pivot(const Group& group) {
     const auto carried = std::ranges::find_if(
         group.dependences, [&](const Dependence& dependence) { return carries({dependence}, counter); });
     if (carried == group.dependences.end()) continue;
-    const auto level = static_cast<int>(counter);
-    const isl::map crossing = carried->pairs.subtract(
-        own(isl_map_equate(carried->pairs.copy(), isl_dim_in, level, isl_dim_out, level)));
+    const isl::map crossing = carried->pairs.subtract(without_step_along(carried->pairs, counter));
     for (const isl::set& end : {crossing.domain(), crossing.range()}) {
       const std::optional<isl::pw_aff> pivot = pivot_of(part, end, counter);
       if (!pivot) continue;

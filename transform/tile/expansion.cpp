@@ -1,11 +1,10 @@
 // The pass of temporaries.hpp that gives iterations their own copies of a variable.
-#include <isl/aff.h>
-
 #include <algorithm>
 #include <map>
 #include <numeric>
 
 #include "analysis/dependences.hpp"
+#include "analysis/distance.hpp"
 #include "model/access.hpp"
 #include "transform/tile/reshape.hpp"
 #include "transform/tile/statement_traits.hpp"
@@ -42,10 +41,8 @@ size_t private_depth(const Program& program, const ArrayFlow& flow, const Web& w
     if (!web.writes.contains(edge.write)) continue;
     depth = std::min(depth, common_loops(program.statements[edge.write.statement],
                                          program.statements[edge.read.statement]));
-    for (int level = 0; level < static_cast<int>(depth); ++level) {
-      if (!edge.pairs.is_subset(
-              own(isl_map_equate(edge.pairs.copy(), isl_dim_in, level, isl_dim_out, level))))
-        depth = static_cast<size_t>(level);
+    for (size_t level = 0; level < depth; ++level) {
+      if (!edge.pairs.is_subset(without_step_along(edge.pairs, level))) depth = level;
     }
   }
   return depth;

@@ -59,6 +59,12 @@ std::vector<size_t> Part::free_counters() const {
   return counters;
 }
 
+size_t Group::depth() const {
+  size_t deepest = 0;
+  for (const Part& part : parts) deepest = std::max(deepest, part.depth());
+  return deepest;
+}
+
 Group subgroup(const Program& program, const Group& group, const Members& members) {
   Group some{.local_arrays = group.local_arrays, .is_shared = group.is_shared};
   std::vector<std::optional<size_t>> renumbered(group.parts.size());

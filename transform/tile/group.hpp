@@ -27,6 +27,7 @@ struct Part {
 
   isl::set firings() const;  // The domain, within the limits.
   std::vector<size_t> free_counters() const;
+  size_t depth() const { return free_counters().size(); }
 };
 
 struct Group {
@@ -34,6 +35,8 @@ struct Group {
   std::vector<Dependence> dependences;  // Between numbers in `parts`.
   std::set<size_t> local_arrays;        // Temporaries whose present elements nothing outside touches.
   bool is_shared = false;               // It already runs on one thread of several.
+
+  size_t depth() const;  // That of its deepest part.
 };
 
 // One direction in which a group can be cut: for each part a counter, shifted and perhaps skewed.

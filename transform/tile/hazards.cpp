@@ -5,13 +5,13 @@
 
 #include "transform/tile/bounds.hpp"
 
+#include "analysis/affine.hpp"
+
 namespace kpnc::tile {
 namespace {
 
 // The side of the boxes with which a dependence is tried. It sways speed alone, never results.
 constexpr int64_t kTrialSide = 8;
-
-isl::set relaxed(const isl::set& set) { return own(isl_set_remove_divs(set.copy())); }
 
 isl::multi_aff place_in_band(const Band& band, size_t part) {
   isl::multi_aff place = band[0].functions[part];
@@ -29,23 +29,21 @@ isl::map corners_at(size_t rank, int64_t least, int64_t most) {
   return steps.translation();
 }
 
-size_t depth_of(const Part& part) { return part.free_counters().size(); }
-
 size_t deeper_end(const Group& group, const Dependence& dependence) {
-  return depth_of(group.parts[dependence.source]) > depth_of(group.parts[dependence.target])
-             ? dependence.source
-             : dependence.target;
+  return group.parts[dependence.source].depth() > group.parts[dependence.target].depth() ? dependence.source
+                                                                                         : dependence.target;
 }
 
 bool is_ubiquitous(const Group& group, const Band& band, const Dependence& dependence) {
   const size_t deeper = deeper_end(group, dependence);
-  const isl::set places = relaxed(group.parts[deeper].domain.apply(place_in_band(band, deeper).as_map()));
+  const isl::set places =
+      without_divisions(group.parts[deeper].domain.apply(place_in_band(band, deeper).as_map()));
   const isl::set filled = places.intersect(places.apply(corners_at(band.size(), kTrialSide, kTrialSide)));
   const isl::map corners = corners_at(band.size(), 0, kTrialSide);
   const isl::map of_source = place_in_band(band, dependence.source).as_map().apply_range(corners);
   const isl::map of_target = place_in_band(band, dependence.target).as_map().apply_range(corners);
   const isl::map pairs = dependence.pairs.intersect_domain(group.parts[dependence.source].domain);
-  const isl::set holding = relaxed(pairs.apply_range(of_target).intersect(of_source).range());
+  const isl::set holding = without_divisions(pairs.apply_range(of_target).intersect(of_source).range());
   return filled.intersect_params(pairs.wrap().params()).is_subset(holding);
 }
 
@@ -65,10 +63,10 @@ std::vector<size_t> cuts_in(const isl::set& condition, const std::vector<Cut>& c
 
 std::vector<Dependence> ubiquitous_dependences(const Group& group, const Band& band) {
   if (band.size() < 2) return group.dependences;
-  const size_t deepest = depth_of(*std::ranges::max_element(group.parts, {}, depth_of));
+  const size_t deepest = group.depth();
   std::vector<Dependence> kept = group.dependences;
   std::erase_if(kept, [&](const Dependence& dependence) {
-    if (depth_of(group.parts[deeper_end(group, dependence)]) < deepest)
+    if (group.parts[deeper_end(group, dependence)].depth() < deepest)
       return dependence.source != dependence.target;
     return !is_ubiquitous(group, band, dependence);
   });
@@ -77,7 +75,7 @@ std::vector<Dependence> ubiquitous_dependences(const Group& group, const Band& b
 
 std::vector<Hazard> hazards_of(const Group& boxed, const std::vector<Cut>& cuts,
                                const std::vector<Dependence>& wrong, const isl::set& context) {
-  const Part& deepest = *std::ranges::max_element(boxed.parts, {}, depth_of);
+  const Part& deepest = *std::ranges::max_element(boxed.parts, {}, &Part::depth);
   std::vector<Hazard> hazards;
   std::vector<isl::set> covered;
   for (const Dependence& dependence : wrong) {
@@ -85,8 +83,8 @@ std::vector<Hazard> hazards_of(const Group& boxed, const std::vector<Cut>& cuts,
                                 .intersect_range(boxed.parts[dependence.target].firings());
     const Part& deeper = boxed.parts[deeper_end(boxed, dependence)];
     const isl::set is_busy =
-        relaxed((depth_of(deeper) == depth_of(deepest) ? deeper : deepest).firings().params());
-    for (const isl::set boxes : basic_sets(relaxed(inside.wrap().params()))) {
+        without_divisions((deeper.depth() == deepest.depth() ? deeper : deepest).firings().params());
+    for (const isl::set boxes : basic_sets(without_divisions(inside.wrap().params()))) {
       if (std::ranges::any_of(covered, [&](const isl::set& other) { return boxes.is_subset(other); }))
         continue;
       covered.push_back(boxes);

@@ -302,11 +302,10 @@ isl::map violations(const Statement& statement, const Order& order, const Depend
 }
 
 bool is_narrow(const isl::set& firings, size_t counter, int64_t width) {
-  const size_t rank = rank_of(firings);
-  isl::multi_aff moved = isl::multi_aff::identity_on_domain(tuple_space(rank));
-  moved = moved.set_at(static_cast<int>(counter), coordinate(rank, counter).add_constant(to_val(width - 1)));
-  const isl::set hull = own(isl_set_remove_divs(firings.copy()));
-  return hull.intersect(hull.preimage(moved)).is_empty();
+  Distance across(rank_of(firings));
+  across[counter] = width - 1;
+  const isl::set hull = without_divisions(firings);
+  return hull.intersect(hull.preimage(translation(across))).is_empty();
 }
 
 }  // namespace kpnc::tile

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "transform/tile/statement_traits.hpp"
+
 namespace kpnc::tile {
 namespace {
 
@@ -25,6 +27,13 @@ std::optional<int64_t> lead_over_row(const Planning& planning, const Group& grou
 }
 
 }  // namespace
+
+size_t Planning::leader_of(const Group& group) const {
+  const auto weight = [&](const Part& part) {
+    return std::pair(part.depth(), cost_of(program.kernel, statement(part)));
+  };
+  return static_cast<size_t>(std::ranges::max_element(group.parts, {}, weight) - group.parts.begin());
+}
 
 std::string Planning::counter_name(const Part& part, std::optional<size_t> counter) const {
   return counter ? statement(part).counters[*counter].name : "slice";

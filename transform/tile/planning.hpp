@@ -16,6 +16,8 @@ class Planning {
   Planning(const Program& program, const TileOptions& options) : program(program), options(options) {}
 
   const Statement& statement(const Part& part) const { return program.statements[part.statement]; }
+  // The part that most of the time goes into.
+  size_t leader_of(const Group& group) const;
   std::string counter_name(const Part& part, std::optional<size_t> counter) const;
 
   std::string new_variable(const std::string& stem);

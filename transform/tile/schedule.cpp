@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "transform/tile/bounds.hpp"
+#include "transform/tile/fusion.hpp"
 #include "transform/tile/hazards.hpp"
 #include "transform/tile/leaves.hpp"
 #include "transform/tile/slices.hpp"
@@ -15,22 +16,9 @@ namespace kpnc::tile {
 namespace {
 
 constexpr int64_t kSlicesInStrip = 1024;
-constexpr size_t kMostFused = 24;
 constexpr int64_t kShortestLoop = 24;
 
 void append(TileNodes& nodes, const TileNodes& more) { nodes.insert(nodes.end(), more.begin(), more.end()); }
-
-size_t depth_of(const Group& group) {
-  size_t depth = 0;
-  for (const Part& part : group.parts) depth = std::max(depth, part.free_counters().size());
-  return depth;
-}
-
-// Cycles that are run in the same strips, and the rows of those strips.
-struct Cluster {
-  Members members;
-  Band common_rows;  // Empty for one cycle alone.
-};
 
 class Scheduler {
  public:
@@ -38,9 +26,9 @@ class Scheduler {
       : planning_(planning), program_(planning.program), effort_(effort) {}
 
   TileNodes distribute(const Group& group) {
-    if (depth_of(group) == 0) return in_original_order(planning_, group);
+    if (group.depth() == 0) return in_original_order(planning_, group);
     TileNodes nodes;
-    for (const Cluster& cluster : clusters_of(group)) {
+    for (const Cluster& cluster : clusters_of(planning_, group)) {
       const Group some = subgroup(program_, group, cluster.members);
       append(nodes,
              cluster.common_rows.empty() ? schedule_cycle(some) : schedule_fused(some, cluster.common_rows));
@@ -51,74 +39,9 @@ class Scheduler {
  private:
   using Body = std::function<TileNodes(const Group&)>;
 
-  // The part that most of the time goes into.
-  size_t leader_of(const Group& group) const {
-    const auto weight = [&](const Part& part) {
-      return std::pair(part.free_counters().size(), cost_of(program_.kernel, planning_.statement(part)));
-    };
-    return static_cast<size_t>(std::ranges::max_element(group.parts, {}, weight) - group.parts.begin());
-  }
-
   Order order_of(const Group& group, size_t part, const std::vector<Dependence>& dependences) const {
     return choose_order(program_, group.parts[part], own_dependences(dependences, part),
                         planning_.least_width());
-  }
-
-  // Fusion.
-
-  size_t wide_rows(const Group& group, const Band& rows) const {
-    const size_t leader = leader_of(group);
-    return static_cast<size_t>(std::ranges::count_if(rows, [&](const Row& row) {
-      return row.counters[leader] &&
-             !is_narrow(group.parts[leader].domain, *row.counters[leader], planning_.least_width());
-    }));
-  }
-
-  // Whether strips of fewer rows than its own would take reuse from a group that computes more than it loads.
-  bool loses_by(const Group& group, size_t common_rows) const {
-    return depth_of(group) > 2 && wide_rows(group, find_common_parallel_rows(group)) > common_rows;
-  }
-
-  // The rows for running both in the same strips, or none if that is impossible or gains nothing.
-  Band fusion_of(const Group& group, const Members& first, const Members& second, const Members& both) const {
-    const auto is_in = [](const Members& members, size_t part) {
-      return std::ranges::binary_search(members, part);
-    };
-    bool are_linked = common_loops(planning_.statement(group.parts[first.back()]),
-                                   planning_.statement(group.parts[second.front()])) > 0;
-    bool share_temporary = false;
-    for (const Dependence& dependence : group.dependences) {
-      if (!is_in(first, dependence.source) || !is_in(second, dependence.target)) continue;
-      are_linked = true;
-      share_temporary =
-          share_temporary || (dependence.array && group.local_arrays.contains(*dependence.array));
-    }
-    if (!are_linked || both.size() > kMostFused) return {};
-    const Group fused = subgroup(program_, group, both);
-    Band rows = find_common_parallel_rows(fused);
-    const size_t wide = wide_rows(fused, rows);
-    if (wide == 0) return {};
-    if (share_temporary && wide > 1) return rows;
-    const bool loses =
-        loses_by(subgroup(program_, group, first), wide) || loses_by(subgroup(program_, group, second), wide);
-    return loses ? Band{} : rows;
-  }
-
-  std::vector<Cluster> clusters_of(const Group& group) const {
-    std::vector<Cluster> clusters;
-    for (const Members& cycle : ordered_components(group.parts.size(), group.dependences)) {
-      Cluster fused;
-      if (!clusters.empty() && !group.is_shared) {
-        std::ranges::merge(clusters.back().members, cycle, std::back_inserter(fused.members));
-        fused.common_rows = fusion_of(group, clusters.back().members, cycle, fused.members);
-      }
-      if (fused.common_rows.empty()) {
-        clusters.push_back({cycle});
-      } else {
-        clusters.back() = fused;
-      }
-    }
-    return clusters;
   }
 
   // Strips and threads.
@@ -127,7 +50,7 @@ class Scheduler {
     std::vector<std::vector<IndexExpr>> work;
     for (const Part& part : group.parts) {
       const Statement& statement = planning_.statement(part);
-      if (part.free_counters().size() < depth_of(group) && !has_calls(statement)) continue;
+      if (part.depth() < group.depth() && !has_calls(statement)) continue;
       std::vector<IndexExpr>& product = work.emplace_back(1, cost_of(program_.kernel, statement) + 1);
       for (const size_t counter : part.free_counters())
         product.push_back(extent_of(span_of({{part}}, row_of_counter(part, counter))));
@@ -138,7 +61,7 @@ class Scheduler {
   TileNodes in_strips(const Group& group, std::span<const Side> sides, Sharing sharing, const Body& body) {
     if (sides.empty()) return body(group);
     const auto& [row, length, quantum, least_length] = sides[0];
-    const size_t leader = leader_of(group);
+    const size_t leader = planning_.leader_of(group);
     const Part& part = group.parts[leader];
     Strips strips{planning_.new_cut(planning_.counter_name(part, row.counters[leader]), span_of(group, row),
                                     std::min(quantum, length)),
@@ -171,7 +94,7 @@ class Scheduler {
   }
 
   TileNodes in_tiles(const Group& group, const Band& band, const Order& order, const Body& body) {
-    const size_t leader = leader_of(group);
+    const size_t leader = planning_.leader_of(group);
     const Part& part = group.parts[leader];
     const std::vector<Side> sides = tile_shape(planning_, group, band, leader, order);
     if (group.is_shared) return in_strips(group, sides, Sharing::Alone, body);
@@ -196,7 +119,7 @@ class Scheduler {
   }
 
   TileNodes schedule_fused(const Group& group, const Band& rows) {
-    return in_tiles(group, rows, order_of(group, leader_of(group), group.dependences),
+    return in_tiles(group, rows, order_of(group, planning_.leader_of(group), group.dependences),
                     [&](const Group& tile) {
                       return effort_ == Effort::Full ? distribute(tile) : in_original_order(planning_, tile);
                     });
@@ -205,7 +128,7 @@ class Scheduler {
   std::optional<TileNodes> in_slices(const Group& group, const Band& band) {
     const std::optional<Slicing> slicing = find_slicing(group);
     if (!slicing) return std::nullopt;
-    const Part& part = group.parts[leader_of(group)];
+    const Part& part = group.parts[planning_.leader_of(group)];
     const Statement& statement = planning_.statement(part);
     std::string sum;
     bool share_cache_lines = false;
@@ -260,7 +183,7 @@ class Scheduler {
 
   TileNodes in_steps_if_worthwhile(const Group& group, const Row& row) {
     const IndexExpr is_tiny = planning_.options.always_uses_threads ? 0 : has_tiny_steps(group, row);
-    if (is_tiny == 1 || depth_of(group) == 1) return in_original_order(planning_, group);
+    if (is_tiny == 1 || group.depth() == 1) return in_original_order(planning_, group);
     const size_t shrinkings = planning_.shrinkings;
     TileNodes stepped = step_by_step(group, row);
     // An array that has shrunk is too small for any other order.
@@ -269,8 +192,8 @@ class Scheduler {
   }
 
   TileNodes step_by_step(const Group& group, const Row& row) {
-    if (depth_of(group) == 1) return in_original_order(planning_, group);
-    const size_t leader = leader_of(group);
+    if (group.depth() == 1) return in_original_order(planning_, group);
+    const size_t leader = planning_.leader_of(group);
     Steps steps{planning_.new_variable(planning_.counter_name(group.parts[leader], row.counters[leader])),
                 span_of(group, row)};
     Group inside = at_value(group, row, steps.variable);
@@ -288,13 +211,13 @@ class Scheduler {
     }
     std::string text;
     for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
-    planning_.explain(group.parts[leader_of(group)],
+    planning_.explain(group.parts[planning_.leader_of(group)],
                       fmt::format("{} in order, for a cycle of dependences through {}", what,
                                   text.empty() ? "reused memory" : text));
   }
 
   TileNodes without_tiles(const Group& group, const Band& band) {
-    const size_t leader = leader_of(group);
+    const size_t leader = planning_.leader_of(group);
     if (!group.is_shared) {
       explain_serial(group,
                      band.empty()
@@ -307,7 +230,7 @@ class Scheduler {
   }
 
   TileNodes schedule_cycle(const Group& group) {
-    if (depth_of(group) == 0) return in_original_order(planning_, group);
+    if (group.depth() == 0) return in_original_order(planning_, group);
     if (effort_ == Effort::ParallelLoops) {
       const Band rows = find_common_parallel_rows(group);
       return rows.empty() ? in_original_order(planning_, group) : schedule_fused(group, rows);
@@ -318,10 +241,10 @@ class Scheduler {
     if (!has_parallel_row && !group.is_shared) {
       if (std::optional<TileNodes> sliced = in_slices(group, band)) return *sliced;
     }
-    if (!has_parallel_row && (band.size() < 2 || (!group.is_shared && wide_rows(group, band) < 2)))
+    if (!has_parallel_row && (band.size() < 2 || (!group.is_shared && wide_rows(planning_, group, band) < 2)))
       return without_tiles(group, band);
 
-    const size_t leader = leader_of(group);
+    const size_t leader = planning_.leader_of(group);
     const std::vector<Dependence> ubiquitous = ubiquitous_dependences(group, band);
     const auto serial = std::ranges::find(band, false, &Row::is_parallel);
     if (ordered_components(group.parts.size(), ubiquitous).size() < group.parts.size()) {
@@ -368,7 +291,7 @@ class Scheduler {
     };
     if (wrong.empty()) return in_sequence(tile);
 
-    const size_t leader = leader_of(tile);
+    const size_t leader = planning_.leader_of(tile);
     const auto serial = std::ranges::find(band, false, &Row::is_parallel);
     if (serial != band.end() && std::ranges::count(orders[leader].outer, serial->counters[leader]) > 0)
       return step_by_step(tile, *serial);

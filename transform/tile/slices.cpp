@@ -3,18 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "analysis/distance.hpp"
 #include "analysis/lattice.hpp"
 #include "transform/tile/band.hpp"
 
 namespace kpnc::tile {
 namespace {
-
-isl::aff weighted_sum(const IntegerRow& weights) {
-  isl::aff sum = constant_on(weights.size(), 0);
-  for (size_t at = 0; at < weights.size(); ++at)
-    sum = sum.add(coordinate(weights.size(), at).scale(to_val(weights[at])));
-  return sum;
-}
 
 // The greatest common divisor of the values that `function` takes on `distances`.
 int64_t common_divisor(const isl::set& distances, const isl::aff& function) {
@@ -63,11 +57,11 @@ std::optional<Slicing> find_slicing(const Group& group) {
     distances = distances.unite(dependence.pairs.deltas().project_out_all_params());
 
   for (const IntegerRow& weights : candidate_weights(distances, first.free_counters())) {
-    const int64_t modulus = common_divisor(distances, weighted_sum(weights));
+    const int64_t modulus = common_divisor(distances, product_with(weights));
     if (modulus == 1) continue;
     const size_t parts = group.parts.size();
     const isl::aff function =
-        modulus == 0 ? weighted_sum(weights) : weighted_sum(weights).mod(to_val(modulus));
+        modulus == 0 ? product_with(weights) : product_with(weights).mod(to_val(modulus));
     const Row row{std::vector(parts, function), std::vector<std::optional<size_t>>(parts),
                   std::vector<int64_t>(parts), 0, true};
     validate(group, row);

@@ -83,7 +83,7 @@ class Shaper {
   }
 
   int64_t outer_length(const Row& row, bool is_matrix) const {
-    if (!row.is_parallel) return part_.free_counters().size() == 2 ? 4 * kTimeSteps : kTimeSteps;
+    if (!row.is_parallel) return part_.depth() == 2 ? 4 * kTimeSteps : kTimeSteps;
     if (is_matrix || cost() >= kHeavyCost) return kPlanes;
     if (transposes()) return kColumnPanel;
     // A tile must be worth a call.
@@ -98,7 +98,7 @@ class Shaper {
   }
 
   // Then few of them must be in a tile.
-  bool revisits_columns() const { return revisits_ && part_.free_counters().size() > band_.size(); }
+  bool revisits_columns() const { return revisits_ && part_.depth() > band_.size(); }
 
   bool transposes() const {
     return order_.kind == Order::Kind::Lanes && band_.size() > 1 && jumps(*order_.inner);
