@@ -51,10 +51,9 @@ bool share_state(const Kernel& kernel, const Statement& a, const Statement& b) {
 
 }  // namespace
 
-size_t common_loops(const Statement& a, const Statement& b) {
+size_t common_loops(const std::vector<int>& a, const std::vector<int>& b) {
   size_t common = 0;
-  while (common < std::min(a.counters.size(), b.counters.size()) && a.position[common] == b.position[common])
-    ++common;
+  while (common + 1 < std::min(a.size(), b.size()) && a[common] == b[common]) ++common;
   return common;
 }
 

@@ -47,7 +47,10 @@ struct ArrayFlow {
 
 ArrayFlow find_array_flow(const Program& program, size_t array);
 
-// How many loops lie around both statements.
-size_t common_loops(const Statement& a, const Statement& b);
+// How many loops lie around both statements, or both of their positions.
+size_t common_loops(const std::vector<int>& a, const std::vector<int>& b);
+inline size_t common_loops(const Statement& a, const Statement& b) {
+  return common_loops(a.position, b.position);
+}
 
 }  // namespace kpnc

@@ -216,6 +216,22 @@ end
   CHECK(plan_of(kernel).emitted.time() < plan_of(kernel).original.time() / 2);
 }
 
+TEST_CASE("a nest changes inside a shared loop whose steps are not those of the others") {
+  const auto [loop, test] = GENERATE(table<std::string, std::string>(
+      {{"1:6", "mod(t, 2) == 0"}, {"9:-2:1", "t < 8"}, {"1:3:16", "mod(t, 2) == 0"}}));
+  const std::string source = fmt::format(R"(function a = f(a)
+b = a;
+for t = {}
+  if {}, for i = 2:2:13, b(i) = (a(i-1) + a(i+1)) * 2 - t; end, end
+  for i = 2:13, a(i) = b(i) * 3 - b(i-1) + t; end
+end
+)",
+                                         loop, test);
+  const Derived kernel = check_designs(source, {array("a", 1, 14)}, {}, 4);
+  CHECK(plan_of(kernel).emitted.time() < plan_of(kernel).original.time() / 2);
+  CHECK(plan_of(kernel).nests.at(0).counters.at(1).name == "i_step");
+}
+
 TEST_CASE("retimed calls run once each, in order, and only under their guards") {
   const Derived kernel =
       check_designs(R"(function y = f(x)

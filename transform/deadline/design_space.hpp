@@ -28,6 +28,7 @@ class DesignSpace {
               std::optional<int64_t> factor);
 
   const NestGraph& nest() const { return nest_; }
+  size_t first_free_loop() const { return first_free_loop_; }
   // What every design but the nest as written runs over: a convex set around its domain.
   const isl::set& iterations() const { return iterations_; }
   // Along each loop in turn, by falling periods.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/dependences.hpp"
 #include "analysis/graph.hpp"
 #include "model/verifier.hpp"
 #include "transform/deadline/count_costs.hpp"
@@ -21,9 +22,13 @@ constexpr int64_t kMostExhaustiveEffort = 4'000'000;
 // This leaves room in 64 bits for prologues, and for the sum over all nests.
 constexpr int64_t kMostIterations = int64_t{1} << 48;
 
-// Makes each loop count its steps. A statement outside all loops gets a loop of one step, to be retimed
-// along.
-void count_steps(Prdg& graph, size_t number) {
+isl::val stride_of(const isl::set& domain, size_t loop) {
+  return domain.apply(pick(rank_of(domain), {loop}).as_map()).stride(0);
+}
+
+// Makes each loop from `first` on count its steps. A statement outside all loops gets a loop of one step, to
+// be retimed along.
+void count_steps(Prdg& graph, size_t number, size_t first) {
   const isl::set domain = graph.nodes[number].domain;
   const size_t rank = rank_of(domain);
   if (rank == 0) return reindex(graph, number, constant_on(0, 0).as_map(), {{"step"}});
@@ -31,9 +36,9 @@ void count_steps(Prdg& graph, size_t number) {
   std::vector<isl::pw_aff> steps;
   bool has_stride = false;
   for (size_t loop = 0; loop < rank; ++loop) {
-    const isl::val stride = domain.apply(pick(rank, {loop}).as_map()).stride(0);
+    const isl::val stride = stride_of(domain, loop);
     steps.emplace_back(coordinate(rank, loop));
-    if (stride.le(1)) continue;
+    if (loop < first || stride.le(1)) continue;
     steps.back() = steps.back().add_constant(least_of(domain, loop).neg()).scale_down(stride).floor();
     counters[loop] = {counters[loop].name + "_step"};
     has_stride = true;
@@ -41,10 +46,16 @@ void count_steps(Prdg& graph, size_t number) {
   if (has_stride) reindex(graph, number, tuple_of(domain, steps).as_map(), counters);
 }
 
-// The number of loops that two statements of the program are both in.
-size_t shared_loops(const Node& a, const Node& b) {
-  const auto end = std::mismatch(a.position.begin(), a.position.end(), b.position.begin(), b.position.end());
-  return static_cast<size_t>(end.first - a.position.begin());
+// A set in which all loops of `domain` count their steps, with the outer `count` of them as they were.
+isl::set with_outer_counters(const isl::set& steps, const isl::set& domain, size_t count) {
+  std::vector<isl::pw_aff> counters;
+  for (size_t loop = 0; loop < rank_of(steps); ++loop) {
+    counters.emplace_back(coordinate(rank_of(steps), loop));
+    if (loop >= count) continue;
+    if (const isl::val stride = stride_of(domain, loop); stride.gt(1))
+      counters.back() = counters.back().scale(stride).add_constant(least_of(domain, loop));
+  }
+  return steps.apply(tuple_of(steps, counters).as_map());
 }
 
 std::string cargo_of(const Prdg& graph, const Edge& edge) {
@@ -87,7 +98,7 @@ class Planner {
   void add_if_nest(size_t number) {
     const Node& node = graph_.nodes[number];
     if (stages_of(body_graph(node, delays_), {})[0].empty()) return;
-    count_steps(stepped_, number);
+    count_steps(stepped_, number, 0);
     NestGraph nest = body_graph(stepped_.nodes[number], delays_);
     NestPlan plan{.process = node.name,
                   .location = node.statements.empty() ? node.location : node.statements[0],
@@ -127,7 +138,8 @@ class Planner {
     const Node& node = graph_.nodes[number];
     size_t shared = 0;
     for (const size_t other : components_.members[components_.of_vertex[number]]) {
-      if (other != number) shared = std::max(shared, shared_loops(node, graph_.nodes[other]));
+      if (other != number)
+        shared = std::max(shared, common_loops(node.position, graph_.nodes[other].position));
     }
     if (shared == 0) return 0;
     const Edge& edge = graph_.edges[edges_where(graph_, [&](const Edge& arrival) {
@@ -186,10 +198,11 @@ class Planner {
     if (design.is_as_written()) return;
     const DesignSpace& space = spaces_[at];
     const Retiming retiming = space.retiming_of(design);
-    count_steps(graph_, numbers_[at]);
-    retime(graph_, numbers_[at], space.nest(), retiming, space.iterations());
+    // The other processes of a cycle keep their counters, and one order must still run them all.
+    plan.iterations = with_outer_counters(space.iterations(), plan.iterations, space.first_free_loop());
+    count_steps(graph_, numbers_[at], space.first_free_loop());
+    retime(graph_, numbers_[at], space.nest(), retiming, plan.iterations);
     plan.counters = graph_.nodes[numbers_[at]].counters;
-    plan.iterations = space.iterations();
     plan.as_retimed = recurrences_of(retimed(space.nest(), retiming));
     plan.stages = stages_of(space.nest(), retiming);
     plan.shift = retiming.shift;

@@ -119,10 +119,10 @@ class Retimer {
     if (!nest_.vertex_of.contains(expr.get())) return input_of(vertex, expr);
     Expr moved = *expr;
     for (ExprPtr& operand : moved.operands) operand = input_of(vertex, operand);
+    ExprPtr built = std::make_shared<Expr>(std::move(moved));
+    if (built->op != Op::Call || graph_.kernel.functions[built->slot].custom) return built;
     // A stage is idle in some prologues and epilogues, and a call must not run then.
-    if (moved.op == Op::Call && !graph_.kernel.functions[moved.slot].custom)
-      moved.operands[0] = make_op(Op::And, {add_test(node_, firings_of(vertex)), moved.operands[0]});
-    return std::make_shared<Expr>(std::move(moved));
+    return guarded(built, add_test(node_, firings_of(vertex)));
   }
 
   ExprPtr input_of(size_t reader, const ExprPtr& expr) {
