@@ -42,10 +42,7 @@ class PathTimer {
 
   int64_t latency_of(const Expr& node) const {
     if (node.op == Op::Call) return functions_.at(node.slot);
-    std::string name(name_of(node.op));
-    if (!latencies_.contains(name) && name.ends_with("_sat")) name.resize(name.size() - 4);
-    if (node.op < Op::Select) return 0;
-    return latencies_.contains(name) ? latencies_.at(name) : unnamed_(node.op);
+    return node.op < Op::Select ? 0 : named_latency(latencies_, node.op).value_or(unnamed_(node.op));
   }
 
   std::vector<Ready> ready(const std::vector<ExprPtr>& roots, const LeafReady& leaf) const {
@@ -168,6 +165,12 @@ void check_names(const Kernel& kernel, const Latencies& latencies, std::string_v
 }
 
 }  // namespace
+
+std::optional<int64_t> named_latency(const Latencies& latencies, Op op) {
+  std::string name(name_of(op));
+  if (!latencies.contains(name) && name.ends_with("_sat")) name.resize(name.size() - 4);
+  return latencies.contains(name) ? std::optional(latencies.at(name)) : std::nullopt;
+}
 
 void check_latencies(const Kernel& kernel, const Latencies& latencies) {
   check_names(kernel, latencies, "--latency");

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace kpnc {
 // Cycles, by the name of an operation or of a function. "add" stands for "add_sat" too, and so on, unless
 // that is given. An operation that is not named takes none, and a function the longest path through its body.
 using Latencies = std::map<std::string, int64_t>;
+
+std::optional<int64_t> named_latency(const Latencies& latencies, Op op);
 
 // Throws UserError for a name that is neither an operation's nor a function's.
 void check_latencies(const Kernel& kernel, const Latencies& latencies);

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "analysis/process_timing.hpp"
 #include "model/custom_operator.hpp"
 #include "transform/integer_bounds.hpp"
 
@@ -51,19 +52,13 @@ std::optional<Bounds> fitting_bounds(const Vertex& vertex, const std::map<size_t
   return exact && exact->fits(node.type) ? exact : std::nullopt;
 }
 
-int64_t cycles_of(Op op, const std::map<std::string, int64_t>& latencies, int64_t otherwise) {
-  std::string name(name_of(op));
-  if (!latencies.contains(name) && name.ends_with("_sat")) name.resize(name.size() - 4);
-  return latencies.contains(name) ? latencies.at(name) : otherwise;
-}
-
-int64_t cycles_of(const Vertex& vertex, const std::map<std::string, int64_t>& latencies) {
+int64_t cycles_of(const Vertex& vertex, const Latencies& latencies) {
   if (!vertex.is_operation()) return 0;
   const Expr& node = *vertex.expr;
   const bool is_wiring = vertex.op == Op::Convert && !node.operands[0]->type.is_float() &&
                          vertex.overflow != Overflow::Saturates;
-  return cycles_of(node.op, latencies, is_wiring ? 0 : 1) +
-         (operand_of_saturating_abs(node) ? cycles_of(Op::Max, latencies, 0) : 0);
+  return named_latency(latencies, node.op).value_or(is_wiring ? 0 : 1) +
+         (operand_of_saturating_abs(node) ? named_latency(latencies, Op::Max).value_or(0) : 0);
 }
 
 // Rounding a whole number gives a whole number, so sums and products stay whole however large they grow.
@@ -80,8 +75,7 @@ bool may_have_fraction(const Vertex& vertex, const std::vector<Vertex>& vertices
 
 }  // namespace
 
-const Block& FlowGraph::add_block(const std::vector<ExprPtr>& roots,
-                                  const std::map<std::string, int64_t>& latencies) {
+const Block& FlowGraph::add_block(const std::vector<ExprPtr>& roots, const Latencies& latencies) {
   Block block{vertices.size()};
   std::unordered_map<ExprPtr, size_t> number_of;
   std::map<size_t, Bounds> bounds;

@@ -18,8 +18,8 @@ struct Vertex {
   Overflow overflow = Overflow::Never;
   size_t block = 0;
   int64_t cycles = 0;
-  std::vector<size_t>
-      operands;  // All lower than its own number. A call adds the one that must run before it.
+  // All lower than its own number. A call adds the one that must run before it.
+  std::vector<size_t> operands;
   std::vector<size_t> users;
   bool is_root = false;
   // Of a leaf whose origins are all known: the vertices, of any block, that its value may come from.

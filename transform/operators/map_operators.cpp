@@ -22,9 +22,9 @@ std::optional<int64_t> distance_of(const Edge& edge) {
 }
 
 // The whole network in one spelling: a block for each node, then those of the functions.
-class Mapping {
+class Covering {
  public:
-  Mapping(const Prdg& graph, const OperatorLibrary& library, Spelling spelling)
+  Covering(const Prdg& graph, const OperatorLibrary& library, Spelling spelling)
       : graph_(graph), library_(library), spelling_(spelling), calls_(graph.kernel.functions.size(), 0) {
     for (const Node& node : graph.nodes) add_block(roots_of(node), {node.name, count_points(node.domain)});
     link_operands();
@@ -193,9 +193,9 @@ void put_first(const std::vector<OperatorPtr>& operators, Prdg& graph) {
 
 OperatorCover map_operators(Prdg& graph, const OperatorLibrary& library) {
   // An idiom reveals a min or a clamp, but hides the comparison that another pattern may want.
-  Mapping as_written(graph, library, Spelling::AsWritten);
-  Mapping with_idioms(graph, library, Spelling::Idioms);
-  Mapping& better = with_idioms.saving() > as_written.saving() ? with_idioms : as_written;
+  Covering as_written(graph, library, Spelling::AsWritten);
+  Covering with_idioms(graph, library, Spelling::Idioms);
+  Covering& better = with_idioms.saving() > as_written.saving() ? with_idioms : as_written;
   put_first(better.replace_in(graph), graph);
   return better.cover();
 }
