@@ -112,6 +112,7 @@ TEST_CASE("retiming does not make floating-point operators wait for each other")
 TEST_CASE("what has no hardware is refused at its line") {
   const auto [body, line, cause] = GENERATE(table<std::string, int, std::string>({
       {"function y = k(x)\ny = x;\ny(2) = sin(x(1));\nend\n", 3, "sin of a double has no hardware"},
+      {"function y = k(x)\ny = sqrt(x);\nend\n", 2, "the kernel may stop here with an error"},
       {"function y = k(x)\ny = halve(x(1));\nend\nfunction v = halve(v)\nwhile v > 1\nv = v / 2;\nend\nend\n",
        5, "as long as the data say"},
   }));

@@ -249,6 +249,15 @@ TEST_CASE("hardware instantiates the operators, and passes its bench at its rate
   CHECK(run_in_icarus(folder, 40) > 0);
 }
 
+TEST_CASE("a kernel may have the name of a module that its operators use") {
+  const TemporaryFolder folder;
+  write_file(folder / "dsp_fit.m", "function y = dsp_fit(a, b)\ny = a .* b + a;\nend\n");
+  succeed({"compile", folder / "dsp_fit.m", "--arg=a=int8[1,4]", "--arg=b=int8[1,4]", "--operators=dsp",
+           "--target=verilog", "-o", folder.path()});
+  check_with_all_tools(folder, "dsp_fit_top");
+  CHECK(run_in_icarus(folder, 20) >= 4);
+}
+
 TEST_CASE("the operators cut the cycles of a SystemC run") {
   const TemporaryFolder folder;
   write_file(folder / "x.csv", "3,-2,900,0,-70000,5,1,11\n");

@@ -106,7 +106,7 @@ void Controller::complete(Tracker& tracker) {
   const bool wraps_by_itself = tracker.divisor == 1 && loop.first == loop.lowest &&
                                loop.last == loop.highest &&
                                loop.following == IndexExpr::counter(tracker.level) + 1 &&
-                               std::has_single_bit(static_cast<uint64_t>(loop.highest - loop.lowest + 1));
+                               is_power_of_two(loop.highest - loop.lowest + 1);
   const Net restarts = wraps_by_itself ? builder_.constant(0) : ends(tracker.level);
   const auto connect = [&](Net state, Net on_step, Net on_restart) {
     const Net moved = builder_.resize(builder_.mux(restarts, on_restart, on_step), builder_.range(state));
@@ -166,8 +166,8 @@ Controller::Linear Controller::linear(const IndexExpr& expr, When when) {
     }
     // Div and Rem stand where rounding down gives the same.
     case IndexKind::FloorDiv:
-    case IndexKind::Div: return divided(expr.operands[0], evaluate(expr.operands[1]), when).first;
-    case IndexKind::Rem: return atom(divided(expr.operands[0], evaluate(expr.operands[1]), when).second);
+    case IndexKind::Div: return divided(expr.operands[0], evaluate(expr.operands[1]), when).quotient;
+    case IndexKind::Rem: return atom(divided(expr.operands[0], evaluate(expr.operands[1]), when).remainder);
     case IndexKind::Min:
     case IndexKind::Max: return linear(as_choice(expr), when);
     case IndexKind::Select: {
@@ -203,8 +203,8 @@ Net Controller::comparison(const IndexExpr& expr, When when) {
   return expr.kind == IndexKind::Eq ? builder_.equal(sides[0], sides[1]) : builder_.less(sides[0], sides[1]);
 }
 
-std::pair<Controller::Linear, Net> Controller::divided(const IndexExpr& expr, int64_t divisor, When when) {
-  if (std::has_single_bit(static_cast<uint64_t>(divisor))) {
+Controller::LinearDivision Controller::divided(const IndexExpr& expr, int64_t divisor, When when) {
+  if (is_power_of_two(divisor)) {
     const Division bits = divide(builder_, net_of(linear(expr, when)), builder_.constant(divisor));
     return {atom(bits.quotient), bits.remainder};
   }
@@ -258,11 +258,10 @@ Offer Controller::offer(const std::vector<Wanted>& wanted, Net ready, const Timi
   for (const Wanted& value : wanted) roots.push_back(value.net);
   pipeline.schedule(roots);
   Offer result{.valid = builder_.constant(1)};
-  result.depth = least_depth;
-  for (const Wanted& value : wanted)
-    result.depth = std::max(result.depth, pipeline.stage_with(value.net, value.spare));
-  for (const Net root : roots) result.values.push_back(pipeline.at(root, result.depth));
-  for (int stage = 0; stage < result.depth; ++stage)
+  int depth = least_depth;
+  for (const Wanted& value : wanted) depth = std::max(depth, pipeline.stage_with(value.net, value.spare));
+  for (const Net root : roots) result.values.push_back(pipeline.at(root, depth));
+  for (int stage = 0; stage < depth; ++stage)
     result.valid = builder_.named(builder_.delayed(result.valid, step_, 0), "started");
   builder_.drive(step_, builder_.either(ready, builder_.invert(result.valid)));
   return result;

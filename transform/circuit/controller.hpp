@@ -28,7 +28,6 @@ struct Wanted {
 struct Offer {
   Net valid;
   std::vector<Net> values;
-  int depth = 0;  // Cycles from the reset to the first offer.
 };
 
 class Controller {
@@ -42,7 +41,8 @@ class Controller {
   // The number of earlier frames, times `stride`, modulo 2^bits.
   Net frame_offset(int64_t stride, int bits);
 
-  // Completes the controller, and pipelines those functions. With a stage, nothing is offered during a reset.
+  // Completes the controller, and pipelines those functions. With a `least_depth` of 1, nothing is offered
+  // during a reset.
   Offer offer(const std::vector<Wanted>& wanted, Net ready, const Timing& timing, int least_depth = 0);
 
  private:
@@ -53,6 +53,11 @@ class Controller {
     std::map<Net, int64_t> terms;
     int64_t constant = 0;
     void add(const Linear& other, int64_t factor);
+  };
+
+  struct LinearDivision {
+    Linear quotient;
+    Net remainder;
   };
 
   // The loop's counter is stored less its lowest value.
@@ -76,7 +81,7 @@ class Controller {
 
   Linear linear(const IndexExpr& expr, When when);
   Net comparison(const IndexExpr& expr, When when);
-  std::pair<Linear, Net> divided(const IndexExpr& expr, int64_t divisor, When when);
+  LinearDivision divided(const IndexExpr& expr, int64_t divisor, When when);
   Linear atom(Net net) const;
   Net net_of(const Linear& form);
 

@@ -181,8 +181,7 @@ class DatapathBuilder {
       case Step::Kind::Return: merge(function, exits.returned, paths); return std::nullopt;
       case Step::Kind::Fail: break;
     }
-    throw UserError(step.location,
-                    fmt::format("{} may stop here with an error, which hardware cannot do", function.name),
+    throw UserError(step.location, "the kernel may stop here with an error, which hardware cannot do",
                     fmt::format("Rule it out, or return a flag. The error is: {}", step.message));
   }
 

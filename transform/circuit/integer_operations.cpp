@@ -1,7 +1,5 @@
-// The integer part of operations.hpp.
-#include <algorithm>
+#include "transform/circuit/integer_operations.hpp"
 
-#include "transform/circuit/operations.hpp"
 #include "transform/circuit/word_arithmetic.hpp"
 
 namespace kpnc {
@@ -95,7 +93,7 @@ Net unbounded_result(Numbers& numbers, Op op, const Type& type, Net a, Net b) {
 }  // namespace
 
 Net rounded_quotient(ModuleBuilder& builder, Net dividend, Net divisor, Op rounding) {
-  if (const WideInt known = builder.value_of(divisor).value_or(0); known > 0 && (known & (known - 1)) == 0)
+  if (const WideInt known = builder.value_of(divisor).value_or(0); is_power_of_two(known))
     return rounded_shift(builder, dividend, bit_length(known) - 1, rounding);
   const Net dividend_sign = builder.is_negative(dividend);
   const Net is_negative = builder.differ(dividend_sign, builder.is_negative(divisor));

@@ -198,7 +198,7 @@ Net ModuleBuilder::bitwise(Gate gate, Net a, Net b) {
                       : gate == Gate::Or ? *value | *mask
                                          : *value ^ *mask);
     if (*mask == 0) return gate == Gate::And ? b : a;
-    if (gate == Gate::And && *mask > 0 && (*mask & (*mask + 1)) == 0) return low_bits(a, bit_length(*mask));
+    if (gate == Gate::And && is_power_of_two(*mask + 1)) return low_bits(a, bit_length(*mask));
     if (*mask == 1 && kCondition.contains(range(a))) return gate == Gate::Or ? b : invert(a);
   }
   return shared({.gate = gate, .range = bitwise_range(gate, range(a), range(b)), .inputs = {a, b}});

@@ -3,7 +3,6 @@
 
 #include <map>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "model/circuit_module.hpp"
@@ -11,6 +10,8 @@
 namespace kpnc {
 
 constexpr Range kCondition{0, 1};
+
+constexpr bool is_power_of_two(WideInt number) { return number > 0 && (number & (number - 1)) == 0; }
 
 class ModuleBuilder {
  public:

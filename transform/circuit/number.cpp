@@ -117,17 +117,21 @@ Net Numbers::ieee(const Number& number, const Type& type) {
     return builder.add(builder.shift_left(sign, type.bits() - 1), builder.constant(bits));
   }
   const int bits = builder.range(size).bits();
-  return call(Op::Convert, "from_integer", type, 6, {builder.add(builder.shift_left(sign, bits), size)},
-              {{"BITS", bits}, {"SCALE", number.scale}}, bits + 1);
+  return call({.op = Op::Convert,
+               .name = "from_integer",
+               .steps = 6,
+               .parameters = {{"BITS", bits}, {"SCALE", number.scale}},
+               .operand_bits = bits + 1},
+              type, {builder.add(builder.shift_left(sign, bits), size)});
 }
 
-Net Numbers::call(Op op, const std::string& name, const Type& type, int steps, std::vector<Net> operands,
-                  std::vector<Parameter> parameters, int operand_bits, int result_bits) {
+Net Numbers::call(const FloatOperator& unit, const Type& type, std::vector<Net> operands) {
+  const int steps = unit.steps;
   const int precision = precision_of(type);
   // A typical step adds two significands and chooses a result.
   const double step_delay = adder_delay(precision) + 3 * kLutDelay;
   const int steps_in_a_cycle = std::max(1, static_cast<int>(options.timing.budget / step_delay));
-  const auto chosen = options.latencies.find(std::string(name_of(op)));
+  const auto chosen = options.latencies.find(std::string(name_of(unit.op)));
   if (chosen != options.latencies.end() && chosen->second > kLongestLatency) {
     throw UserError({},
                     fmt::format("--latency {}={} is too long for hardware", chosen->first, chosen->second),
@@ -138,11 +142,12 @@ Net Numbers::call(Op op, const std::string& name, const Type& type, int steps, s
                       : steps == 1                      ? 0
                                                         : (steps + steps_in_a_cycle - 1) / steps_in_a_cycle;
   const int longest_stage = latency == 0 ? steps : (steps + latency - 1) / latency;
-  parameters.insert(parameters.begin(), {{"EXPONENT", type.bits() - precision}, {"FRACTION", precision - 1}});
+  std::vector<Parameter> parameters = {{"EXPONENT", type.bits() - precision}, {"FRACTION", precision - 1}};
+  parameters.insert(parameters.end(), unit.parameters.begin(), unit.parameters.end());
   parameters.push_back({"LATENCY", latency});
-  return builder.operate({"kpnc_float_" + name, std::move(parameters),
-                          operand_bits > 0 ? operand_bits : type.bits(), latency, longest_stage * step_delay},
-                         std::move(operands), result_bits > 0 ? result_bits : type.bits());
+  return builder.operate({"kpnc_float_" + unit.name, std::move(parameters),
+                          unit.operand_bits.value_or(type.bits()), latency, longest_stage * step_delay},
+                         std::move(operands), unit.result_bits.value_or(type.bits()));
 }
 
 }  // namespace kpnc

@@ -47,6 +47,16 @@ bool is_exact_in(const Format& format, const Type& type);
 // The least format that holds both.
 Format join(const Format& a, const Format& b, const Type& type);
 
+// A module kpnc_float_NAME of hw/.
+struct FloatOperator {
+  Op op;  // Picks the entry of CircuitOptions::latencies.
+  std::string name;
+  int steps;                          // As the module's first line counts them.
+  std::vector<Parameter> parameters;  // Besides EXPONENT, FRACTION and LATENCY.
+  std::optional<int> operand_bits;    // These two, where they are not the type's.
+  std::optional<int> result_bits;
+};
+
 // Moves numbers between formats, and calls on the floating-point operators of hw/.
 class Numbers {
  public:
@@ -66,9 +76,7 @@ class Numbers {
 
   // Rounds if it must.
   Net ieee(const Number& number, const Type& type);
-  // kpnc_float_NAME on numbers of that type. `op` picks the entry of CircuitOptions::latencies.
-  Net call(Op op, const std::string& name, const Type& type, int steps, std::vector<Net> operands,
-           std::vector<Parameter> parameters = {}, int operand_bits = 0, int result_bits = 0);
+  Net call(const FloatOperator& unit, const Type& type, std::vector<Net> operands);
 
   ModuleBuilder& builder;
   const CircuitOptions& options;

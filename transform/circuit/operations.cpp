@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "transform/circuit/integer_operations.hpp"
 #include "transform/circuit/word_arithmetic.hpp"
 
 namespace kpnc {
@@ -33,10 +34,13 @@ class FloatUnit {
       if (!number.is_ieee) return from_exact(number, to);
       if (to == type_) return number;
       const int precision = precision_of(type_);
-      return {numbers_.call(op, "convert", to, 6, {number.net},
-                            {{"FROM_EXPONENT", type_.bits() - precision}, {"FROM_FRACTION", precision - 1}},
-                            type_.bits()),
-              true};
+      const FloatOperator converter{
+          .op = op,
+          .name = "convert",
+          .steps = 6,
+          .parameters = {{"FROM_EXPONENT", type_.bits() - precision}, {"FROM_FRACTION", precision - 1}},
+          .operand_bits = type_.bits()};
+      return {numbers_.call(converter, to, {number.net}), true};
     }
     if (op == Op::Convert && to.kind == Kind::Bool)
       return {builder_.invert(builder_.is_zero(number.is_ieee ? without_sign(number.net) : number.net))};
@@ -48,8 +52,12 @@ class FloatUnit {
         is_direct ? number : *build(op == Op::Saturate ? Op::Round : Op::Trunc, number, number);
     if (!whole.is_ieee) return {clamp(builder_, whole.net, limits)};
     const int bits = std::max(to.bits(), 2);
-    const Net integer =
-        numbers_.call(Op::Convert, "to_integer", type_, 3, {whole.net}, {{"BITS", bits}}, 0, bits + 1);
+    const Net integer = numbers_.call({.op = Op::Convert,
+                                       .name = "to_integer",
+                                       .steps = 3,
+                                       .parameters = {{"BITS", bits}},
+                                       .result_bits = bits + 1},
+                                      type_, {whole.net});
     return {clamp(builder_, builder_.resize(integer, Range::of_signed_bits(bits + 1)), limits)};
   }
 
@@ -146,13 +154,14 @@ class FloatUnit {
   // Of a constant power of two, by which multiplying gives the same bits as dividing.
   std::optional<Number> reciprocal(const Number& number) {
     const WideInt value = number.is_ieee ? 0 : builder_.value_of(number.net).value_or(0);
-    if (value <= 0 || (value & (value - 1)) != 0) return std::nullopt;
+    if (!is_power_of_two(value)) return std::nullopt;
     return numbers_.constant(type_, Value::of_float(std::ldexp(1, number.scale + 1 - bit_length(value))));
   }
 
   Net compare(Op op, Net a, Net b) {
     if (op == Op::Gt || op == Op::Ge) std::swap(a, b);
-    const Net flags = numbers_.call(op, "compare", type_, 1, {a, b}, {}, 0, 2);
+    const Net flags =
+        numbers_.call({.op = op, .name = "compare", .steps = 1, .result_bits = 2}, type_, {a, b});
     const Net is_less = builder_.bit(flags, 1);
     const Net is_equal = builder_.bit(flags, 0);
     if (op == Op::Eq || op == Op::Ne) return op == Op::Eq ? is_equal : builder_.invert(is_equal);
@@ -175,7 +184,7 @@ class FloatUnit {
            multiplier_delay(precision, row_bits, timing) > timing.budget)
       --row_bits;
     const int rows = (precision + row_bits - 1) / row_bits;
-    return numbers_.call(Op::Mul, "multiply", type_, rows + 8, {a, b}, {{"ROW_BITS", row_bits}});
+    return numbers_.call({Op::Mul, "multiply", rows + 8, {{"ROW_BITS", row_bits}}}, type_, {a, b});
   }
 
   std::optional<Number> in_ieee(Op op, const Number& left, const Number& right) {
@@ -185,19 +194,19 @@ class FloatUnit {
     const auto result = [](Net bits) { return Number{bits, true}; };
     if (is_comparison(op)) return Number{compare(op, a, b)};
     if (is_rounding(op)) {
-      return result(numbers_.call(op, "round", type_, 3, {a},
-                                  {{"MODE", static_cast<int>(op) - static_cast<int>(Op::Floor)}}));
+      const int mode = static_cast<int>(op) - static_cast<int>(Op::Floor);
+      return result(numbers_.call({op, "round", 3, {{"MODE", mode}}}, type_, {a}));
     }
     switch (op) {
-      case Op::Add: return result(numbers_.call(op, "add", type_, 10, {a, b}));
+      case Op::Add: return result(numbers_.call({op, "add", 10}, type_, {a, b}));
       case Op::Sub:
-        return result(numbers_.call(op, "add", type_, 10, {a, with_sign(b, builder_.invert(sign_bit(b)))}));
+        return result(numbers_.call({op, "add", 10}, type_, {a, with_sign(b, builder_.invert(sign_bit(b)))}));
       case Op::Mul: return result(multiply(a, b));
       case Op::Div:
         if (const std::optional<Number> factor = reciprocal(right))
           return result(multiply(a, numbers_.ieee(*factor, type_)));
-        return result(numbers_.call(op, "divide", type_, precision + 12, {a, b}));
-      case Op::Sqrt: return result(numbers_.call(op, "sqrt", type_, precision + 11, {a}));
+        return result(numbers_.call({op, "divide", precision + 12}, type_, {a, b}));
+      case Op::Sqrt: return result(numbers_.call({op, "sqrt", precision + 11}, type_, {a}));
       case Op::Neg: return result(with_sign(a, builder_.invert(sign_bit(a))));
       case Op::Abs: return result(without_sign(a));
       case Op::Copysign: return result(with_sign(a, sign_bit(b)));

@@ -154,7 +154,7 @@ std::vector<Pipeline::Use> Pipeline::inputs_of(Net net, int stage) const {
   if (is_delayed(net, stage)) return {{net, stage - 1}};
   std::vector<Use> uses;
   if (is_leaf(net)) return uses;
-  for (const Net input : cell.inputs) uses.emplace_back(input, stage - latency_of(cell));
+  for (const Net input : cell.inputs) uses.push_back({input, stage - latency_of(cell)});
   return uses;
 }
 
@@ -168,7 +168,7 @@ Net Pipeline::at(Net net, int stage) {
   for (std::vector<Use> pending{{net, stage}}; !pending.empty();) {
     const Use use = pending.back();
     std::vector<Net> inputs;
-    for (const Use& input : inputs_of(use.first, use.second)) {
+    for (const Use& input : inputs_of(use.net, use.stage)) {
       if (!built_.contains(input)) {
         pending.push_back(input);
         break;
@@ -177,11 +177,11 @@ Net Pipeline::at(Net net, int stage) {
     }
     if (pending.back() != use) continue;
     pending.pop_back();
-    if (is_delayed(use.first, use.second)) {
+    if (is_delayed(use.net, use.stage)) {
       built_[use] = builder_.delayed(inputs[0], enable_);
     } else {
-      if (builder_.cell(use.first).unit) inputs.push_back(enable_);
-      built_[use] = is_leaf(use.first) ? use.first : builder_.copy(use.first, std::move(inputs));
+      if (builder_.cell(use.net).unit) inputs.push_back(enable_);
+      built_[use] = is_leaf(use.net) ? use.net : builder_.copy(use.net, std::move(inputs));
     }
   }
   return built_.at({net, stage});

@@ -44,7 +44,11 @@ class Pipeline {
   Net at(Net net, int stage);
 
  private:
-  using Use = std::pair<Net, int>;  // A net in a stage.
+  struct Use {
+    Net net;
+    int stage;
+    auto operator<=>(const Use&) const = default;
+  };
 
   bool is_leaf(Net net) const;
   bool is_delayed(Net net, int stage) const;

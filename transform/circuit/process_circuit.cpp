@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "transform/circuit/channel_circuit.hpp"
+#include "transform/circuit/controller.hpp"
 #include "transform/circuit/datapath.hpp"
 #include "transform/circuit/demand.hpp"
 #include "transform/circuit/firing_order.hpp"

@@ -10,9 +10,8 @@ namespace {
 // Counts round the cells of a ring.
 Net ring_pointer(ModuleBuilder& builder, const std::string& name, int64_t depth, Net moves) {
   const Net pointer = builder.state(name, {0, depth - 1}, 0);
-  const bool wraps_by_itself = (depth & (depth - 1)) == 0;
   const Net wraps =
-      wraps_by_itself ? builder.constant(0) : builder.equal(pointer, builder.constant(depth - 1));
+      is_power_of_two(depth) ? builder.constant(0) : builder.equal(pointer, builder.constant(depth - 1));
   const Net following = builder.add(pointer, builder.constant(1));
   builder.update(pointer, builder.mux(wraps, builder.constant(0), following), moves);
   return pointer;

@@ -1,8 +1,9 @@
 // A channel from a process to itself: a register or a memory inside the process's pipeline.
 #pragma once
 
-#include "model/process_control.hpp"
-#include "transform/circuit/controller.hpp"
+#include <string>
+#include <vector>
+
 #include "transform/circuit/pipeline.hpp"
 
 namespace kpnc {

@@ -101,7 +101,7 @@ Division divide(ModuleBuilder& builder, Net dividend, Net divisor) {
   const Range dividends = builder.range(dividend);
   const WideInt least = std::max<WideInt>(builder.range(divisor).low, 1);
   const WideInt most = std::max(builder.range(divisor).high, least);
-  if (least == most && (most & (most - 1)) == 0) {
+  if (least == most && is_power_of_two(most)) {
     const int shift = bit_length(most) - 1;
     return {builder.shift_right(dividend, shift), builder.low_bits(dividend, shift)};
   }

@@ -1,0 +1,13 @@
+// The name of a design's top module.
+#pragma once
+
+#include <string>
+
+#include "model/kernel.hpp"
+
+namespace kpnc {
+
+// The kernel's, with "_top" added if SystemVerilog or a custom operator's files already use that.
+std::string top_name(const Kernel& kernel);
+
+}  // namespace kpnc
