@@ -1,0 +1,48 @@
+// What the HLS design and its test bench both know: the names at file scope, and the ports.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backend/bench/bench.hpp"
+#include "model/network.hpp"
+
+namespace kpnc::hls {
+
+// The stream through which a source or sink meets the caller.
+struct Port {
+  size_t process;
+  bool is_input;
+  std::string name;
+  std::string type;  // Of a transfer.
+  size_t lanes;
+
+  std::string parameter() const;
+  // These two move one transfer. The first returns what stands for each lane.
+  std::vector<std::string> print_read(c::Writer& out) const;
+  void print_write(c::Writer& out, const std::vector<std::string>& elements) const;
+};
+
+struct Declarations {
+  explicit Declarations(const Network& network);
+
+  // Null unless the process is a source or sink.
+  const Port* port_of(size_t process) const;
+
+  c::Names scope;
+  std::string top;
+  c::KernelPrinter functions;
+  std::vector<bench::ArrayNames> arrays;
+  std::vector<Port> ports;                     // The inputs come first.
+  std::vector<std::string> states;             // By state of the kernel.
+  std::vector<std::string> bodies;             // By process.
+  std::vector<std::string> streams, memories;  // By channel.
+};
+
+// The words that the design and the bench write out literally.
+c::Names own_names();
+
+// "hls::stream<int16_t>& s_axis_x"
+std::string stream_parameter(const std::string& type, const std::string& name);
+
+}  // namespace kpnc::hls

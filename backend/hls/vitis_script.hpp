@@ -1,0 +1,10 @@
+// run_hls.tcl: simulates and synthesizes the design in Vitis.
+#pragma once
+
+#include "backend/bench/bench.hpp"
+
+namespace kpnc::hls {
+
+std::string print_vitis_script(const std::string& top, const bench::Setup& setup);
+
+}  // namespace kpnc::hls
