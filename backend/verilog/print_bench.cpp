@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "backend/c/writer.hpp"
+#include "backend/verilog/print_module.hpp"
 #include "backend/verilog/verilog.hpp"
 
 namespace kpnc::verilog {
@@ -35,20 +36,24 @@ std::string hex_words(const StreamPort& stream, const RunData& data) {
   return text;
 }
 
+// The stream's signals, and the source that feeds it or the sink that checks it.
 std::string stream_end(const StreamPort& stream, size_t frames, size_t checked) {
   const int exponent_bits = stream.type.kind == Kind::F64 ? 11 : stream.type.kind == Kind::F32 ? 8 : 0;
+  const auto if_output = [&](const std::string& text) { return stream.is_output ? text : ""; };
   return fmt::format(
-      "  logic [{1}:0] {0}_tdata;\n"
-      "  logic {0}_tvalid, {0}_tready, {2}{0}_done;\n"
-      "  kpnc_stream_{3} #(.NAME(\"{0}\"), .WIDTH({4}), .LANES({9}), .COUNT({5}), .FRAMES({6}){7})"
-      " {0}_end (\n"
-      "      .clk, .rst_n, .stall_percent, .is_done({0}_done),\n"
-      "      .tdata({0}_tdata), .tvalid({0}_tvalid), .tready({0}_tready){8});\n\n",
-      stream.name, stream.bits() * static_cast<int>(stream.lanes.size()) - 1,
-      stream.is_output ? stream.name + "_tlast, " : "", stream.is_output ? "sink" : "source", stream.bits(),
-      stream.transfers, frames,
-      stream.is_output ? fmt::format(", .CHECKED({}), .EXPONENT({})", checked, exponent_bits) : "",
-      stream.is_output ? fmt::format(", .tlast({}_tlast)", stream.name) : "", stream.lanes.size());
+      "  logic [{top_bit}:0] {name}_tdata;\n"
+      "  logic {name}_tvalid, {name}_tready, {last_signal}{name}_done;\n"
+      "  kpnc_stream_{end} #(.NAME(\"{name}\"), .WIDTH({bits}), .LANES({lanes}), .COUNT({transfers}),"
+      " .FRAMES({frames}){checks}) {name}_end (\n"
+      "      .clk, .rst_n, .stall_percent, .is_done({name}_done),\n"
+      "      .tdata({name}_tdata), .tvalid({name}_tvalid), .tready({name}_tready){last_port});\n\n",
+      fmt::arg("name", stream.name), fmt::arg("end", stream.is_output ? "sink" : "source"),
+      fmt::arg("top_bit", stream.bits() * std::ssize(stream.lanes) - 1), fmt::arg("bits", stream.bits()),
+      fmt::arg("lanes", stream.lanes.size()), fmt::arg("transfers", stream.transfers),
+      fmt::arg("frames", frames),
+      fmt::arg("checks", if_output(fmt::format(", .CHECKED({}), .EXPONENT({})", checked, exponent_bits))),
+      fmt::arg("last_signal", if_output(stream.name + "_tlast, ")),
+      fmt::arg("last_port", if_output(fmt::format(", .tlast({}_tlast)", stream.name))));
 }
 
 std::string monitor(const ChannelPart& channel, size_t number) {
@@ -109,9 +114,7 @@ GeneratedFiles print_bench(const Circuit& circuit, const std::vector<Frame>& fra
   files[circuit.top.name + "_bench.sv"] = bench_module(circuit, frames.size(), static_cast<size_t>(checked));
   for (const char* part : {"bench_control", "channel_monitor", "stream_sink", "stream_source"})
     add_embedded(files, fmt::format("runtime/verilog/kpnc_{}.sv", part));
-  std::string list;
-  for (const auto& [name, text] : files) list += name + "\n";
-  files["bench.f"] = list;
+  add_file_list(files, "bench.f");
   add_embedded(files, "runtime/verilog/verilator_main.cpp");
   for (const StreamPort& stream : circuit.streams) {
     for (const Frame& frame : frames) {

@@ -55,9 +55,7 @@ GeneratedFiles print_design(const Circuit& circuit) {
     for (const Net net : custom_cells(process.module))
       add_custom_files(files, *process.module.cells[net].unit->custom);
   }
-  std::string list;
-  for (const auto& [name, text] : files) list += name + "\n";
-  files["files.f"] = list;
+  add_file_list(files, "files.f");
   files["manifest.json"] = manifest(circuit);
   return files;
 }

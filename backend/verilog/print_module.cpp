@@ -303,6 +303,12 @@ std::vector<std::string> add_custom_files(GeneratedFiles& files, const CustomOpe
   return names;
 }
 
+void add_file_list(GeneratedFiles& files, const std::string& name) {
+  std::string list;
+  for (const auto& [listed, text] : files) list += listed + "\n";
+  files[name] = list;
+}
+
 std::string print_module(const Module& module) { return ModulePrinter(module).print(); }
 
 void add_module(GeneratedFiles& files, const Module& module) {

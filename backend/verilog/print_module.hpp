@@ -14,6 +14,9 @@ std::string print_module(const Module& module);
 // transform/circuit/channel_circuit.hpp makes the module of a channel, and lists its ports.
 void add_module(GeneratedFiles& files, const Module& module);
 
+// Adds a file that names all the others, for a simulator's -f.
+void add_file_list(GeneratedFiles& files, const std::string& name);
+
 // An instance of a custom operator's module, on signals for clk, enable, the arguments and the results.
 std::string custom_instance(const Operator& unit, const std::string& name,
                             const std::vector<std::string>& signals);
