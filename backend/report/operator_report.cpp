@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
+#include <map>
 
-#include "backend/c/writer.hpp"
 #include "backend/report/summary.hpp"
 #include "model/custom_operator.hpp"
 #include "model/table.hpp"
@@ -31,12 +32,6 @@ constexpr Wording kWordings[] = {
 
 const Wording& wording_of(Verdict verdict) { return kWordings[static_cast<size_t>(verdict)]; }
 
-std::string lines_text(const OperatorUse& use) {
-  std::vector<std::string> lines;
-  for (const int line : use.lines) lines.push_back(std::to_string(line));
-  return c::join(lines);
-}
-
 // Matches that would read the same share a row.
 void add_table(ReportSection& section, const OperatorCover& cover, const std::string& title,
                const std::function<bool(Verdict)>& is_listed) {
@@ -47,7 +42,8 @@ void add_table(ReportSection& section, const OperatorCover& cover, const std::st
     if (!is_listed(use.verdict)) continue;
     const std::string saving = fmt::format("{} in each of {} firings", use.saving,
                                            use.firings ? std::to_string(*use.firings) : "its");
-    const TableRow row = {use.custom->name, classes_text(*use.custom), use.block, lines_text(use),
+    const TableRow row = {use.custom->name, classes_text(*use.custom), use.block,
+                          fmt::to_string(fmt::join(use.lines, ", ")),
                           is_taken ? saving : wording_of(use.verdict).reason};
     if (counts[row]++ == 0) rows.push_back(row);
   }

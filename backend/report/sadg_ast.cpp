@@ -1,10 +1,11 @@
 // The <ast> of SADG has no else, no "or" and no nested calls. So a loop of one turn names each call's value,
 // and what follows a choice is written once for each outcome.
+#include "backend/report/sadg_ast.hpp"
+
 #include <fmt/core.h>
-#include <tinyxml2.h>
 
 #include "backend/report/markup.hpp"
-#include "backend/report/sadg_linear.hpp"
+#include "model/control.hpp"
 
 namespace kpnc::sadg {
 namespace {

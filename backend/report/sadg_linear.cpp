@@ -6,6 +6,8 @@
 #include <cctype>
 #include <set>
 
+#include "model/diagnostic.hpp"
+
 namespace kpnc::sadg {
 namespace {
 

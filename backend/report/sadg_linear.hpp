@@ -1,16 +1,10 @@
 // Linear forms as ESPAM reads them, for the SADG writer.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
-
-#include "model/control.hpp"
-#include "model/network.hpp"
-
-namespace tinyxml2 {
-class XMLElement;
-}
 
 namespace kpnc::sadg {
 
@@ -42,8 +36,5 @@ class Vocabulary {
   std::map<std::string, std::string> parameters_;
   std::string suffix_;
 };
-
-// Fills the <ast> element. A node's indices are set by loops of one turn around its <stmt>.
-void write_ast(tinyxml2::XMLElement* ast, const Network& network, const Vocabulary& words);
 
 }  // namespace kpnc::sadg

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <isl/aff.h>
-#include <isl/constraint.h>
 #include <tinyxml2.h>
 
 #include <algorithm>
@@ -9,7 +8,7 @@
 #include "backend/c/operations.hpp"
 #include "backend/report/markup.hpp"
 #include "backend/report/report.hpp"
-#include "backend/report/sadg_linear.hpp"
+#include "backend/report/sadg_ast.hpp"
 #include "backend/report/summary.hpp"
 #include "model/latest.hpp"
 
@@ -80,11 +79,11 @@ class Writer {
   }
 
  private:
-  struct Constraint {
+  struct Row {
     bool is_equality;
     Linear value;
   };
-  using Piece = std::vector<Constraint>;
+  using Piece = std::vector<Row>;
   struct Domain {
     size_t rank;
     Controls controls;
@@ -116,7 +115,7 @@ class Writer {
            {"value", Linear{.constant = sample.at(name)}.text()}});
     }
     Controls none;
-    for (const Constraint& bound : piece_of(basic_sets(extend(known_.gist(limits), 0)).at(0), none))
+    for (const Row& bound : piece_of(basic_sets(extend(known_.gist(limits), 0)).at(0), none))
       context_rows_.push_back(row_of(bound, parameters_));
   }
 
@@ -148,16 +147,9 @@ class Writer {
   }
 
   Piece piece_of(const isl::basic_set& set, Controls& controls) {
-    const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> list(
-        isl_basic_set_get_constraint_list(set.get()), isl_constraint_list_free);
-    ensure(list != nullptr, "a set's divisions are known");
     Piece piece;
-    for (int at = 0; at < isl_constraint_list_size(list.get()); ++at) {
-      const std::unique_ptr<isl_constraint, decltype(&isl_constraint_free)> constraint(
-          isl_constraint_list_get_at(list.get(), at), isl_constraint_free);
-      piece.push_back({isl_constraint_is_equality(constraint.get()) == isl_bool_true,
-                       linear_of(own(isl_constraint_get_aff(constraint.get())), controls)});
-    }
+    for (const auto& [slack, is_equality] : constraints_of(set))
+      piece.push_back({is_equality, linear_of(slack, controls)});
     if (piece.empty()) piece.push_back({false, {.constant = 1}});
     return piece;
   }
@@ -238,38 +230,41 @@ class Writer {
 
   // From linear forms to XML.
 
-  static std::string row_of(const Constraint& constraint, const std::vector<std::string>& columns) {
+  static std::string row_of(const Row& constraint, const std::vector<std::string>& columns) {
     return fmt::format("{}, {}", constraint.is_equality ? 0 : 1, constraint.value.row(columns));
   }
 
-  // The names of the indices, controls and parameters.
-  std::array<std::vector<std::string>, 3> names_in(const Domain& domain) const {
-    std::array<std::vector<std::string>, 3> names = {{{}, {}, parameters_}};
-    for (size_t at = 0; at < domain.rank; ++at) names[0].push_back(words_.index(at));
-    for (const size_t control : domain.controls) names[1].push_back(words_.control(control));
+  std::vector<std::string> indices_of(const Domain& domain) const {
+    std::vector<std::string> names;
+    for (size_t at = 0; at < domain.rank; ++at) names.push_back(words_.index(at));
+    return names;
+  }
+
+  std::vector<std::string> controls_of(const Domain& domain) const {
+    std::vector<std::string> names;
+    for (const size_t control : domain.controls) names.push_back(words_.control(control));
     return names;
   }
 
   std::vector<std::string> columns_of(const Domain& domain) const {
     std::vector<std::string> columns;
-    for (const std::vector<std::string>& names : names_in(domain))
+    for (const std::vector<std::string>& names : {indices_of(domain), controls_of(domain), parameters_})
       columns.insert(columns.end(), names.begin(), names.end());
     return columns;
   }
 
   void write_domain(Element parent, const Domain& domain) const {
     const Element element = add(parent, "domain", {{"type", "LBS"}});
-    const auto [indices, controls, parameters] = names_in(domain);
     for (const Piece& piece : domain.pieces) {
       const Element bound = add(element, "linearbound",
-                                {{"index", listed(indices)},
-                                 {"staticControl", listed(controls)},
+                                {{"index", listed(indices_of(domain))},
+                                 {"staticControl", listed(controls_of(domain))},
                                  {"dynamicControl", ""},
-                                 {"parameter", listed(parameters)}});
+                                 {"parameter", listed(parameters_)}});
       std::vector<std::string> rows;
-      for (const Constraint& constraint : piece) rows.push_back(row_of(constraint, columns_of(domain)));
+      for (const Row& constraint : piece) rows.push_back(row_of(constraint, columns_of(domain)));
       add(bound, "constraint", {{"matrix", matrix_text(rows)}});
-      if (!parameters.empty()) add(bound, "context", {{"matrix", matrix_text(context_rows_)}});
+      if (!parameters_.empty()) add(bound, "context", {{"matrix", matrix_text(context_rows_)}});
       for (const size_t control : domain.controls)
         add(bound, "control", {{"name", words_.control(control)}, {"exp", divisions_[control]}});
     }

@@ -53,6 +53,19 @@ std::string types_text(const Totals& totals) {
   return fmt::format("Types: {}.", fmt::join(parts, ", "));
 }
 
+std::string origin_text(const Network& network, const Process& process) {
+  if (process.stream) {
+    const Array& array = network.kernel.arrays[process.stream->array];
+    return fmt::format(
+        "{} {}{}", process.kind == NodeKind::Source ? "reads" : "writes", array.name,
+        array.dimensions.size() > 1 ? fmt::format(" by {}", name_of(process.stream->order)) : "");
+  }
+  const std::vector<int> lines = lines_of(process);
+  if (lines.empty()) return "";
+  if (lines.size() > 3) return fmt::format("lines {} to {}", lines.front(), lines.back());
+  return fmt::format("{} {}", lines.size() == 1 ? "line" : "lines", fmt::join(lines, ", "));
+}
+
 }  // namespace
 
 size_t type_number(const Channel& channel) {
@@ -135,19 +148,6 @@ std::vector<int> lines_of(const Process& process) {
   for (const Location& statement : process.statements) lines.insert(statement.line);
   lines.erase(0);
   return {lines.begin(), lines.end()};
-}
-
-static std::string origin_text(const Network& network, const Process& process) {
-  if (process.stream) {
-    const Array& array = network.kernel.arrays[process.stream->array];
-    return fmt::format(
-        "{} {}{}", process.kind == NodeKind::Source ? "reads" : "writes", array.name,
-        array.dimensions.size() > 1 ? fmt::format(" by {}", name_of(process.stream->order)) : "");
-  }
-  const std::vector<int> lines = lines_of(process);
-  if (lines.empty()) return "";
-  if (lines.size() > 3) return fmt::format("lines {} to {}", lines.front(), lines.back());
-  return fmt::format("{} {}", lines.size() == 1 ? "line" : "lines", fmt::join(lines, ", "));
 }
 
 std::string role_text(const Network& network, const Process& process) {
