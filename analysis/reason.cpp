@@ -15,8 +15,9 @@ std::string element_name(const Prdg& graph, const Edge& edge, const ParameterVal
   const Node& producer = graph.nodes[edge.producer];
   if (edge.value >= producer.labels.size() || !producer.labels[edge.value]) return "";
   const Access& label = *producer.labels[edge.value];
-  const isl::set element = point_at(write).apply(label.element.as_map());
-  return element_text(graph.kernel, label.array, first_sample(fix_parameters(element, parameters)).point);
+  const isl::set element = fix_parameters(point_at(write).apply(label.element.as_map()), parameters);
+  // A dense channel also carries tokens of firings in which the statement does not run.
+  return element.is_empty() ? "" : element_text(graph.kernel, label.array, first_sample(element).point);
 }
 
 std::string written_at(const Node& producer, const std::string& element, const Point& write) {

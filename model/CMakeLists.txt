@@ -1,6 +1,5 @@
 kpnc_add_library(model PkgConfig::ISL fmt::fmt)
-# The end of isl.cpp says why.
-target_link_options(kpnc_model PUBLIC LINKER:--wrap=isl_set_preimage)
+target_link_options(kpnc_model PUBLIC LINKER:@${CMAKE_CURRENT_SOURCE_DIR}/isl_repairs.flags)
 
 # isl's small functions call each other much faster when it is not a shared library.
 find_library(ISL_ARCHIVE libisl.a HINTS ${ISL_LIBDIR})

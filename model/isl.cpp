@@ -236,12 +236,3 @@ std::optional<isl::map> exact_closure(const isl::map& map) {
 }
 
 }  // namespace kpnc
-
-// When a step of coalescing fails, isl 0.25 hands this function a null matrix, which it reads if the set is
-// empty. The linker sends isl's own calls here, so that the failure is reported like any other.
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" isl_set* __real_isl_set_preimage(isl_set* set, isl_mat* matrix);
-extern "C" isl_set* __wrap_isl_set_preimage(isl_set* set, isl_mat* matrix) {
-  return matrix == nullptr ? isl_set_free(set) : __real_isl_set_preimage(set, matrix);
-}
-// NOLINTEND(readability-identifier-naming)

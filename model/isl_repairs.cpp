@@ -1,0 +1,38 @@
+// Guards against faults of isl 0.25. With the flags in isl_repairs.flags, the linker sends our calls here,
+// and isl's own too where it is linked statically.
+#include <isl/map.h>
+#include <isl/mat.h>
+#include <isl/set.h>
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+isl_map* __real_isl_map_coalesce(isl_map* map);
+isl_set* __real_isl_set_preimage(isl_set* set, isl_mat* matrix);
+
+// Where pieces have integer divisions, coalescing may trip an assertion, or silently add points: it turns
+// { [a] : 0 < a <= 341 or (0 < a <= 701 and a mod 360 <= 340) } into { [a] : 0 < a <= 701 }.
+// The pieces then stay as they are, which means the same.
+isl_map* __wrap_isl_map_coalesce(isl_map* map) {
+  // Inside isl, sets and maps are one type.
+  if (isl_map_n_basic_map(map) <= 1 ||
+      isl_set_involves_locals(reinterpret_cast<isl_set*>(map)) != isl_bool_true)
+    return __real_isl_map_coalesce(map);
+  isl_map* const fewer = __real_isl_map_coalesce(isl_map_copy(map));
+  const bool is_right = isl_map_n_basic_map(fewer) == isl_map_n_basic_map(map) ||
+                        isl_map_is_subset(fewer, map) == isl_bool_true;
+  isl_map_free(is_right ? map : fewer);
+  return is_right ? fewer : map;
+}
+
+isl_set* __wrap_isl_set_coalesce(isl_set* set) {
+  return reinterpret_cast<isl_set*>(__wrap_isl_map_coalesce(reinterpret_cast<isl_map*>(set)));
+}
+
+// When a step of coalescing fails, this gets a null matrix, which it would read if the set is empty.
+isl_set* __wrap_isl_set_preimage(isl_set* set, isl_mat* matrix) {
+  return matrix == nullptr ? isl_set_free(set) : __real_isl_set_preimage(set, matrix);
+}
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming)
