@@ -2,10 +2,10 @@
 
 #include <CLI/CLI.hpp>
 
-#include "driver/commands.hpp"
+#include "driver/commands/commands.hpp"
 #include "driver/errors.hpp"
-#include "driver/synthesis.hpp"
 #include "driver/target.hpp"
+#include "driver/tools/synthesis.hpp"
 #include "transform/network/stripe_network.hpp"
 
 namespace kpnc {

@@ -7,7 +7,7 @@
 #include "analysis/dataflow.hpp"
 #include "driver/data/data_files.hpp"
 #include "driver/grain.hpp"
-#include "driver/operators.hpp"
+#include "driver/operators/library.hpp"
 #include "frontend/matlab/matlab.hpp"
 #include "frontend/sadg/read_network.hpp"
 #include "model/limits.hpp"

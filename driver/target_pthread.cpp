@@ -3,7 +3,7 @@
 #include "backend/tile/tile_grain.hpp"
 #include "driver/c_program.hpp"
 #include "driver/grain.hpp"
-#include "driver/operators.hpp"
+#include "driver/operators/library.hpp"
 
 namespace kpnc {
 

@@ -8,7 +8,7 @@
 #include "analysis/process_timing.hpp"
 #include "backend/systemc/systemc.hpp"
 #include "driver/test_bench.hpp"
-#include "driver/verilator.hpp"
+#include "driver/tools/verilator.hpp"
 #include "transform/circuit/channel_circuit.hpp"
 
 namespace kpnc {

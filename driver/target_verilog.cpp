@@ -7,11 +7,11 @@
 #include "backend/verilog/verilog.hpp"
 #include "driver/data/binding.hpp"
 #include "driver/hardware.hpp"
-#include "driver/operators.hpp"
-#include "driver/synthesis.hpp"
+#include "driver/operators/library.hpp"
 #include "driver/target.hpp"
 #include "driver/test_bench.hpp"
-#include "driver/verilator.hpp"
+#include "driver/tools/synthesis.hpp"
+#include "driver/tools/verilator.hpp"
 #include "transform/circuit/build_circuit.hpp"
 
 namespace kpnc {

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "driver/data/binding.hpp"
-#include "driver/operators.hpp"
+#include "driver/operators/library.hpp"
 #include "model/loop_nest.hpp"
 
 namespace kpnc {

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "backend/verilog/verilog.hpp"
-#include "driver/verilator.hpp"
+#include "driver/tools/verilator.hpp"
 #include "model/arithmetic.hpp"
 #include "model/simulator.hpp"
 #include "tests/hardware/tools.hpp"

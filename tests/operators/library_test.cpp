@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "driver/command_line.hpp"
-#include "driver/operator_checks.hpp"
+#include "driver/operators/checks.hpp"
 #include "frontend/matlab/operator_library.hpp"
 #include "model/deadline_plan.hpp"
 #include "tests/hardware/tools.hpp"

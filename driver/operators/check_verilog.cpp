@@ -1,4 +1,4 @@
-#include "driver/operator_checks.hpp"
+#include "driver/operators/checks.hpp"
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@
 #include "backend/c/kernel_printer.hpp"
 #include "backend/verilog/print_module.hpp"
 #include "driver/linked_c.hpp"
-#include "driver/verilator.hpp"
+#include "driver/tools/verilator.hpp"
 #include "model/circuit.hpp"
 #include "model/custom_operator.hpp"
 

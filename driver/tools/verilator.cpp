@@ -1,4 +1,4 @@
-#include "driver/verilator.hpp"
+#include "driver/tools/verilator.hpp"
 
 #include <fmt/core.h>
 

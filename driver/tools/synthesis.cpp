@@ -1,4 +1,4 @@
-#include "driver/synthesis.hpp"
+#include "driver/tools/synthesis.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "backend/pthread/interface.hpp"
-#include "driver/drop_in.hpp"
+#include "driver/drop_in/gate.hpp"
 #include "model/array_data.hpp"
 #include "model/context.hpp"
 #include "model/footprint.hpp"

@@ -1,4 +1,4 @@
-#include "driver/operators.hpp"
+#include "driver/operators/library.hpp"
 
 #include <fmt/core.h>
 

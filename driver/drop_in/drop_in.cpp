@@ -1,4 +1,4 @@
-#include "driver/drop_in.hpp"
+#include "driver/drop_in/gate.hpp"
 
 #include <algorithm>
 

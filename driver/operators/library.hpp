@@ -4,7 +4,7 @@
 #include <string>
 
 #include "driver/compilation.hpp"
-#include "driver/operator_checks.hpp"
+#include "driver/operators/checks.hpp"
 
 namespace kpnc {
 

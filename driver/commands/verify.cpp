@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "driver/commands.hpp"
+#include "driver/commands/commands.hpp"
 #include "driver/data/binding.hpp"
 #include "driver/data/compare.hpp"
 #include "driver/errors.hpp"
-#include "driver/octave.hpp"
-#include "driver/operators.hpp"
+#include "driver/operators/library.hpp"
 #include "driver/target.hpp"
+#include "driver/tools/octave.hpp"
 
 namespace kpnc {
 namespace {

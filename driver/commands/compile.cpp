@@ -1,4 +1,4 @@
-#include "driver/commands.hpp"
+#include "driver/commands/commands.hpp"
 #include "driver/target.hpp"
 
 namespace kpnc {

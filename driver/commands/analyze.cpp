@@ -5,7 +5,7 @@
 #include "analysis/slices.hpp"
 #include "backend/report/deadline_report.hpp"
 #include "backend/report/report.hpp"
-#include "driver/commands.hpp"
+#include "driver/commands/commands.hpp"
 #include "driver/compilation.hpp"
 #include "driver/grain.hpp"
 

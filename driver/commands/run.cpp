@@ -3,7 +3,7 @@
 #include <list>
 #include <nlohmann/json.hpp>
 
-#include "driver/commands.hpp"
+#include "driver/commands/commands.hpp"
 #include "driver/data/binding.hpp"
 #include "driver/data/data_files.hpp"
 #include "driver/errors.hpp"

@@ -1,4 +1,4 @@
-#include "driver/octave.hpp"
+#include "driver/tools/octave.hpp"
 
 #include <fmt/core.h>
 
