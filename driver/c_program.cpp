@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "driver/tools/compilers.hpp"
 #include "runtime/kpnc_interface.h"
 
 namespace kpnc {
@@ -66,8 +67,7 @@ RunResult read_report(const Kernel& kernel, const std::string& text,
   if (status == KPNC_OK) return result;
   if (status == KPNC_STALLED) throw InternalError(message);
   if (status != KPNC_FAILED) throw UserError({}, message);
-  const Step& step = *c::failures_of(kernel).at(failure - 1);
-  throw UserError(step.location, step.message);
+  fail_as_kernel(kernel, failure);
 }
 
 }  // namespace

@@ -2,8 +2,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include "backend/c/writer.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/errors.hpp"
+#include "driver/system/cleanup.hpp"
 #include "driver/target.hpp"
 #include "driver/tools/synthesis.hpp"
 #include "transform/network/stripe_network.hpp"
@@ -25,22 +27,47 @@ CLI::Option* add_repeated(CLI::App& app, const std::string& name, const std::str
       ->each(take);
 }
 
+// The help shows the choices, and leaves a range to the message for a value outside it.
+CLI::Option* limit_to(CLI::Option* option, const std::vector<std::string>& choices) {
+  return option->check(CLI::IsMember(choices).description(""))->type_name(c::join(choices, "|"));
+}
+
+template <typename Number>
+CLI::Validator between(Number least, Number most) {
+  return CLI::Range(least, most).description("");
+}
+
+// An option that takes the name of an enumerator.
+template <typename Enum>
+void add_choice(CLI::App& app, const std::string& name, Enum& chosen,
+                const std::map<std::string, Enum>& values, const std::string& help) {
+  std::vector<std::string> choices;
+  for (const auto& value : values) choices.push_back(value.first);
+  const auto take = [&chosen, values](const std::string& text) { chosen = values.at(text); };
+  limit_to(app.add_option_function<std::string>(name, take, help), choices);
+}
+
 template <typename Map>
 void set_last(Map& map, std::pair<std::string, typename Map::mapped_type> entry) {
   map.insert_or_assign(entry.first, entry.second);
 }
 
 void add_kernel_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("The kernel and its arguments");
   FrontendOptions& frontend = options.frontend;
   app.add_option("KERNEL", options.kernel, "The file to compile")->required()->type_name("");
   add_repeated(app, "--input", "[NAME=]FILE", "Arguments from a .mat file, or one from any data file",
                [&](const std::string& text) { options.inputs.push_back(parse_named_file(text)); });
   add_repeated(app, "--arg", "NAME=CLASS[SIZE,...]",
-               "An argument's class and shape; named sizes stay symbolic",
-               [&](const std::string& text) { frontend.arguments.push_back(parse_argument(text)); });
-  add_repeated(app, "--param", "NAME=INTEGER", "Fixes a symbolic size", [&](const std::string& text) {
-    set_last(frontend.parameters, parse_named_integer("--param", text));
-  });
+               "An argument's class and shape; named sizes stay symbolic", [&](const std::string& text) {
+                 const ArgumentSpec spec = parse_argument(text);
+                 std::erase_if(frontend.arguments,
+                               [&](const ArgumentSpec& earlier) { return earlier.name == spec.name; });
+                 frontend.arguments.push_back(spec);
+               });
+  add_repeated(
+      app, "--param", "NAME=INTEGER", "Fixes a symbolic size, or a scalar argument",
+      [&](const std::string& text) { set_last(frontend.parameters, parse_named_integer("--param", text)); });
   app.add_option_function<std::string>(
          "--function", [&](const std::string& name) { frontend.function = name; },
          "The kernel, in a file of several")
@@ -54,14 +81,13 @@ void add_kernel_options(CLI::App& app, Options& options) {
 }
 
 void add_network_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("The network");
   NetworkOptions& network = options.network;
   app.add_flag("--plain", network.is_plain, "A process for each statement and a channel for each edge");
-  static const std::map<std::string, Classifier> classifiers = {
-      {"hierarchical", Classifier::Hierarchical}, {"paper", Classifier::Paper}, {"ilp", Classifier::Ilp}};
-  app.add_option_function<std::string>(
-         "--classifier", [&](const std::string& name) { network.classifier = classifiers.at(name); },
-         "How channels are classified")
-      ->check(CLI::IsMember(classifiers));
+  add_choice(
+      app, "--classifier", network.classifier,
+      {{"hierarchical", Classifier::Hierarchical}, {"paper", Classifier::Paper}, {"ilp", Classifier::Ilp}},
+      "How channels are classified (default: hierarchical)");
   add_repeated(app, "--order", "NAME=rows|columns", "The order in which an argument or result streams",
                [&](const std::string& text) { set_last(network.orders, parse_order(text)); });
   add_repeated(app, "--size", "CHANNEL=TOKENS", "A channel's size", [&](const std::string& text) {
@@ -70,19 +96,19 @@ void add_network_options(CLI::App& app, Options& options) {
 }
 
 void add_thread_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Threads");
   app.add_option("--threads", options.threads, "Worker threads (default: KPNC_THREADS, or one for each core)")
-      ->check(CLI::Range(1, kMostThreads));
-  static const std::map<std::string, Grain> grains = {
-      {"auto", Grain::Auto}, {"statement", Grain::Statement}, {"tile", Grain::Tile}};
-  app.add_option_function<std::string>(
-         "--grain", [&options](const std::string& name) { options.grain = grains.at(name); },
-         "What a thread runs: statements, or tiles of loop nests (default: auto)")
-      ->check(CLI::IsMember({"auto", "statement", "tile"}));
+      ->type_name("N")
+      ->check(between(1, kMostThreads));
+  add_choice(app, "--grain", options.grain,
+             {{"auto", Grain::Auto}, {"statement", Grain::Statement}, {"tile", Grain::Tile}},
+             "What a thread runs: statements, or tiles of loop nests (default: auto)");
   app.add_option("--tile", options.tile, "The side of a tile, in iterations (default: to suit each nest)")
-      ->check(CLI::Range(1, 1 << 16));
+      ->type_name("N")
+      ->check(between(1, 1 << 16));
   app.add_flag_callback(
       "--no-fallback", [&options] { options.allows_fallback = false; },
-      "Fail rather than use the original sequential loops");
+      "A drop-in for C fails rather than run its original loops");
 }
 
 // "add=2,mul=1"
@@ -99,6 +125,7 @@ void add_times(CLI::App& app, const std::string& noun, const std::string& form, 
 }
 
 void add_timing_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Timing and hardware");
   add_times(app, "latency", "NAME=CYCLES,...", "Pipeline cycles of operations and functions",
             options.latencies);
   add_times(app, "delay", "NAME=TIME,...", "Combinational delays of operations and functions",
@@ -106,13 +133,13 @@ void add_timing_options(CLI::App& app, Options& options) {
   app.add_option("--deadline", options.network.deadline,
                  "Retimes and stripes the nests to finish in this time")
       ->type_name("TIME")
-      ->check(CLI::Range(int64_t{1}, kLatestDeadline));
+      ->check(between(int64_t{1}, kLatestDeadline));
   app.add_option("--clock", options.clock_mhz, "The clock to aim for (default: 100)")
       ->type_name("MHZ")
-      ->check(CLI::Range(0.001, 10000.0));
+      ->check(between(0.001, 10000.0));
   app.add_option("--stripe", options.network.stripe, "Iterations that a firing runs side by side")
       ->type_name("FACTOR")
-      ->check(CLI::Range(int64_t{1}, kMostLanes));
+      ->check(between(int64_t{1}, kMostLanes));
   app.add_option("--operators", options.operators,
                  "A library of custom operators, or the built-in one for DSP blocks")
       ->type_name("FILE.m|dsp");
@@ -126,14 +153,12 @@ CLI::Option* add_target(CLI::App& app, Options& options, Member Target::*ability
   for (const Target& target : targets()) {
     if (target.*ability != nullptr) names.emplace_back(target.name);
   }
-  return app.add_option("--target", options.targets, help)
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember(names));
+  return limit_to(app.add_option("--target", options.targets, help)->allow_extra_args(false), names);
 }
 
 void add_analyze_options(CLI::App& app, Options& options) {
-  app.add_option("--format", options.format, "The report's format (default: text)")
-      ->check(CLI::IsMember(report_formats()));
+  limit_to(app.add_option("--format", options.format, "The report's format (default: text)"),
+           report_formats());
   app.add_option("-o", options.destination, "Writes the report to a file")->type_name("FILE");
 }
 
@@ -153,13 +178,14 @@ void add_compile_options(CLI::App& app, Options& options) {
 
 void add_verify_options(CLI::App& app, Options& options) {
   add_target(app, options, &Target::run, "A target to check; may be repeated (default: every one)");
-  app.add_option("--against", options.against, "Also compares the reference with Octave")
-      ->check(CLI::IsMember({"octave"}));
-  app.add_option("--seed", options.seed, "Seeds the arguments that have no data (default: 1)");
+  limit_to(app.add_option("--against", options.against, "Also compares the reference with Octave"),
+           {"octave"});
+  app.add_option("--seed", options.seed, "Seeds the arguments that have no data (default: 1)")
+      ->type_name("N");
 }
 
 void add_synth_options(CLI::App& app, Options& options) {
-  app.add_option("--device", options.device, "The FPGA")->check(CLI::IsMember(device_names()))->required();
+  limit_to(app.add_option("--device", options.device, "The FPGA"), device_names())->required();
   app.add_flag("--channels-only", options.has_channels_only, "Each channel by itself, and no process");
   app.add_option("--pins", options.pins, "The pin of each port, for the bitstream")->type_name("FILE.pcf");
   app.add_option("-o", options.destination, "The folder for the results")->type_name("DIR")->required();
@@ -203,7 +229,7 @@ int parse_and_run(std::vector<std::string> words) {
     throw UsageError(error.what());
   }
   for (const Command& command : kCommands) {
-    if (app.got_subcommand(command.name)) return command.run(options);
+    if (app.got_subcommand(command.name)) return with_late_sigpipe([&] { return command.run(options); });
   }
   std::cerr << app.help();
   return kBadUsage;

@@ -6,6 +6,7 @@
 
 #include "analysis/dataflow.hpp"
 #include "driver/data/data_files.hpp"
+#include "driver/errors.hpp"
 #include "driver/grain.hpp"
 #include "driver/operators/library.hpp"
 #include "frontend/matlab/matlab.hpp"
@@ -37,6 +38,22 @@ void check_named_arguments(const Options& options, const Kernel& kernel) {
   for (const NamedFile& input : options.inputs) check(input.name);
 }
 
+// In a function, --param can fix only an argument or a size of one. In a script it is a variable.
+void note_idle_parameters(const FrontendOptions& options, Kernel& kernel) {
+  if (kernel.notation != Notation::Matlab || kernel.arguments.empty()) return;
+  for (const auto& parameter : options.parameters) {
+    const std::string& name = parameter.first;
+    const bool is_size = std::ranges::any_of(options.arguments, [&](const ArgumentSpec& spec) {
+      return std::ranges::count(spec.shape, Extent(name)) > 0;
+    });
+    if (is_size || find_named(kernel.arguments, name) != nullptr) continue;
+    kernel.notes.push_back(
+        {kernel.location,
+         fmt::format("--param {} has no effect: it names neither an argument of {} nor a size in --arg", name,
+                     kernel.name)});
+  }
+}
+
 }  // namespace
 
 Compilation::Compilation(Options options, Tracing tracing)
@@ -54,7 +71,11 @@ Program Compilation::read_program() {
     if (find_named(frontend.arguments, array.name) == nullptr) frontend.arguments.push_back(spec_of(array));
   }
   const std::string extension = ending_of(options_.kernel);
-  if (extension == ".m") return matlab::read_program(read_source(options_.kernel), frontend);
+  if (extension == ".m") {
+    Program program = matlab::read_program(read_source(options_.kernel), frontend);
+    note_idle_parameters(frontend, program.kernel);
+    return program;
+  }
   if (extension == ".c") {
     CKernel read = read_c(read_source(options_.kernel), frontend);
     c_origin_ = std::move(read.origin);
@@ -85,7 +106,7 @@ const Program& Compilation::program() {
 const Prdg& Compilation::dataflow() {
   if (dataflow_) return *dataflow_;
   if (is_network_file()) {
-    if (options_.network.deadline || !options_.network.delays.empty()) {
+    if (options_.network.is_timed()) {
       throw UserError({}, fmt::format("{} holds a network, but no operations to time", options_.kernel),
                       "Leave out --delay and --deadline.");
     }
@@ -104,7 +125,11 @@ const Prdg& Compilation::dataflow() {
 }
 
 const Network& Compilation::network() {
-  if (!network_) network_ = derive_network(dataflow(), options_.network);
+  if (network_) return *network_;
+  network_ = derive_network(dataflow(), options_.network);
+  // The passes add their notes after those of the dataflow.
+  if (prints_notes_)
+    std::ranges::for_each(std::span(network_->kernel.notes).subspan(kernel().notes.size()), print_note);
   return *network_;
 }
 
@@ -125,10 +150,10 @@ const std::optional<COrigin>& Compilation::c_origin() {
 }
 
 void Compilation::print_notes() {
-  // What keeps a nest from a deadline shows only in the network.
-  const bool is_timed = options_.network.deadline || !options_.network.delays.empty();
-  for (const Note& note : is_timed ? network().kernel.notes : kernel().notes)
-    fmt::print(stderr, "{}", render_diagnostic("note", note.location, note.text));
+  for (const Note& note : (network_ ? network_->kernel : kernel()).notes) print_note(note);
+  prints_notes_ = true;
+  // Only the network shows whether a deadline can be met, and that holds for every target.
+  if (options_.network.is_timed()) network();
 }
 
 }  // namespace kpnc

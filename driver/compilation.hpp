@@ -38,6 +38,7 @@ class Compilation {
   // Set if the kernel was read from C.
   const std::optional<COrigin>& c_origin();
 
+  // Prints the notes so far, and from now on those of the network, should a target want it.
   void print_notes();
 
  private:
@@ -46,6 +47,7 @@ class Compilation {
 
   Options options_;
   Tracing tracing_ = Tracing::Off;
+  bool prints_notes_ = false;
   std::vector<DataArray> data_;
   std::optional<Program> program_;
   std::optional<COrigin> c_origin_;

@@ -1,10 +1,14 @@
 #include "driver/errors.hpp"
 
+#include <fmt/core.h>
+
 #include <filesystem>
 
-#include "model/diagnostic.hpp"
-
 namespace kpnc {
+
+void print_note(const Note& note) {
+  fmt::print(stderr, "{}", render_diagnostic("note", note.location, note.text));
+}
 
 int status_of(const std::function<int()>& work, const std::function<void(const std::string&)>& report) {
   try {

@@ -4,6 +4,8 @@
 #include <functional>
 #include <stdexcept>
 
+#include "model/diagnostic.hpp"
+
 namespace kpnc {
 
 constexpr int kUsersFault = 1;
@@ -22,6 +24,9 @@ class RelayedError : public std::runtime_error {
   RelayedError(int status, const std::string& message) : std::runtime_error(message), status(status) {}
   int status;
 };
+
+// To standard error.
+void print_note(const Note& note);
 
 // What `work` returns. If it throws, the exit status for that, after giving the message to `report`.
 int status_of(const std::function<int()>& work, const std::function<void(const std::string&)>& report);

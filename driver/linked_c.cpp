@@ -6,6 +6,7 @@
 
 #include "backend/c/kernel_printer.hpp"
 #include "driver/options.hpp"
+#include "driver/tools/compilers.hpp"
 
 namespace kpnc {
 namespace {
@@ -53,18 +54,12 @@ std::string prototype_of(const Function& function) {
 
 std::string renamed(const Function& function) { return "kpnc_traced_" + function.name; }
 
+[[noreturn]] void fail_to_compile(const std::shared_ptr<const SourceFile>& file, const Outcome& outcome) {
+  require_working_compiler(Dialect::C);
+  throw UserError({file}, "it does not compile as C", outcome.errors);
+}
+
 }  // namespace
-
-Outcome run_c_compiler(const Words& arguments) {
-  const Words compiler = words_of_variable("CC", "cc");
-  return run_tool({compiler[0], compiler[0] == "cc" ? "gcc" : ""},
-                  Words(compiler.begin() + 1, compiler.end()) + arguments + words_of_variable("KPNC_CFLAGS"));
-}
-
-void compile_generated_c(const Words& arguments) {
-  const Outcome outcome = run_c_compiler(arguments);
-  if (outcome.status != 0) throw InternalError("the generated C does not build:\n" + outcome.errors);
-}
 
 LinkedC::LinkedC(const Kernel& kernel, const Options& options, Tracing tracing)
     : kernel_(kernel), tracing_(tracing), files_(options.links) {
@@ -74,10 +69,9 @@ LinkedC::LinkedC(const Kernel& kernel, const Options& options, Tracing tracing)
     if (function.is_linked) functions_.push_back(&function);
   }
   for (const std::string& file : files_) {
-    const Location place{read_source(file)};
-    if (const Outcome outcome = probe(file, "", {"-fsyntax-only"}); outcome.status != 0) {
-      throw UserError(place, "it does not compile as C", outcome.errors);
-    }
+    const auto source = read_source(file);
+    if (const Outcome outcome = probe(file, "", {"-fsyntax-only"}); outcome.status != 0)
+      fail_to_compile(source, outcome);
     std::map<std::string, size_t> sizes = measure_types(file);
     check_declarations(file, sizes);
     code_.opaque_sizes.merge(sizes);
@@ -87,8 +81,8 @@ LinkedC::LinkedC(const Kernel& kernel, const Options& options, Tracing tracing)
 // Compiles the text as if it stood at the end of the file.
 Outcome LinkedC::probe(const std::string& file, const std::string& text, const Words& flags) const {
   write_file(folder_ / "probe.c", "#include <stdint.h>\nvoid kpnc_probe(void) {\n" + text + "}\n");
-  return run_c_compiler(flags_ + flags +
-                        Words{"-include", std::filesystem::absolute(file), folder_ / "probe.c"});
+  return run_compiler(
+      Dialect::C, flags_ + flags + Words{"-include", std::filesystem::absolute(file), folder_ / "probe.c"});
 }
 
 // The compiler writes each size into its assembly, so nothing need run.
@@ -191,9 +185,9 @@ const Words& LinkedC::objects() {
   Words objects;
   for (const std::string& file : functions_.empty() ? Words() : files_) {
     objects.push_back(folder_ / fmt::format("linked_{}.o", objects.size()));
-    const Outcome outcome =
-        run_c_compiler(flags + Words{"-x", "c", std::filesystem::absolute(file), "-o", objects.back()});
-    if (outcome.status != 0) throw UserError({read_source(file)}, "it does not compile as C", outcome.errors);
+    const Outcome outcome = run_compiler(
+        Dialect::C, flags + Words{"-x", "c", std::filesystem::absolute(file), "-o", objects.back()});
+    if (outcome.status != 0) fail_to_compile(read_source(file), outcome);
   }
   check_bodies(objects);
   if (has_tracers) {
@@ -205,7 +199,8 @@ const Words& LinkedC::objects() {
         {"-c", "-fPIC", folder_ / "tracers.c", "-o", objects.emplace_back(folder_ / "tracers.o")});
   }
   if (!objects.empty()) {
-    const Outcome outcome = run_c_compiler(
+    const Outcome outcome = run_compiler(
+        Dialect::C,
         objects + Words{"-shared", "-Wl,-Bsymbolic,-z,defs", "-pthread", "-lm", "-o", folder_ / "linked.so"});
     if (outcome.status != 0) throw UserError({}, "the files given with --link do not link", outcome.errors);
   }

@@ -16,11 +16,6 @@ struct Options;
 // Whether the functions that have state record their arguments.
 enum class Tracing : uint8_t { Off, On };
 
-// Runs $CC, or cc, with $KPNC_CFLAGS after the arguments.
-Outcome run_c_compiler(const Words& arguments);
-// The same for code that we generated: throws InternalError if it fails.
-void compile_generated_c(const Words& arguments);
-
 class LinkedC {
  public:
   // Throws UserError if a file does not compile, lacks a token's type, or declares a function otherwise than

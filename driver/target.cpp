@@ -1,8 +1,10 @@
 #include "driver/target.hpp"
 
+#include <fmt/core.h>
+
 #include <csignal>
 
-#include <fmt/core.h>
+#include "backend/c/kernel_printer.hpp"
 
 namespace kpnc {
 namespace {
@@ -24,6 +26,14 @@ const Target& target_named(std::string_view name) {
   throw InternalError(fmt::format("there is no target {}", name));
 }
 
+void require_fixed_sizes(const Kernel& kernel, std::string_view who_needs_them) {
+  if (kernel.parameters.empty()) return;
+  throw UserError(kernel.location,
+                  fmt::format("{} needs fixed sizes, and these are symbolic: {}", who_needs_them,
+                              c::join(kernel.parameters)),
+                  fmt::format("Fix each, as in --param {}=8.", kernel.parameters[0]));
+}
+
 std::string array_file(const TemporaryFolder& folder, size_t array) {
   return folder / fmt::format("array_{}.bin", array);
 }
@@ -41,11 +51,16 @@ RunData read_outputs(const TemporaryFolder& folder, const Kernel& kernel, const 
   return outputs;
 }
 
+void fail_as_kernel(const Kernel& kernel, size_t failure) {
+  const Step& step = *c::failures_of(kernel).at(failure - 1);
+  throw StoppedRun(step.location, step.message);
+}
+
 void fail_unfinished(Compilation& compilation, const Outcome& outcome) {
   const std::string cause = fmt::format("the run stopped before its end ({})", outcome.ending());
   if (outcome.signal == SIGKILL) throw UserError({}, cause, "It may have run out of memory.");
   if (compilation.options().links.empty()) throw InternalError(cause + "\n" + outcome.errors);
-  throw UserError({}, cause, outcome.errors + "Look for a fault, or a call of exit, in the linked C.");
+  throw StoppedRun({}, cause, outcome.errors + "Look for a fault, or a call of exit, in the linked C.");
 }
 
 }  // namespace kpnc

@@ -37,6 +37,12 @@ struct RunResult {
   std::string report;                      // For `run` to print.
 };
 
+// A run that began and did not reach its end, by the kernel's own error or a fault in linked C.
+class StoppedRun : public UserError {
+ public:
+  using UserError::UserError;
+};
+
 struct Target {
   std::string_view name;
   GeneratedFiles (*generate)(Compilation&);        // Null if `compile` does not take it.
@@ -59,6 +65,9 @@ RunResult run_hls(Compilation& compilation, const RunData& inputs);
 GeneratedFiles generate_verilog(Compilation& compilation);
 RunResult run_verilog(Compilation& compilation, const RunData& inputs);
 
+// Throws UserError if the kernel has a symbolic size.
+void require_fixed_sizes(const Kernel& kernel, std::string_view who_needs_them);
+
 // Helpers for targets that run as a program of their own.
 
 // Array k of the data, as the raw file FOLDER/array_k.bin.
@@ -67,6 +76,8 @@ void write_arrays(const TemporaryFolder& folder, const RunData& data);
 // The kernel's output arrays, from files of those names.
 RunData read_outputs(const TemporaryFolder& folder, const Kernel& kernel, const ParameterValues& parameters);
 
+// Throws StoppedRun for one of the kernel's own errors, numbered as generated code does.
+[[noreturn]] void fail_as_kernel(const Kernel& kernel, size_t failure);
 // Throws for a program that stopped before its end. That is the user's fault if it held their C.
 [[noreturn]] void fail_unfinished(Compilation& compilation, const Outcome& outcome);
 

@@ -6,13 +6,11 @@
 
 #include "backend/verilog/verilog.hpp"
 #include "driver/data/binding.hpp"
+#include "driver/errors.hpp"
 #include "driver/hardware.hpp"
-#include "driver/operators/library.hpp"
 #include "driver/target.hpp"
 #include "driver/test_bench.hpp"
-#include "driver/tools/synthesis.hpp"
 #include "driver/tools/verilator.hpp"
-#include "transform/circuit/build_circuit.hpp"
 
 namespace kpnc {
 namespace {
@@ -52,46 +50,13 @@ void read_figures(const Circuit& circuit, const std::string& log, RunResult& res
 
 }  // namespace
 
-CircuitOptions circuit_options(const Options& options, const ParameterValues& sizes) {
-  const Device& device = device_named(options.device);
-  const double period = 1000 / options.clock_mhz * device.speed;
-  CircuitOptions circuit{
-      sizes, {std::max(period - kRegisterOverhead, kLutDelay), device.has_multipliers}, options.latencies};
-  for (const auto& [channel, size] : options.network.sizes) circuit.fixed_channels.insert(channel);
-  return circuit;
-}
-
-Circuit circuit_of(Compilation& compilation, const ParameterValues& sizes) {
-  compilation.program();  // A network from a file does not say what its processes compute.
-  const Options& options = compilation.options();
-  Circuit circuit = build_circuit(compilation.network(), circuit_options(options, sizes));
-  check_operators(compilation, circuit);
-  const auto slowest = std::ranges::max_element(circuit.processes, {}, &ProcessPart::longest_delay);
-  // The estimate is rough, so a near miss is not worth a note.
-  constexpr double kMargin = 1.1;
-  if (slowest != circuit.processes.end()) {
-    const double mhz = 1000 / slowest->longest_delay * device_named(options.device).speed;
-    if (mhz * kMargin < options.clock_mhz) {
-      circuit.notes.push_back(
-          {slowest->location,
-           fmt::format("a recurrence or one wide operation in {} allows about {:.0f} MHz on {}, not {}",
-                       slowest->name, mhz, options.device, options.clock_mhz)});
-    }
-  }
-  for (const Note& note : circuit.notes)
-    fmt::print(stderr, "{}", render_diagnostic("note", note.location, note.text));
-  return circuit;
-}
-
 GeneratedFiles generate_verilog(Compilation& compilation) {
   const Kernel& kernel = compilation.kernel();
   require_fixed_sizes(kernel, "hardware");
   const Circuit circuit = circuit_of(compilation, {});
   GeneratedFiles files = verilog::print_design(circuit);
   if (firings_of(circuit) > kMostFiringsInBench) {
-    fmt::print(
-        stderr, "{}",
-        render_diagnostic("note", kernel.location, "a frame is too long for a test bench, so there is none"));
+    print_note({kernel.location, "a frame is too long for a test bench, so there is none"});
     return files;
   }
   const RunData inputs = bind_arguments(kernel, compilation.data(), {}, compilation.options().seed);
@@ -116,7 +81,7 @@ RunResult run_verilog(Compilation& compilation, const RunData& inputs) {
   const auto start = std::chrono::steady_clock::now();
   const Outcome outcome =
       run_tool({folder / "bench"}, {fmt::format("+stall={}", compilation.is_verifying() ? kStallPercent : 0)},
-               {.folder = folder.path()});
+               inside(folder));
   if (outcome.status != 0)
     throw InternalError(
         fmt::format("the Verilog test bench failed ({}):\n{}", outcome.ending(), outcome.output));

@@ -7,18 +7,11 @@
 
 #include "driver/data/binding.hpp"
 #include "driver/operators/library.hpp"
+#include "driver/tools/compilers.hpp"
 #include "model/loop_nest.hpp"
 
 namespace kpnc {
 namespace {
-
-void build_bench(const TemporaryFolder& folder, const Words& arguments) {
-  const Words compiler = words_of_variable("CXX", "c++");
-  run_tool_or_fail({compiler[0], compiler[0] == "c++" ? "g++" : ""},
-                   Words(compiler.begin() + 1, compiler.end()) +
-                       Words{"-ffp-contract=off", "-o", folder / "testbench"} + arguments + Words{"-lm"} +
-                       words_of_variable("KPNC_CXXFLAGS"));
-}
 
 GeneratedFiles data_files(const Kernel& kernel, const RunData& data, std::string_view ending) {
   const std::vector<std::string> stems = bench::array_stems(kernel);
@@ -54,8 +47,7 @@ RunResult read_record(const Network& network, const std::string& record) {
       const auto listed = std::ranges::find(result.channels, channel.name, &ChannelTraffic::name);
       if (listed != result.channels.end()) *listed = channel;
     } else if (size_t number = 0; key == "failure" && lines >> number) {
-      const Step& failure = *c::failures_of(network.kernel).at(number - 1);
-      throw UserError(failure.location, failure.message);
+      fail_as_kernel(network.kernel, number);
     } else {
       std::getline(lines >> std::ws, name, '\0');
       throw InternalError(name);
@@ -101,14 +93,6 @@ GeneratedFiles with_test_data(Compilation& compilation,
   return files;
 }
 
-void require_fixed_sizes(const Kernel& kernel, std::string_view who_needs_them) {
-  if (kernel.parameters.empty()) return;
-  throw UserError(kernel.location,
-                  fmt::format("{} needs fixed sizes, and these are symbolic: {}", who_needs_them,
-                              c::join(kernel.parameters)),
-                  fmt::format("Fix each, as in --param {}=8.", kernel.parameters[0]));
-}
-
 std::string optimisation_for(const Network& network, const ParameterValues& sizes) {
   constexpr int64_t kFewFirings = 1'000'000;
   int64_t firings = 0;
@@ -121,7 +105,8 @@ std::string optimisation_for(const Network& network, const ParameterValues& size
 RunResult run_bench(Compilation& compilation, const TemporaryFolder& folder, const Words& build,
                     const RunData& inputs, const Words& arguments) {
   const Kernel& kernel = compilation.kernel();
-  build_bench(folder, compilation.linked().objects() + build);
+  compile_generated_cxx(Words{"-ffp-contract=off", "-o", folder / "testbench"} +
+                        compilation.linked().objects() + build + Words{"-lm"});
   std::filesystem::create_directory(folder / "data");
   write_files(folder.path(), data_files(kernel, inputs, ".in"));
   const Outcome outcome = run_tool(

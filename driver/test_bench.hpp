@@ -14,9 +14,6 @@ bench::Setup bench_setup(Compilation& compilation, const ParameterValues& sizes)
 GeneratedFiles with_test_data(Compilation& compilation,
                               const std::function<GeneratedFiles(bench::Setup)>& generate);
 
-// Throws UserError if the kernel has a symbolic size.
-void require_fixed_sizes(const Kernel& kernel, std::string_view who_needs_them);
-
 // The compiler's flag: optimising takes longer than a small run does.
 std::string optimisation_for(const Network& network, const ParameterValues& sizes);
 

@@ -180,7 +180,7 @@ FusedSchedule one_schedule(const Prdg& graph) {
 Network derive_network(const Prdg& dataflow, const NetworkOptions& options) {
   Prdg graph = dataflow;
   Network network;
-  if (options.deadline || !options.delays.empty()) {
+  if (options.is_timed()) {
     network.deadline_plan = std::make_shared<DeadlinePlan>(meet_deadline(graph, options, network));
   } else {
     if (options.is_plain) {

@@ -23,6 +23,9 @@ struct NetworkOptions {
   std::optional<int64_t> deadline;
   std::optional<int64_t> stripe;
   std::shared_ptr<const OperatorLibrary> operators;
+
+  // Whether the nests are planned by their combinational delays.
+  bool is_timed() const { return deadline || !delays.empty(); }
 };
 
 // Throws UserError for an unknown name in the options, and for a size that would deadlock.

@@ -1,13 +1,16 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "analysis/slices.hpp"
 #include "backend/report/deadline_report.hpp"
 #include "backend/report/report.hpp"
 #include "driver/commands/commands.hpp"
+#include "driver/commands/destinations.hpp"
 #include "driver/compilation.hpp"
 #include "driver/grain.hpp"
+#include "driver/tools/graphviz.hpp"
 
 namespace kpnc {
 namespace {
@@ -30,7 +33,7 @@ std::vector<ReportSection> sections_of(Compilation& compilation) {
 }
 
 struct Format {
-  const char* name;
+  std::string_view name;
   std::string (*print)(Compilation&);
 };
 
@@ -46,12 +49,6 @@ constexpr Format kFormats[] = {
 
 }  // namespace
 
-std::string drawing_of(const Network& network) {
-  const TemporaryFolder folder;
-  write_file(folder / "network.dot", dot_report(network, Bundling::WhenCrowded));
-  return run_tool_or_fail({"dot", "graphviz"}, {"-Tsvg", folder / "network.dot"}).output;
-}
-
 std::vector<std::string> report_formats() {
   std::vector<std::string> names;
   for (const Format& format : kFormats) names.emplace_back(format.name);
@@ -59,18 +56,16 @@ std::vector<std::string> report_formats() {
 }
 
 int analyze_command(const Options& options) {
+  refuse_to_replace_source(options, options.destination);
   Options wanted = options;
   wanted.network.wants_one_schedule = options.format == "sadg";
   Compilation compilation(wanted);
-  for (const Format& format : kFormats) {
-    if (format.name != options.format) continue;
-    const std::string report = format.print(compilation);
-    if (!options.destination.empty()) {
-      write_atomically(options.destination, report);
-    } else if (std::fwrite(report.data(), 1, report.size(), stdout) != report.size() ||
-               std::fflush(stdout) != 0) {
-      throw UserError({}, "cannot write the report to standard output");
-    }
+  const std::string report = std::ranges::find(kFormats, options.format, &Format::name)->print(compilation);
+  if (!options.destination.empty()) {
+    write_atomically(options.destination, report);
+  } else if (std::fwrite(report.data(), 1, report.size(), stdout) != report.size() ||
+             std::fflush(stdout) != 0) {
+    throw UserError({}, "cannot write the report to standard output");
   }
   return 0;
 }

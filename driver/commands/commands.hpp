@@ -15,7 +15,5 @@ int synth_command(const Options& options);
 int verify_command(const Options& options);
 
 std::vector<std::string> report_formats();
-// As SVG, by Graphviz.
-std::string drawing_of(const Network& network);
 
 }  // namespace kpnc

@@ -1,13 +1,13 @@
 #include "driver/commands/commands.hpp"
+#include "driver/commands/destinations.hpp"
 #include "driver/target.hpp"
 
 namespace kpnc {
 
 int compile_command(const Options& options) {
   Compilation compilation(options);
-  const GeneratedFiles files = target_named(options.targets.at(0)).generate(compilation);
   compilation.print_notes();
-  write_files(options.destination, files);
+  write_to_destination(options, target_named(options.targets.at(0)).generate(compilation));
   return 0;
 }
 

@@ -2,8 +2,10 @@
 
 #include <list>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "driver/commands/commands.hpp"
+#include "driver/commands/destinations.hpp"
 #include "driver/data/binding.hpp"
 #include "driver/data/data_files.hpp"
 #include "driver/errors.hpp"
@@ -35,6 +37,21 @@ std::string statistics_text(std::string_view target, const RunResult& result) {
   return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
 }
 
+// Of two files with one path, the first would be lost.
+void check_paths(const Options& options) {
+  Words paths = {options.statistics, options.trace};
+  for (const NamedFile& output : options.outputs) paths.push_back(output.path);
+  std::set<Path> seen;
+  for (const std::string& path : paths) {
+    refuse_to_replace_source(options, path);
+    if (path.empty() || is_stream(path) ||
+        seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second)
+      continue;
+    throw UserError({}, fmt::format("{} is named for two outputs", path),
+                    "Give each its own file. --output FILE.mat takes all results at once.");
+  }
+}
+
 void check_outputs(const Kernel& kernel, const std::vector<NamedFile>& outputs) {
   if (outputs.empty() && !kernel.results.empty()) {
     throw UsageError(fmt::format("{} has results, so --output is required", kernel.name));
@@ -55,9 +72,19 @@ void check_outputs(const Kernel& kernel, const std::vector<NamedFile>& outputs) 
   }
 }
 
+std::optional<int> first_sample_rate(const std::vector<DataArray>& inputs) {
+  for (const DataArray& input : inputs) {
+    if (input.sample_rate) return input.sample_rate;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 int run_command(const Options& options) {
+  const Target& target = target_named(options.targets.empty() ? "pthread" : options.targets[0]);
+  if (!options.trace.empty() && target.name != "systemc") throw UsageError("--trace needs --target systemc");
+  check_paths(options);
   Compilation compilation(options);
   const Kernel& kernel = compilation.kernel();
   check_outputs(kernel, options.outputs);
@@ -69,15 +96,10 @@ int run_command(const Options& options) {
   for (const NamedFile& output : options.outputs) files.emplace_back(output.path);
   if (!options.statistics.empty()) files.emplace_back(options.statistics);
 
-  const Target& target = target_named(options.targets.empty() ? "pthread" : options.targets[0]);
-  if (!options.trace.empty() && target.name != "systemc") throw UsageError("--trace needs --target systemc");
   const RunResult result = target.run(compilation, inputs);
 
   std::vector<DataArray> results = results_of(kernel, inputs, result.outputs);
-  for (const DataArray& input : compilation.data()) {
-    for (DataArray& array : results)
-      array.sample_rate = array.sample_rate ? array.sample_rate : input.sample_rate;
-  }
+  for (DataArray& array : results) array.sample_rate = first_sample_rate(compilation.data());
   auto file = files.begin();
   for (const NamedFile& output : options.outputs) {
     write_data(output.path, *file++,

@@ -8,9 +8,11 @@
 #include "backend/verilog/print_module.hpp"
 #include "backend/verilog/verilog.hpp"
 #include "driver/commands/commands.hpp"
+#include "driver/commands/destinations.hpp"
 #include "driver/errors.hpp"
 #include "driver/hardware.hpp"
-#include "driver/test_bench.hpp"
+#include "driver/target.hpp"
+#include "driver/tools/graphviz.hpp"
 #include "driver/tools/synthesis.hpp"
 #include "model/table.hpp"
 #include "transform/circuit/build_circuit.hpp"
@@ -59,7 +61,7 @@ void finish(Compilation& compilation, GeneratedFiles files, Json json,
   } catch (const UserError& error) {
     progress(fmt::format("There is no report.html: {}. {}", error.cause, error.way_out));
   }
-  write_files(options.destination, files);
+  write_to_destination(options, files);
   for (const std::string& line : lines) fmt::print("{}\n", line);
 }
 

@@ -34,13 +34,14 @@ std::optional<std::string> first_difference(const Kernel& kernel, const Observed
   return std::nullopt;
 }
 
-// "edges (3072 elements)", "the arguments of emit (36 calls)"
+// "edges (48x64), the arguments of emit (36 calls)"
 std::string describe(const Observed& observed) {
   std::string text;
   for (const DataArray& result : observed.results)
     text += fmt::format(", {} ({})", result.name, shape_text(result.shape));
   for (const Trace& trace : observed.traces) {
-    text += fmt::format(", the arguments of {} ({} calls)", trace.function, trace.calls());
+    text += fmt::format(", the arguments of {} ({} call{})", trace.function, trace.calls(),
+                        trace.calls() == 1 ? "" : "s");
   }
   return text.substr(2);
 }
@@ -88,6 +89,10 @@ int verify_command(const Options& options) {
       if (found) fmt::print("{}", suspect_operators(compilation, target.name));
     } catch (const WrongOperator& error) {
       fmt::print("{}: DIFFERS:\n{}", target.name, error.what());
+      status = kUsersFault;
+    } catch (const StoppedRun& error) {
+      compilation.linked().take_traces();
+      fmt::print("{}: DIFFERS: it stops, and the reference does not:\n{}", target.name, error.what());
       status = kUsersFault;
     } catch (const UserError& error) {
       // Without --target, one that cannot take this kernel, or lacks its tools, does not hold up the others.

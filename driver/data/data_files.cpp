@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "driver/data/formats.hpp"
+#include "driver/errors.hpp"
 
 namespace kpnc {
 namespace {
@@ -44,9 +45,9 @@ std::vector<DataArray> read_from_mat(const NamedFile& file) {
   MatContents contents = read_mat(file.path);
   for (const std::string& other : contents.others) {
     if (!file.name.empty() && other != file.name) continue;
-    const std::string text = fmt::format(
-        "{} in {} is left out: it is not a full array of numbers, logicals or characters", other, file.path);
-    fmt::print(stderr, "{}", render_diagnostic("note", {}, text));
+    print_note({{},
+                fmt::format("{} in {} is left out: it is not a full array of numbers, logicals or characters",
+                            other, file.path)});
   }
   if (file.name.empty()) return std::move(contents.arrays);
   if (DataArray* same_name = find_named(contents.arrays, file.name)) return {std::move(*same_name)};

@@ -1,8 +1,9 @@
-#include "driver/drop_in/gate.hpp"
-
+// A drop-in is the user's C file with a call put in, copies of its headers, the generated kernel, and a gate.
 #include <algorithm>
 
 #include "backend/pthread/interface.hpp"
+#include "driver/drop_in/gate.hpp"
+#include "driver/errors.hpp"
 #include "driver/target.hpp"
 
 namespace kpnc {
@@ -137,12 +138,10 @@ GeneratedFiles compile_pthread(Compilation& compilation) {
     if (!options.allows_fallback)
       throw UserError(reason->location, reason->text,
                       "Rewrite it, or leave out --no-fallback to keep the original loops.");
-    fmt::print(stderr, "{}",
-               render_diagnostic("note", reason->location, reason->text + "; the original loops are kept"));
+    print_note({reason->location, reason->text + "; the original loops are kept"});
   } else {
     files.merge(generate_pthread(compilation));
-    // These symbols must meet neither the user's, nor those of a static kernel of the same name in another
-    // file.
+    // These symbols must meet neither the user's, nor those of a static namesake in another file.
     const std::string stem = c::Names().claim(source.stem().string());
     const std::string prefix = stem == kernel.name ? "kpnc_" : "kpnc_" + stem + "_";
     const pthread::Interface interface(kernel);
@@ -153,15 +152,10 @@ GeneratedFiles compile_pthread(Compilation& compilation) {
     add_embedded(files, "runtime/kpnc_drop_in.h");
     add_call(layout, gate, edits);
   }
-  std::string name = source.filename();
+  // A compiler would take NAME.C for C++.
+  std::string name = source.stem().string() + ".c";
   if (files.contains(name)) name.insert(0, "own_");
   files[name] = preamble(options, layout) + edited(layout.file->text, edits);
-  for (const auto& [path, text] : files) {
-    std::error_code is_missing;
-    if (std::filesystem::equivalent(Path(options.destination) / path, source, is_missing))
-      throw UserError({}, fmt::format("the drop-in would replace {}", source.string()),
-                      "Name another folder with -o.");
-  }
   return files;
 }
 

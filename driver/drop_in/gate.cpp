@@ -1,8 +1,8 @@
-// The function between the user's file and the generated kernel.
+#include "driver/drop_in/gate.hpp"
+
 #include <algorithm>
 
 #include "backend/pthread/interface.hpp"
-#include "driver/drop_in/gate.hpp"
 #include "model/array_data.hpp"
 #include "model/context.hpp"
 #include "model/footprint.hpp"
@@ -61,6 +61,12 @@ std::optional<Copy> copy_of(const Program& program, size_t number) {
   return copy.value_or(std::nullopt);
 }
 
+// What rules the kernel out at run time.
+struct Check {
+  std::string condition;
+  std::string reason;
+};
+
 class GateWriter {
  public:
   GateWriter(Compilation& compilation, std::string name)
@@ -118,7 +124,7 @@ class GateWriter {
   void take_argument(const Binding& argument) {
     const bool is_array = argument.array && !kernel_.arrays[*argument.array].dimensions.empty();
     if (origin_.not_null.contains(argument.name))
-      checks_.emplace_back("!" + interface_.array_names.at(*argument.array), argument.name + " is null");
+      checks_.push_back({"!" + interface_.array_names.at(*argument.array), argument.name + " is null"});
     if (is_array) return take_address(*argument.array, argument.name);
     if (argument.array && kernel_.arrays[*argument.array].is_output)
       return take_address(*argument.array, "&" + argument.name);
@@ -130,15 +136,15 @@ class GateWriter {
       const std::string& name = interface_.parameters.at(*argument.parameter);
       take("long long", name, "(long long)" + argument.name);
       if (origin_.size_bits) {
-        checks_.emplace_back(fmt::format("{0} <= -{1} || {0} >= {1}", name, int64_t{1} << *origin_.size_bits),
-                             fmt::format("{} is so large that an integer might wrap round", argument.name));
+        checks_.push_back({fmt::format("{0} <= -{1} || {0} >= {1}", name, int64_t{1} << *origin_.size_bits),
+                           fmt::format("{} is so large that an integer might wrap round", argument.name)});
       }
     } else if (argument.fixed) {
       const std::string name = scope_.claim(argument.name);
       take("long long", name, "(long long)" + argument.name);
       const int64_t value = argument.fixed->front().as_int();
-      checks_.emplace_back(fmt::format("{} != {}", name, value),
-                           fmt::format("it was compiled for {} = {}", argument.name, value));
+      checks_.push_back({fmt::format("{} != {}", name, value),
+                         fmt::format("it was compiled for {} = {}", argument.name, value)});
     }
     const bool is_result = std::any_of(kernel_.results.begin(), kernel_.results.end(),
                                        [&](const Binding& result) { return result.name == argument.name; });
@@ -233,8 +239,7 @@ class GateWriter {
   std::vector<std::string> types_, formals_, given_;
   std::map<size_t, std::string> passed_;  // What the kernel is given for each array.
   std::vector<std::string> regions_;
-  std::vector<std::pair<std::string, std::string>>
-      checks_;  // A condition that rules the kernel out, and why.
+  std::vector<Check> checks_;
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
-// A drop-in is the user's C file with a call put in, copies of its headers, the generated kernel, and a gate:
-// the function that checks the kernel's assumptions and then runs it.
+// The function between the user's file and the generated kernel: it checks the kernel's assumptions, and runs
+// it.
 #pragma once
 
 #include "driver/compilation.hpp"

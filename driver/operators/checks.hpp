@@ -1,9 +1,9 @@
-// Runs the implementations of custom operators by themselves, and compares them with their definitions: on
-// the limits of their arguments, near zero and the powers of two, and on random values.
+// Runs the implementations of custom operators by themselves, and compares them with their definitions.
 #pragma once
 
 #include <span>
 
+#include "driver/tools/compilers.hpp"
 #include "model/circuit.hpp"
 #include "model/custom_operator.hpp"
 
@@ -14,8 +14,6 @@ class WrongOperator : public UserError {
  public:
   using UserError::UserError;
 };
-
-enum class Dialect : uint8_t { C, Cxx };
 
 // These throw WrongOperator. Each of the operators has a C function.
 void check_c_functions(std::span<const OperatorPtr> operators, Dialect dialect);

@@ -38,6 +38,20 @@ void await_interrupt(sigset_t signals) {
   raise(number);
 }
 
+class BlockedSigpipe {
+ public:
+  BlockedSigpipe() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &signals, &before_);
+  }
+  ~BlockedSigpipe() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_;
+};
+
 }  // namespace
 
 Leftovers& leftovers() {
@@ -56,6 +70,11 @@ void clean_up_on_interrupt() {
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::thread(await_interrupt, signals).detach();
+}
+
+int with_late_sigpipe(const std::function<int()>& work) {
+  const BlockedSigpipe blocked;
+  return work();
 }
 
 }  // namespace kpnc

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <set>
 
@@ -23,5 +24,8 @@ Leftovers& leftovers();
 // From now on SIGINT, SIGQUIT, SIGTERM and SIGHUP end the children, remove the paths, and then end this
 // process.
 void clean_up_on_interrupt();
+
+// Runs `work`. If whoever reads our output goes away, SIGPIPE waits until that has ended and cleaned up.
+int with_late_sigpipe(const std::function<int()>& work);
 
 }  // namespace kpnc

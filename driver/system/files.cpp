@@ -20,12 +20,6 @@ namespace fs = std::filesystem;
   throw UserError({}, fmt::format("cannot write {}: {}", path.string(), why));
 }
 
-// A device or a pipe, which can be written but not replaced.
-bool is_stream(const Path& path) {
-  std::error_code unknown;
-  return fs::is_other(path, unknown);
-}
-
 // The file that a write to the path would change.
 Path resolve(const Path& path) {
   std::error_code error;
@@ -81,6 +75,11 @@ void PendingFile::commit() const {
   const std::lock_guard lock(leftovers().mutex);
   fs::rename(path(), destination_, error);
   if (error) fail_to_write(destination_, error.message());
+}
+
+bool is_stream(const Path& path) {
+  std::error_code unknown;
+  return fs::is_other(path, unknown);
 }
 
 std::string ending_of(const Path& path) {

@@ -40,6 +40,9 @@ class PendingFile {
   TemporaryFolder folder_;
 };
 
+// A device or a pipe, which can be written but not replaced.
+bool is_stream(const Path& path);
+
 // In lower case, as in ".csv".
 std::string ending_of(const Path& path);
 

@@ -36,7 +36,7 @@ void redirect(int descriptor, const std::string& path, int mode) {
     // In a group of its own, so that an interrupt reaches the programs that it starts.
     setpgid(0, 0);
     // Not every tool removes its temporary files when it is stopped.
-    setenv("TMPDIR", capture.path().c_str(), 1);
+    setenv("TMPDIR", launch.is_folder_scratch ? "." : capture.path().c_str(), 1);
     redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
     redirect(STDOUT_FILENO, capture / "output", O_WRONLY);
     redirect(STDERR_FILENO, capture / "errors", O_WRONLY);
@@ -47,6 +47,10 @@ void redirect(int descriptor, const std::string& path, int mode) {
   _exit(status);
 }
 
+}  // namespace
+
+Launch inside(const TemporaryFolder& folder) { return {.folder = folder.path(), .is_folder_scratch = true}; }
+
 bool is_installed(const std::string& program) {
   if (program.find('/') != std::string::npos) return access(program.c_str(), X_OK) == 0;
   const char* path = std::getenv("PATH");
@@ -56,8 +60,6 @@ bool is_installed(const std::string& program) {
   }
   return false;
 }
-
-}  // namespace
 
 std::string Outcome::ending() const {
   return signal != 0 ? strsignal(signal) : fmt::format("exit status {}", status);

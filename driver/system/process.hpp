@@ -7,6 +7,8 @@
 
 namespace kpnc {
 
+class TemporaryFolder;
+
 using Words = std::vector<std::string>;
 
 struct Tool {
@@ -21,8 +23,13 @@ enum class Streams : uint8_t {
 
 struct Launch {
   Streams streams = Streams::Captured;
-  std::string folder;  // The working folder, if not ours.
+  std::string folder;              // The working folder, if not ours.
+  bool is_folder_scratch = false;  // If so, the tool's temporary files go there too.
 };
+
+// For a tool that works on the files of that folder. It meets no path but relative ones, which matters since
+// Yosys and Icarus hand the names of their temporary files to a shell.
+Launch inside(const TemporaryFolder& folder);
 
 struct Outcome {
   int status = 0;  // The exit status, or 128 + signal.
@@ -33,6 +40,8 @@ struct Outcome {
   // "exit status 2", "Segmentation fault"
   std::string ending() const;
 };
+
+bool is_installed(const std::string& program);
 
 // Throws UserError if the tool is not installed.
 Outcome run_tool(const Tool& tool, const Words& arguments, const Launch& launch = {});

@@ -48,10 +48,13 @@ std::vector<DataArray> run_in_octave(Compilation& compilation, const RunData& in
   write_mat(folder / "arguments.mat", numbered_arguments(compilation, inputs));
   Words words = {"--no-init-file",     "--no-history", "--quiet",
                  "kpnc_octave_call.m", file.stem(),    std::to_string(kernel.results.size()),
-                 "arguments.mat",      "results.mat",  file.parent_path()};
-  for (const std::string& helpers : options.frontend.include_folders)
-    words.push_back(std::filesystem::absolute(helpers));
-  const Outcome outcome = run_tool({"octave-cli", "octave"}, words, {.folder = folder.path()});
+                 "arguments.mat",      "results.mat"};
+  // Through links, since addpath would split a name at a colon.
+  for (const std::string& sources : Words{file.parent_path()} + options.frontend.include_folders) {
+    words.push_back(fmt::format("sources_{}", words.size()));
+    std::filesystem::create_directory_symlink(std::filesystem::absolute(sources), folder / words.back());
+  }
+  const Outcome outcome = run_tool({"octave-cli", "octave"}, words, inside(folder));
   if (outcome.status != 0)
     throw UserError(kernel.location, fmt::format("Octave cannot run {}", kernel.name), outcome.errors);
 

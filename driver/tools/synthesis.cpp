@@ -16,7 +16,7 @@ using Json = nlohmann::json;
 constexpr Device kDevices[] = {
     {"ice40-hx8k", "synth_ice40", 1, false, true},
     {"ecp5", "synth_ecp5", 1.2, true, false},
-    {"xc7", "synth_xilinx -family xc7 -noiopad", 2, true, false},
+    {"xc7", "synth_xilinx -family xc7 -noiopad -flatten", 2, true, false},
 };
 
 const Tool kNextpnr{"nextpnr-ice40", "nextpnr-ice40"};
@@ -27,7 +27,7 @@ Json run_yosys(const TemporaryFolder& folder, const std::string& top, const std:
       "read_verilog -defer -sv *.sv; hierarchy -top {0}; proc; select -assert-none t:$*latch*; {1}; "
       "tee -q -o area.json stat -json",
       top, commands);
-  run_tool_or_fail({"yosys", "yosys"}, {"-q", "-p", script}, {.folder = folder.path()});
+  run_tool_or_fail({"yosys", "yosys"}, {"-q", "-p", script}, inside(folder));
   return Json::parse(read_file(folder / "area.json")).at("modules");
 }
 
@@ -78,9 +78,8 @@ std::string Area::ram_text() const {
 }
 
 Area synthesize(const TemporaryFolder& folder, const std::string& top, const Device& device) {
-  const std::string commands =
-      fmt::format("{0} -top {1}{2}; write_json {1}.json; write_verilog -noattr {1}_netlist.v", device.command,
-                  top, device.name == "xc7" ? " -flatten" : "");
+  const std::string commands = fmt::format(
+      "{0} -top {1}; write_json {1}.json; write_verilog -noattr {1}_netlist.v", device.command, top);
   Area area;
   add_cells(area, run_yosys(folder, top, commands), "\\" + top, 1);
   return area;
@@ -89,8 +88,8 @@ Area synthesize(const TemporaryFolder& folder, const std::string& top, const Dev
 std::map<std::string, Area> synthesize_parts(const TemporaryFolder& folder, const std::string& top,
                                              const Device& device) {
   // Flattens everything but the top module, whose instances are the parts.
-  const std::string commands = fmt::format("setattr -set keep_hierarchy 1 {1}/t:{1}_*; {0} -top {1}{2}",
-                                           device.command, top, device.name == "xc7" ? " -flatten" : "");
+  const std::string commands =
+      fmt::format("setattr -set keep_hierarchy 1 {1}/t:{1}_*; {0} -top {1}", device.command, top);
   const Json modules = run_yosys(folder, top, commands);
   std::map<std::string, Area> parts;
   for (const auto& [name, module] : modules.items()) add_cells(parts[name.substr(1)], modules, name, 1);
@@ -99,7 +98,7 @@ std::map<std::string, Area> synthesize_parts(const TemporaryFolder& folder, cons
 
 Packing pack(const TemporaryFolder& folder, const std::string& top) {
   constexpr int64_t kPinsOfPackage = 206;
-  run_tool_or_fail(kNextpnr, nextpnr_arguments(top) + Words{"--pack-only"}, {.folder = folder.path()});
+  run_tool_or_fail(kNextpnr, nextpnr_arguments(top) + Words{"--pack-only"}, inside(folder));
   const Json use = Json::parse(read_file(folder / "placed.json")).at("utilization");
   std::vector<std::string> excess;
   for (const auto& [key, what] :
@@ -119,7 +118,7 @@ std::optional<double> place(const TemporaryFolder& folder, const std::string& to
       Words{"--seed", std::to_string(seed),  "--freq", fmt::format("{}", goal_mhz), "--timing-allow-fail",
             "--asc",  placed_file(top, seed)};
   if (!pins.empty()) arguments = arguments + Words{"--pcf", std::filesystem::absolute(pins)};
-  const Outcome outcome = run_tool(kNextpnr, arguments, {.folder = folder.path()});
+  const Outcome outcome = run_tool(kNextpnr, arguments, inside(folder));
   if (outcome.status != 0) {
     const size_t start = outcome.errors.find("ERROR: ");
     if (start == std::string::npos) throw InternalError("nextpnr-ice40 failed: " + outcome.errors);
@@ -134,8 +133,7 @@ std::optional<double> place(const TemporaryFolder& folder, const std::string& to
 }
 
 std::string bitstream(const TemporaryFolder& folder, const std::string& top, int seed) {
-  run_tool_or_fail({"icepack", "fpga-icestorm"}, {placed_file(top, seed), "bitstream.bin"},
-                   {.folder = folder.path()});
+  run_tool_or_fail({"icepack", "fpga-icestorm"}, {placed_file(top, seed), "bitstream.bin"}, inside(folder));
   return read_file(folder / "bitstream.bin");
 }
 

@@ -1,4 +1,5 @@
 #include "driver/tools/verilator.hpp"
+#include "driver/tools/compilers.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +9,7 @@ namespace kpnc {
 
 Words verilate(const TemporaryFolder& folder, const Words& arguments) {
   const Tool verilator{"verilator", "verilator"};
-  run_tool_or_fail(verilator, Words{"--cc", "--Mdir", "verilated"} + arguments, {.folder = folder.path()});
+  run_tool_or_fail(verilator, Words{"--cc", "--Mdir", "verilated"} + arguments, inside(folder));
   std::string root = run_tool_or_fail(verilator, {"--getenv", "VERILATOR_ROOT"}).output;
   root.erase(root.find_last_not_of('\n') + 1);
   // One file, so that Verilator's headers are compiled once.
@@ -27,9 +28,7 @@ void build_verilog_bench(const TemporaryFolder& folder, const Words& arguments,
                          const std::string& optimisation) {
   const Words model = verilate(folder, Words{"--prefix", "Vbench"} + arguments);
   write_file(model.back(), read_file(model.back()) + "#include \"verilator_main.cpp\"\n");
-  const Words compiler = words_of_variable("CXX", "c++");
-  run_tool_or_fail({compiler[0], "g++"}, Words(compiler.begin() + 1, compiler.end()) + model +
-                                             Words{"-w", optimisation, "-o", folder / "bench"});
+  compile_generated_cxx(model + Words{"-w", optimisation, "-o", folder / "bench"});
 }
 
 }  // namespace kpnc

@@ -1,5 +1,6 @@
 #include "driver/command_line.hpp"
-#include "driver/linked_c.hpp"
+#include "driver/system/files.hpp"
+#include "driver/tools/compilers.hpp"
 #include "tests/support/catch.hpp"
 
 namespace kpnc {

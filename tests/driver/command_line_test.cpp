@@ -66,6 +66,10 @@ TEST_CASE("a run reads and writes data files, and a failed one leaves them alone
   space.refuse(run + Words{"--output", "total=total.png", "--target", "reference"}, 1, "runs from 0 to 1");
   space.refuse({"run", "scale.m", "--arg", "x=double[2,2]", "--arg", "gain=double", "-o", "y=y.csv"}, 1,
                "x has no data");
+  space.refuse(run + Words{"--output", "total=./y.csv"}, 1, "./y.csv is named for two outputs");
+  const Outcome bad_flags = space.kpnc(run, "-ffast-math");
+  CHECK(bad_flags.status == 1);
+  CHECK(holds(bad_flags.errors, "Check the environment's CC and KPNC_CFLAGS"));
   const Outcome no_compiler = space.run(Words{"PATH=/absent", "CC=", KPNC_BINARY} + run);
   CHECK(no_compiler.status == 1);
   CHECK(holds(no_compiler.errors, "Install the package gcc"));
@@ -75,6 +79,53 @@ TEST_CASE("a run reads and writes data files, and a failed one leaves them alone
   CHECK(space.read("y.csv") == want);
   CHECK(holds(space.read("stats.json"), "\"tokens\": 6,"));
   CHECK(!has_leftovers(space));
+}
+
+TEST_CASE("no command writes over a source") {
+  const Workspace space;
+  const std::string script = "say();\n", body = "void say(void) {}\n";
+  space.write("k.m", script);
+  space.write("k_run.c", body);
+  space.refuse({"analyze", "k.m", "-o", "./k.m"}, 1, "would replace k.m");
+  space.refuse({"run", "k.m", "--link", "k_run.c", "--stats", "k_run.c"}, 1, "would replace k_run.c");
+  space.refuse({"compile", "k.m", "--link", "k_run.c", "--target", "pthread", "-o", "."}, 1,
+               "would replace k_run.c");
+  CHECK(space.read("k.m") == script);
+  CHECK(space.read("k_run.c") == body);
+  CHECK(!space.has("k_run.h"));
+}
+
+TEST_CASE("a later --arg replaces an earlier one, and an idle --param gets a note") {
+  const Workspace space;
+  space.write("scale.m", kScale);
+  const Outcome outcome =
+      space.kpnc({"compile", "scale.m", "--arg", "x=int8[2,2]", "--arg", "x=single[H,W]", "--param", "gain=2",
+                  "--param", "H=3", "--param", "w=4", "--target", "pthread", "-o", "out"});
+  CHECK(holds(space.read("out/scale_run.h"), "scale_run(int64_t W, const float* x"));
+  CHECK(holds(outcome.errors, "note: --param w has no effect"));
+  CHECK(!holds(outcome.errors, "--param H"));
+  CHECK(!holds(outcome.errors, "--param gain"));
+}
+
+TEST_CASE("the network's notes are printed once, if the target uses the network") {
+  const Workspace space;
+  space.write("sums.m", "function y = sums(x)\ny = x;\nfor i = 2:8\n  y(i) = y(i - 1) + x(i);\nend\nend\n");
+  space.write("x.csv", "1,2,3,4,5,6,7,8\n");
+  const std::string note = "has a recurrence through all its lanes";
+  const Words kernel = {"sums.m", "--input", "x=x.csv", "--stripe", "2", "--target", "pthread", "--grain"};
+  for (const Words& command : {Words{"compile", "-o", "out"}, Words{"run", "-o", "y.csv"}}) {
+    const std::string errors = space.kpnc(command + kernel + Words{"statement"}).errors;
+    CHECK(holds(errors, note));
+    CHECK(errors.find(note) == errors.rfind(note));
+  }
+  CHECK(space.kpnc(Words{"compile", "-o", "out"} + kernel + Words{"tile"}).errors.empty());
+}
+
+TEST_CASE("the drop-in for NAME.C is C") {
+  const Workspace space;
+  space.write("LU.C", read_file(kExamples + "lu.c"));
+  space.succeed({"compile", "LU.C", "--target", "pthread", "-o", "out"});
+  CHECK(holds(space.read("out/LU.c"), "lu_gate("));
 }
 
 TEST_CASE("kernels that isl stumbles over still compile, and keep their bits") {
@@ -130,6 +181,15 @@ TEST_CASE("verify finds a difference in what a linked function receives") {
   const Outcome outcome = space.kpnc(Words{"verify", "--target", "pthread"} + kScript);
   CHECK(outcome.status == 1);
   CHECK(holds(outcome.output, "pthread: DIFFERS: argument 1 of call 3 of write is 1, not 0"));
+
+  // A target that stops has not merely gone unchecked.
+  write_script(
+      space,
+      "extern char* program_invocation_short_name;\n"
+      "void work(const int* a, int* b) { *b = *a; if (*program_invocation_short_name == 'p') abort(); }");
+  const Outcome stopped = space.kpnc(Words{"verify", "--target", "pthread"} + kScript);
+  CHECK(stopped.status == 1);
+  CHECK(holds(stopped.output, "pthread: DIFFERS: it stops, and the reference does not"));
 }
 
 TEST_CASE("faults in linked C are the user's") {
@@ -166,6 +226,15 @@ TEST_CASE("an interrupt leaves no child and no file") {
   }
 }
 
+TEST_CASE("a reader that goes away leaves no temporary file, and gets no complaint") {
+  const Workspace space;
+  const Outcome outcome = space.run({"--default-signal=PIPE", "TMPDIR=" + space.path(""), "sh", "-c",
+                                     "\"$@\" | true", "sh", KPNC_BINARY, "verify", kExamples + "sobel.m",
+                                     "--arg", "img=uint8[4,4]", "--target", "reference"});
+  CHECK(outcome.errors.empty());
+  CHECK(!has_leftovers(space));
+}
+
 TEST_CASE("Ctrl-C while a compiler runs ends what that started, and removes its temporary files") {
   const Workspace space;
   space.write("scale.m", kScale);
@@ -194,9 +263,11 @@ TEST_CASE("the examples agree with Octave and run on threads") {
   const std::pair<std::string, std::string> examples[] = {{"givens_qr.m", "x=double[K,N]"},
                                                           {"sobel.m", "img=uint8[H,W]"},
                                                           {"photo_edges.m", "photo=uint8[H,W,3]"}};
+  // Octave takes a colon for the end of a folder's name.
+  std::filesystem::copy(kExamples, space.path("a:b"));
   for (const auto& [kernel, argument] : examples) {
     const std::string verdicts = space.succeed(
-        {"verify", kExamples + kernel, "--arg", argument, "--target", "pthread", "--against", "octave"});
+        {"verify", "a:b/" + kernel, "--arg", argument, "--target", "pthread", "--against", "octave"});
     CHECK(holds(verdicts, "reference: same as Octave"));
     CHECK(holds(verdicts, "pthread: same as the reference"));
   }

@@ -7,7 +7,8 @@
 
 #include "backend/c/operations.hpp"
 #include "backend/c/writer.hpp"
-#include "driver/linked_c.hpp"
+#include "driver/system/files.hpp"
+#include "driver/tools/compilers.hpp"
 #include "frontend/c/read_c.hpp"
 #include "model/array_data.hpp"
 #include "model/evaluator.hpp"

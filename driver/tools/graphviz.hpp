@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "model/network.hpp"
+
+namespace kpnc {
+
+// As SVG, by Graphviz.
+std::string drawing_of(const Network& network);
+
+}  // namespace kpnc
