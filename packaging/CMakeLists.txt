@@ -14,9 +14,10 @@ add_custom_target(manual ALL DEPENDS ${manual})
 install(TARGETS kpnc EXPORT kpnc)
 install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES kpnc.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME kpnc)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
-# It carries the DSP operators too. These copies are a start for a library of one's own.
+# Side by side as in the checkout, so that their links hold.
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# The binary carries the DSP operators too. These copies are a start for a library of one's own.
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/operators DESTINATION ${CMAKE_INSTALL_DATADIR}/kpnc)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
@@ -34,6 +35,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Beside the libraries that it links: what it loads to read C and .mat files, and what it starts to run C.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-19-dev, libmatio-dev, gcc, binutils, libc6-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, g++, make, pkg-config, libsystemc-dev, verilator")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "octave, octave-dev, iverilog, yosys, nextpnr-ice40, fpga-icestorm")
+# Every other program that it starts, and then what builds the code that it writes.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "graphviz, g++, pkg-config, libsystemc-dev, verilator, iverilog, yosys, nextpnr-ice40, fpga-icestorm, octave")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "octave-dev, cmake, make")
 include(CPack)

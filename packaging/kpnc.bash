@@ -8,7 +8,7 @@ _kpnc() {
     choices=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -nE '/^  -/{s/^  ([^ ]+).*/\1/; s/,/ /g; p}')
   elif [[ $previous =~ ^--[a-z-]+$ ]]; then
     choices=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null |
-      sed -nE "/^  $previous [^ ]*[{]/{s/.*[{]([^}]*)[}].*/\1/; s/,/ /g; p}")
+      sed -nE "/^  $previous [a-z][a-z0-9|-]*( |$)/{s/^  [^ ]+ ([^ ]+).*/\1/; s/[|]/ /g; p}")
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
