@@ -23,6 +23,11 @@ inline constexpr size_t kLoopDepth = 12;
 inline constexpr size_t kCallDepth = 64;
 inline constexpr size_t kRecursiveCalls = 2048;
 
+// Macros can make a small file of C as large as they like.
+inline constexpr int kCParsingSeconds = 5;
+inline constexpr size_t kCParsingBytes = size_t{1} << 30;
+inline constexpr size_t kCSyntaxNodes = 500'000;
+
 inline constexpr size_t kWrittenStatements = 10'000;
 // After unrolling and inlining. Those of C still include the stores that turn out to be dead.
 inline constexpr size_t kMatlabStatements = 1500;

@@ -182,7 +182,11 @@ class BodyWriter {
       }
       function_.state = state;
     }
-    const ExprPtr made = make_call(callee, make_bool(true), arguments_of(node), node.location);
+    // A function without a prototype is given promoted numbers.
+    std::vector<ExprPtr> arguments = arguments_of(node);
+    for (size_t at = 0; at < arguments.size(); ++at)
+      arguments[at] = convert(*node.callee->arguments[at]->type.element, arguments[at]);
+    const ExprPtr made = make_call(callee, make_bool(true), arguments, node.location);
     if (node.callee->result) return held(make_result(made, 0, *node.callee->result), node.location);
     steps_.push_back({StepKind::Assign, node.location, {}, {made}});
     return nullptr;

@@ -200,8 +200,8 @@ std::optional<isl::pw_aff> Integers::with_sign_of(const Polynomial& value) const
   return std::nullopt;
 }
 
-std::optional<std::pair<isl::set, isl::set>> Integers::compare(Op op, const Type& type, const Polynomial& a,
-                                                               const Polynomial& b) const {
+std::optional<Outcomes> Integers::compare(Op op, const Type& type, const Polynomial& a,
+                                          const Polynomial& b) const {
   const std::optional<isl::pw_aff> difference = with_sign_of(a - b);
   if (!difference) return std::nullopt;
   const isl::pw_aff zero = constant_on(rank(), 0);
@@ -219,7 +219,7 @@ std::optional<std::pair<isl::set, isl::set>> Integers::compare(Op op, const Type
     defined = defined.intersect(left->domain()).intersect(right->domain());
     if (!differ.is_empty()) truth = truth.subtract(differ).unite(differ.subtract(truth));
   }
-  return std::pair(truth.intersect(defined).coalesce(), defined.subtract(truth).coalesce());
+  return Outcomes{truth.intersect(defined).coalesce(), defined.subtract(truth).coalesce()};
 }
 
 // The carry at one iteration, at large sizes.
@@ -239,11 +239,11 @@ Division Integers::carried(const Division& rough, const isl::pw_aff& size, int64
 std::optional<Division> Integers::divide(const Polynomial& value, const isl::pw_aff& size) const {
   const auto rough = value.divided_by(size);
   const std::optional<int64_t> usual =
-      rough ? usual_carry(*rough->second.affine(rank()), size) : std::nullopt;
+      rough ? usual_carry(*rough->remainder.affine(rank()), size) : std::nullopt;
   if (!usual) return std::nullopt;
-  Division all = carried({rough->first, rough->second}, size, *usual);
+  Division all = carried(*rough, size, *usual);
   for (int64_t carry = *usual - kWidestCarry; carry <= *usual + kWidestCarry; ++carry) {
-    const Division part = carried({rough->first, rough->second}, size, carry);
+    const Division part = carried(*rough, size, carry);
     if (carry == *usual || part.remainder.domain(rank()).is_disjoint(reach_)) continue;
     all = {all.quotient.joined(part.quotient), all.remainder.joined(part.remainder)};
   }
@@ -254,8 +254,8 @@ std::optional<Division> Integers::divide_evenly(const Polynomial& value, const i
   const auto rough = value.divided_by(size);
   if (!rough) return std::nullopt;
   const isl::set large = at_large_sizes(reach_.intersect_params(size.ge_set(constant_aff(0)))).params();
-  for (const int64_t carry : {int64_t{0}, usual_carry(*rough->second.affine(rank()), size).value_or(0)}) {
-    const Division division = carried({rough->first, rough->second}, size, carry);
+  for (const int64_t carry : {int64_t{0}, usual_carry(*rough->remainder.affine(rank()), size).value_or(0)}) {
+    const Division division = carried(*rough, size, carry);
     if (!large.is_subset(reach_.subtract(division.remainder.domain(rank())).params())) return division;
   }
   return std::nullopt;

@@ -13,9 +13,10 @@ namespace kpnc::c_source {
 // No parameter may reach 2 to this power, unless arithmetic that might wrap makes the limit lower.
 constexpr int kWidestSizeBits = 62;
 
-struct Division {
-  Polynomial quotient;
-  Polynomial remainder;
+// The iterations in which a comparison is known to hold, and to fail.
+struct Outcomes {
+  isl::set holds;
+  isl::set fails;
 };
 
 // The part of the set where every parameter is well above the constants that kernels hold, if there is one.
@@ -33,12 +34,9 @@ class Integers {
   std::optional<Polynomial> convert(const Type& to, const Type& from, const Polynomial& value) const;
   std::optional<Polynomial> apply(Op op, const Type& type, const Polynomial& a) const;
   std::optional<Polynomial> apply(Op op, const Type& type, const Polynomial& a, const Polynomial& b) const;
-  // Where the comparison holds, and where it fails.
-  std::optional<std::pair<isl::set, isl::set>> compare(Op op, const Type& type, const Polynomial& a,
-                                                       const Polynomial& b) const;
+  std::optional<Outcomes> compare(Op op, const Type& type, const Polynomial& a, const Polynomial& b) const;
 
-  // Rounding down, by a size. It is defined where the remainder needs a carry of at most a few times the
-  // size.
+  // Rounding down, by a size. It is defined where the remainder needs a carry of a few sizes at most.
   std::optional<Division> divide(const Polynomial& value, const isl::pw_aff& size) const;
   // Likewise with one carry for all iterations, if that holds at some large sizes.
   std::optional<Division> divide_evenly(const Polynomial& value, const isl::pw_aff& size) const;

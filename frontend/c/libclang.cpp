@@ -6,7 +6,18 @@
 #include <algorithm>
 #include <span>
 
+#include "frontend/c/trial_parse.hpp"
+
 namespace kpnc::c_source {
+namespace {
+
+std::string way_out_of(const std::string& cause) {
+  if (cause.ends_with("file not found")) return "Name its folder: -I FOLDER";
+  if (cause.starts_with("bracket nesting")) return "Split it into several statements.";
+  return cause.starts_with("#embed") ? "List the numbers, or pass them as an argument." : "";
+}
+
+}  // namespace
 
 void* libclang_symbol(const char* name) {
   static void* const kLibrary = dlopen(KPNC_LIBCLANG, RTLD_LAZY | RTLD_LOCAL);
@@ -49,29 +60,51 @@ size_t end_of(CXCursor cursor) {
   return offset_of(KPNC_CLANG(getRangeEnd)(KPNC_CLANG(getCursorExtent)(cursor)));
 }
 
+std::set<std::string> names_used_in(CXCursor cursor) {
+  std::set<std::string> names;
+  const auto collect = [](CXCursor below, CXCursor, CXClientData found) {
+    if (below.kind == CXCursor_DeclRefExpr)
+      static_cast<std::set<std::string>*>(found)->insert(spelling(below));
+    return CXChildVisit_Recurse;
+  };
+  KPNC_CLANG(visitChildren)(cursor, collect, &names);
+  return names;
+}
+
+std::string printed(CXCursor declaration) {
+  return take_text(KPNC_CLANG(getCursorPrettyPrinted)(declaration, nullptr));
+}
+
 TranslationUnit::TranslationUnit(const std::shared_ptr<const SourceFile>& file,
                                  const std::vector<std::string>& flags)
     : main_(file), index_(KPNC_CLANG(createIndex)(0, 0), KPNC_CLANG(disposeIndex)) {
   // A name that starts with a dash would be taken for a flag.
   const std::string name = file->path.starts_with('-') ? "./" + file->path : file->path;
   sources_[name] = file;
-  std::vector<const char*> words;
+  // Old C that gcc accepts is an error to Clang unless it is told otherwise.
+  std::vector<const char*> words = {"-xc", "-std=gnu17", "-Wno-everything", "-Wc23-extensions"};
   for (const std::string& flag : flags) words.push_back(flag.c_str());
   CXUnsavedFile contents{name.c_str(), file->text.data(), file->text.size()};
-  unit_.reset(KPNC_CLANG(parseTranslationUnit)(index_.get(), name.c_str(), words.data(),
-                                               static_cast<int>(words.size()), &contents, 1,
-                                               CXTranslationUnit_DetailedPreprocessingRecord),
-              KPNC_CLANG(disposeTranslationUnit));
+  const auto parse = [&] {
+    CXTranslationUnit parsed = nullptr;
+    const CXErrorCode status = KPNC_CLANG(parseTranslationUnit2)(
+        index_.get(), name.c_str(), words.data(), static_cast<int>(words.size()), &contents, 1,
+        CXTranslationUnit_DetailedPreprocessingRecord, &parsed);
+    unit_.reset(parsed, KPNC_CLANG(disposeTranslationUnit));
+    return status != CXError_Crashed;
+  };
+  try_parse_within_limits(file, parse);
+  parse();
   if (!unit_) throw UserError({file}, "this cannot be read as C");
   for (unsigned at = 0; at < KPNC_CLANG(getNumDiagnostics)(unit_.get()); ++at) {
     const std::shared_ptr<void> diagnostic(KPNC_CLANG(getDiagnostic)(unit_.get(), at),
                                            KPNC_CLANG(disposeDiagnostic));
-    if (KPNC_CLANG(getDiagnosticSeverity)(diagnostic.get()) < CXDiagnostic_Error) continue;
     const std::string cause = take_text(KPNC_CLANG(getDiagnosticSpelling)(diagnostic.get()));
-    throw UserError(location(KPNC_CLANG(getDiagnosticLocation)(diagnostic.get())), cause,
-                    cause.ends_with("file not found")      ? "Name its folder: -I FOLDER"
-                    : cause.starts_with("bracket nesting") ? "Split it into several statements."
-                                                           : "");
+    // Clang only warns of #embed, but libclang can neither list its elements nor print it.
+    if (KPNC_CLANG(getDiagnosticSeverity)(diagnostic.get()) >= CXDiagnostic_Error ||
+        cause.starts_with("#embed"))
+      throw UserError(location(KPNC_CLANG(getDiagnosticLocation)(diagnostic.get())), cause,
+                      way_out_of(cause));
   }
 }
 

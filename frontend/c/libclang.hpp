@@ -4,6 +4,7 @@
 #include <clang-c/Index.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,10 @@ std::vector<CXCursor> children_of(CXCursor cursor);
 size_t offset_of(CXSourceLocation place);
 size_t begin_of(CXCursor cursor);
 size_t end_of(CXCursor cursor);
+// The variables, functions and constants that expressions anywhere below the cursor name.
+std::set<std::string> names_used_in(CXCursor cursor);
+// A declaration as Clang prints it, with its macros expanded. It shows what cursors leave out.
+std::string printed(CXCursor declaration);
 
 struct Token {
   std::string text;
@@ -37,10 +42,10 @@ struct Token {
   unsigned line;
 };
 
-// A parsed file.
+// A file, parsed as GNU C17.
 class TranslationUnit {
  public:
-  // Throws the first error in the file as a UserError.
+  // Throws the first error in the file as a UserError, and one for a file past the limits on parsing.
   TranslationUnit(const std::shared_ptr<const SourceFile>& file, const std::vector<std::string>& flags);
 
   CXCursor root() const;

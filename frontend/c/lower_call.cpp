@@ -7,13 +7,14 @@
 #include "frontend/c/function_body.hpp"
 #include "frontend/c/lowering.hpp"
 #include "frontend/c/operators.hpp"
+#include "model/work_limit.hpp"
 
 namespace kpnc::c_source {
 
 Lowering::Number Lowering::call(const Node& node) {
   const Routine& callee = *node.callee;
   for (const Declaration* argument : callee.arguments) check_usable(*argument, node.location);
-  if (is_formula(callee)) return call_formula(node);
+  if (callee.is_formula) return call_formula(node);
   // A straight function on integers may give a bound or a subscript, which only inlining shows.
   const bool is_straight = !contains(*callee.body, [](const Node& part) {
     return is_loop(part) || (part.variable != nullptr &&
@@ -31,24 +32,29 @@ Lowering::Number Lowering::call(const Node& node) {
   return {callee.result ? make_result(made, 0, *callee.result) : nullptr};
 }
 
+Lowering::Arguments Lowering::arguments_of(const Node& call) {
+  Arguments given;
+  for (size_t at = 0; at < call.children.size(); ++at) {
+    const Declaration* argument = call.callee->arguments[at];
+    if (argument->type.rank > 0) {
+      given.pointers.emplace_back(argument, pointer_for(*argument, call[at]));
+    } else {
+      given.numbers.emplace_back(argument,
+                                 converted(*argument->type.element, value(call[at]), call.location));
+    }
+  }
+  return given;
+}
+
 Lowering::Number Lowering::call_formula(const Node& node) {
   const Routine& callee = *node.callee;
   // A sequence point follows the arguments, so their side effects must not wait for the end of the statement.
   if (has_effects(node)) return call_inline(node);
-  std::map<const Declaration*, Number> numbers;
-  std::vector<std::pair<const Declaration*, Pointer>> pointers;
-  for (size_t at = 0; at < node.children.size(); ++at) {
-    const Declaration* argument = callee.arguments[at];
-    if (argument->type.rank > 0) {
-      pointers.emplace_back(argument, pointer_for(*argument, node[at]));
-    } else {
-      numbers[argument] = converted(*argument->type.element, value(node[at]), node.location);
-    }
-  }
-  std::swap(named_, numbers);
-  for (const auto& [argument, target] : pointers) point_anew(*argument, target);
+  const Arguments given = arguments_of(node);
+  auto outer = std::exchange(named_, {given.numbers.begin(), given.numbers.end()});
+  for (const auto& [argument, target] : given.pointers) point_anew(*argument, target);
   Number result = formula({callee.body.get()}, *callee.result);
-  std::swap(named_, numbers);
+  named_ = std::move(outer);
   return result;
 }
 
@@ -56,6 +62,7 @@ Lowering::Number Lowering::formula(Pending rest, const Type& type) {
   while (!rest.empty()) {
     const Node& node = *rest.back();
     rest.pop_back();
+    count_lowering_step(statement_);
     if (node.form == Form::Return) return value(node[0]);
     if (node.form == Form::If) {
       const auto arm = [&](bool holds) {
@@ -76,22 +83,13 @@ Lowering::Number Lowering::call_inline(const Node& node) {
   const Declaration* result =
       callee.result ? &temporary(callee.name, *callee.result, node.location) : nullptr;
   in_sequence([&] {
-    std::vector<std::pair<const Declaration*, Number>> numbers;
-    std::vector<std::pair<const Declaration*, Pointer>> pointers;
-    for (size_t at = 0; at < node.children.size(); ++at) {
-      const Declaration* argument = callee.arguments[at];
-      if (argument->type.rank > 0) {
-        pointers.emplace_back(argument, pointer_for(*argument, node[at]));
-      } else {
-        numbers.emplace_back(argument, converted(*argument->type.element, value(node[at]), node.location));
-      }
-    }
-    for (const auto& [argument, given] : numbers) {
+    const Arguments given = arguments_of(node);
+    for (const auto& [argument, initial] : given.numbers) {
       add_storage(*argument);
-      store(place_of(*argument, node.location), given, node.location);
+      store(place_of(*argument, node.location), initial, node.location);
     }
     flush();
-    for (const auto& [argument, target] : pointers) point_anew(*argument, target);
+    for (const auto& [argument, target] : given.pointers) point_anew(*argument, target);
     const std::vector<OpenLoop> loops = std::exchange(loops_, {});
     const Declaration* outer_result = std::exchange(result_, result);
     run(*callee.body);
@@ -124,7 +122,7 @@ Lowering::Number Lowering::call_library(const Node& node) {
       arguments.push_back(numbers.emplace_back(value(*argument)).expr);
     return arguments;
   });
-  if (node.text == "expect") return numbers[0];
+  if (node.text == kExpect) return numbers[0];
   const bool is_known = result->op == Op::Abs && numbers[0].known;
   return number(result, is_known ? integers().apply(Op::Abs, result->type, *numbers[0].known) : std::nullopt);
 }

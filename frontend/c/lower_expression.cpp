@@ -150,7 +150,9 @@ Lowering::Number Lowering::value(const Node& node) {
     case Form::Update:
     case Form::PostUpdate: return assignment(node);
     case Form::Call: return call(node);
-    case Form::Library: return call_library(node);
+    case Form::Library:
+      if (Number result = call_library(node); result.expr) return result;
+      refuse_unsupported(node);
     case Form::SizeOfArray: return size_of_array(node);
     default: refuse_unsupported(node);
   }
@@ -238,7 +240,7 @@ std::string Lowering::obstacle(const Node& node) const {
   walk(node, [&](const Node& part) {
     if (!reason.empty() || part.type.rank > 0) return;
     if (part.form == Form::Deref) reason = "depends on the data";
-    if (part.form == Form::Call && !is_formula(*part.callee))
+    if (part.form == Form::Call && !part.callee->is_formula)
       reason = fmt::format("depends on what {} returns", part.text);
     if (part.form != Form::Variable || named_.contains(part.variable) || constant_expression(part) ||
         tracked_.contains(part.variable))

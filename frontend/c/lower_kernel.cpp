@@ -6,10 +6,8 @@
 #include "frontend/c/dead_stores.hpp"
 #include "frontend/c/lowering.hpp"
 #include "frontend/c/operators.hpp"
-#include "frontend/c/parse.hpp"
 #include "model/context.hpp"
 #include "model/footprint.hpp"
-#include "model/work_limit.hpp"
 
 namespace kpnc::c_source {
 namespace {
@@ -227,7 +225,6 @@ CKernel Lowering::run() && {
       if (!is_scalar) check_extents_hold(*variable);
       if (is_own(*variable)) {
         declare(*variable);
-
         continue;
       }
       bindings.emplace(variable, is_scalar ? bind_scalar(*variable) : bind_array(*variable));
@@ -315,27 +312,3 @@ void Lowering::list_arguments(const std::vector<const Declaration*>& outer,
 }
 
 }  // namespace kpnc::c_source
-
-namespace kpnc {
-
-CKernel read_c(const std::shared_ptr<const SourceFile>& file, const FrontendOptions& options) {
-  const std::unique_ptr<const c_source::Unit> unit = c_source::parse(file, options);
-  const c_source::Usage usage = c_source::survey_usage(*unit);
-  c_source::Decisions decisions;
-  std::optional<CKernel> kernel;
-  limit_lowering(unit->kernel->location, [&] {
-    constexpr int kMostAttempts = 60;
-    for (int attempt = 1; !kernel; ++attempt) {
-      try {
-        kernel = c_source::Lowering(*unit, usage, options, decisions).run();
-      } catch (const c_source::Retry& retry) {
-        if (attempt == kMostAttempts) throw decisions.refusal.value_or(retry);
-      } catch (const c_source::NotStatic& refusal) {
-        throw decisions.refusal.value_or(refusal);
-      }
-    }
-  });
-  return *std::move(kernel);
-}
-
-}  // namespace kpnc

@@ -102,8 +102,7 @@ isl::set Lowering::onwards(const isl::pw_aff& first, int64_t step) {
                              : ray.intersect(distance.mod(std::abs(step)).eq_set(constant_on(inner, 0)));
 }
 
-// Tracks the variables at the start of the iteration where the loop's own counter is `at`. Returns its
-// number.
+// Tracks the variables as they enter the iteration whose own counter is `at`. Returns its number.
 Polynomial Lowering::enter_iteration(const Node& loop, const Induction& induction, const Start& start,
                                      const isl::pw_aff& at) {
   const isl::pw_aff distance = at.sub(extend(start.first, rank()));

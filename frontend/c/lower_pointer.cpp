@@ -36,8 +36,7 @@ void Lowering::narrow_targets() {
   }
 }
 
-// Some of the iterations, if the statement has a pointer into one array in those and into another in the
-// rest.
+// If a pointer of the statement points into several arrays: the iterations of one of them.
 std::optional<isl::set> Lowering::split_for_pointers(const Node& statement) {
   for (const auto& [variable, now] : tracked_) {
     if (now.targets.size() < 2 || !mentioned_in(statement).contains(variable)) continue;
@@ -114,13 +113,14 @@ Lowering::Pointer Lowering::pointer(const Node& node) {
       if (row.subscripts) row.subscripts->emplace_back(0);
       return row;
     }
-    case Form::AddressOf:
+    case Form::AddressOf: {
       if (node[0].form == Form::Variable && node[0].type.rank == 0)
         return {storage_of_.at(node[0].variable), Polynomial(0)};
       if (node[0].form != Form::Deref) break;
-      return [](Pointer found) {
-        return Pointer{found.storage, found.offset, found.extents};
-      }(pointer(node[0][0]));
+      Pointer address = pointer(node[0][0]);
+      address.subscripts.reset();
+      return address;
+    }
     case Form::Cast:
       if (node.type.rank == 1 && node[0].type.rank > 0 && node[0].type.element == node.type.element) {
         const Pointer rows = pointer(node[0]);

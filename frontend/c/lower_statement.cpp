@@ -92,7 +92,8 @@ void Lowering::perform(const Node& node) {
   switch (node.form) {
     case Form::Block: return in_sequence([&] { run(node); });
     case Form::Declare:
-      if (node.variable->lifetime == Lifetime::Static && !node.variable->is_const) {
+      if (node.variable->lifetime == Lifetime::Static &&
+          (node.variable->is_pointer || !node.variable->is_const)) {
         throw UserError(node.location,
                         fmt::format("{} is static, so it would outlive the kernel", node.variable->name),
                         "Declare it outside the function.");

@@ -77,6 +77,12 @@ class Lowering {
     std::optional<std::vector<Polynomial>> subscripts;  // As written, if they follow the array's own name.
   };
 
+  // What a call gives each argument of its function, in their order.
+  struct Arguments {
+    std::vector<std::pair<const Declaration*, Number>> numbers;
+    std::vector<std::pair<const Declaration*, Pointer>> pointers;
+  };
+
   // What an assignment changes.
   struct Place {
     size_t array;
@@ -84,8 +90,7 @@ class Lowering {
     const Declaration* variable = nullptr;  // If it is a scalar by name.
   };
 
-  // The storages that a pointer points into, each with the iterations in which it does. One alone has them
-  // all.
+  // The storages that a pointer points into, each with its iterations. One alone has them all.
   using Targets = std::map<size_t, isl::set>;
 
   struct Tracked {
@@ -201,6 +206,7 @@ class Lowering {
 
   // lower_call.cpp
   Number call(const Node& node);
+  Arguments arguments_of(const Node& call);
   Number call_formula(const Node& node);
   Number formula(Pending rest, const Type& type);
   Number call_inline(const Node& node);

@@ -13,12 +13,14 @@ Type promoted(const Type& type) { return type.bits() < 32 ? Kind::I32 : type; }
 
 std::optional<Op> library_op(const std::string& name) {
   static const std::map<std::string, Op> kOtherNames = {
-      {"fabs", Op::Abs},    {"abs", Op::Abs},       {"labs", Op::Abs},      {"llabs", Op::Abs},
-      {"fmod", Op::Rem},    {"lround", Op::Round},  {"llround", Op::Round}, {"lrint", Op::Rint},
-      {"llrint", Op::Rint}, {"nearbyint", Op::Rint}};
-  if (kOtherNames.contains(name)) return kOtherNames.at(name);
-  if (const std::optional<Op> op = op_named(name); op && is_library_function(*op)) return op;
-  return name.ends_with('f') ? library_op(name.substr(0, name.size() - 1)) : std::nullopt;
+      {"fabs", Op::Abs},   {"fmod", Op::Rem},    {"lround", Op::Round},  {"llround", Op::Round},
+      {"lrint", Op::Rint}, {"llrint", Op::Rint}, {"nearbyint", Op::Rint}};
+  if (name == "abs" || name == "labs" || name == "llabs") return Op::Abs;
+  for (const std::string& stem : {name, name.ends_with('f') ? name.substr(0, name.size() - 1) : name}) {
+    if (kOtherNames.contains(stem)) return kOtherNames.at(stem);
+    if (const std::optional<Op> op = op_named(stem); op && is_library_function(*op)) return op;
+  }
+  return std::nullopt;
 }
 
 // isnan and its kin, or null.
@@ -78,7 +80,7 @@ ExprPtr library_call(const Node& call, const std::function<std::vector<ExprPtr>(
   const bool takes_numbers = std::all_of(call.children.begin(), call.children.end(),
                                          [](const NodePtr& argument) { return argument->type.rank == 0; });
   const std::vector<ExprPtr> arguments = takes_numbers ? evaluate_arguments() : std::vector<ExprPtr>{};
-  if (call.text == "expect") return arguments.at(0);
+  if (call.text == kExpect) return arguments.at(0);
   if (arguments.size() == 1 && arguments[0]->type.is_float()) {
     if (const ExprPtr truth = classification(call.text, arguments[0])) return convert(Kind::I32, truth);
   }
@@ -99,9 +101,12 @@ ExprPtr constant_expression(const Node& node) {
   if (node.form == Form::Constant) return make_constant(type, node.value);
   if (node.form == Form::Variable) {
     const Declaration& variable = *node.variable;
-    const bool is_fixed = variable.is_const && variable.initial && variable.refusal.empty() &&
-                          !mentioned_in(*variable.initial).contains(&variable);
-    return is_fixed ? constant_expression(*variable.initial) : nullptr;
+    if (!variable.is_const || !variable.initial || !variable.refusal.empty()) return nullptr;
+    if (!variable.constant) {
+      variable.constant = nullptr;  // For an initial value that names the variable itself.
+      variable.constant = constant_expression(*variable.initial);
+    }
+    return *variable.constant;
   }
   std::vector<ExprPtr> operands;
   for (const NodePtr& child : node.children) {

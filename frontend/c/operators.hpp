@@ -13,6 +13,9 @@ ExprPtr truth_of(const ExprPtr& value);
 // With the usual arithmetic conversions. A comparison gives a Bool.
 ExprPtr binary(Op op, const ExprPtr& left, const ExprPtr& right, const Location& location);
 
+// Other built-in functions lose their prefix, but `expect` may be the user's own.
+inline constexpr std::string_view kExpect = "__builtin_expect";
+
 // abort, exit, and what a failed assert calls.
 bool ends_program(const Node& call);
 // Throws UserError unless it is a function of <math.h> that has an Op.
@@ -20,8 +23,7 @@ ExprPtr library_call(const Node& call, const std::function<std::vector<ExprPtr>(
 
 // The value of an expression that uses no variables but constant ones, or null.
 ExprPtr constant_expression(const Node& node);
-// The elements of a constant array whose initialiser is constant, then one zero for any others. Otherwise
-// none.
+// The listed elements of a constant array, then one zero for the others. None if any is not constant.
 std::vector<ExprPtr> constant_table(const Declaration& variable);
 // values[offset], by a tree of selections. Offsets beyond the ends give the first and the last value.
 ExprPtr select_by_offset(std::span<const ExprPtr> values, const ExprPtr& offset);

@@ -19,8 +19,7 @@ struct Definition {
 };
 
 std::vector<std::string> clang_flags(const FrontendOptions& options) {
-  // Old C that gcc accepts is an error to clang unless it is told otherwise.
-  std::vector<std::string> flags = {"-xc", "-std=gnu17", "-Wno-everything"};
+  std::vector<std::string> flags;
   for (const std::string& folder : options.include_folders) flags.push_back("-I" + folder);
   for (const std::string& definition : options.definitions) flags.push_back("-D" + definition);
   return flags;
@@ -143,9 +142,12 @@ void find_constants(const std::vector<CXCursor>& top_level, TranslationUnit& cla
     const std::string name = spelling(cursor);
     if (cursor.kind == CXCursor_VarDecl && KPNC_CLANG(getCursorLinkage)(cursor) == CXLinkage_Internal)
       private_globals.insert(name);
-    for (const Token& token : known_code.contains(name) ? std::vector<Token>{} : clang.tokens(cursor)) {
+    if (known_code.contains(name)) continue;
+    // Tokens show what an #if leaves out, and expressions what a macro pastes together.
+    for (const Token& token : clang.tokens(cursor)) {
       if (token.text != name) named_elsewhere.insert(token.text);
     }
+    named_elsewhere.merge(names_used_in(cursor));
   }
   for (Declaration& variable : unit.declarations) {
     const bool is_private =

@@ -41,6 +41,16 @@ bool is_plain(const isl::aff& formula) {
   return !formula.involves_locals() && own(isl_aff_get_denominator_val(formula.get())).is_one();
 }
 
+// Piece by piece: those of a simplified function may overlap, and isl's operations would then mix them.
+bool is_multiple(const isl::pw_aff& function, const isl::val& factor) {
+  bool is_whole = true;
+  function.foreach_piece([&](const isl::set& where, const isl::multi_aff& piece) {
+    const isl::aff formula = piece.at(0);
+    is_whole = is_whole && where.is_subset(formula.scale(factor.inv()).floor().scale(factor).eq_set(formula));
+  });
+  return is_whole;
+}
+
 }  // namespace
 
 Polynomial::Polynomial(const isl::pw_aff& affine) : affine_(on_tuples(affine)) {}
@@ -198,7 +208,7 @@ std::optional<Polynomial> Polynomial::times(const Polynomial& other) const {
   return result;
 }
 
-std::optional<std::pair<Polynomial, Polynomial>> Polynomial::divided_by(const isl::pw_aff& size) const {
+std::optional<Division> Polynomial::divided_by(const isl::pw_aff& size) const {
   const auto divisor = *expanded(on_tuples(size));
   Polynomial quotient(isl::pw_aff(constant_on(rank(), 0)));
   Polynomial rest = *this;
@@ -214,8 +224,8 @@ std::optional<std::pair<Polynomial, Polynomial>> Polynomial::divided_by(const is
     if (term == rest.products_.end()) return std::nullopt;
     Product others = term->first;
     others.erase(std::find_if(others.begin(), others.end(), is_leader));
+    if (!is_multiple(term->second, scale)) return std::nullopt;
     const isl::pw_aff part = term->second.scale(scale.inv()).floor();
-    if (!part.scale(scale).ne_set(term->second).is_empty()) return std::nullopt;
     rest.products_.erase(term);
     quotient.add_expanded(others, part);
     for (const auto& [sizes, number] : divisor) {
@@ -226,7 +236,7 @@ std::optional<std::pair<Polynomial, Polynomial>> Polynomial::divided_by(const is
     }
   }
   quotient.factors_ = factors_;
-  return std::pair(quotient, rest);
+  return Division{quotient, rest};
 }
 
 std::optional<Polynomial> product_of(std::span<const Polynomial> factors) {
@@ -241,8 +251,8 @@ std::optional<Polynomial> Polynomial::exact_quotient(const isl::pw_aff& size) co
   // What remains may still be a small multiple of the size.
   constexpr int64_t kMostTimes = 16;
   for (int64_t times = -kMostTimes; times <= kMostTimes; ++times) {
-    if ((division->second - Polynomial(size).scaled(times)).constant() == 0)
-      return division->first + Polynomial(times);
+    if ((division->remainder - Polynomial(size).scaled(times)).constant() == 0)
+      return division->quotient + Polynomial(times);
   }
   return std::nullopt;
 }

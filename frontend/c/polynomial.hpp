@@ -12,6 +12,8 @@
 
 namespace kpnc::c_source {
 
+struct Division;
+
 // Like an isl function, it may be defined for only some iterations.
 class Polynomial {
  public:
@@ -40,13 +42,14 @@ class Polynomial {
   // Nothing if both depend on counters.
   std::optional<Polynomial> times(const Polynomial& other) const;
   // The quotient, and a remainder that is affine but not yet in any range. Nothing if there is none such.
-  std::optional<std::pair<Polynomial, Polynomial>> divided_by(const isl::pw_aff& size) const;
+  std::optional<Division> divided_by(const isl::pw_aff& size) const;
   std::optional<Polynomial> exact_quotient(const isl::pw_aff& size) const;
 
   // Applies the function to each coefficient, on `rank` counters.
   Polynomial transformed(size_t rank, const std::function<isl::pw_aff(const isl::pw_aff&)>& change) const;
   // Only on `where`.
   Polynomial restricted(const isl::set& where) const;
+  // The same on `known`. Elsewhere it means nothing, and its pieces may overlap.
   Polynomial simplified(const isl::set& known) const;
   // From two with disjoint domains.
   Polynomial joined(const Polynomial& other) const;
@@ -70,6 +73,11 @@ class Polynomial {
   isl::pw_aff affine_;
   Terms products_;
   std::vector<isl::pw_aff> factors_;
+};
+
+struct Division {
+  Polynomial quotient;
+  Polynomial remainder;
 };
 
 std::optional<Polynomial> product_of(std::span<const Polynomial> factors);

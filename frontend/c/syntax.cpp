@@ -69,7 +69,7 @@ bool is_loop(const Node& node) { return node.form == Form::Loop || node.form == 
 
 bool leaves_by(const Node& node, Form jump) {
   if (node.form == jump) return true;
-  if (is_loop(node) && jump != Form::Return) return false;
+  if (node.form == Form::Unsupported || (is_loop(node) && jump != Form::Return)) return false;
   return std::any_of(node.children.begin(), node.children.end(),
                      [&](const NodePtr& child) { return leaves_by(*child, jump); });
 }

@@ -38,7 +38,8 @@ struct Declaration {
   NodePtr initial;               // Of a scalar or a pointer.
   // The initialiser of an array, by rows. Null stands for zero, as does everything beyond the end.
   std::optional<std::vector<NodePtr>> elements;
-  std::string refusal;  // Why it cannot be used, if it cannot.
+  std::string refusal;                      // Why it cannot be used, if it cannot.
+  mutable std::optional<ExprPtr> constant;  // What constant_expression has found for it.
 
   bool is_table() const { return is_const && elements; }
 };
@@ -94,7 +95,8 @@ struct Routine {
   Location location;
   std::vector<const Declaration*> arguments;
   std::optional<Type> result;
-  NodePtr body;  // Null while it is being read.
+  NodePtr body;             // Null while it is being read.
+  bool is_formula = false;  // It only names values, tests and returns, so a call of it is an expression.
 };
 
 struct Unit {

@@ -3,7 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
 
+#include "frontend/c/operators.hpp"
+#include "frontend/c/usage.hpp"
 #include "model/limits.hpp"
 
 namespace kpnc::c_source {
@@ -18,6 +23,18 @@ std::vector<CXCursor> operands_of(CXCursor cursor) {
   std::vector<CXCursor> operands = children_of(cursor);
   std::erase_if(operands, [](CXCursor child) { return !is_expression(child); });
   return operands;
+}
+
+// libclang has no kind of cursor for these. One has a single operand, and starts and ends with its tokens.
+bool is_implicit_conversion(CXCursor cursor) {
+  if (cursor.kind != CXCursor_UnexposedExpr) return false;
+  const std::vector<CXCursor> parts = children_of(cursor);
+  const auto extent_of = KPNC_CLANG(getCursorExtent);
+  return parts.size() == 1 && KPNC_CLANG(equalRanges)(extent_of(cursor), extent_of(parts[0])) != 0;
+}
+
+bool any_has_effects(std::span<const NodePtr> nodes) {
+  return std::any_of(nodes.begin(), nodes.end(), [](const NodePtr& node) { return has_effects(*node); });
 }
 
 // The type, then what it is an array of or points to, and so on down to the element.
@@ -90,17 +107,50 @@ Op operation_of(CXBinaryOperatorKind kind) {
   }
 }
 
-// The sizes written in a declarator and in the typedefs that it names, outermost first.
-std::vector<CXCursor> written_sizes(CXCursor declaration) {
-  std::vector<CXCursor> sizes = operands_of(declaration);
-  if (!is_null(KPNC_CLANG(Cursor_getVarDeclInitializer)(declaration))) sizes.pop_back();
-  std::reverse(sizes.begin(), sizes.end());
+struct WrittenSize {
+  CXCursor expression;
+  CXCursor declaration;  // The variable's own, or a typedef.
+};
+
+// The sizes written in a declarator and in the typedefs that it names, outermost first. The operand of a
+// typeof looks like one more.
+std::vector<WrittenSize> written_sizes(CXCursor declaration) {
+  std::vector<CXCursor> operands = operands_of(declaration);
+  if (!is_null(KPNC_CLANG(Cursor_getVarDeclInitializer)(declaration))) operands.pop_back();
+  std::vector<WrittenSize> sizes;
+  for (const CXCursor operand : operands) sizes.insert(sizes.begin(), {operand, declaration});
   for (const CXCursor child : children_of(declaration)) {
     const CXCursor named = KPNC_CLANG(getCursorReferenced)(child);
     if (child.kind != CXCursor_TypeRef || named.kind != CXCursor_TypedefDecl) continue;
-    for (const CXCursor size : written_sizes(named)) sizes.push_back(size);
+    for (const WrittenSize& size : written_sizes(named)) sizes.push_back(size);
   }
   return sizes;
+}
+
+// Whether the expression, at this offset in the function, might have another value further on.
+bool may_change_after(const Node& expression, size_t offset, const Node& body) {
+  return contains(expression, [&](const Node& part) {
+    if (part.form == Form::Deref || part.form == Form::Call) return true;
+    if (part.form != Form::Variable || part.variable->is_const) return false;
+    return part.variable->lifetime >= Lifetime::Static || contains(body, [&](const Node& node) {
+             return (node.form == Form::AddressOf || (is_assignment(node) && node.begin >= offset)) &&
+                    node[0].variable == part.variable;
+           });
+  });
+}
+
+// The offsets of the two semicolons in the head of a for. Nothing if the preprocessor has a hand in them.
+std::optional<std::array<size_t, 2>> semicolons_of_for(const std::vector<Token>& tokens) {
+  if (tokens.empty() || tokens[0].text != "for") return std::nullopt;
+  std::vector<size_t> offsets;
+  int depth = 0;
+  for (const Token& token : std::span(tokens).subspan(1)) {
+    if (token.text == "#") return std::nullopt;
+    if (token.text == "(") ++depth;
+    if (token.text == ")" && --depth == 0) break;
+    if (token.text == ";" && depth == 1) offsets.push_back(token.offset);
+  }
+  return offsets.size() == 2 ? std::optional(std::array{offsets[0], offsets[1]}) : std::nullopt;
 }
 
 Lifetime lifetime_of(CXCursor declaration) {
@@ -125,12 +175,25 @@ class SyntaxReader {
           declaration(KPNC_CLANG(Cursor_getArgument)(definition, static_cast<unsigned>(at))));
     made.result = number_type(canonical(KPNC_CLANG(getCursorResultType)(definition)));
     const std::vector<CXCursor> children = children_of(definition);
+    const std::vector<TypedefSize> outer = std::exchange(typedef_sizes_, {});
     made.body = read(*std::find_if(children.begin(), children.end(),
                                    [](CXCursor child) { return child.kind == CXCursor_CompoundStmt; }));
+    for (const TypedefSize& size : std::exchange(typedef_sizes_, outer)) {
+      if (may_change_after(*size.extent, size.offset, *made.body))
+        size.array->refusal = "has a size that may have changed since its typedef";
+    }
+    made.is_formula = has_formula_body(made);
     return &made;
   }
 
  private:
+  // C works such a size out at the typedef, and kpnc at the array's declaration.
+  struct TypedefSize {
+    Declaration* array;
+    NodePtr extent;
+    size_t offset;  // Of the typedef.
+  };
+
   NodePtr read(CXCursor cursor) {
     Node node{.form = Form::Unsupported, .location = clang_.location(cursor)};
     // Macros and calls can nest what no one statement of the text does.
@@ -138,6 +201,13 @@ class SyntaxReader {
       throw UserError(node.location,
                       fmt::format("this has more operators than the limit of {}", limits::kCOperators),
                       "Split it into several statements.");
+    }
+    if (++nodes_ > limits::kCSyntaxNodes) {
+      throw UserError(
+          node.location,
+          fmt::format("with its macros expanded, this kernel's syntax tree passes the limit of {} nodes",
+                      limits::kCSyntaxNodes),
+          "Split it, or write the macros that use other macros many times as functions or loops.");
     }
     if (is_expression(cursor)) {
       node.type = c_type(type_of(cursor));
@@ -177,11 +247,15 @@ class SyntaxReader {
         c_type(type_of(cursor)), lifetime_of(cursor)});
     declarations_.emplace_back(first, &made);
     read_type(cursor, made);
+    if (KPNC_CLANG(Cursor_hasAttrs)(cursor) != 0 && printed(cursor).find("cleanup(") != std::string::npos)
+      made.refusal = "has a cleanup function";
     const CXCursor initial = KPNC_CLANG(Cursor_getVarDeclInitializer)(cursor);
     if (is_null(initial)) return &made;
     if (made.type.rank > 0 && !made.is_pointer) {
       size_t next = 0;
       read_elements(initial, made, 0, next);
+      // The cursors of [0 ... 3] are those of [0][3].
+      if (printed(cursor).find(" ... ") != std::string::npos) made.refusal = "has a range in its initialiser";
     } else {
       const bool is_braced = initial.kind == CXCursor_InitListExpr && operands_of(initial).size() == 1;
       made.initial = read(is_braced ? operands_of(initial)[0] : initial);
@@ -193,10 +267,11 @@ class SyntaxReader {
     const std::vector<CXType> levels = levels_of(type_of(cursor));
     made.is_pointer =
         made.type.rank > 0 && (levels[0].kind == CXType_Pointer || made.lifetime == Lifetime::Argument);
-    std::vector<CXCursor> sizes = written_sizes(cursor);
     made.extents.resize(made.type.rank);
     if (!made.type.element) made.refusal = "has a type that is not supported in a kernel";
-    for (size_t level = levels.size(); level-- > 0;) {
+    const std::vector<WrittenSize> sizes = written_sizes(cursor);
+    size_t next = 0;
+    for (size_t level = 0; level < levels.size(); ++level) {
       const CXType type = levels[level];
       if (KPNC_CLANG(isVolatileQualifiedType)(type) != 0) made.refusal = "is volatile";
       if (type.kind == CXType_Pointer && level > 0)
@@ -204,15 +279,23 @@ class SyntaxReader {
       if (type.kind != CXType_Pointer && KPNC_CLANG(isConstQualifiedType)(type) != 0) made.is_const = true;
       if (type.kind == CXType_ConstantArray) {
         made.extents[level] = make_integer(KPNC_CLANG(getArraySize)(type), made.location, Kind::I64);
-      } else if (type.kind == CXType_VariableArray && !sizes.empty()) {
-        made.extents[level] = read(sizes.back());
+        ++next;
       } else if (type.kind == CXType_VariableArray) {
-        made.refusal = "has a size that its declaration does not show";
-      } else {
-        continue;
+        const bool is_shown = next < sizes.size() && c_type(type_of(sizes[next].expression)).is_integer();
+        if (is_shown) made.extents[level] = read_extent(sizes[next++], made);
+        if (!is_shown) made.refusal = "has a size that its declaration does not show";
       }
-      if (!sizes.empty()) sizes.pop_back();
     }
+  }
+
+  NodePtr read_extent(const WrittenSize& size, Declaration& array) {
+    NodePtr extent = read(size.expression);
+    if (size.declaration.kind == CXCursor_TypedefDecl)
+      typedef_sizes_.push_back({&array, extent, begin_of(size.declaration)});
+    // Only a local declaration runs as a statement.
+    if (size.declaration.kind != CXCursor_VarDecl && has_effects(*extent))
+      array.refusal = "has a size that may have side effects";
+    return extent;
   }
 
   // Reads the initialiser of the part of an array, `level` subscripts deep, that starts at element `next`.
@@ -227,19 +310,18 @@ class SyntaxReader {
     if (list.kind != CXCursor_InitListExpr) made.refusal = "has an initialiser that is not a list of numbers";
     const size_t start = next;
     const size_t end = start + count_below(level);
+    // Braces replace all that a designator has put there before.
+    for (size_t at = start; at < std::min(end, made.elements->size()); ++at) (*made.elements)[at] = nullptr;
     for (CXCursor item : operands_of(list)) {
       size_t depth = std::min(level + 1, made.type.rank);
       if (item.kind == CXCursor_UnexposedExpr && type_of(item).kind == CXType_Void) {
         const std::vector<CXCursor> parts = operands_of(item);  // [2][1] = value
-        const std::vector<Token> tokens = clang_.tokens(item);
-        if (std::any_of(tokens.begin(), tokens.end(), [](const Token& token) { return token.text == "..."; }))
-          made.refusal = "has a range in its initialiser";
         next = start;
         for (depth = level; depth - level + 1 < parts.size(); ++depth)
           next += constant_value(parts[depth - level]).value_or(Value{}).bits * count_below(depth + 1);
         item = parts.back();
       }
-      if (next >= end) break;
+      if (next >= end) continue;
       if (next >= limits::kCListedElements)
         made.refusal = fmt::format("has more than {} initial values", limits::kCListedElements);
       if (!made.refusal.empty()) return;
@@ -271,10 +353,11 @@ class SyntaxReader {
       case CXCursor_FloatingLiteral:
       case CXCursor_CharacterLiteral:
       case CXCursor_UnaryExpr: return read_constant(cursor, node);
-      case CXCursor_UnexposedExpr:  // An implicit conversion, if it spans just its operand.
-        if (node.children.size() != 1 || node[0].begin != begin_of(cursor) || node[0].end != end_of(cursor))
-          return read_constant(cursor, node);
-        [[fallthrough]];
+      case CXCursor_UnexposedExpr:
+        if (is_implicit_conversion(cursor)) return read_cast(cursor, node);
+        // Clang's evaluation drops side effects.
+        if (any_has_effects(node.children)) return refuse(node, "this kind of expression");
+        return read_constant(cursor, node);
       case CXCursor_ParenExpr:
       case CXCursor_CStyleCastExpr: return read_cast(cursor, node);
       case CXCursor_ArraySubscriptExpr:
@@ -300,7 +383,9 @@ class SyntaxReader {
       return;
     }
     refuse(node, "this kind of expression");
-    if (cursor.kind != CXCursor_UnaryExpr || node.children.size() != 1 || node[0].type.rank == 0) return;
+    if (cursor.kind != CXCursor_UnaryExpr || node.children.size() != 1 || node[0].type.rank == 0 ||
+        has_effects(node[0]))
+      return;
     const Node* array = &node[0];
     for (; array->form == Form::Deref; ++node.value.bits)
       array = (*array)[0].form == Form::Binary ? &(*array)[0][0] : &(*array)[0];
@@ -310,6 +395,8 @@ class SyntaxReader {
 
   static void read_cast(CXCursor cursor, Node& node) {
     const NodePtr operand = node.children.back();
+    if (any_has_effects(std::span(node.children).first(node.children.size() - 1)))
+      return refuse(node, "a cast to a type with side effects");
     const bool is_same = operand->type.element == node.type.element && operand->type.rank == node.type.rank;
     // Rows of another length have the same CType, so an explicit cast to rows stays.
     if (is_same && (node.type.rank < 2 || cursor.kind != CXCursor_CStyleCastExpr)) {
@@ -368,15 +455,15 @@ class SyntaxReader {
     const std::vector<CXCursor> operands = operands_of(cursor);
     node.children = read_all({operands.begin() + 1, operands.end()});
     CXCursor callee = operands[0];
-    while (callee.kind == CXCursor_UnexposedExpr || callee.kind == CXCursor_ParenExpr)
+    while (is_implicit_conversion(callee) || callee.kind == CXCursor_ParenExpr)
       callee = operands_of(callee).at(0);
-    callee = KPNC_CLANG(getCursorReferenced)(callee);
+    if (callee.kind == CXCursor_DeclRefExpr) callee = KPNC_CLANG(getCursorReferenced)(callee);
     if (callee.kind != CXCursor_FunctionDecl) return refuse(node, "a call through a pointer");
     node.text = spelling(callee);
     const CXCursor definition = KPNC_CLANG(getCursorDefinition)(callee);
     if (is_null(definition)) {
       node.form = Form::Library;
-      if (!node.text.starts_with("__builtin_")) return;
+      if (!node.text.starts_with("__builtin_") || node.text == kExpect) return;
       node.text.erase(0, std::string_view("__builtin_").size());
       if (node.text.starts_with("nan") || node.children.empty()) read_constant(cursor, node);
       return;
@@ -406,6 +493,12 @@ class SyntaxReader {
       node.variable = declaration(cursor);
       if (node.variable->lifetime != Lifetime::Global) node.form = Form::Declare;
     }
+    if (cursor.kind == CXCursor_TypedefDecl) {
+      std::vector<NodePtr> sizes = read_all(operands_of(cursor));
+      if (!any_has_effects(sizes)) return;
+      node.children = std::move(sizes);
+      return refuse(node, "a typedef with side effects");
+    }
     if (KPNC_CLANG(isStatement)(cursor.kind) == 0) return;
     const std::vector<CXCursor> parts = children_of(cursor);
     if (cursor.kind == CXCursor_CompoundStmt && (statements_ += parts.size()) > limits::kWrittenStatements) {
@@ -432,7 +525,12 @@ class SyntaxReader {
       case CXCursor_BreakStmt: node.form = Form::Break; return;
       case CXCursor_ContinueStmt: node.form = Form::Continue; return;
       case CXCursor_ReturnStmt: node.form = Form::Return; return;
-      case CXCursor_GotoStmt: return refuse(node, "goto");
+      case CXCursor_GotoStmt:
+      case CXCursor_IndirectGotoStmt: return refuse(node, "goto");
+      case CXCursor_GCCAsmStmt:
+        // Even from outside the scop, it may change its operands.
+        for (NodePtr& operand : node.children) operand = make_node(Form::AddressOf, node.location, {operand});
+        return refuse(node, "asm");
       default: return refuse(node, "this kind of statement");
     }
   }
@@ -444,21 +542,16 @@ class SyntaxReader {
     if (node.children.size() == 4) {
       parts = node.children;
     } else if (node.children.size() > 1) {
-      const std::vector<Token> tokens = clang_.tokens(cursor);
-      if (tokens.empty() || tokens[0].text != "for")
-        return refuse(node, "a for with a part missing, in a macro,");
-      for (size_t at = 0; at + 1 < node.children.size(); ++at) {
-        const auto semicolons = std::count_if(tokens.begin(), tokens.end(), [&](const Token& token) {
-          return token.text == ";" && token.offset < node[at].begin;
-        });
-        parts[std::min<size_t>(static_cast<size_t>(semicolons), 2)] = node.children[at];
-      }
+      const auto semicolons = semicolons_of_for(clang_.tokens(cursor));
+      if (!semicolons) return refuse(node, "a for with a part missing, and a macro or #if in its head,");
+      for (const NodePtr& part : std::span(node.children).first(node.children.size() - 1))
+        parts[part->begin < (*semicolons)[0] ? 0 : part->begin < (*semicolons)[1] ? 1 : 2] = part;
     }
     node.children = {parts[0],
                      make_node(Form::Loop, node.location, {parts[1], node.children.back(), parts[2]})};
   }
 
-  // The statements from `from` up to the break that ends their case. Nothing if a break is conditional.
+  // The statements up to the break that ends their case. Nothing if a break is conditional.
   static std::optional<std::vector<NodePtr>> until_break(std::vector<NodePtr> rest) {
     std::vector<NodePtr> taken;
     while (!rest.empty() && rest[0]->form != Form::Break) {
@@ -480,7 +573,11 @@ class SyntaxReader {
     const std::vector<CXCursor> parts = children_of(cursor);
     const NodePtr selector = read(parts[0]);
     std::vector<NodePtr> statements;
-    std::vector<std::pair<NodePtr, size_t>> labels;  // The default, which has no value, comes first.
+    struct Label {
+      NodePtr value;  // Null for the default, which comes first.
+      size_t first_statement;
+    };
+    std::vector<Label> labels;
     bool is_plain = parts[1].kind == CXCursor_CompoundStmt &&
                     !contains(*selector, [](const Node& part) { return is_assignment(part) || part.callee; });
     for (CXCursor statement : children_of(parts[1])) {
@@ -498,7 +595,8 @@ class SyntaxReader {
     for (const auto& [value, start] : labels) {
       const auto taken = until_break({statements.begin() + static_cast<ptrdiff_t>(start), statements.end()});
       is_plain = is_plain && taken;
-      const NodePtr block = make_node(Form::Block, node.location, taken.value_or(statements));
+      if (!is_plain) break;
+      const NodePtr block = make_node(Form::Block, node.location, *taken);
       Node matches = *make_node(Form::Binary, selector->location, {selector, value}, {Kind::I32});
       matches.op = Op::Eq;
       chain = value ? make_node(Form::If, value->location, {std::make_shared<Node>(matches), block, chain})
@@ -506,14 +604,17 @@ class SyntaxReader {
     }
     node.form = Form::Block;
     node.children = {chain};
-    if (!is_plain)
-      refuse(node, "a switch with a conditional break, a range, or a call or assignment in its selector");
+    if (is_plain) return;
+    node.children = {selector, make_node(Form::Block, node.location, statements)};
+    refuse(node, "a switch with a conditional break, a range, or a call or assignment in its selector");
   }
 
   TranslationUnit& clang_;
   Unit& unit_;
   int depth_ = 0;
+  size_t nodes_ = 0;
   size_t statements_ = 0;
+  std::vector<TypedefSize> typedef_sizes_;  // In the function that is being read.
   std::vector<std::pair<CXCursor, const Declaration*>> declarations_;
 };
 

@@ -187,7 +187,7 @@ Usage survey_usage(const Unit& unit) {
   return usage;
 }
 
-bool is_formula(const Routine& routine) {
+bool has_formula_body(const Routine& routine) {
   const auto takes_address = [](const Node& node) {
     return node.form == Form::AddressOf && node[0].form == Form::Variable;
   };
@@ -211,7 +211,7 @@ bool has_effects(const Node& node) {
   return contains(node, [](const Node& part) {
     return is_assignment(part) || part.form == Form::Comma ||
            (part.form == Form::Library && !part.type.element) ||
-           (part.form == Form::Call && !is_formula(*part.callee));
+           (part.form == Form::Call && !part.callee->is_formula);
   });
 }
 

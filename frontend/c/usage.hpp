@@ -27,8 +27,8 @@ struct Usage {
 
 Usage survey_usage(const Unit& unit);
 
-// Whether the function only names values, tests and returns, so that a call of it is an expression.
-bool is_formula(const Routine& routine);
+// For Routine::is_formula, which its callees already have.
+bool has_formula_body(const Routine& routine);
 // Whether it takes and returns numbers, and touches nothing but its own variables and constants.
 bool is_self_contained(const Routine& routine);
 // Whether evaluating it takes statements of its own.

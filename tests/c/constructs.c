@@ -147,6 +147,12 @@ void flat_transpose(int n, int m, double a[n * m], double t[n * m]) {
   EACH(i, n) EACH(j, m) t[j * n + i] += a[i * m + j];
   for (int k = 1; k < m * n; k++) a[k] += a[k - 1] + k / m;
 }
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+void flat_clamped_row(int n, int m, int b[n * m]) {
+  for (int i = 0; i < n - 2; i++)
+    for (int j = 1; j <= m - 2; j++)
+      if (i < 1 || 2 * j >= n - 2) b[LESSER(i + i, n - 2) * m + j / 2] += j;
+}
 void walking_pointers(int n, int m, const sample *x, sample *y) {
   EACH(i, n) {
     sample sum = 0;
@@ -200,6 +206,22 @@ void neighbours(int n, int m, double a[n][m]) {
   EACH(i, n - 1) EACH(j, m - 1)
     if ((i > 0) & (j > 0))
       EACH(d, 4) a[i][j] += a[i + down[d]][j + across[d]];
+}
+struct header { int kind, fields[4]; };
+#define THIRD_FIELD __builtin_offsetof(struct header, fields[2])
+
+void declarations(int n, int m, long a[n]) {
+  int replaced[2][2] = {{1, 2}, {3, 4}, [0] = {9}}, excess[2] = {1, 2, 3, [0] = 5};
+  int width;
+  width = m + 1;
+  typedef int row[width];
+  row rows[n];
+  __typeof__(n + 1) typed[m];
+  int i;
+  for (i = ({ int one = 1; one - 1; }); i < n;) {
+    a[i] = replaced[0][i % 2] + 10 * excess[i % 2] + 100 * THIRD_FIELD + 1000 * (sizeof rows + sizeof typed);
+    i++;
+  }
 }
 void promotions(int n, int m, int8_t s[n], uint16_t u[n], uint32_t w[n], int64_t l[n], float f[n]) {
   EACH(i, n) {
@@ -278,6 +300,11 @@ static int collatz(unsigned x) {
   }
   return steps * seen[1] + smaller(seen[3], kCurve[steps % 8]);
 }
+static int low_byte(c) signed char c; { return c; }
+static int shrunk(int x) {
+  while (x > 1000 || x < -1000) x /= 2;
+  return low_byte(x * 50);
+}
 static uint32_t noise(void) {
   static uint32_t state = 12345;
   return state = state * 1664525u + 1013904223u;
@@ -294,6 +321,7 @@ void helpers_on_arrays(int n, int m, double a[n][m], double g[n][n]) {
 }
 void helpers_on_data(int n, int m, int a[n]) {
   EACH(i, n) a[i] = a[i] > m ? collatz(a[i]) : smaller(a[i], i);
+  a[0] = shrunk(a[0] + 3);
 }
 void helpers_with_state(int n, int m, uint32_t a[n]) {
   EACH(i, n) {

@@ -112,6 +112,21 @@ TEST_CASE("what is not static is refused at its line") {
       {"a[0] = a[0] * 1.0L;", "3: a value of type long double"},
       {"static int calls; b[0] = calls++;", "3: calls is static"},
       {"double t;\n a[0] = t;", "4: t is read"},
+      {"b[0] = (b[1]++, 3) ?: 4;", "3: this kind of expression"},
+      {"double t[2][m];\n b[0] = sizeof t[b[1]++];", "4: this kind of expression"},
+      {"typedef int row[m];\n m++;\n row t;", "5: t has a size that may have changed"},
+      {"typedef int row[m++];", "3: a typedef with side effects"},
+      {"(void)(int (*)[m++])b;", "3: a cast to a type with side effects"},
+      {"#define ALL 0 ... 3\n int t[4] = {[ALL] = 2};", "4: t has a range"},
+      {"char t[] = {\n#embed <stddef.h>\n};", "4: #embed"},
+      {"void end(int*); int t __attribute__((cleanup(end)));", "3: t has a cleanup function"},
+      {"int i = 0; for (\n#if 0\n ; ;\n#endif\n i = 2;; i++) if (i > n) break;",
+       "3: a for with a part missing"},
+      {"switch (n) { case 1: if (b[0]) break; b[0] = 1; }", "3: a switch with a conditional break"},
+      {"int expect(int, int); b[0] = expect(b[0], 1);", "3: expect has no body here"},
+      {"float fabsff(float); a[0] = fabsff(a[0]);", "3: fabsff has no body here"},
+      {"int (*pick(int))(int); b[0] = pick(1)(2);", "3: a call through a pointer"},
+      {"static const int t[2] = {1, 2};\n static const int *p = t;", "4: p is static"},
       {"a[0] = ;", "3: expected expression"},
   }));
   INFO(body);
@@ -151,6 +166,22 @@ TEST_CASE("a scop takes the variables around it as arguments and results") {
   CHECK(names_of(program.kernel.results) == "sum");
   CHECK(program.kernel.parameters == std::vector<std::string>{"half"});
   CHECK(program.statements.size() == 2);
+}
+
+TEST_CASE("a variable that code outside the kernel may change is no constant") {
+  const Program program = program_of(R"(
+      #define TABLE(number) table##number
+      static int table1[2] = {1, 2};
+      void set(void) { TABLE(1)[0] = 5; }
+      void k(int a[2]) {
+        int by_asm = 1, by_switch = 2;
+        __asm__("" : "+r"(by_asm));
+        switch (a[0]) case 1: by_switch = 3;
+      #pragma scop
+        a[1] = table1[0] + by_asm + by_switch;
+      #pragma endscop
+      })");
+  CHECK(names_of(program.kernel.arguments) == "a, table1, by_asm, by_switch");
 }
 
 TEST_CASE("the options choose the function, fix sizes and define macros") {

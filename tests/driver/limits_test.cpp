@@ -15,6 +15,18 @@ std::string repeated(std::string_view text, size_t times) {
 std::string matlab(const std::string& body) { return "function y = k(x)\ny = x;\n" + body + "\nend\n"; }
 std::string c(const std::string& body) { return "void k(const int x[8], int y[8])\n{\n" + body + "\n}\n"; }
 
+// Each level is the pattern, with its own number for $ and that of the level below for @.
+std::string levels(std::string_view pattern, int count) {
+  std::string all;
+  for (int level = 1; level <= count; ++level) {
+    for (const char letter : pattern)
+      all += letter == '$'   ? std::to_string(level)
+             : letter == '@' ? std::to_string(level - 1)
+                             : std::string(1, letter);
+  }
+  return all;
+}
+
 // With 2 GB of memory. The time is far more than it takes, and only ends a failure.
 void check_refused(const std::string& text, const std::string& place, std::string_view cause,
                    const std::string& command = "analyze") {
@@ -58,6 +70,18 @@ TEST_CASE("C past a limit is refused at its line") {
   check_refused(c(repeated("for (int i = 0; i < 2; ++i)\n", 60) + "y[0]++;"), "k.c:15:", "loops are nested");
   check_refused(c(repeated("y[0]++;\n", 10'001)), "k.c:2:", "more statements than the limit");
   check_refused(c(repeated("y[0]++;\n", 6000)), "k.c:5004:", "once unrolled and inlined");
+}
+
+TEST_CASE("C that doubles at each level is refused") {
+  check_refused("#define M0\n" + levels("#define M$ M@ M@\n", 60) + c("M60"),
+                "k.c: ", "limit of 5 s or 1024 MiB");
+  check_refused("#define M0 -\n" + levels("#define M$ M@ M@\n", 20) + c("y[0] = M20 1;"),
+                "k.c: ", "too deep");
+  check_refused("#define M0 1\n" + levels("#define M$ (M@ + M@)\n", 18) + c("y[0] = M18;"),
+                "k.c:22:", "500000 nodes");
+  check_refused("int f0(int x) { return x; }\n" + levels("int f$(int x) { return f@(x) + f@(x); }\n", 60) +
+                    c("y[0] = f60(x[0]);"),
+                "k.c:64:", "500000 steps");
 }
 
 }  // namespace kpnc

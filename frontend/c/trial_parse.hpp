@@ -1,0 +1,15 @@
+// Clang sets no bound on the expansion of macros and cannot be stopped, so a copy of this process goes first.
+#pragma once
+
+#include <functional>
+
+#include "model/diagnostic.hpp"
+
+namespace kpnc::c_source {
+
+// Runs `parse` in a child process. Throws UserError if it passes the limit on time or memory, or crashes.
+// It returns false after a crash that Clang has caught.
+void try_parse_within_limits(const std::shared_ptr<const SourceFile>& file,
+                             const std::function<bool()>& parse);
+
+}  // namespace kpnc::c_source
