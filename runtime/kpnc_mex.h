@@ -70,8 +70,7 @@ static inline void kpnc_mex_check_shape(const mxArray* array, const char* name, 
   mexErrMsgIdAndTxt("kpnc:shape", "%s must be %s, not %s", name, wanted, given);
 }
 
-// What mxCalloc gives is freed when the MEX function ends. Characters are bytes in Octave, and 16 bits to
-// kpnc.
+// Characters are bytes in Octave, and 16 bits to kpnc. What mxCalloc gives is freed when the call ends.
 static inline void* kpnc_mex_elements(const mxArray* array) {
   if (!mxIsChar(array)) return mxGetData(array);
   const size_t count = mxGetNumberOfElements(array);
@@ -137,7 +136,20 @@ static inline mxArray* kpnc_mex_octave_array(const char* class_name, int rank, c
 }
 #endif
 
+// Octave multiplies extents without a check, and mwSize may have only 32 bits.
+static inline void kpnc_mex_check_room(const char* name, int rank, const int64_t* extents) {
+  double elements = 1;
+  bool fits = true;
+  for (int at = 0; at < rank; ++at) {
+    elements *= (double)extents[at];
+    fits = fits && (int64_t)(mwSize)extents[at] == extents[at];
+  }
+  if (!fits || elements > (double)(SIZE_MAX / 16))
+    mexErrMsgIdAndTxt("kpnc:memory", "%s would have %g elements, which is too many", name, elements);
+}
+
 static inline mxArray* kpnc_mex_result(const kpnc_mex_variable* variable, int rank, const int64_t* extents) {
+  kpnc_mex_check_room(variable->name, rank, extents);
 #ifdef HAVE_OCTAVE
   if (variable->complexity == mxREAL && variable->class_id != mxCHAR_CLASS) {
     mxArray* const array = kpnc_mex_octave_array(variable->class_name, rank, extents);
@@ -148,7 +160,8 @@ static inline mxArray* kpnc_mex_result(const kpnc_mex_variable* variable, int ra
   for (int at = 0; at < rank; ++at) dimensions[at] = (mwSize)extents[at];
   if (variable->class_id == mxCHAR_CLASS) return mxCreateCharArray((mwSize)rank, dimensions);
   if (variable->class_id == mxLOGICAL_CLASS) return mxCreateLogicalArray((mwSize)rank, dimensions);
-  return mxCreateUninitNumericArray((mwSize)rank, dimensions, variable->class_id, variable->complexity);
+  // MATLAB's mxCreateUninitNumericArray takes size_t, which mwSize need not be.
+  return mxCreateNumericArray((mwSize)rank, dimensions, variable->class_id, variable->complexity);
 }
 
 // Fills one part of a result with the elements, unless they are there already.

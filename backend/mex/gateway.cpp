@@ -125,17 +125,18 @@ class GatewayPrinter {
     out_.close();
   }
 
-  // Returns the elements as a C array, and as text.
-  static std::pair<std::string, std::string> fixed_elements(const Binding& binding) {
+  void check_fixed_value(size_t number, const Binding& argument) {
     std::vector<std::string> literals;
     std::vector<std::string> numbers;
-    for (const Value& value : *binding.fixed) {
-      literals.push_back(c::literal(binding.type, value));
-      numbers.push_back(to_string(binding.type, value));
+    for (const Value& value : *argument.fixed) {
+      literals.push_back(c::literal(argument.type, value));
+      numbers.push_back(to_string(argument.type, value));
     }
-    const std::string array =
-        fmt::format("(const {}[]){{{}}}", c::type_name(binding.type), c::join(literals));
-    return {literals.empty() ? "NULL" : array, c::join(numbers, " ")};
+    const std::string elements =
+        literals.empty() ? "NULL"
+                         : fmt::format("(const {}[]){{{}}}", c::type_name(argument.type), c::join(literals));
+    out_.line("kpnc_mex_check_value(prhs[{0}], argument{0}.name, {1}, {2}, {3}, {4});", number, elements,
+              literals.size(), argument.type.bytes(), c::string_literal(c::join(numbers, " ")));
   }
 
   void check_arguments() {
@@ -146,10 +147,7 @@ class GatewayPrinter {
       if (argument.array) given_[*argument.array] = {fmt::format("kpnc_mex_elements(prhs[{}])", at), at};
       if (argument.imaginary)
         given_[*argument.imaginary] = {fmt::format("kpnc_mex_imaginary(prhs[{}])", at), at};
-      if (!argument.fixed) continue;
-      const auto [elements, text] = fixed_elements(argument);
-      out_.line("kpnc_mex_check_value(prhs[{0}], argument{0}.name, {1}, {2}, {3}, {4});", at, elements,
-                argument.fixed->size(), argument.type.bytes(), c::string_literal(text));
+      if (argument.fixed) check_fixed_value(at, argument);
     }
   }
 

@@ -171,4 +171,20 @@ end)");
     fail("[a, b, c, d, e] = fast(x, 1, 'a', z)", 'it has 4 results, not 5');)octave");
 }
 
+TEST_CASE("a MEX file takes Octave's compact and empty arrays, and survives a result that is too large") {
+  const Workspace space;
+  space.write("spread.m", "function [y, w] = spread(x, n)\ny = x + 1;\nw = zeros(n, n) + 1i;\nend\n");
+  space.succeed(
+      {"compile", "spread.m", "--arg", "x=double[H,W]", "--arg", "n=double", "--target", "mex", "-o", "out"});
+  space.output_of({"CFLAGS=-O0", "mkoctfile", "--mex", "-o", "fast", "out/spread.c", "out/spread_run.c"});
+  space.octave(R"octave(
+    for x = {1:5, 1:20000, eye(3), eye(3)(:, [2 3 1]), find([1 0 1]), zeros(0, 3), []}
+      fast(x{1}, 0); assert(ans, full(x{1}) + 1);
+    end
+    fail("fast(sparse(1), 1)", 'x must be double, not sparse double');
+    fail("fast(1i, 1)", 'x must be double, not complex double');
+    fail("fast(1, 2^32)", 'w would have .* elements, which is too many');
+    fail("fast(1, 2^28)", 'memory');)octave");
+}
+
 }  // namespace kpnc
