@@ -45,10 +45,10 @@ std::string rtl_top_text(const Network& network, const std::vector<RtlChannel>& 
       rtl_top(network.kernel), ports, instances);
 }
 
-class Printer {
+class ModelPrinter {
  public:
-  Printer(const Network& network, const std::vector<ProcessTiming>& timings, const bench::Setup& setup,
-          const std::vector<RtlChannel>& rtl)
+  ModelPrinter(const Network& network, const std::vector<ProcessTiming>& timings, const bench::Setup& setup,
+               const std::vector<RtlChannel>& rtl)
       : network_(network),
         kernel_(network.kernel),
         timings_(timings),
@@ -60,8 +60,10 @@ class Printer {
     c::Names members;
     if (setup.sizes.empty()) size_members_ = c::claim_parameters(members, kernel_);
     for (const auto& [name, member] : size_members_) parameters_[name] = "frame.sizes." + member;
-    for (const State& state : kernel_.states)
-      states_.push_back("frame." + names_.claim(state.name + "_state"));
+    for (const State& state : kernel_.states) {
+      state_members_.push_back(names_.claim(state.name + "_state"));
+      states_.push_back("frame." + state_members_.back());
+    }
     for (const Process& process : network.processes)
       classes_.push_back(names_.claim("Process_" + process.name));
     // Members of the top module. Their endings keep them from hiding those of sc_module.
@@ -148,7 +150,7 @@ class Printer {
     }
     for (size_t at = 0; at < states_.size(); ++at) {
       const std::string& type = functions_.state_type(at);
-      if (!type.empty()) out.line("{} {}{{}};", type, states_[at].substr(sizeof "frame"));
+      if (!type.empty()) out.line("{} {}{{}};", type, state_members_[at]);
     }
     out.close(";");
     out.blank();
@@ -267,7 +269,7 @@ class Printer {
   std::vector<bench::ArrayNames> arrays_;
   c::ParameterNames size_members_;
   c::ParameterNames parameters_;
-  std::vector<std::string> states_, classes_, instances_, channels_, inputs_, outputs_;
+  std::vector<std::string> state_members_, states_, classes_, instances_, channels_, inputs_, outputs_;
 };
 
 }  // namespace
@@ -287,7 +289,7 @@ GeneratedFiles generate(const Network& network, const std::vector<ProcessTiming>
         bench::cmake_list("RTL_TOP", {rtl_top(network.kernel)}) + bench::cmake_list("RTL_SOURCES", sources);
     add_embedded(files, "runtime/systemc/kpnc_rtl_channels.hpp");
   }
-  Printer printer(network, timings, setup, rtl);
+  ModelPrinter printer(network, timings, setup, rtl);
   files[printer.model_name() + ".hpp"] = printer.model();
   files["testbench.cpp"] = printer.test_bench();
   for (const char* name : {"kpnc_channels.hpp", "kpnc_process.hpp", "kpnc_simulation.hpp"})

@@ -3,8 +3,7 @@
 //   testbench [--data FOLDER] [--trace FILE.vcd] [SIZE=VALUE]...
 //
 // An array is a file of raw elements, in the kernel's order in memory. The bench reads FOLDER/NAME.in, writes
-// FOLDER/NAME.out, and compares that with FOLDER/NAME.expected if there is one. Without --data, inputs are
-// zero.
+// FOLDER/NAME.out, and compares that with any FOLDER/NAME.expected. Without --data, inputs are zero.
 #ifndef KPNC_BENCH_HPP
 #define KPNC_BENCH_HPP
 
@@ -118,6 +117,12 @@ class Bench {
     leave(2);
   }
 
+  static void store(const std::string& path, const void* bytes, size_t count) {
+    FILE* file = fopen(path.c_str(), "wb");
+    if (file == nullptr || fwrite(bytes, 1, count, file) != count || fclose(file) != 0)
+      refuse("cannot write " + path);
+  }
+
   // Other processes may be in the middle of their work, so no destructor may run.
   [[noreturn]] static void leave(int status) {
     fflush(nullptr);
@@ -146,8 +151,16 @@ class Bench {
     return int64_t{time.tv_sec} * 1000000000 + time.tv_nsec;
   }
 
+  static void* zeros_for(const Array& array) {
+    void* elements = nullptr;
+    const size_t bytes = array.count * array.element_bytes;
+    if (array.count > PTRDIFF_MAX / array.element_bytes || posix_memalign(&elements, 64, bytes + 1) != 0)
+      refuse(array.name + " does not fit in memory at these sizes");
+    return memset(elements, 0, bytes);
+  }
+
   const Array& add(Array array) {
-    array.elements = kpnc_zeros(array.count * array.element_bytes + 1);
+    array.elements = zeros_for(array);
     arrays_.push_back(array);
     return arrays_.back();
   }
@@ -169,14 +182,8 @@ class Bench {
     return true;
   }
 
-  static void store(const std::string& path, const void* bytes, size_t count) {
-    FILE* file = fopen(path.c_str(), "wb");
-    if (file == nullptr || fwrite(bytes, 1, count, file) != count || fclose(file) != 0)
-      refuse("cannot write " + path);
-  }
-
   bool check(const Array& array, std::string& report) const {
-    char* expected = static_cast<char*>(kpnc_zeros(array.count * array.element_bytes + 1));
+    char* expected = static_cast<char*>(zeros_for(array));
     size_t wrong = 0;
     if (load(array, ".expected", expected)) {
       for (size_t at = 0; at < array.count * array.element_bytes; at += array.element_bytes)

@@ -57,6 +57,8 @@ class Simulation {
     // SystemC adds the ending itself.
     std::string stem = bench_.trace_path();
     if (stem.size() > 4 && stem.compare(stem.size() - 4, 4, ".vcd") == 0) stem.resize(stem.size() - 4);
+    // SystemC would find a bad path only once it runs, and then throws.
+    Bench::store(stem + ".vcd", "", 0);
     sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
     sc_core::sc_trace_file* file = sc_core::sc_create_vcd_trace_file(stem.c_str());
     sc_core::sc_trace(file, clock_, "clk");
@@ -68,7 +70,9 @@ class Simulation {
   // A starved model would just run on, so this looks at the processes between short runs.
   bool run_until_still() {
     constexpr int kCyclesAtATime = 16;
-    for (int64_t cycle = 0;; cycle += kCyclesAtATime) {
+    for (int64_t cycle = kCyclesAtATime;; cycle += kCyclesAtATime) {
+      // Even with no process, since a file of waves is written only when time has passed.
+      sc_core::sc_start(clock_.period() * kCyclesAtATime);
       bool is_done = true;
       int64_t deadline = 0;
       for (const Process* process : processes_) {
@@ -76,7 +80,6 @@ class Simulation {
         deadline = std::max(deadline, process->activity.last_progress + process->latency + process->interval);
       }
       if (is_done || cycle > deadline + kPatience) return is_done;
-      sc_core::sc_start(clock_.period() * kCyclesAtATime);
     }
   }
 

@@ -135,6 +135,13 @@ TEST_CASE("only the operations on a recurrence limit the rate") {
   CHECK(holds(here.read("waves.vcd"), " starved "));
 }
 
+TEST_CASE("a kernel that does nothing still has waves") {
+  const Workspace here;
+  here.write("idle.c", "void idle(void) {}\n");
+  here.succeed({"run", "idle.c", "--target", "systemc", "--trace", "waves.vcd", "-o", "out.mat"});
+  CHECK(holds(here.read("waves.vcd"), " clk "));
+}
+
 TEST_CASE("a compiled folder builds with CMake, checks itself, and names a stall") {
   const std::string target = GENERATE("systemc", "hls");
   const Workspace here;
@@ -148,6 +155,7 @@ TEST_CASE("a compiled folder builds with CMake, checks itself, and names a stall
   CHECK(holds(here.output_of({"ctest", "--test-dir", folder / "build", "-V"}), "b is as expected"));
 
   const Words bench = {folder / "build/testbench", "--data", code + "/data"};
+  if (target == "systemc") CHECK(here.run(bench + Words{"--trace", "missing/waves.vcd"}).status == 2);
   write_file(code + "/data/b.expected", std::string(25 * sizeof(double), '\0'));
   const Outcome mismatch = here.run(bench);
   CHECK(mismatch.status == 1);
