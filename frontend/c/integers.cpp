@@ -237,7 +237,7 @@ Division Integers::carried(const Division& rough, const isl::pw_aff& size, int64
 }
 
 std::optional<Division> Integers::divide(const Polynomial& value, const isl::pw_aff& size) const {
-  const auto rough = value.divided_by(size);
+  const auto rough = value.divided_by(size, reach_);
   const std::optional<int64_t> usual =
       rough ? usual_carry(*rough->remainder.affine(rank()), size) : std::nullopt;
   if (!usual) return std::nullopt;
@@ -251,7 +251,7 @@ std::optional<Division> Integers::divide(const Polynomial& value, const isl::pw_
 }
 
 std::optional<Division> Integers::divide_evenly(const Polynomial& value, const isl::pw_aff& size) const {
-  const auto rough = value.divided_by(size);
+  const auto rough = value.divided_by(size, reach_);
   if (!rough) return std::nullopt;
   const isl::set large = at_large_sizes(reach_.intersect_params(size.ge_set(constant_aff(0)))).params();
   for (const int64_t carry : {int64_t{0}, usual_carry(*rough->remainder.affine(rank()), size).value_or(0)}) {

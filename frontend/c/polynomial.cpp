@@ -41,16 +41,6 @@ bool is_plain(const isl::aff& formula) {
   return !formula.involves_locals() && own(isl_aff_get_denominator_val(formula.get())).is_one();
 }
 
-// Piece by piece: those of a simplified function may overlap, and isl's operations would then mix them.
-bool is_multiple(const isl::pw_aff& function, const isl::val& factor) {
-  bool is_whole = true;
-  function.foreach_piece([&](const isl::set& where, const isl::multi_aff& piece) {
-    const isl::aff formula = piece.at(0);
-    is_whole = is_whole && where.is_subset(formula.scale(factor.inv()).floor().scale(factor).eq_set(formula));
-  });
-  return is_whole;
-}
-
 }  // namespace
 
 Polynomial::Polynomial(const isl::pw_aff& affine) : affine_(on_tuples(affine)) {}
@@ -208,7 +198,7 @@ std::optional<Polynomial> Polynomial::times(const Polynomial& other) const {
   return result;
 }
 
-std::optional<Division> Polynomial::divided_by(const isl::pw_aff& size) const {
+std::optional<Division> Polynomial::divided_by(const isl::pw_aff& size, const isl::set& where) const {
   const auto divisor = *expanded(on_tuples(size));
   Polynomial quotient(isl::pw_aff(constant_on(rank(), 0)));
   Polynomial rest = *this;
@@ -224,8 +214,10 @@ std::optional<Division> Polynomial::divided_by(const isl::pw_aff& size) const {
     if (term == rest.products_.end()) return std::nullopt;
     Product others = term->first;
     others.erase(std::find_if(others.begin(), others.end(), is_leader));
-    if (!is_multiple(term->second, scale)) return std::nullopt;
     const isl::pw_aff part = term->second.scale(scale.inv()).floor();
+    const isl::set is_inexact = part.scale(scale).ne_set(term->second);
+    const size_t counters = std::max(rank(), kpnc::rank_of(where));
+    if (!extend(is_inexact, counters).is_disjoint(extend(where, counters))) return std::nullopt;
     rest.products_.erase(term);
     quotient.add_expanded(others, part);
     for (const auto& [sizes, number] : divisor) {
@@ -246,7 +238,7 @@ std::optional<Polynomial> product_of(std::span<const Polynomial> factors) {
 }
 
 std::optional<Polynomial> Polynomial::exact_quotient(const isl::pw_aff& size) const {
-  const auto division = divided_by(size);
+  const auto division = divided_by(size, domain(rank()));
   if (!division) return std::nullopt;
   // What remains may still be a small multiple of the size.
   constexpr int64_t kMostTimes = 16;

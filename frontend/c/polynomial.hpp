@@ -41,15 +41,15 @@ class Polynomial {
   Polynomial scaled(int64_t factor) const;
   // Nothing if both depend on counters.
   std::optional<Polynomial> times(const Polynomial& other) const;
-  // The quotient, and a remainder that is affine but not yet in any range. Nothing if there is none such.
-  std::optional<Division> divided_by(const isl::pw_aff& size) const;
+  // A quotient and an affine remainder, which is not yet in any range, that are right on `where`.
+  std::optional<Division> divided_by(const isl::pw_aff& size, const isl::set& where) const;
   std::optional<Polynomial> exact_quotient(const isl::pw_aff& size) const;
 
   // Applies the function to each coefficient, on `rank` counters.
   Polynomial transformed(size_t rank, const std::function<isl::pw_aff(const isl::pw_aff&)>& change) const;
   // Only on `where`.
   Polynomial restricted(const isl::set& where) const;
-  // The same on `known`. Elsewhere it means nothing, and its pieces may overlap.
+  // The same on `known`. Elsewhere it means nothing: it may be a fraction, or have two values.
   Polynomial simplified(const isl::set& known) const;
   // From two with disjoint domains.
   Polynomial joined(const Polynomial& other) const;

@@ -281,9 +281,11 @@ class SyntaxReader {
         made.extents[level] = make_integer(KPNC_CLANG(getArraySize)(type), made.location, Kind::I64);
         ++next;
       } else if (type.kind == CXType_VariableArray) {
-        const bool is_shown = next < sizes.size() && c_type(type_of(sizes[next].expression)).is_integer();
-        if (is_shown) made.extents[level] = read_extent(sizes[next++], made);
-        if (!is_shown) made.refusal = "has a size that its declaration does not show";
+        if (next < sizes.size() && c_type(type_of(sizes[next].expression)).is_integer()) {
+          made.extents[level] = read_extent(sizes[next++], made);
+        } else {
+          made.refusal = "has a size that its declaration does not show";
+        }
       }
     }
   }

@@ -153,6 +153,14 @@ void flat_clamped_row(int n, int m, int b[n * m]) {
     for (int j = 1; j <= m - 2; j++)
       if (i < 1 || 2 * j >= n - 2) b[LESSER(i + i, n - 2) * m + j / 2] += j;
 }
+void flat_even_rows(int n, int m, int b[n * m]) {
+  for (int i = 0; i < n; i += 2)
+    EACH(j, m) b[i / 2 * m + j] += b[i * m + j / 2];
+}
+void flat_even_rows_padded(int n, int m, int b[n * 2 * m]) {
+  for (int i = 0; i < n; i += 2)
+    EACH(j, 2 * m) b[i / 2 * (2 * m) + j] += b[i * 2 * m + j / 2];
+}
 void walking_pointers(int n, int m, const sample *x, sample *y) {
   EACH(i, n) {
     sample sum = 0;

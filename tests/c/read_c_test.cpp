@@ -184,6 +184,14 @@ TEST_CASE("a variable that code outside the kernel may change is no constant") {
   CHECK(names_of(program.kernel.arguments) == "a, table1, by_asm, by_switch");
 }
 
+TEST_CASE("constants that double at each level are each worked out once") {
+  std::string text = "void k(long a[1]) { const long c0 = 1;";
+  for (int level = 1; level <= 60; ++level)
+    text += fmt::format("const long c{0} = c{1} + c{1};", level, level - 1);
+  const Program program = program_of(text + "a[0] = c60; }");
+  CHECK(program.statements.at(0).values.at(0)->value.as_int() == int64_t{1} << 60);
+}
+
 TEST_CASE("the options choose the function, fix sizes and define macros") {
   const std::string text =
       "void f(int n, int a[n]) { for (int i = 0; i < n; i += STEP) a[i] = 0; }\n"
