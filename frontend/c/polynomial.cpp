@@ -198,7 +198,7 @@ std::optional<Polynomial> Polynomial::times(const Polynomial& other) const {
   return result;
 }
 
-std::optional<std::pair<Polynomial, Polynomial>> Polynomial::divided_by(const isl::pw_aff& size) const {
+std::optional<Division> Polynomial::divided_by(const isl::pw_aff& size, const isl::set& where) const {
   const auto divisor = *expanded(on_tuples(size));
   Polynomial quotient(isl::pw_aff(constant_on(rank(), 0)));
   Polynomial rest = *this;
@@ -215,7 +215,9 @@ std::optional<std::pair<Polynomial, Polynomial>> Polynomial::divided_by(const is
     Product others = term->first;
     others.erase(std::find_if(others.begin(), others.end(), is_leader));
     const isl::pw_aff part = term->second.scale(scale.inv()).floor();
-    if (!part.scale(scale).ne_set(term->second).is_empty()) return std::nullopt;
+    const isl::set is_inexact = part.scale(scale).ne_set(term->second);
+    const size_t counters = std::max(rank(), kpnc::rank_of(where));
+    if (!extend(is_inexact, counters).is_disjoint(extend(where, counters))) return std::nullopt;
     rest.products_.erase(term);
     quotient.add_expanded(others, part);
     for (const auto& [sizes, number] : divisor) {
@@ -226,7 +228,7 @@ std::optional<std::pair<Polynomial, Polynomial>> Polynomial::divided_by(const is
     }
   }
   quotient.factors_ = factors_;
-  return std::pair(quotient, rest);
+  return Division{quotient, rest};
 }
 
 std::optional<Polynomial> product_of(std::span<const Polynomial> factors) {
@@ -236,13 +238,13 @@ std::optional<Polynomial> product_of(std::span<const Polynomial> factors) {
 }
 
 std::optional<Polynomial> Polynomial::exact_quotient(const isl::pw_aff& size) const {
-  const auto division = divided_by(size);
+  const auto division = divided_by(size, domain(rank()));
   if (!division) return std::nullopt;
   // What remains may still be a small multiple of the size.
   constexpr int64_t kMostTimes = 16;
   for (int64_t times = -kMostTimes; times <= kMostTimes; ++times) {
-    if ((division->second - Polynomial(size).scaled(times)).constant() == 0)
-      return division->first + Polynomial(times);
+    if ((division->remainder - Polynomial(size).scaled(times)).constant() == 0)
+      return division->quotient + Polynomial(times);
   }
   return std::nullopt;
 }
