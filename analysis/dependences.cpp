@@ -12,6 +12,8 @@
 namespace kpnc {
 namespace {
 
+constexpr unsigned long kBudgetPerFlow = 2'000'000;
+
 // { x -> y : firing x of `a` runs before firing y of `b` }
 isl::map runs_before(const Statement& a, const Statement& b) {
   const size_t common = common_loops(a, b);
@@ -49,6 +51,45 @@ bool share_state(const Kernel& kernel, const Statement& a, const Statement& b) {
       return kernel.functions[first->slot].state == kernel.functions[second->slot].state;
     });
   });
+}
+
+ArrayFlow exact_flow(const Program& program, size_t array) {
+  const isl::set& context = program.kernel.context;
+  std::vector<Touch> reads, writes;
+  for (size_t number = 0; number < program.statements.size(); ++number) {
+    const Statement& statement = program.statements[number];
+    const auto add = [&](std::vector<Touch>& touches, size_t at, const Access& access, size_t turn) {
+      if (access.array != array) return;
+      const isl::map elements = access.element.as_map().intersect_domain(statement.domain);
+      touches.push_back(
+          {number, at, elements.intersect_params(context), access.location, &statement.position, turn});
+    };
+    for (size_t at = 0; at < statement.reads.size(); ++at) add(reads, at, statement.reads[at], 0);
+    for (size_t at = 0; at < statement.writes.size(); ++at) add(writes, at, statement.writes[at], at + 1);
+  }
+
+  ArrayFlow flow;
+  for (const Touch& read : reads) {
+    const LastWriters found = last_writers(read, writes);
+    for (const auto& [write, mapping] : found.flows) {
+      if (mapping.is_empty()) continue;
+      flow.edges.push_back(
+          {{write->node, write->slot}, {read.node, read.slot}, mapping.reverse().coalesce()});
+    }
+    if (!found.unwritten.is_empty()) flow.initial_reads.push_back({read.node, read.slot});
+  }
+  std::ranges::sort(flow.edges, {},
+                    [](const ArrayFlow::Edge& edge) { return std::pair(edge.write, edge.read); });
+  if (!program.kernel.arrays[array].is_output) return flow;
+
+  const isl::set elements = elements_of(program.kernel.arrays[array]).intersect_params(context);
+  const std::vector<int> at_the_end(rank_of(elements) + 1, INT_MAX);
+  for (const auto& [write, mapping] :
+       last_writers({0, 0, elements.identity(), {}, &at_the_end, 0}, writes).flows) {
+    if (!mapping.is_empty())
+      flow.last_writes.push_back({{write->node, write->slot}, mapping.range().coalesce()});
+  }
+  return flow;
 }
 
 }  // namespace
@@ -98,43 +139,8 @@ std::vector<Dependence> find_dependences(const Program& program) {
   return found;
 }
 
-ArrayFlow find_array_flow(const Program& program, size_t array) {
-  const isl::set& context = program.kernel.context;
-  std::vector<Touch> reads, writes;
-  for (size_t number = 0; number < program.statements.size(); ++number) {
-    const Statement& statement = program.statements[number];
-    const auto add = [&](std::vector<Touch>& touches, size_t at, const Access& access, size_t turn) {
-      if (access.array != array) return;
-      const isl::map elements = access.element.as_map().intersect_domain(statement.domain);
-      touches.push_back(
-          {number, at, elements.intersect_params(context), access.location, &statement.position, turn});
-    };
-    for (size_t at = 0; at < statement.reads.size(); ++at) add(reads, at, statement.reads[at], 0);
-    for (size_t at = 0; at < statement.writes.size(); ++at) add(writes, at, statement.writes[at], at + 1);
-  }
-
-  ArrayFlow flow;
-  for (const Touch& read : reads) {
-    const LastWriters found = last_writers(read, writes);
-    for (const auto& [write, mapping] : found.flows) {
-      if (mapping.is_empty()) continue;
-      flow.edges.push_back(
-          {{write->node, write->slot}, {read.node, read.slot}, mapping.reverse().coalesce()});
-    }
-    if (!found.unwritten.is_empty()) flow.initial_reads.push_back({read.node, read.slot});
-  }
-  std::ranges::sort(flow.edges, {},
-                    [](const ArrayFlow::Edge& edge) { return std::pair(edge.write, edge.read); });
-  if (!program.kernel.arrays[array].is_output) return flow;
-
-  const isl::set elements = elements_of(program.kernel.arrays[array]).intersect_params(context);
-  const std::vector<int> at_the_end(rank_of(elements) + 1, INT_MAX);
-  for (const auto& [write, mapping] :
-       last_writers({0, 0, elements.identity(), {}, &at_the_end, 0}, writes).flows) {
-    if (!mapping.is_empty())
-      flow.last_writes.push_back({{write->node, write->slot}, mapping.range().coalesce()});
-  }
-  return flow;
+std::optional<ArrayFlow> find_array_flow(const Program& program, size_t array) {
+  return within_budget(kBudgetPerFlow, [&] { return exact_flow(program, array); });
 }
 
 }  // namespace kpnc

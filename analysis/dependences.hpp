@@ -45,7 +45,8 @@ struct ArrayFlow {
   std::vector<LastWrite> last_writes;  // Of an output: those whose values remain at the end.
 };
 
-ArrayFlow find_array_flow(const Program& program, size_t array);
+// Nothing if it would take long.
+std::optional<ArrayFlow> find_array_flow(const Program& program, size_t array);
 
 // How many loops lie around both statements, or both of their positions.
 size_t common_loops(const std::vector<int>& a, const std::vector<int>& b);

@@ -186,7 +186,7 @@ int64_t typical_window(const isl::map& mapping) {
     const isl::set large = sizes.intersect(parameter_aff(name).ge_set(constant_aff(kTypicalSize)));
     if (!large.is_empty()) sizes = large;
   }
-  const isl::map fixed = fix_parameters(mapping.wrap(), first_sample(sizes).parameters).unwrap();
+  const isl::map fixed = fix_parameters(mapping, first_sample(sizes).parameters);
   return most_live(fixed, box_around(fixed.range()), {.is_on_demand = true}, false)
       .in(all_parameters())
       .value;

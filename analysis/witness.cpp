@@ -4,10 +4,11 @@
 #include <array>
 #include <map>
 
+#include "model/wide_int.hpp"
+
 namespace kpnc {
 namespace {
 
-__extension__ using Wide = __int128;
 using Point = std::vector<int64_t>;
 using Reads = std::map<Point, Point>;  // Reading firing -> writing firing
 
@@ -19,11 +20,9 @@ constexpr std::array<Round, 2> kRounds = {{{4, 2}, {17, 4}}};
 constexpr int kMostMissesInARow = 64;  // Strides leave gaps between the values of a loop.
 constexpr int kMostSteps = 20000;
 
-Wide floor_quotient(Wide a, Wide positive) { return a / positive - (a % positive < 0 ? 1 : 0); }
-
 struct Bounds {
-  Wide low = INT64_MIN;
-  Wide high = INT64_MAX;
+  WideInt low = INT64_MIN;
+  WideInt high = INT64_MAX;
 };
 
 // One convex piece of a mapping as loops over its variables: the parameters, the reader's coordinates, the
@@ -52,9 +51,9 @@ class PieceLoops {
   Bounds bounds(const Point& outer) const {
     Bounds range;
     for (const IntegerRow& row : rows_[outer.size()]) {
-      Wide rest = row.back();
-      for (size_t at = 0; at < outer.size(); ++at) rest += Wide{row[at]} * outer[at];
-      const Wide factor = row[outer.size()];
+      WideInt rest = row.back();
+      for (size_t at = 0; at < outer.size(); ++at) rest += WideInt{row[at]} * outer[at];
+      const WideInt factor = row[outer.size()];
       if (factor > 0) range.low = std::max(range.low, -floor_quotient(rest, factor));
       if (factor < 0) range.high = std::min(range.high, floor_quotient(rest, -factor));
       if (factor == 0 && rest < 0) return {1, 0};
@@ -104,7 +103,7 @@ class Walk {
   }
 
   // Moves one end of the range inwards until `wanted` of its values have led to a point.
-  bool take(const Bounds& range, Wide& end, int step, int wanted) {
+  bool take(const Bounds& range, WideInt& end, int step, int wanted) {
     int found = 0;
     for (int misses = 0; found < wanted && misses < kMostMissesInARow && range.low <= range.high;
          end += step) {
@@ -130,7 +129,7 @@ Point roomy_parameters(const PieceLoops& loops, size_t count, int64_t offset) {
   Point values;
   while (values.size() < count) {
     const Bounds range = loops.bounds(values);
-    const Wide least = range.low == INT64_MIN ? 0 : range.low;
+    const WideInt least = range.low == INT64_MIN ? 0 : range.low;
     values.push_back(static_cast<int64_t>(std::min(least + offset, range.high)));
   }
   return values;

@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
 #include <fstream>
-#include <iterator>
 #include <set>
-#include <sstream>
 
 #include "analysis/process_timing.hpp"
 #include "backend/systemc/systemc.hpp"
@@ -31,11 +29,6 @@ GeneratedFiles model_files(Compilation& compilation, const bench::Setup& setup) 
     rtl.push_back({std::move(circuit.module), circuit.capacity});
   }
   return systemc::generate(network, time_processes(network, compilation.options().latencies), setup, rtl);
-}
-
-Words words_of(const std::string& text) {
-  std::istringstream words(text);
-  return {std::istream_iterator<std::string>(words), {}};
 }
 
 Words systemc_flags() {

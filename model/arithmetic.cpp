@@ -5,29 +5,29 @@
 
 #include "model/diagnostic.hpp"
 
+#include "model/wide_int.hpp"
+
 namespace kpnc {
 namespace {
 
-__extension__ using Wide = __int128;
-
-Wide widen(const Type& type, const Value& value) {
-  return type.is_signed() ? Wide{value.as_int()} : Wide{value.bits};
+WideInt widen(const Type& type, const Value& value) {
+  return type.is_signed() ? WideInt{value.as_int()} : WideInt{value.bits};
 }
 
-Value wrap(const Type& type, Wide number) {
+Value wrap(const Type& type, WideInt number) {
   const int spare = 64 - type.bits();
   const uint64_t top = static_cast<uint64_t>(number) << spare;
   return type.is_signed() ? Value::of_int(static_cast<int64_t>(top) >> spare) : Value{top >> spare};
 }
 
-Value clamp(const Type& type, Wide number) {
-  return {static_cast<uint64_t>(std::clamp<Wide>(number, type.lowest(), type.highest()))};
+Value clamp(const Type& type, WideInt number) {
+  return {static_cast<uint64_t>(std::clamp<WideInt>(number, type.lowest(), type.highest()))};
 }
 
 Value clamp_whole_float(const Type& type, double number) {
   constexpr double kBeyondEveryType = 0x1p65;
   if (std::isnan(number)) return {};
-  return clamp(type, static_cast<Wide>(std::clamp(number, -kBeyondEveryType, kBeyondEveryType)));
+  return clamp(type, static_cast<WideInt>(std::clamp(number, -kBeyondEveryType, kBeyondEveryType)));
 }
 
 Value convert(const Type& to, const Type& from, const Value& value) {
@@ -37,7 +37,7 @@ Value convert(const Type& to, const Type& from, const Value& value) {
     if (to.is_integer()) return clamp_whole_float(to, std::trunc(number));
     return Value::of_float(to.kind == Kind::F32 ? static_cast<float>(number) : number);
   }
-  const Wide number = widen(from, value);
+  const WideInt number = widen(from, value);
   if (to.kind == Kind::Bool) return Value::of_int(number != 0);
   if (to.is_integer()) return wrap(to, number);
   return Value::of_float(to.kind == Kind::F32 ? static_cast<float>(number) : static_cast<double>(number));
@@ -55,26 +55,26 @@ bool compare(Op op, Number a, Number b) {
   }
 }
 
-Value multiply_saturating(const Type& type, Wide a, Wide b) {
-  Wide product = 0;
+Value multiply_saturating(const Type& type, WideInt a, WideInt b) {
+  WideInt product = 0;
   // Only two unsigned 64-bit factors can overflow 128 signed bits.
   return __builtin_mul_overflow(a, b, &product) ? Value{type.highest()} : clamp(type, product);
 }
 
-Value divide_saturating(const Type& type, Wide a, Wide b) {
+Value divide_saturating(const Type& type, WideInt a, WideInt b) {
   if (b == 0) return a == 0 ? Value{} : a > 0 ? Value{type.highest()} : Value::of_int(type.lowest());
-  const Wide half_of_b = (a < 0) == (b < 0) ? b : -b;
+  const WideInt half_of_b = (a < 0) == (b < 0) ? b : -b;
   return clamp(type, (2 * a + half_of_b) / (2 * b));
 }
 
 Value apply_integer(Op op, const Type& type, const Value& left, const Value& right) {
-  const Wide a = widen(type, left);
-  const Wide b = widen(type, right);
+  const WideInt a = widen(type, left);
+  const WideInt b = widen(type, right);
   const uint64_t shift = right.bits % static_cast<uint64_t>(type.bits());
   switch (op) {
     case Op::Add: return wrap(type, a + b);
     case Op::Sub: return wrap(type, a - b);
-    case Op::Mul: return wrap(type, Wide{static_cast<int64_t>(left.bits * right.bits)});
+    case Op::Mul: return wrap(type, WideInt{static_cast<int64_t>(left.bits * right.bits)});
     case Op::Div: return wrap(type, b == 0 ? 0 : a / b);
     case Op::Rem: return wrap(type, b == 0 ? 0 : a % b);
     case Op::Neg: return wrap(type, -a);

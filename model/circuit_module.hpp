@@ -11,10 +11,9 @@
 #include <vector>
 
 #include "model/diagnostic.hpp"
+#include "model/wide_int.hpp"
 
 namespace kpnc {
-
-__extension__ using WideInt = __int128;
 
 constexpr WideInt power_of_two(int exponent) { return WideInt{1} << exponent; }
 // The number of binary digits of a number that is not negative.

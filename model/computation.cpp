@@ -41,6 +41,11 @@ std::vector<ExprPtr> roots_of(const Computation& computation) {
   return roots;
 }
 
+bool has_call(const Computation& computation) {
+  return std::ranges::any_of(in_evaluation_order(roots_of(computation)),
+                             [](const ExprPtr& node) { return node->op == Op::Call; });
+}
+
 void rewrite_graph(Computation& computation, const std::function<ExprPtr(const ExprPtr&)>& replace) {
   const std::vector<ExprPtr> roots = rewrite(roots_of(computation), replace);
   const auto first_value = roots.begin() + static_cast<ptrdiff_t>(computation.calls.size());

@@ -38,6 +38,9 @@ struct Computation {
 // The calls, then the values: the roots of the computation's expression graph.
 std::vector<ExprPtr> roots_of(const Computation& computation);
 
+// Of any function, with a state or without.
+bool has_call(const Computation& computation);
+
 // Applies kpnc::rewrite to the whole graph.
 void rewrite_graph(Computation& computation, const std::function<ExprPtr(const ExprPtr&)>& replace);
 

@@ -24,6 +24,9 @@ struct Expr {
   Location location;
 };
 
+// A constant with no bit set, which -0.0 is not.
+inline bool is_zero(const ExprPtr& expr) { return expr->op == Op::Constant && expr->value.bits == 0; }
+
 ExprPtr make_constant(const Type& type, const Value& value = {});
 ExprPtr make_bool(bool truth);
 // The number, converted to the type as Op::Convert does.

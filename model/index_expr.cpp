@@ -6,6 +6,8 @@
 
 #include "model/diagnostic.hpp"
 
+#include "model/wide_int.hpp"
+
 namespace kpnc {
 namespace {
 
@@ -22,7 +24,7 @@ int64_t apply_binary(IndexKind kind, int64_t a, int64_t b) {
     case IndexKind::Add: return checked(__builtin_add_overflow(a, b, &result), result);
     case IndexKind::Sub: return checked(__builtin_sub_overflow(a, b, &result), result);
     case IndexKind::Mul: return checked(__builtin_mul_overflow(a, b, &result), result);
-    case IndexKind::FloorDiv: return a / b - (a % b < 0 ? 1 : 0);
+    case IndexKind::FloorDiv: return floor_quotient(a, b);
     case IndexKind::Div: return a / b;
     case IndexKind::Rem: return a % b;
     case IndexKind::Min: return std::min(a, b);

@@ -166,6 +166,10 @@ isl::set fix_parameters(const isl::set& set, const ParameterValues& values) {
   return fixed;
 }
 
+isl::map fix_parameters(const isl::map& map, const ParameterValues& values) {
+  return fix_parameters(map.wrap(), values).unwrap();
+}
+
 isl::pw_aff lowest(const isl::set& set, size_t which) {
   return own(isl_set_dim_min(set.copy(), static_cast<int>(which)));
 }

@@ -105,6 +105,7 @@ std::vector<Constraint> constraints_of(const isl::basic_set& set);
 std::vector<std::string> parameter_names(const isl::set& set);
 // The set at the given parameter values, which no longer appear in it.
 isl::set fix_parameters(const isl::set& set, const ParameterValues& values);
+isl::map fix_parameters(const isl::map& map, const ParameterValues& values);
 // The extremes of one coordinate, as functions of the parameters.
 isl::pw_aff lowest(const isl::set& set, size_t which);
 isl::pw_aff highest(const isl::set& set, size_t which);

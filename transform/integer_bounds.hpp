@@ -6,17 +6,15 @@
 
 #include "model/op.hpp"
 #include "model/type.hpp"
+#include "model/wide_int.hpp"
 
 namespace kpnc {
 
 struct Bounds {
-  // It holds the product of any two values of 32 bits.
-  __extension__ using Wide = __int128;
-
   static Bounds of(const Type& type) { return {type.lowest(), type.highest()}; }
   bool fits(const Type& type) const { return low >= type.lowest() && high <= type.highest(); }
 
-  Wide low, high;
+  WideInt low, high;
 };
 
 inline bool has_bounds(const Type& type) {

@@ -58,7 +58,7 @@ class Corner {
 
 OrderPlot sample_at(const isl::map& mapping, const ParameterValues& sizes,
                     const std::vector<ReadPair>& witnesses) {
-  const isl::map fixed = fix_parameters(mapping.wrap(), sizes).unwrap();
+  const isl::map fixed = fix_parameters(mapping, sizes);
   const isl::set reads = fixed.domain().coalesce();
   const LoopNest nest = loop_nest(reads, all_parameters());
   size_t turns = 1;

@@ -122,10 +122,14 @@ Outcome run_tool_or_fail(const Tool& tool, const Words& arguments, const Launch&
       fmt::format("{} failed ({}):\n{}{}", tool.program, outcome.ending(), outcome.errors, outcome.output));
 }
 
+Words words_of(const std::string& text) {
+  std::istringstream words(text);
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
 Words words_of_variable(const char* variable, const std::string& otherwise) {
   const char* value = std::getenv(variable);
-  std::istringstream text(value != nullptr ? value : "");
-  Words words{std::istream_iterator<std::string>(text), {}};
+  const Words words = words_of(value != nullptr ? value : "");
   return words.empty() && !otherwise.empty() ? Words{otherwise} : words;
 }
 

@@ -52,6 +52,8 @@ Outcome run_tool_or_fail(const Tool& tool, const Words& arguments, const Launch&
 // Runs `work` in a copy of this process, so that nothing it does to memory lasts. It returns the exit status.
 Outcome run_forked(const std::function<int()>& work, const Launch& launch = {});
 
+// What white space separates.
+Words words_of(const std::string& text);
 // The words of an environment variable such as CC, or of `otherwise` if it has none.
 Words words_of_variable(const char* variable, const std::string& otherwise = "");
 

@@ -6,10 +6,6 @@ isl::map successors(const isl::set& points) {
   return lex_before(rank_of(points)).intersect_domain(points).intersect_range(points).lexmin().coalesce();
 }
 
-isl::map fix_parameters(const isl::map& map, const ParameterValues& values) {
-  return fix_parameters(map.wrap(), values).unwrap();
-}
-
 int least_distance(const isl::map& mapping, const isl::set& firings, int enough) {
   constexpr unsigned long kBudget = 2'000'000;
   int distance = 1;

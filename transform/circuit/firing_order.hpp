@@ -8,9 +8,6 @@ namespace kpnc {
 // Each point of the set but the last -> the one after it.
 isl::map successors(const isl::set& points);
 
-// The relation at the given parameter values, which no longer appear in it.
-isl::map fix_parameters(const isl::map& map, const ParameterValues& values);
-
 // For a channel from a process to itself, as read -> write: a lower bound, from 1 to `enough`, on the firings
 // from a write to a read of it.
 int least_distance(const isl::map& mapping, const isl::set& firings, int enough);

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "model/wide_int.hpp"
+
 namespace kpnc {
 namespace {
 
@@ -36,10 +38,6 @@ isl::set box_around(const isl::set& set) {
               .intersect(coordinate(rank, at).le_set(constant_on(rank, to_int(greatest_of(set, at)))));
   }
   return box;
-}
-
-int64_t floor_div(int64_t number, int64_t divisor) {
-  return number / divisor - (number % divisor < 0 ? 1 : 0);
 }
 
 // One stage in one lane. At a firing it works on the iteration scales * firing + base.
@@ -74,7 +72,7 @@ class PhaseScanner {
       if (!busy[at]) continue;
       const Worker& worker = workers_[at];
       const auto add_after = [&](int64_t iteration) {
-        changes.emplace_back(floor_div(iteration - worker.base[level], scales_[level]) + 1, at);
+        changes.emplace_back(floor_quotient(iteration - worker.base[level], scales_[level]) + 1, at);
       };
       add_after(evaluate(nest_.loops[level].first, worker.iteration) - 1);
       add_after(evaluate(nest_.loops[level].last, worker.iteration));

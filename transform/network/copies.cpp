@@ -13,9 +13,6 @@ constexpr unsigned long kBudgetPerCopy = 2'000'000;
 constexpr size_t kMostEdgeGrowth = 2;
 constexpr size_t kMostRemadeOperations = 64;
 
-// An operand that no edge delivers has this value.
-bool is_zero(const ExprPtr& expr) { return expr->op == Op::Constant && expr->value.bits == 0; }
-
 // The edges that replace those around one copy. Nothing if it has to stay.
 std::optional<std::vector<Edge>> bypass(const Prdg& graph, size_t node, size_t value) {
   const size_t operand = graph.nodes[node].values[value]->slot;
@@ -67,7 +64,7 @@ std::optional<isl::set> where_true(const Node& node, const ExprPtr& condition) {
 }
 
 // A choice between operands by a test on counters, as in a concatenation, is one operand with the edges of
-// both.
+// both. A zero needs no edge.
 void resolve_selections(Prdg& graph, size_t number) {
   Node& node = graph.nodes[number];
   const auto is_moved = [](const ExprPtr& expr) { return expr->op == Op::Operand || is_zero(expr); };
@@ -106,6 +103,7 @@ void remake_at_reader(Prdg& graph, Edge& edge) {
   const Node producer = graph.nodes[edge.producer];
   const ExprPtr& value = producer.values[edge.value];
   Node& reader = graph.nodes[edge.consumer];
+  // An operand that no edge delivers is zero anyway.
   if (!is_zero(value)) {
     const ExprPtr remade = import_graphs(reader, producer, {value}, edge.mapping.as_pw_multi_aff(), 0)[0];
     override_operand(reader, edge.operand, edge.mapping.domain(), remade);

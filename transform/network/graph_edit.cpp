@@ -55,11 +55,6 @@ bool can_run(const Prdg& graph, size_t node) {
 
 bool is_stream(const Node& node) { return node.stream.has_value(); }
 
-bool has_call(const Node& node) {
-  const std::vector<ExprPtr> exprs = in_evaluation_order(roots_of(node));
-  return std::any_of(exprs.begin(), exprs.end(), [](const ExprPtr& expr) { return expr->op == Op::Call; });
-}
-
 bool has_foreign_call(const Kernel& kernel, const Node& node) {
   const std::vector<ExprPtr> exprs = in_evaluation_order(roots_of(node));
   return !node.calls.empty() || std::any_of(exprs.begin(), exprs.end(), [&](const ExprPtr& expr) {

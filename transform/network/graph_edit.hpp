@@ -22,7 +22,6 @@ void add_like(Prdg& graph, Edge edge, const std::vector<isl::map>& mappings);
 bool can_run(const Prdg& graph, size_t node);
 
 bool is_stream(const Node& node);
-bool has_call(const Node& node);
 // Whether it calls linked C or a function with state: such a node keeps a process to itself.
 bool has_foreign_call(const Kernel& kernel, const Node& node);
 

@@ -8,8 +8,6 @@
 namespace kpnc {
 namespace {
 
-bool is_zero(const ExprPtr& node) { return node->op == Op::Constant && node->value.bits == 0; }
-
 bool is_negation(const ExprPtr& node, const ExprPtr& of) {
   return node->op == Op::Sub && is_zero(node->operands[0]) && node->operands[1] == of;
 }

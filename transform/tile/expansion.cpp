@@ -132,7 +132,9 @@ Statement copy_out(const Statement& writer, Access from, Access to, const isl::s
 
 void expand_array(Program& program, size_t array, size_t most_loops, const std::set<Lifetime>& except,
                   std::vector<Expansion>& expansions) {
-  const ArrayFlow flow = find_array_flow(program, array);
+  const std::optional<ArrayFlow> found = find_array_flow(program, array);
+  if (!found) return;
+  const ArrayFlow& flow = *found;
   const std::vector<Web> webs = webs_of(flow);
   const Array original = program.kernel.arrays[array];
   std::map<Site, Statement, std::greater<>> copies;

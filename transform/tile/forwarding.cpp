@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "analysis/affine.hpp"
 #include "analysis/dependences.hpp"
 #include "model/access.hpp"
 #include "transform/tile/statement_traits.hpp"
@@ -15,6 +16,7 @@ namespace {
 constexpr int64_t kRepeatableCost = 2;
 // Bounds the comparisons of accesses, and the C compiler's time.
 constexpr size_t kMostReads = 128;
+constexpr unsigned long kBudgetPerFill = 300'000;
 
 ExprPtr add_read(Statement& statement, const Read& read, const Type& type) {
   const auto found =
@@ -133,13 +135,12 @@ void substitute_read(Statement& reader, size_t slot, const Statement& producer,
   });
 }
 
-bool inline_array(Program& program, size_t array) {
-  const ArrayFlow flow = find_array_flow(program, array);
+bool inline_array(Program& program, size_t array, const ArrayFlow& flow) {
   if (flow.edges.empty() || !flow.initial_reads.empty()) return false;
   const Site write = flow.edges[0].write;
   const Statement producer = program.statements[write.statement];
   if (!std::ranges::all_of(flow.edges, [&](const ArrayFlow::Edge& edge) { return edge.write == write; }) ||
-      producer.writes.size() != 1 || has_calls(producer) || !has_lasting_operands(program, producer))
+      producer.writes.size() != 1 || has_call(producer) || !has_lasting_operands(program, producer))
     return false;
   const bool is_read_once = flow.edges.size() == 1 && flow.edges[0].pairs.is_single_valued();
   const bool is_cheap = producer.reads.size() <= 1 && cost_of(program.kernel, producer) <= kRepeatableCost;
@@ -172,37 +173,45 @@ bool is_fill(const Statement& statement) {
          statement.values[0]->op == Op::Constant;
 }
 
-// The firings whose value is wanted.
-isl::set live_firings(const Statement& statement, const Site& write, const ArrayFlow& flow) {
-  isl::set live = isl::set::empty(statement.domain.space());
-  for (const ArrayFlow::LastWrite& last : flow.last_writes) {
-    if (last.write == write) live = live.unite(last.firings);
-  }
-  isl::set feeding_itself = live;
-  for (const ArrayFlow::Edge& edge : flow.edges) {
-    if (edge.write != write) continue;
-    const bool is_own =
-        edge.read.statement == write.statement && feeds_only(statement, edge.read.access, write.access);
-    (is_own ? feeding_itself : live) = (is_own ? feeding_itself : live).unite(edge.pairs.domain());
-  }
-  return live.is_empty() ? live : live.unite(feeding_itself).coalesce();
+// Whether anything wants a value of the write, other than the write itself.
+bool is_live(const Statement& statement, const Site& write, const ArrayFlow& flow) {
+  return std::ranges::count(flow.last_writes, write, &ArrayFlow::LastWrite::write) > 0 ||
+         std::ranges::any_of(flow.edges, [&](const ArrayFlow::Edge& edge) {
+           return edge.write == write && !(edge.read.statement == write.statement &&
+                                           feeds_only(statement, edge.read.access, write.access));
+         });
 }
 
-void drop_dead_writes(Program& program, size_t array) {
-  const ArrayFlow flow = find_array_flow(program, array);
+// Leaves out the firings whose values nothing wants, unless the rest would need intricate loops.
+void shrink_fill(Statement& fill, const Site& write, const ArrayFlow& flow, const isl::set& context) {
+  const auto wanted = [&] {
+    isl::set live = isl::set::empty(fill.domain.space());
+    for (const ArrayFlow::LastWrite& last : flow.last_writes) {
+      if (last.write == write) live = live.unite(last.firings);
+    }
+    for (const ArrayFlow::Edge& edge : flow.edges) {
+      if (edge.write == write) live = live.unite(edge.pairs.domain());
+    }
+    return fill.domain.intersect_params(context).is_subset(live) ? fill.domain : live.coalesce();
+  };
+  const std::optional<isl::set> live = within_budget(kBudgetPerFill, wanted);
+  if (!live || (live->involves_locals() && is_intricate(live->identity()))) return;
+  fill.domain = *live;
+  fill.writes[0].element = fill.writes[0].element.intersect_domain(*live);
+}
+
+void drop_dead_writes(Program& program, size_t array, const ArrayFlow& flow) {
   for (size_t number = 0; number < program.statements.size(); ++number) {
     Statement& statement = program.statements[number];
     if (std::ranges::count(statement.writes, array, &Access::array) == 0) continue;
     const Statement before = statement;
     for (size_t at = before.writes.size(); at-- > 0;) {
       if (before.writes[at].array != array) continue;
-      const isl::set live = live_firings(before, {number, at}, flow);
-      if (live.is_empty()) {
+      if (!is_live(before, {number, at}, flow)) {
         statement.writes.erase(statement.writes.begin() + static_cast<ptrdiff_t>(at));
         statement.values.erase(statement.values.begin() + static_cast<ptrdiff_t>(at));
-      } else if (is_fill(before) && !before.domain.intersect_params(program.kernel.context).is_subset(live)) {
-        statement.domain = live;
-        statement.writes[0].element = statement.writes[0].element.intersect_domain(live);
+      } else if (is_fill(before)) {
+        shrink_fill(statement, {number, at}, flow, program.kernel.context);
       }
     }
     drop_unused_reads(statement);
@@ -231,7 +240,9 @@ void merge_statements(Program& program) {
 void inline_temporaries(Program& program, std::vector<Note>& explanation) {
   for (size_t at = 0; at < program.kernel.arrays.size(); ++at) {
     const Array& array = program.kernel.arrays[at];
-    if (array.is_output || array.is_input || array.dimensions.empty() || !inline_array(program, at)) continue;
+    if (array.is_output || array.is_input || array.dimensions.empty()) continue;
+    const std::optional<ArrayFlow> flow = find_array_flow(program, at);
+    if (!flow || !inline_array(program, at, *flow)) continue;
     explanation.push_back({array.location, fmt::format("{} is computed where it is read", array.name)});
   }
 }
@@ -243,7 +254,9 @@ void drop_dead_writes(Program& program) {
       return std::ranges::count(statement.writes, at, &Access::array) > 0 &&
              (array.dimensions.empty() || is_fill(statement));
     });
-    if (may_be_dead) drop_dead_writes(program, at);
+    if (!may_be_dead) continue;
+    if (const std::optional<ArrayFlow> flow = find_array_flow(program, at))
+      drop_dead_writes(program, at, *flow);
   }
 }
 

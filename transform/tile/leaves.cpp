@@ -28,7 +28,7 @@ Scan scan(Planning& planning, const Group& group, const std::vector<isl::multi_a
     if (!group.parts[at].free_counters().empty()) {
       for (const Access& write : statement.writes) planning.serial_arrays.insert(write.array);
     }
-    if (has_calls(statement) && cost_of(planning.program.kernel, statement) >= kHeavyCost)
+    if (has_call(statement) && cost_of(planning.program.kernel, statement) >= kHeavyCost)
       planning.leaves_heavy_calls_unshared = true;
   }
   if (planning.options.only_explains) return {};

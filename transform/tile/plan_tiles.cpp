@@ -111,8 +111,10 @@ TilePlan plan_with(Program program, const TileOptions& options, Effort effort) {
     Program expanded = program;
     const std::vector<Expansion> expansions = expand_temporaries(expanded, unexpanded);
     std::set<size_t> zeroed = arrays_that_need_zeros(expanded);
-    std::erase_if(zeroed,
-                  [&](size_t array) { return find_array_flow(expanded, array).initial_reads.empty(); });
+    std::erase_if(zeroed, [&](size_t array) {
+      const std::optional<ArrayFlow> flow = find_array_flow(expanded, array);
+      return flow && flow->initial_reads.empty();
+    });
     Group group = whole_program(expanded);
     group.dependences = find_dependences(expanded);
     for (size_t at = 0; at < expanded.kernel.arrays.size(); ++at) {

@@ -50,7 +50,7 @@ class Scheduler {
     std::vector<std::vector<IndexExpr>> work;
     for (const Part& part : group.parts) {
       const Statement& statement = planning_.statement(part);
-      if (part.depth() < group.depth() && !has_calls(statement)) continue;
+      if (part.depth() < group.depth() && !has_call(statement)) continue;
       std::vector<IndexExpr>& product = work.emplace_back(1, cost_of(program_.kernel, statement) + 1);
       for (const size_t counter : part.free_counters())
         product.push_back(extent_of(span_of({{part}}, row_of_counter(part, counter))));

@@ -121,11 +121,6 @@ int64_t cost_of(const Kernel& kernel, const Statement& statement) {
   return std::max<int64_t>(1, graph_cost(kernel, roots_of(statement)));
 }
 
-bool has_calls(const Statement& statement) {
-  return std::ranges::any_of(in_evaluation_order(roots_of(statement)),
-                             [](const ExprPtr& node) { return node->op == Op::Call; });
-}
-
 bool has_vector_form(const Statement& statement, const std::vector<bool>& read_varies) {
   std::set<const Expr*> varying;
   for (const ExprPtr& node : in_evaluation_order(roots_of(statement))) {

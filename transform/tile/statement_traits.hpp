@@ -27,8 +27,6 @@ int64_t cost_of(const Kernel& kernel, const Statement& statement);
 // From this cost on, a firing outweighs the tokens that it would pass to another thread.
 constexpr int64_t kHeavyCost = 100;
 
-bool has_calls(const Statement& statement);
-
 // Whether every operation that depends on one of the marked reads exists on the C compiler's vector types.
 bool has_vector_form(const Statement& statement, const std::vector<bool>& read_varies);
 
