@@ -4,13 +4,6 @@
 
 namespace kpnc {
 
-std::string_view name_of(NodeKind kind) {
-  constexpr std::array kNames = {"source", "sink", "copy", "tap", "compute"};
-  return kNames[static_cast<size_t>(kind)];
-}
-
-std::string_view name_of(StreamOrder order) { return order == StreamOrder::Rows ? "rows" : "columns"; }
-
 std::string_view name_of(DecidedBy level) {
   constexpr std::array kNames = {"matrix", "witness", "ilp"};
   return kNames[static_cast<size_t>(level)];

@@ -175,7 +175,8 @@ void check_classes(const Target& target, const Values& operands) {
 const Builtin* find_builtin(const std::string& name) {
   static const Builtins kAll = [] {
     Builtins all;
-    for (const auto add : {add_classes, add_text, add_elementwise, add_shapes, add_reductions}) add(all);
+    for (const auto add : {add_classes, add_text, add_elementwise, add_shapes, add_reductions, add_sorting})
+      add(all);
     return all;
   }();
   const auto found = kAll.find(name);

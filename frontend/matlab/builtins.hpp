@@ -46,5 +46,6 @@ void check_classes(const Target& target, const Values& operands);
 void add_elementwise(Builtins& builtins);
 void add_shapes(Builtins& builtins);
 void add_reductions(Builtins& builtins);
+void add_sorting(Builtins& builtins);
 
 }  // namespace kpnc::matlab

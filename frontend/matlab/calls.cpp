@@ -39,17 +39,17 @@ const Names kDropped = {"axes",      "axis",       "bar",
                         "xlabel",    "xlim",       "ylabel",
                         "ylim",      "zlabel",     "zlim"};
 
-bool has_elements_assigned(const Block& block) {
+bool has_loop_or_element_assignment(const Block& block) {
   return std::any_of(block.begin(), block.end(), [](const Command& command) {
     const auto is_subscripted = [](const Node& target) { return target.kind == Node::Kind::Apply; };
     return command.kind == Command::Kind::For || command.kind == Command::Kind::While ||
            std::any_of(command.targets.begin(), command.targets.end(), is_subscripted) ||
-           has_elements_assigned(command.body) || has_elements_assigned(command.otherwise);
+           has_loop_or_element_assignment(command.body) || has_loop_or_element_assignment(command.otherwise);
   });
 }
 
 bool is_lazy(const Callee& callee) {
-  return callee.is_library && !has_elements_assigned(callee.routine->body);
+  return callee.is_library && !has_loop_or_element_assignment(callee.routine->body);
 }
 
 std::optional<int64_t> elements_in(const Values& values) {

@@ -1,7 +1,6 @@
 // Expressions.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "frontend/matlab/builtins.hpp"
@@ -79,8 +78,7 @@ Values Lowering::evaluate_many(const Node& node, size_t count) {
 
 bool Lowering::is_variable(const std::string& name) const {
   if (scope_.find(name) || token_names_.contains(name) || dropped_.contains(name)) return true;
-  const std::vector<std::string>& parameters = callee_.routine->parameters;
-  if (std::find(parameters.begin(), parameters.end(), name) != parameters.end()) return true;
+  if (callee_.routine->has_parameter(name)) return true;
   // A name that is assigned only later is a function until then, if there is one.
   return callee_.routine->assignments.contains(name) && !find_builtin(name) &&
          !session_.sources.find_library_function(name).routine &&
@@ -95,10 +93,7 @@ Tensor Lowering::read_variable(const Node& name, bool is_subscripted) {
   }
   // An earlier iteration may turn out to assign it.
   if (target_.is_trial) return is_subscripted ? Tensor() : Tensor(Scalar::number(0));
-  const std::vector<std::string>& parameters = callee_.routine->parameters;
-  if (std::find(parameters.begin(), parameters.end(), name.text) == parameters.end()) {
-    refuse(fmt::format("'{}' has no value here", name.text));
-  }
+  if (!callee_.routine->has_parameter(name.text)) refuse(fmt::format("'{}' has no value here", name.text));
   if (session_.callers.size() > 1)
     refuse(fmt::format("{} needs its argument '{}'", callee_.routine->name, name.text));
   refuse(fmt::format("the class and size of the argument '{}' are not known", name.text),
@@ -203,8 +198,7 @@ Tensor Lowering::make_closure(const Node& node) {
   for (const std::string& name : names_in(node)) {
     if (!scope_.find(name)) continue;
     const Tensor value = scope_.read(name);
-    const std::vector<std::string>& parameters = callee_.routine->parameters;
-    const bool is_parameter = std::find(parameters.begin(), parameters.end(), name) != parameters.end();
+    const bool is_parameter = callee_.routine->has_parameter(name);
     // The function keeps the value of this moment.
     const bool may_change =
         callee_.routine->assignments.count(name) > (is_parameter ? 0 : 1) ||

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "model/limits.hpp"
 
 namespace kpnc::matlab {
@@ -109,26 +110,22 @@ class JumpRemover {
   int depth_ = 0;
 };
 
-Names find_assigned(Block& block, Routine& routine) {
+// Returns the variables that the block assigns.
+Names find_names(Block& block, Routine& routine) {
   Names all;
   for (Command& command : block) {
     for (const Node& target : command.targets) {
       command.assigned.insert(variable_of(target));
       routine.assignments.insert(variable_of(target));
+      if (command.kind == CommandKind::Persistent) routine.persistent.insert(target.text);
+      if (target.kind != Node::Kind::Name) add(routine.mentioned, names_in(target));
     }
-    add(command.assigned, find_assigned(command.body, routine));
-    add(command.assigned, find_assigned(command.otherwise, routine));
+    add(routine.mentioned, names_in(command.value));
+    add(command.assigned, find_names(command.body, routine));
+    add(command.assigned, find_names(command.otherwise, routine));
     add(all, command.assigned);
   }
   return all;
-}
-
-void add_persistent(const Block& block, Names& names) {
-  for (const Command& command : block) {
-    if (command.kind == CommandKind::Persistent) names.insert(command.targets[0].text);
-    add_persistent(command.body, names);
-    add_persistent(command.otherwise, names);
-  }
 }
 
 Names find_live(Block& block, Names live);
@@ -176,9 +173,9 @@ Names find_live(Block& block, Names live) {
 
 void prepare_flow(Routine& routine) {
   JumpRemover().run(routine.body, routine.location);
-  find_assigned(routine.body, routine);
-  Names wanted(routine.results.begin(), routine.results.end());
-  add_persistent(routine.body, wanted);
+  find_names(routine.body, routine);
+  Names wanted = routine.persistent;
+  wanted.insert(routine.results.begin(), routine.results.end());
   find_live(routine.body, wanted);
 }
 

@@ -297,6 +297,11 @@ class Lexer {
 
 }  // namespace
 
+bool is_identifier(std::string_view word) {
+  return !word.empty() && is_letter(word[0]) &&
+         std::ranges::all_of(word, [](char byte) { return is_letter(byte) || is_digit(byte); });
+}
+
 Tokens tokenize(const std::shared_ptr<const SourceFile>& source) { return Lexer(source).run(); }
 
 }  // namespace kpnc::matlab

@@ -22,6 +22,9 @@ struct Tokens {
   std::vector<Pragma> pragmas;
 };
 
+// Letters, digits and underscores, and no digit first.
+bool is_identifier(std::string_view word);
+
 Tokens tokenize(const std::shared_ptr<const SourceFile>& source);
 
 }  // namespace kpnc::matlab

@@ -109,7 +109,7 @@ class Lowering {
   void branch_and_join(const Condition& condition, const Names& assigned, const Names& names,
                        const Target::Action& then, const Target::Action& otherwise);
 
-  // tokens.cpp
+  // compaan_dialect.cpp
   void find_tokens(const Block& block);
   bool is_linked_call(const Command& command);
   void execute_linked_call(const Command& command);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "frontend/matlab/lexer.hpp"
 #include "frontend/matlab/lowering.hpp"
 #include "model/work_limit.hpp"
 
@@ -38,12 +39,6 @@ std::optional<int64_t> whole_number(const std::string& word) {
   int64_t number = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
   return error == std::errc() && end == word.data() + word.size() ? std::optional(number) : std::nullopt;
-}
-
-bool is_identifier(const std::string& word) {
-  return std::all_of(word.begin(), word.end(),
-                     [](unsigned char byte) { return std::isalnum(byte) || byte == '_'; }) &&
-         !std::isdigit(static_cast<unsigned char>(word[0]));
 }
 
 // Other comments that end in a semicolon are prose, or code that is switched off.
@@ -175,7 +170,7 @@ class KernelLowering {
   size_t bind_arguments() {
     const std::vector<std::string>& names = routine_.parameters;
     for (const ArgumentSpec& spec : options_.arguments) {
-      if (spec.elements || std::find(names.begin(), names.end(), spec.name) != names.end()) continue;
+      if (spec.elements || routine_.has_parameter(spec.name)) continue;
       throw UserError(routine_.location,
                       fmt::format("{} has no argument named '{}'", routine_.name, spec.name));
     }

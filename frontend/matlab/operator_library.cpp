@@ -7,7 +7,8 @@
 #include <filesystem>
 #include <sstream>
 
-#include "frontend/matlab/flow.hpp"
+#include "frontend/matlab/builtins.hpp"
+#include "frontend/matlab/lexer.hpp"
 #include "frontend/matlab/lowering.hpp"
 #include "model/straight_line.hpp"
 
@@ -27,11 +28,6 @@ const std::map<std::string, std::string> kKeys = {{"latency", "%latency 2;"},
                                                   {"overflow", "%overflow saturate wrap;"},
                                                   {"c_function", "%c_function mac mac.h;"},
                                                   {"verilog_module", "%verilog_module mac mac.sv;"}};
-
-bool is_identifier(const std::string& word) {
-  const auto is_part = [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_'; };
-  return !word.empty() && std::ranges::all_of(word, is_part) && !(word[0] >= '0' && word[0] <= '9');
-}
 
 [[noreturn]] void refuse_comment(const Location& location, const std::string& key, const std::string& cause) {
   throw UserError(location, cause, "For example: " + kKeys.at(key));
@@ -98,9 +94,7 @@ std::vector<Comments> comments_of(const Unit& unit) {
 }
 
 Type type_named(const std::string& word, const Pragma& comment) {
-  for (int kind = 0; kind <= static_cast<int>(Kind::F64); ++kind) {
-    if (Type(static_cast<Kind>(kind)).name() == word) return static_cast<Kind>(kind);
-  }
+  if (const std::optional<Class> kind = class_named(word); kind && !kind->is_text) return kind->type;
   if (word == kWhole) return Kind::F64;
   throw UserError(comment.location, fmt::format("'{}' is not a class", word),
                   "Use int8 to uint64, single, double, logical or whole.");
@@ -307,13 +301,6 @@ class OperatorReader {
   const FileReader& read_;
 };
 
-bool mentions(const Block& block, const std::string& name) {
-  return std::ranges::any_of(block, [&](const Command& command) {
-    return names_in(command.value).contains(name) || mentions(command.body, name) ||
-           mentions(command.otherwise, name);
-  });
-}
-
 }  // namespace
 
 std::vector<CustomOperator> read_operators(const std::string& path, const FileReader& read) {
@@ -334,7 +321,7 @@ std::vector<CustomOperator> read_operators(const std::string& path, const FileRe
       throw UserError(routine.location, fmt::format("{} is defined twice", routine.name),
                       "Rename one of them.");
     const auto calls_it = [&](const Routine& other) {
-      return &other != &routine && mentions(other.body, routine.name);
+      return &other != &routine && other.mentioned.contains(routine.name);
     };
     if (comments[at].contains("latency")) {
       OperatorReader(routine, comments[at], sources, read).add_to(operators);

@@ -1,6 +1,7 @@
 // The syntax tree of a MATLAB file.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <string>
@@ -74,12 +75,20 @@ struct Command {
 
 // A function, or the statements of a script.
 struct Routine {
+  bool has_parameter(const std::string& wanted) const {
+    return std::find(parameters.begin(), parameters.end(), wanted) != parameters.end();
+  }
+
   std::string name;
   Location location;
   std::vector<std::string> parameters;
   std::vector<std::string> results;
   Block body;
-  std::multiset<std::string> assignments;  // Set by prepare_flow: a name for each place that assigns it.
+
+  // Set by prepare_flow.
+  std::multiset<std::string> assignments;  // A name for each place that assigns it.
+  Names mentioned;                         // The variables that it reads, and the functions that it calls.
+  Names persistent;
 };
 
 // A comment such as "%parameter N 8 16;".

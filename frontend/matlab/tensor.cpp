@@ -191,6 +191,11 @@ Index count_of(const Shape& shape) {
   return count;
 }
 
+Subscripts moved(Subscripts point, size_t dimension, const Index& subscript) {
+  point[dimension] = subscript;
+  return point;
+}
+
 Index position_in(const Shape& shape, const Subscripts& subscripts) {
   Index offset = 0;
   for (size_t at = std::min(shape.size(), subscripts.size()); at-- > 0;) {

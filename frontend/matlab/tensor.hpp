@@ -85,6 +85,8 @@ class Tensor {
 using Values = std::vector<Tensor>;
 
 Index count_of(const Shape& shape);
+// The same point, but for its subscript in one dimension.
+Subscripts moved(Subscripts point, size_t dimension, const Index& subscript);
 // From 1, column by column.
 Index position_in(const Shape& shape, const Subscripts& subscripts);
 Subscripts subscripts_at(const Shape& shape, const Index& position);
