@@ -88,7 +88,7 @@ Values extremes(Call& call) {
   const Lanes lanes = lanes_of(call, 2);
   if (count_of(lanes.over).is(0)) {
     Shape shape = lanes.source.shape;
-    if (call.arguments.size() == 1 && lanes.source.vector_dimension()) shape = {0, 0};
+    if (call.arguments.size() == 1 && (shape[0].is(1) || shape[1].is(1))) shape = {0, 0};
     return {converted(Tensor(Scalar::number(0), shape), lanes.source.kind), Tensor(Scalar::number(0), shape)};
   }
   call.target.assume(!Tensor(Scalar::number(0), lanes.over).is_empty(),

@@ -15,6 +15,21 @@ int64_t bounded(Wide number) {
 
 int64_t divide_down(int64_t a, int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
+// Whether no coefficient's magnitude exceeds `most`, and no constant's 2^52.
+bool has_terms_within(const isl::pw_aff& function, int64_t most) {
+  bool is_within = true;
+  function.foreach_piece([&](const isl::set&, const isl::multi_aff& piece) {
+    const isl::aff value = piece.at(0);
+    is_within = is_within && value.constant_val().abs().le(to_val(Index::kUnbounded / 2));
+    for (const isl_dim_type type : {isl_dim_param, isl_dim_in, isl_dim_div}) {
+      for (int at = 0; at < isl_aff_dim(value.get(), type); ++at)
+        is_within =
+            is_within && own(isl_aff_get_coefficient_val(value.get(), type, at)).abs().le(to_val(most));
+    }
+  });
+  return is_within;
+}
+
 }  // namespace
 
 Condition::Condition(const ExprPtr& expr) {
@@ -107,6 +122,18 @@ Index Index::at_run_time(const ExprPtr& expr, int64_t least, int64_t most) {
 
 std::optional<int64_t> Index::constant() const {
   return function_ || expr_ ? std::nullopt : std::optional(least_);
+}
+
+bool Index::fits_in_double() const {
+  // The first is small enough for any counter that a loop reaches in practice.
+  constexpr int64_t kSmallCoefficient = int64_t{1} << 24;
+  constexpr int64_t kLargestCoefficient = int64_t{1} << 40;
+  if (!function_) return least_ > -kUnbounded && most_ < kUnbounded;
+  if (has_terms_within(*function_, kSmallCoefficient)) return true;
+  if (!has_terms_within(*function_, kLargestCoefficient)) return false;
+  const isl::set known = space_->known();
+  const isl::pw_aff values = as_function(rank_of(known)).intersect_domain(known);
+  return values.min_val().gt(to_val(-kUnbounded)) && values.max_val().lt(to_val(kUnbounded));
 }
 
 size_t Index::rank() const {

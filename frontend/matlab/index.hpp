@@ -75,6 +75,8 @@ class Index {
   // These two are tight for constants only, and tell nothing of affine values.
   int64_t least() const { return least_; }
   int64_t most() const { return most_; }
+  // Whether doubles hold its values exactly, and 64 bits its terms.
+  bool fits_in_double() const;
   Space* space() const { return space_; }
 
   // For a static index.

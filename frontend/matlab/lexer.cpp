@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <sstream>
 
@@ -240,6 +241,19 @@ class Lexer {
     add(TokenKind::Symbol, location, ")");
   }
 
+  // After a backslash in double quotes.
+  char read_escape() {
+    constexpr std::string_view kLetters = "abfnrtv";
+    if (is_one_of(peek(), kLetters)) return "\a\b\f\n\r\t\v"[kLetters.find(text_[at_++])];
+    const int base = peek() == 'x' ? 16 : 8;
+    const std::string_view digits = base == 16 ? text_.substr(at_ + 1, 2) : text_.substr(at_, 3);
+    unsigned code = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), code, base);
+    if (error != std::errc()) return text_[at_++];
+    at_ = static_cast<size_t>(end - text_.data());
+    return static_cast<char>(code);
+  }
+
   void read_text() {
     const Location location = here();
     const char quote = text_[at_++];
@@ -248,9 +262,7 @@ class Lexer {
       if (is_at_line_end()) throw UserError(location, "this text has no closing quote");
       char byte = text_[at_++];
       if (byte == quote) ++at_;
-      if (quote == '"' && byte == '\\' && is_one_of(peek(), "ntr0\\\"'")) {
-        byte = std::string_view("\n\t\r\0\\\"'", 7)[std::string_view("ntr0\\\"'").find(text_[at_++])];
-      }
+      if (quote == '"' && byte == '\\' && !is_at_line_end()) byte = read_escape();
       text += byte;
     }
     ++at_;

@@ -66,10 +66,6 @@ Index round_ratio(Op how, const Ratio& ratio) {
   return Index::select((numerator >= 0).simplified(), away_from_zero(numerator), -away_from_zero(-numerator));
 }
 
-bool is_usable(const Index& index) {
-  return index.is_static() || (index.least() > -Index::kUnbounded && index.most() < Index::kUnbounded);
-}
-
 // The exact result, where the rounded one in doubles has the same floor and the same order.
 std::optional<Ratio> combine_ratios(Op op, const Ratio& a, const Ratio& b) {
   const bool both_exact = is_exact_in_binary(a) && is_exact_in_binary(b);
@@ -88,8 +84,9 @@ std::optional<Ratio> combine_ratios(Op op, const Ratio& a, const Ratio& b) {
   } else {
     return std::nullopt;
   }
-  if (result.denominator > kLargestDenominator || !is_usable(result.numerator)) return std::nullopt;
-  return result;
+  // Only a product makes an affine value outgrow a double.
+  const bool is_exact = (result.numerator.is_static() && op != Op::Mul) || result.numerator.fits_in_double();
+  return is_exact && result.denominator <= kLargestDenominator ? std::optional(result) : std::nullopt;
 }
 
 ExprPtr integer_arithmetic(Op op, const Scalar& a, const Scalar& b, const Type& type) {
@@ -156,6 +153,24 @@ Condition compare_indices(Op comparison, const Index& a, const Index& b) {
     case Op::Gt: return a > b;
     default: return a >= b;
   }
+}
+
+// A double cannot tell neighbouring 64-bit integers apart, so where the doubles tie, integers decide.
+Condition compare_with_long(Op comparison, const Scalar& a, const Scalar& b) {
+  const ExprPtr x = cast(a.real, Kind::F64);
+  const ExprPtr y = cast(b.real, Kind::F64);
+  const Type type = a.type().is_float() ? b.type() : b.type().is_float() ? a.type() : Kind::U64;
+  ExprPtr on_tie = make_op(comparison, {cast(a.real, type), cast(b.real, type)});
+  if (a.type().is_float() || b.type().is_float()) {
+    // The largest integers round up to a double that exceeds them all.
+    const ExprPtr is_beyond =
+        make_op(Op::Eq, {x, make_number(Kind::F64, static_cast<double>(type.highest()))});
+    on_tie = make_op(
+        Op::Select,
+        {is_beyond, make_op(comparison, {make_bool(a.type().is_float()), make_bool(b.type().is_float())}),
+         on_tie});
+  }
+  return Condition(make_op(Op::Select, {make_op(Op::Eq, {x, y}), on_tie, make_op(comparison, {x, y})}));
 }
 
 // Octave's rule: a quotient within rounding of a whole number leaves nothing, unless the divisor is whole.
@@ -321,7 +336,7 @@ Scalar operator/(const Scalar& a, const Scalar& b) {
 
 Scalar operator-(const Scalar& x) {
   if (x.imaginary) return make_complex(-real_part(x), -imaginary_part(x));
-  if (!x.type().is_float() || (x.whole() && !x.is_constant())) return Scalar::number(0) - x;
+  if (!x.type().is_float()) return Scalar::number(0) - x;
   Scalar result = Scalar::of(make_op(Op::Neg, {x.real}));
   if (x.ratio) result.ratio = Ratio{-x.ratio->numerator, x.ratio->denominator};
   return result;
@@ -348,6 +363,8 @@ Condition compare(Op comparison, const Scalar& a, const Scalar& b) {
       return Condition(make_op(comparison, {x, y}));
     }
   }
+  const auto is_long = [](const Scalar& x) { return x.type().is_integer() && x.type().bits() == 64; };
+  if (is_long(a) || is_long(b)) return compare_with_long(comparison, a, b);
   const Type type =
       a.type().is_integer() || b.type().is_integer() ? Kind::F64 : arithmetic_type(a.type(), b.type());
   return Condition(make_op(comparison, {cast(a.real, type), cast(b.real, type)}));
@@ -384,7 +401,8 @@ Scalar extreme(Op which, const Scalar& a, const Scalar& b) {
 Scalar rounded(Op how, const Scalar& x) {
   if (x.imaginary) return make_complex(rounded(how, real_part(x)), rounded(how, imaginary_part(x)));
   if (!x.type().is_float()) return convert(x, arithmetic_type(x.type(), x.type()));
-  if (x.ratio && !x.is_constant()) return Scalar::counting(round_ratio(how, *x.ratio));
+  if (x.ratio && !x.is_constant() && x.type() == Kind::F64)
+    return Scalar::counting(round_ratio(how, *x.ratio));
   return Scalar::of(make_op(how, {x.real}));
 }
 

@@ -123,7 +123,11 @@ Scalar library_function(Op function, const Scalar& x, const RunTimeCheck& check)
   if (number.imaginary || (number.is_constant() && is_complex.constant() == true)) {
     return complex_function(function, number);
   }
-  return stay_real(apply_real(function, number), is_complex, name_of(function), check);
+  const Scalar result = apply_real(function, number);
+  if (function != Op::Tgamma) return stay_real(result, is_complex, name_of(function), check);
+  // At these poles C's function gives NaN.
+  const Condition is_pole = is_negative(number) && compare(Op::Eq, number, rounded(Op::Floor, number));
+  return select(is_pole, Scalar::number(INFINITY, result.type()), result);
 }
 
 Scalar library_function(Op function, const Scalar& a, const Scalar& b) {
@@ -140,7 +144,10 @@ Scalar power(const Scalar& base, const Scalar& exponent, const RunTimeCheck& che
   const std::optional<Index> whole = exponent.whole();
   const int64_t count = whole ? whole->constant().value_or(0) : 0;
   const bool is_integer_base = base.type().is_integer();
-  if (count == 1 || count == 2 || (count != 0 && base.imaginary) || (count > 0 && is_integer_base)) {
+  // An integer exponent gives the result its class, but not the base.
+  const bool is_product = type.is_integer() ? is_integer_base && count > 0
+                                            : count == 1 || count == 2 || (count != 0 && base.imaginary);
+  if (is_product) {
     const Scalar product = repeated_product(convert(base, type), std::abs(count));
     return count > 0 ? product : Scalar::number(1) / product;
   }

@@ -181,7 +181,10 @@ std::optional<std::string> Tensor::text() const {
   const auto characters = kind.is_text ? constants(kLongestText) : std::nullopt;
   if (!characters) return std::nullopt;
   std::string text;
-  for (const Scalar& character : *characters) text += static_cast<char>(character.real->value.bits);
+  for (const Scalar& character : *characters) {
+    if (character.real->value.bits > UINT8_MAX) return std::nullopt;
+    text += static_cast<char>(character.real->value.bits);
+  }
   return text;
 }
 

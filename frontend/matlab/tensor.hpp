@@ -66,6 +66,7 @@ class Tensor {
   std::optional<size_t> vector_dimension() const;
   // If it has at most `limit` elements, all constant.
   std::optional<std::vector<Scalar>> constants(int64_t limit) const;
+  // If it is constant text, of characters that are one byte each.
   std::optional<std::string> text() const;
 
   Class kind;
