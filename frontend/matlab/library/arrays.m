@@ -122,7 +122,7 @@ step = internal_once((b - a) / (n - 1));
 % Each half is measured from its own end, so that the result is symmetric.
 y = internal_merge(k < floor(n / 2), a + k * step, b - (n - 1 - k) * step);
 y = internal_merge(2 * k == n - 1, (a + b) / 2, y);
-y = internal_merge(k == n - 1, b + 0 * (a == a), internal_merge(k == 0 & n > 1, a, y));
+y = internal_merge(k < n - 1, internal_merge(k > 0, y, a), b);
 end
 
 function y = logspace(a, b, n)
@@ -161,6 +161,7 @@ end
 end
 
 function y = repelem(x, m, n)
+if ~isscalar(m) || (nargin > 2 && ~isscalar(n)), error('repelem is supported for one count in each dimension'); end
 if nargin == 2
   y = x(ceil((1:numel(x) * m) / m));
 else

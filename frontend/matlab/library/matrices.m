@@ -24,12 +24,15 @@ function n = norm(x, p)
 if nargin < 2, p = 2; end
 if ~isfloat(x), error('norm takes single or double'); end
 if strcmpi(p, 'inf'), p = Inf; end
+if strcmpi(p, '-inf'), p = -Inf; end
+if ischar(p) && ~strcmpi(p, 'fro'), error('norm is supported with a number or ''fro'''); end
 if internal_is(numel(x), 0)
   n = zeros(class(x));
 elseif ischar(p)
   n = sqrt(abs(sumsq(x, 'all')));
 elseif internal_is_vector(x)
   switch internal_fixed(p)
+    case 0, n = cast(nnz(x), class(x));
     case 1, n = sum(abs(x), 'all');
     case 2, n = sqrt(abs(sumsq(x, 'all')));
     case Inf, n = internal_largest(abs(x));

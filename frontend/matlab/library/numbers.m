@@ -53,7 +53,10 @@ function y = nthroot(x, n)
 if internal_is(n, 3)
   y = cbrt(x);
 else
-  y = sign(x) .* abs(x) .^ (1 ./ n);
+  % 1 / n is rounded, so a step of Newton's method follows, which makes whole roots exact.
+  root = abs(abs(x) .^ (1 ./ n));
+  better = root - (root .^ n - abs(x)) ./ (n .* root .^ (n - 1));
+  y = sign(x) .* internal_merge(isfinite(better), better, root);
 end
 end
 
@@ -62,7 +65,8 @@ if nargin == 1, y = 2 .^ x; else, y = x .* 2 .^ fix(e); end
 end
 
 function p = nextpow2(x)
-p = internal_merge(x ~= 0, ceil(log2(abs(x))), 0);
+p = ceil(log2(abs(x)));
+p = internal_merge(x ~= 0, p + (2 .^ p < abs(x)), 0);
 end
 
 function y = factorial(n)
@@ -72,9 +76,10 @@ end
 function c = nchoosek(n, k)
 if ~isscalar(n), error('nchoosek is supported for a count, not for a list of combinations'); end
 c = 1;
-for t = 1:k
-  c = c * (n - k + t) / t;
+for t = 1:double(k)
+  c = c * (double(n) - double(k) + t) / t;
 end
+c = cast(c, class(n + k));
 end
 
 function a = gcd(a, b)
@@ -86,7 +91,7 @@ a = abs(a);
 end
 
 function m = lcm(a, b)
-m = abs(a / gcd(a, b) * b);
+m = abs(a / max(gcd(a, b), 1) * b);
 end
 
 function y = deg2rad(x)
@@ -153,11 +158,18 @@ function q = idivide(a, b, how)
 if nargin < 3, how = 'fix'; end
 q = a ./ b;
 % The rounded quotient is off by one, at the most, in the direction of what it leaves.
-rest = (double(a) - double(q) .* double(b)) .* sign(double(b));
+if isa(q, 'int64') || isa(q, 'uint64')
+  left = rem(a, b);
+  rest = sign(double(left)) .* sign(double(b)) .* (1 - 2 * (q ~= (a - left) ./ b));
+else
+  rest = (double(a) - double(q) .* double(b)) .* sign(double(b));
+end
 switch how
   case 'floor', q = q - (rest < 0);
   case 'ceil', q = q + (rest > 0);
   case 'fix', q = q - (rest < 0 & q > 0) + (rest > 0 & q < 0);
+  case 'round'
+  otherwise, error('idivide rounds by ''fix'', ''floor'', ''ceil'' or ''round''');
 end
 end
 

@@ -44,7 +44,7 @@ end
 
 function [y, state] = filter(b, a, x, state, dim)
 if nargin < 5, dim = internal_first_dimension(x); end
-if ~ismatrix(x), error('filter is supported for vectors and matrices'); end
+if ~ismatrix(x) || dim > 2, error('filter is supported for vectors and matrices'); end
 x = internal_float(x);
 if dim == 2, x = x.'; end
 if isscalar(a) && nargout < 2 && (nargin < 4 || isempty(state))
@@ -96,7 +96,7 @@ end
 function y = fft(x, n, dim)
 if nargin < 3, dim = internal_first_dimension(x); end
 if nargin < 2 || isempty(n), n = size(x, dim); end
-if ~ismatrix(x), error('fft is supported for vectors and matrices'); end
+if ~ismatrix(x) || dim > 2, error('fft is supported for vectors and matrices'); end
 if dim == 2, x = x.'; end
 k = (0:min(n, size(x, 1)) - 1);
 y = exp(-2i * pi / n * mod((0:n - 1)' * k, n)) * internal_float(x(k + 1, :));

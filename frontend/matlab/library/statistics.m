@@ -1,10 +1,11 @@
 % Built-in functions that summarise an array along a dimension.
 
 function m = mean(x, dim)
-if ~isfloat(x), x = double(x); end
+x = internal_float(x);
 if nargin < 2 && internal_is(numel(x), 0) && ~isvector(x) && size(x, 2) == 0, dim = 'all'; end
 if ~exist('dim', 'var'), dim = internal_first_dimension(x); end
 if ischar(dim)
+  if ~strcmpi(dim, 'all'), error('mean is supported with a dimension or ''all'''); end
   m = sum(x, dim) / numel(x);
 else
   m = sum(x, dim) / size(x, dim);
@@ -35,7 +36,7 @@ function v = var(x, weight, dim)
 if nargin < 2 || isempty(weight), weight = 0; end
 if ~isscalar(weight), error('var and std are supported with the weights 0 and 1'); end
 if nargin < 3, dim = internal_first_dimension(x); end
-x = internal_once(x);
+x = internal_once(internal_float(x));
 if ischar(dim), n = numel(x); else, n = size(x, dim); end
 v = sumsq(x - mean(x, dim), dim) / max(n - 1 + weight, 1);
 end
@@ -62,6 +63,7 @@ end
 
 function d = diff(x, order, dim)
 if nargin < 2 || isempty(order), order = 1; end
+if internal_fixed(order) < 1, error('the order of diff must be positive'); end
 if isscalar(x) && nargin < 3
   d = zeros(0, 0, class(+x));
   return
