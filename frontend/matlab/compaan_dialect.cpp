@@ -104,18 +104,18 @@ void Lowering::execute_linked_call(const Command& command) {
   for (const Node& target : command.targets) types.push_back(token_type(session_.declarations, target));
   ExprPtr call;
   Values results = call_linked(variable_of(node), arguments, types, call);
-  const auto assign_all = [&] {
+  const auto one_by_one = [&] {
     for (size_t at = 0; at < results.size(); ++at) assign(command.targets[at], results[at]);
     target_.here = command.location;
   };
-  if (callee_.routine == &callee_.unit->script) return scope_.together(assign_all, {call});
+  if (callee_.routine == &callee_.unit->script) return scope_.together(one_by_one, {call});
   // A subscript may select many elements, and the function is still called once.
   std::vector<Write> writes;
   for (const Tensor& result : results)
     writes.push_back({target_.allocate("token", {result.kind, {1, 1}}), {1, 1}, result.at({})});
   target_.store(writes, {call});
   for (size_t at = 0; at < results.size(); ++at) results[at] = target_.view(writes[at].storage, {1, 1});
-  assign_all();
+  one_by_one();
 }
 
 // The element that "a" or "a(i, j)" names, with its present value.

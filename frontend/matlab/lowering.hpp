@@ -94,6 +94,8 @@ class Lowering {
   void execute(const Block& block);
   void execute(const Command& command);
   void execute_assignment(const Command& command);
+  bool is_one_element(const Node& target);
+  void assign_all(const std::vector<Node>& targets, Values values);
   void assign(const Node& target, const Tensor& value);
   bool assign_under_mask(const Node& target, const Node& value);
   std::optional<Node> unmasked(const Node& node, const Node& mask, const Shape& shape);

@@ -204,8 +204,7 @@ bool ProgramTarget::overlaps(const Write& write, size_t loops) {
        in_evaluation_order(std::vector{value.real, value.imaginary ? value.imaginary : value.real})) {
     if (node->op != Op::Operand || !reads_.contains(node->slot)) continue;
     const Read& read = reads_.at(node->slot);
-    const bool is_imaginary = write.storage.layout.kind.is_complex && read.array == write.storage.imaginary;
-    if (read.array != write.storage.real && !is_imaginary) continue;
+    if (!write.storage.includes(read.array)) continue;
     const isl::set reading = read.only_where ? known().intersect(extend(*read.only_where, depth())) : known();
     const isl::map written = tuple_of(known(), functions_of(write.subscripts, read.array)).as_map();
     isl::map meeting =

@@ -89,6 +89,19 @@ Subscripts picked(const std::vector<Axis>& axes, const Shape& shape, const Subsc
   return unfolded(shape, subscripts);
 }
 
+// Whether the subscripts are computed from the elements of the storage, as in p(p) = 1:n.
+bool are_read_from(Target& target, const std::vector<Axis>& axes, const Storage& storage) {
+  if (target.is_program()) return false;
+  const Target::Action undo = target.checkpoint();
+  const Index any_position = Index::at_run_time(make_leaf(Op::Variable, Kind::I64, 0));
+  const bool are_read = std::ranges::any_of(axes, [&](const Axis& axis) {
+    return !axis.count.is(0) && (depends_on_elements(axis.count.expr(), storage) ||
+                                 depends_on_elements(axis.pick(any_position).expr(), storage));
+  });
+  undo();
+  return are_read;
+}
+
 }  // namespace
 
 Shape Scope::grown_shape(const std::string& name, const Tensor& old, const std::vector<Axis>& axes) {
@@ -237,7 +250,10 @@ void Scope::assign_elements(const std::string& name, const std::vector<Selector>
   const Shape region = region_of(axes);
   const auto element_at = spread_over(
       target_, region, value.is_scalar() && !count_of(region).is(1) ? target_.cheapened(value) : value);
-  const Storage storage = home_for(name, layout);
+  Storage storage = home_for(name, layout);
+  // The subscripts go on reading the old home, while the new one is written.
+  if ((grows || !count_of(region).is(1)) && are_read_from(target_, axes, storage))
+    storage = target_.allocate(name, layout);
   settle(name, storage);
   if (grows) fill_growth(storage, old.shape, shape, axes);
   if (count_of(region).is(1)) {
@@ -266,9 +282,13 @@ void Scope::delete_elements(const std::string& name, const std::vector<Selector>
   const auto along =
       static_cast<size_t>(std::find_if(selectors.begin(), selectors.end(), is_partial) - selectors.begin()) %
       selectors.size();
-  if (selectors.size() == 1 && !old.vector_dimension()) old = reshaped(old, {1, old.count()});
   const Index extent = folded(old.shape, selectors.size())[along];
   const Axis axis = resolve(target_, selectors[along], extent);
+  if (axis.count.is(0)) return;
+  if (selectors.size() == 1 && !old.vector_dimension()) {
+    target_.assume(axis.count >= 1, {fmt::format("nothing is deleted, so '{}' stays a matrix", name)});
+    old = reshaped(old, {1, old.count()});
+  }
   check_bounds(target_, {axis}, {extent, 1}, name, "deleted");
   std::vector<Selector> kept = selectors;
   if (axis.indices.is_scalar() || (axis.indices.progression && axis.indices.progression->step == 1)) {

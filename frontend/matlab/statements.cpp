@@ -68,23 +68,48 @@ void Lowering::execute_assignment(const Command& command) {
     return keep_persistent(name, std::nullopt);
   }
   if (targets.size() == 1 && assign_under_mask(first, command.value)) return;
-  Values values = evaluate_many(command.value, targets.size());
+  const Values values = evaluate_many(command.value, targets.size());
   if (values.size() < targets.size())
     refuse(fmt::format("this gives {} values, not {}", values.size(), targets.size()));
   if (targets.size() == 1) return assign(first, values[0]);
+  assign_all(targets, values);
+}
 
-  const auto assign_all = [&] {
+bool Lowering::is_one_element(const Node& target) {
+  const std::string name = variable_of(target);
+  if (target.kind != Node::Kind::Apply || token_names_.contains(name)) return true;
+  const Target::Action undo = target_.checkpoint();
+  const std::vector<Selector> selectors =
+      evaluate_selectors(target, scope_.find(name) ? scope_.read(name).shape : Shape{0, 0});
+  undo();
+  return std::ranges::all_of(selectors, [](const Selector& selector) {
+    return selector && selector->is_scalar() && selector->kind.type != Kind::Bool;
+  });
+}
+
+// [a, b] = f(...) takes all values and subscripts before it assigns any.
+void Lowering::assign_all(const std::vector<Node>& targets, Values values) {
+  Names replaced;
+  for (const Node& target : targets) {
+    if (target.kind == Node::Kind::Apply && shares_a_name(replaced, names_in(target))) {
+      place(target);
+      refuse("this uses a variable that the same statement assigns",
+             "Assign the element in a statement of its own.");
+    }
+    if (target.kind == Node::Kind::Name) replaced.insert(target.text);
+  }
+  const auto one_by_one = [&] {
     for (size_t at = 0; at < targets.size(); ++at) assign(targets[at], values[at]);
   };
-  const auto is_scalar = [](const Tensor& value) { return value.is_scalar(); };
-  if (target_.is_program() && std::all_of(values.begin(), values.end(), is_scalar))
-    return scope_.together(assign_all, {});
+  if (target_.is_program() && std::ranges::all_of(values, &Tensor::is_scalar) &&
+      std::ranges::all_of(targets, [&](const Node& target) { return is_one_element(target); }))
+    return scope_.together(one_by_one, {});
   // A later value may read what an earlier target overwrites.
   for (size_t at = 1; at < targets.size(); ++at) {
     if (values[at].effort.reads > 0 && targets[at].kind != Node::Kind::Ignored)
       values[at] = target_.snapshot(values[at], "next");
   }
-  assign_all();
+  one_by_one();
 }
 
 void Lowering::assign(const Node& target, const Tensor& value) {

@@ -133,10 +133,8 @@ bool StepTarget::overlaps(const Write& write, size_t) {
   const ExprPtr imaginary = write.value.imaginary ? write.value.imaginary : write.value.real;
   const std::vector<ExprPtr> nodes = in_evaluation_order(std::vector{write.value.real, imaginary});
   return std::any_of(nodes.begin(), nodes.end(), [&](const ExprPtr& node) {
-    const bool is_its =
-        node->slot == storage.real || (storage.layout.kind.is_complex && node->slot == storage.imaginary);
     // An offset that is read from an array may repeat.
-    return node->op == Op::Element && is_its &&
+    return node->op == Op::Element && storage.includes(node->slot) &&
            (to_string(node->operands[0]) != offset || offset.find(name_of(Op::Element)) != std::string::npos);
   });
 }

@@ -20,6 +20,12 @@ bool is_same_layout(const Layout& a, const Layout& b) {
          holds(have_same_shape(a.shape, b.shape));
 }
 
+bool depends_on_elements(const ExprPtr& number, const Storage& storage) {
+  return std::ranges::any_of(in_evaluation_order(std::vector{number}), [&](const ExprPtr& node) {
+    return node->op == Op::Element && storage.includes(node->slot);
+  });
+}
+
 std::string filled_in(std::string pattern, const std::vector<std::string>& texts) {
   for (const std::string& text : texts) pattern.replace(pattern.find("{}"), 2, text);
   return pattern;
@@ -125,6 +131,12 @@ void Target::fill(const Storage& storage, const Shape& region, const Effort& eff
 }
 
 Shape Target::write_all(const Storage& storage, const Tensor& value) {
+  // In v = v(1:v(1)) + 1, the writes would change the extent.
+  const auto is_overwritten = [&](const Index& extent) {
+    return !extent.is_static() && depends_on_elements(extent.expr(), storage);
+  };
+  if (std::ranges::any_of(value.shape, is_overwritten))
+    return write_all(storage, snapshot(value, "previous"));
   fill(storage, value.shape, value.effort,
        [&](const Subscripts& point) { return std::pair(point, value.at(point)); });
   return storage.layout.is_growable ? record_shape(storage, value.shape) : storage.layout.shape;

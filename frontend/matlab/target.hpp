@@ -22,6 +22,8 @@ bool is_same_layout(const Layout& a, const Layout& b);
 
 // Arrays of the Program, or variables of a function.
 struct Storage {
+  bool includes(size_t part) const { return part == real || (layout.kind.is_complex && part == imaginary); }
+
   Layout layout;
   size_t real = 0;
   size_t imaginary = 0;
@@ -128,6 +130,9 @@ class Target {
   // Gives the graph's nodes the present location, unless they have one.
   std::vector<ExprPtr> located(const std::vector<ExprPtr>& roots) const;
 };
+
+// Whether the number is computed from elements of the storage, as it can be only in a function.
+bool depends_on_elements(const ExprPtr& number, const Storage& storage);
 
 // Replaces each "{}" by the next text.
 std::string filled_in(std::string pattern, const std::vector<std::string>& texts);
