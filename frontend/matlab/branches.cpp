@@ -114,6 +114,8 @@ void Lowering::branch_and_join(const Condition& condition, const Names& assigned
   Names wanted;
   std::set_intersection(assigned.begin(), assigned.end(), names.begin(), names.end(),
                         std::inserter(wanted, wanted.end()));
+  const Names dropped_before = dropped_;
+  Names dropped_after;
   std::map<std::string, Form> agreed;
   while (true) {
     scope_.locals = before;
@@ -122,7 +124,9 @@ void Lowering::branch_and_join(const Condition& condition, const Names& assigned
     std::array<std::optional<Locals>, 2> ends;
     const auto run_side = [&](size_t side) {
       scope_.locals = before;
+      dropped_ = dropped_before;
       if (const Target::Action& body = side == 0 ? then : otherwise) body();
+      dropped_after.insert(dropped_.begin(), dropped_.end());
       for (const std::string& name : wanted) {
         const Local* local = scope_.find(name);
         if (agreed.contains(name)) {
@@ -139,11 +143,14 @@ void Lowering::branch_and_join(const Condition& condition, const Names& assigned
         condition, [&] { run_side(0); }, [&] { run_side(1); });
     target_.here = location;
     if (!ends[0] || !ends[1]) return;
+    dropped_ = dropped_after;
 
     const size_t agreements = agreed.size();
     for (const std::string& name : assigned) {
       scope_.locals.erase(name);
-      if (!wanted.contains(name) || (!ends[0]->contains(name) && !ends[1]->contains(name))) continue;
+      if (!wanted.contains(name) || dropped_.contains(name) ||
+          (!ends[0]->contains(name) && !ends[1]->contains(name)))
+        continue;
       Join join(target_, condition, name, find_in(*ends[0], name), find_in(*ends[1], name));
       if (const std::optional<Local> joined = join.result()) {
         scope_.locals[name] = *joined;

@@ -11,34 +11,6 @@
 namespace kpnc::matlab {
 namespace {
 
-// They print, plot, time or validate, and change no result.
-const Names kDropped = {"axes",      "axis",       "bar",
-                        "beep",      "box",        "cla",
-                        "clc",       "clear",      "clearvars",
-                        "clf",       "clock",      "close",
-                        "colorbar",  "colormap",   "contour",
-                        "contourf",  "cputime",    "disp",
-                        "display",   "drawnow",    "etime",
-                        "fdisp",     "fflush",     "figure",
-                        "format",    "fprintf",    "gca",
-                        "gcf",       "grid",       "hist",
-                        "histogram", "hold",       "image",
-                        "imagesc",   "imshow",     "int2str",
-                        "legend",    "line",       "loglog",
-                        "mat2str",   "mesh",       "more",
-                        "narginchk", "nargoutchk", "num2str",
-                        "pause",     "pcolor",     "pkg",
-                        "plot",      "plot3",      "polar",
-                        "printf",    "puts",       "quiver",
-                        "scatter",   "semilogx",   "semilogy",
-                        "set",       "shading",    "sprintf",
-                        "stairs",    "stem",       "subplot",
-                        "surf",      "text",       "tic",
-                        "title",     "toc",        "validateattributes",
-                        "view",      "waitbar",    "warning",
-                        "xlabel",    "xlim",       "ylabel",
-                        "ylim",      "zlabel",     "zlim"};
-
 bool has_loop_or_element_assignment(const Block& block) {
   return std::any_of(block.begin(), block.end(), [](const Command& command) {
     const auto is_subscripted = [](const Node& target) { return target.kind == Node::Kind::Apply; };
@@ -105,6 +77,7 @@ void Lowering::run(size_t argument_count, size_t result_count) {
 
 Tensor Lowering::result(size_t number) {
   const std::string& name = callee_.routine->results[number];
+  check_is_kept(name, callee_.routine->location);
   if (scope_.find(name)) return scope_.read(name);
   throw UserError(callee_.is_library ? target_.here : callee_.routine->location,
                   fmt::format("{} gives its result '{}' no value", callee_.routine->name, name),
@@ -114,17 +87,6 @@ Tensor Lowering::result(size_t number) {
 bool Lowering::is_built_in(const std::string& name) {
   return !is_variable(name) && !session_.declarations.linked.contains(name) &&
          (callee_.is_library || !session_.sources.find_user_function(name, *callee_.unit).routine);
-}
-
-bool Lowering::has_no_effect(const Node& node) {
-  const Names names = names_in(node);
-  return variable_of(node).starts_with("coder.") ||
-         std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-           if (dropped_.contains(name)) return true;
-           if (!kDropped.contains(name) || !is_built_in(name)) return false;
-           session_.note(target_.here, fmt::format("calls of {} are dropped", name));
-           return true;
-         });
 }
 
 // error(...) and assert(...). The values in their messages are not computed.
@@ -212,7 +174,7 @@ Values Lowering::call(const std::string& name, const Values& arguments, size_t c
   }
   if (name == "cell" || name == "struct")
     refuse(fmt::format("this use of {} is not supported", name), "Use numeric arrays.");
-  if (kDropped.contains(name))
+  if (is_dropped_function(name))
     refuse(fmt::format("calls of {} are dropped, so its result cannot be used", name));
   if (name.starts_with("rand")) {
     refuse(fmt::format("{} gives other numbers in each run", name),

@@ -87,10 +87,8 @@ bool Lowering::is_variable(const std::string& name) const {
 
 Tensor Lowering::read_variable(const Node& name, bool is_subscripted) {
   if (token_names_.contains(name.text)) return token_of(name).value;
+  check_is_kept(name.text, target_.here);
   if (scope_.find(name.text)) return scope_.read(name.text);
-  if (dropped_.contains(name.text)) {
-    refuse(fmt::format("'{}' comes from printing, plotting or timing, which is dropped", name.text));
-  }
   // An earlier iteration may turn out to assign it.
   if (target_.is_trial) return is_subscripted ? Tensor() : Tensor(Scalar::number(0));
   if (!callee_.routine->has_parameter(name.text)) refuse(fmt::format("'{}' has no value here", name.text));

@@ -57,6 +57,7 @@ class LoopLowering {
   void enter(Carried& carried);
   static Index extent_at_start(const Carried& carried, size_t dimension);
   void start_iteration(const Carried& carried, const Condition& is_later);
+  Outcome forget_dropped();
   Outcome end_iteration(Carried& carried);
   Outcome keep_stored(Carried& carried, const Local& end);
   void set_form(Carried& carried, const Form& form);
@@ -73,6 +74,7 @@ class LoopLowering {
   std::string counting_variable_;                 // It is traced.
   std::function<Tensor(const Index&)> value_of_;  // Of a for loop's variable.
   std::vector<Carried> carried_;
+  Names dropped_at_start_;  // Of an iteration.
   std::optional<Iterations> iterations_;
   bool is_peeled_ = false;
 };

@@ -100,6 +100,17 @@ void LoopLowering::start_iteration(const Carried& carried, const Condition& is_l
   }
 }
 
+// What an iteration leaves dropped is not known in the next one.
+LoopLowering::Outcome LoopLowering::forget_dropped() {
+  const Names& dropped = lowering_.dropped_;
+  std::erase_if(carried_, [&](const Carried& carried) { return dropped.contains(carried.name); });
+  Outcome outcome = Outcome::Holds;
+  for (const std::string& name : dropped) {
+    if (loop_.carried.contains(name) && dropped_at_start_.insert(name).second) outcome = Outcome::Revised;
+  }
+  return outcome;
+}
+
 LoopLowering::Outcome LoopLowering::end_iteration(Carried& carried) {
   const std::string& name = carried.name;
   const bool was_known = carried.at_end.has_value();
@@ -227,6 +238,7 @@ LoopLowering::Outcome LoopLowering::attempt(const std::optional<Progression>& ra
     } else {
       run_iteration(counter);
     }
+    outcome = forget_dropped();
     for (Carried& carried : carried_) outcome = std::max(outcome, end_iteration(carried));
     if (outcome == Outcome::Holds) outcome = check_strands();
   };
@@ -292,6 +304,7 @@ void LoopLowering::iterate(const std::optional<Progression>& range) {
       !range ? Condition(make_leaf(Op::Variable, Kind::Bool, 0))
              : (range->step > 0 ? range->first <= range->last : range->first >= range->last).simplified();
   carried_ = find_carried(runs);
+  dropped_at_start_ = lowering_.dropped_;
   const bool was_trial = target_.is_trial;
   const auto undo = [this, restore = target_.checkpoint(), locals = scope_.locals, homes = scope_.homes,
                      callers = lowering_.session_.callers, ends = lowering_.ends_,
@@ -302,6 +315,7 @@ void LoopLowering::iterate(const std::optional<Progression>& range) {
     lowering_.session_.callers = callers;
     lowering_.ends_ = ends;
     lowering_.stop_flags_ = flags;
+    lowering_.dropped_ = dropped_at_start_;
     target_.here = location_;
   };
   const auto is_guessed = [&](const Carried& carried) {

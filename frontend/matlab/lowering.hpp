@@ -87,8 +87,13 @@ class Lowering {
   std::optional<Values> call_on_frame(const std::string& name, const Values& arguments, size_t count);
   Tensor map_elements(const Values& arguments);
   bool is_built_in(const std::string& name);
-  bool has_no_effect(const Node& node);
   bool execute_guard(const Node& call);
+
+  // dropped_calls.cpp
+  bool has_no_effect(const Node& node);
+  // Refuses the expression if that would change later results.
+  void leave_out(const Node& node);
+  void check_is_kept(const std::string& variable, const Location& use) const;
 
   // statements.cpp
   void execute(const Block& block);
@@ -127,10 +132,13 @@ class Lowering {
   size_t result_count_ = 0;
   std::vector<EndContext> ends_;
   Names stop_flags_;                               // Of the open loops.
-  Names dropped_;                                  // Variables whose values come from printing or plotting.
+  Names dropped_;                                  // Variables whose values may come from dropped calls.
   std::map<std::string, std::string> persistent_;  // From a variable to its name in Decisions::persistent.
   Names token_names_;                              // In a script.
 };
+
+// In dropped_calls.cpp.
+bool is_dropped_function(const std::string& name);
 
 // In loops.cpp.
 void lower_loop(Lowering& lowering, const Command& loop);

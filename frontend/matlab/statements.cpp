@@ -41,7 +41,8 @@ void Lowering::execute(const Command& command) {
   if (command.kind == Command::Kind::Assign) return execute_assignment(command);
   // An expression by itself only prints its value, unless it is a call.
   const bool is_call = command.value.kind == Node::Kind::Apply || command.value.kind == Node::Kind::Name;
-  if (execute_guard(command.value) || has_no_effect(command.value) || !is_call) return;
+  if (execute_guard(command.value)) return;
+  if (has_no_effect(command.value) || !is_call) return leave_out(command.value);
   evaluate_many(command.value, 0);
 }
 
@@ -50,6 +51,7 @@ void Lowering::execute_assignment(const Command& command) {
   const auto is_whole = [](const Node& target) { return target.kind != Node::Kind::Apply; };
   if (std::all_of(targets.begin(), targets.end(), is_whole) &&
       !variable_of(command.value).starts_with("coder.") && has_no_effect(command.value)) {
+    leave_out(command.value);
     for (const Node& target : targets) {
       scope_.locals.erase(target.text);
       dropped_.insert(target.text);
@@ -59,6 +61,7 @@ void Lowering::execute_assignment(const Command& command) {
   const Node& first = targets[0];
   if (command.value.kind == Node::Kind::Ignored) {
     scope_.locals.erase(first.text);
+    dropped_.erase(first.text);
     return;
   }
   if (first.kind == Node::Kind::Apply && command.value.kind == Node::Kind::Matrix &&
@@ -116,6 +119,8 @@ void Lowering::assign(const Node& target, const Tensor& value) {
   place(target);
   if (target.kind == Node::Kind::Ignored) return;
   const std::string name = variable_of(target);
+  // Its other elements are still unknown.
+  if (target.kind == Node::Kind::Apply && dropped_.contains(name)) return;
   dropped_.erase(name);
   if (token_names_.contains(name)) {
     Write write = token_of(target);
