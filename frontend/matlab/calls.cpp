@@ -117,16 +117,33 @@ std::optional<Values> Lowering::call_on_frame(const std::string& name, const Val
     return Values{Scalar::counting(static_cast<int64_t>(name == "nargin" ? argument_count_ : result_count_))};
   }
   if (arguments.empty()) return std::nullopt;
-  if (name == "exist") {
-    const Local* local = scope_.find(arguments[0].text().value_or(""));
-    return Values{convert(Scalar::logical(local ? local->is_defined : false), Kind::F64)};
-  }
+  if (name == "exist") return Values{existence(arguments)};
   if (name == "arrayfun") return Values{map_elements(arguments)};
   if (name != "feval") return std::nullopt;
   const Values rest(arguments.begin() + 1, arguments.end());
   if (arguments[0].closure) return call_closure(*arguments[0].closure, rest, count);
   if (!arguments[0].text()) refuse("feval needs a function handle or a constant name");
   return call(*arguments[0].text(), rest, count);
+}
+
+// exist(name), or exist(name, kind).
+Scalar Lowering::existence(const Values& arguments) {
+  const std::optional<std::string> name = arguments[0].text();
+  const std::string kind = arguments.size() > 1 ? arguments[1].text().value_or("") : "";
+  const bool is_asked_of_function =
+      name && kind != "var" && !is_variable(*name) && !callee_.routine->assignments.contains(*name) &&
+      (find_builtin(*name) || session_.sources.find_library_function(*name).routine ||
+       session_.sources.find_user_function(*name, *callee_.unit).routine);
+  if (!name || is_asked_of_function || kind == "file" || kind == "dir")
+    refuse("exist is supported for variables alone", "Write it as exist('name', 'var').");
+  const Local* local = scope_.find(*name);
+  Condition exists = local ? local->is_defined : dropped_.contains(*name);
+  if (scope_.find(existence_flag(*name)))
+    exists = exists && is_nonzero(scope_.read(existence_flag(*name)).at({}));
+  Scalar number = convert(Scalar::logical(exists), Kind::F64);
+  // What is static in it keeps the variable from being read before it has a value.
+  if (!exists.is_static()) number.truth = exists;
+  return number;
 }
 
 Tensor Lowering::map_elements(const Values& arguments) {

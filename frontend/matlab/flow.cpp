@@ -187,7 +187,7 @@ Names names_in(const Node& node) {
     for (size_t at = 1; at < node.children.size(); ++at) names.erase(node.children[at].text);
   }
   if (node.kind == Node::Kind::Apply && node.children[0].text == "exist" && node.children.size() > 1) {
-    names.insert(node.children[1].text);
+    add(names, {node.children[1].text, existence_flag(node.children[1].text)});
   }
   return names;
 }

@@ -85,6 +85,7 @@ class Lowering {
   void check_recursion(const Routine& routine, const Values& arguments);
   Values call_inline(const Callee& callee, const Values& arguments, size_t count);
   std::optional<Values> call_on_frame(const std::string& name, const Values& arguments, size_t count);
+  Scalar existence(const Values& arguments);
   Tensor map_elements(const Values& arguments);
   bool is_built_in(const std::string& name);
   bool execute_guard(const Node& call);

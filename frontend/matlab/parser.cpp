@@ -497,8 +497,12 @@ Unit parse(const std::shared_ptr<const SourceFile>& source) {
   Tokens tokens = tokenize(source);
   Unit unit{source, std::move(tokens.pragmas), {std::filesystem::path(source->path).stem(), {source, 1, 1}}};
   Parser(std::move(tokens.tokens)).parse_file(unit);
-  prepare_flow(unit.script);
-  for (Routine& function : unit.functions) prepare_flow(function);
+  const auto prepare = [](Routine& routine) {
+    add_existence_flags(routine);
+    prepare_flow(routine);
+  };
+  prepare(unit.script);
+  std::ranges::for_each(unit.functions, prepare);
   return unit;
 }
 

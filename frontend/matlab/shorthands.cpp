@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "frontend/matlab/flow.hpp"
 
@@ -30,6 +31,37 @@ bool is_struct_constructor(const Command& command) {
   return std::none_of(read.begin(), read.end(), [&](const std::string& name) {
     return name.starts_with(command.targets[0].text + ".");
   });
+}
+
+void add_mentioned(const Block& block, Names& names) {
+  for (const Command& command : block) {
+    names.merge(names_in(command.value));
+    add_mentioned(command.body, names);
+    add_mentioned(command.otherwise, names);
+  }
+}
+
+// Adds to `flagged` the variables whose flags are mentioned, and are now set.
+void set_existence_flags(Block& block, const Names& mentioned, Names& flagged) {
+  for (Command& original : std::exchange(block, {})) {
+    set_existence_flags(original.body, mentioned, flagged);
+    set_existence_flags(original.otherwise, mentioned, flagged);
+    Block settings;
+    for (const Node& target : original.targets) {
+      const std::string variable = variable_of(target);
+      if (!mentioned.contains(existence_flag(variable))) continue;
+      flagged.insert(variable);
+      const char* truth = original.value.kind == NodeKind::Ignored ? "false" : "true";
+      settings.push_back(assignment(name_node(existence_flag(variable), target.location),
+                                    operator_node(truth, {}, target.location)));
+    }
+    Command& command = block.emplace_back(std::move(original));
+    if (command.kind == Command::Kind::For) {
+      command.body.insert(command.body.begin(), settings.begin(), settings.end());
+    } else {
+      block.insert(block.end(), settings.begin(), settings.end());
+    }
+  }
 }
 
 }  // namespace
@@ -68,6 +100,20 @@ void expand_varargin(Routine& routine) {
                                     operator_node("zeros", {number_node(1, location), given}, location)));
   for (int member = 1; member <= kMostVariadicArguments; ++member)
     parameters.push_back(varargin_name(member));
+}
+
+void add_existence_flags(Routine& routine) {
+  Names mentioned;
+  add_mentioned(routine.body, mentioned);
+  if (!mentioned.contains("exist")) return;
+  Names flagged;
+  set_existence_flags(routine.body, mentioned, flagged);
+  const Location& location = routine.location;
+  for (const std::string& variable : flagged) {
+    const Node is_given = operator_node("exist", {{NodeKind::Text, location, variable}}, location);
+    routine.body.insert(routine.body.begin(), assignment(name_node(existence_flag(variable), location),
+                                                         operator_node("logical", {is_given}, location)));
+  }
 }
 
 }  // namespace kpnc::matlab

@@ -107,6 +107,8 @@ struct Unit {
 // No name of the user's starts with this.
 constexpr char kHiddenMark = '#';
 
+inline std::string existence_flag(const std::string& variable) { return kHiddenMark + ("set_" + variable); }
+
 inline Node name_node(std::string name, const Location& location) {
   return {Node::Kind::Name, location, std::move(name)};
 }
