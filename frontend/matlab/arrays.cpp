@@ -125,22 +125,21 @@ UncertainClass::UncertainClass(const Location& location)
                 "the class of an operand here depends on which branch or iteration last assigned it",
                 "Give the variable the same class everywhere, as in x = uint8(0), or convert it here.") {}
 
-Tensor elementwise(Target& target, Values operands,
-                   const std::function<Scalar(const std::vector<Scalar>&)>& compute) {
+Tensor elementwise(Target& target, Values operands, const Formula& compute) {
+  const RunTimeCheck check = target.run_time_check();
   const auto elements_at = [](const Values& values, const Subscripts& point) {
     std::vector<Scalar> elements;
     for (const Tensor& value : values) elements.push_back(value.at(point));
     return elements;
   };
   const Shape shape = expanded_shape(target, operands);
-  if (count_of(shape).is(1)) return compute(elements_at(operands, {}));
+  if (count_of(shape).is(1)) return compute(elements_at(operands, {}), check);
 
-  // The class of the result is that of a sample. What computing it emits is undone.
+  // The class of the result is that of a sample.
   std::vector<Scalar> samples;
   for (const Tensor& operand : operands) samples.push_back(stand_in(operand));
-  const Target::Action undo = target.checkpoint();
-  const Class kind = Class::of(compute(samples));
-  undo();
+  const auto unchecked = [](const ExprPtr& value, const ExprPtr&, const std::string&) { return value; };
+  const Class kind = Class::of(compute(samples, unchecked));
 
   Effort effort{.is_computed = true};
   const bool is_small = count_of(shape).most() <= kSmallArray;
@@ -151,7 +150,7 @@ Tensor elementwise(Target& target, Values operands,
     effort = effort + operand.effort;
   }
   Tensor result(kind, shape, effort, [=](const Subscripts& point) {
-    return converted(compute(elements_at(operands, point)), kind);
+    return converted(compute(elements_at(operands, point), check), kind);
   });
   // So that the operation can be applied to the matrices that the vectors list.
   const auto lists = [](const Tensor& operand) { return operand.unflattened != nullptr; };

@@ -11,9 +11,10 @@ class UncertainClass : public UserError {
   explicit UncertainClass(const Location& location);
 };
 
+using Formula = std::function<Scalar(const std::vector<Scalar>&, const RunTimeCheck&)>;
+
 // What `compute` gives for the elements of the operands, after implicit expansion.
-Tensor elementwise(Target& target, Values operands,
-                   const std::function<Scalar(const std::vector<Scalar>&)>& compute);
+Tensor elementwise(Target& target, Values operands, const Formula& compute);
 
 Tensor range(Target& target, const Tensor& first, const Tensor& step, const Tensor& last);
 Tensor range(const Progression& progression);

@@ -5,7 +5,6 @@ namespace kpnc::matlab {
 namespace {
 
 using Operands = std::vector<Scalar>;
-using Formula = std::function<Scalar(const Operands&, const RunTimeCheck&)>;
 
 enum class ResultClass : uint8_t { OfOperands, Logical };
 
@@ -15,10 +14,7 @@ Builtin on_elements(size_t arity, const Formula& formula, ResultClass result = R
             if (result == ResultClass::OfOperands) check_classes(call.target, call.arguments);
             Values operands;
             for (const Tensor& argument : call.arguments) operands.push_back(numeric(argument));
-            return Values{elementwise(call.target, operands,
-                                      [formula, check = call.target.run_time_check()](const Operands& x) {
-                                        return formula(x, check);
-                                      })};
+            return Values{elementwise(call.target, operands, formula)};
           },
           true};
 }

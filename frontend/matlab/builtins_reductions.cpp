@@ -81,8 +81,9 @@ Values extremes(Call& call) {
   const Op which = call.name == "min" ? Op::Min : Op::Max;
   if (call.arguments.size() == 2) {
     check_classes(call.target, call.arguments);
-    return {elementwise(call.target, {numeric(call.arguments[0]), numeric(call.arguments[1])},
-                        [which](const std::vector<Scalar>& x) { return extreme(which, x[0], x[1]); })};
+    return {elementwise(
+        call.target, {numeric(call.arguments[0]), numeric(call.arguments[1])},
+        [which](const std::vector<Scalar>& x, const RunTimeCheck&) { return extreme(which, x[0], x[1]); })};
   }
   if (call.arguments.size() == 3 && !call.arguments[1].count().is(0)) call.unsupported();
   const Lanes lanes = lanes_of(call, 2);

@@ -217,6 +217,12 @@ Values Lowering::call_closure(const Closure& closure, const Values& arguments, s
   if (arguments.size() > routine.parameters.size())
     refuse("the anonymous function is given too many arguments");
   if (session_.callers.size() > limits::kCallDepth) refuse("this function calls itself");
+  if (!session_.callers.empty() && session_.callers.back().routine) session_.anonymous_calls = 0;
+  if (++session_.anonymous_calls > limits::kAnonymousCalls) {
+    refuse(fmt::format("anonymous functions call each other more often than the limit of {}",
+                       limits::kAnonymousCalls),
+           "Write repeated calls as a loop.");
+  }
   for (const auto& [name, value] : closure.captured) inner.scope_.locals[name] = {value};
   for (size_t at = 0; at < arguments.size(); ++at) {
     inner.scope_.locals[routine.parameters[at]] = {

@@ -128,11 +128,15 @@ Names find_names(Block& block, Routine& routine) {
   return all;
 }
 
-Names find_live(Block& block, Names live);
+// A loop's body is walked once for what it reads first, and once more to note what is live in it. If the
+// first walk did both to inner loops, each level would double the time.
+enum class Walk : uint8_t { Reads, Notes };
 
-Names find_live_at_loop(Command& loop) {
-  const auto live_at_start = [&](const Names& live_at_end) {
-    Names live = find_live(loop.body, live_at_end);
+Names find_live(Block& block, Names live, Walk walk);
+
+Names find_live_at_loop(Command& loop, Walk walk) {
+  const auto live_at_start = [&](const Names& live_at_end, Walk inner) {
+    Names live = find_live(loop.body, live_at_end, inner);
     if (loop.kind == CommandKind::For) live.erase(loop.targets[0].text);
     if (loop.kind == CommandKind::While) add(live, names_in(loop.value));
     // An iteration after a break hands everything on.
@@ -141,28 +145,31 @@ Names find_live_at_loop(Command& loop) {
     return live;
   };
   Names at_head = loop.live_after;
-  add(at_head, live_at_start({}));
-  loop.carried = live_at_start(at_head);
-  add(at_head, names_in(loop.value));
+  add(at_head, live_at_start({}, Walk::Reads));
+  if (walk == Walk::Notes) loop.carried = live_at_start(at_head, walk);
   return at_head;
 }
 
 // From the variables that are live after the block to those that are live before it.
-Names find_live(Block& block, Names live) {
+Names find_live(Block& block, Names live, Walk walk) {
   for (size_t at = block.size(); at-- > 0;) {
     Command& command = block[at];
-    if (is_loop(command) || command.kind == CommandKind::If) command.live_after = live;
+    // The others pass the statement by.
+    command.live_after.clear();
+    for (const std::string& name : command.assigned) {
+      if (live.contains(name)) command.live_after.insert(name);
+    }
     if (is_loop(command)) {
-      live = find_live_at_loop(command);
-      continue;
-    }
-    if (command.kind == CommandKind::If) {
-      live = find_live(command.body, command.live_after);
-      add(live, find_live(command.otherwise, command.live_after));
-    }
-    for (const Node& target : command.targets) live.erase(target.text);
-    for (const Node& target : command.targets) {
-      if (target.kind != Node::Kind::Name) add(live, names_in(target));
+      add(live, find_live_at_loop(command, walk));
+    } else if (command.kind == CommandKind::If) {
+      for (const std::string& name : command.live_after) live.erase(name);
+      add(live, find_live(command.body, command.live_after, walk));
+      add(live, find_live(command.otherwise, command.live_after, walk));
+    } else {
+      for (const Node& target : command.targets) live.erase(target.text);
+      for (const Node& target : command.targets) {
+        if (target.kind != Node::Kind::Name) add(live, names_in(target));
+      }
     }
     add(live, names_in(command.value));
   }
@@ -176,7 +183,7 @@ void prepare_flow(Routine& routine) {
   find_names(routine.body, routine);
   Names wanted = routine.persistent;
   wanted.insert(routine.results.begin(), routine.results.end());
-  find_live(routine.body, wanted);
+  find_live(routine.body, wanted, Walk::Notes);
 }
 
 Names names_in(const Node& node) {

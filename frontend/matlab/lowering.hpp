@@ -33,6 +33,7 @@ struct Session {
   std::map<std::string, Storage> persistent;  // In the Program.
   std::vector<Caller> callers;
   size_t recursive_calls = 0;
+  size_t anonymous_calls = 0;  // Since a named function last made one.
 };
 
 // An anonymous function with the values that it captured, or a handle to a named one.

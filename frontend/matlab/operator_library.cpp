@@ -35,10 +35,11 @@ const std::map<std::string, std::string> kKeys = {{"latency", "%latency 2;"},
 
 // Taken for prose, such a line would silently leave an operator without its module or its classes.
 void check_near_misses(const std::shared_ptr<const SourceFile>& source) {
-  const auto breaks =
-      std::ranges::count_if(source->text, [](char byte) { return byte == '\n' || byte == '\r'; });
-  for (int number = 1; number <= breaks + 1; ++number) {
-    const std::string line(source_line({source, number}));
+  std::string_view rest = source->text;
+  for (int number = 1; !rest.empty(); ++number) {
+    const std::string line(rest.substr(0, rest.find_first_of("\r\n")));
+    rest.remove_prefix(line.size());
+    rest.remove_prefix(std::min<size_t>(rest.size(), rest.starts_with("\r\n") ? 2 : 1));
     const size_t mark = line.find_first_not_of(" \t");
     if (mark == std::string::npos || (line[mark] != '%' && line[mark] != '#')) continue;
     std::string key;

@@ -239,16 +239,18 @@ std::optional<double> Scalar::constant() const {
 }
 
 std::optional<Index> Scalar::whole() const {
-  if (ratio && ratio->denominator == 1) return ratio->numerator;
-  if (truth && truth->is_static()) return Index::of(*truth);
-  return std::nullopt;
+  if (!is_whole()) return std::nullopt;
+  return ratio && ratio->denominator == 1 ? ratio->numerator : Index::of(*truth);
 }
+
+bool Scalar::is_whole() const { return (ratio && ratio->denominator == 1) || (truth && truth->is_static()); }
 
 bool Scalar::is_constant() const {
   return real->op == Op::Constant && (!imaginary || imaginary->op == Op::Constant);
 }
 
 bool Scalar::reads_memory() const {
+  if (is_constant()) return false;
   const std::vector<ExprPtr> nodes = in_evaluation_order(std::vector{real, imaginary ? imaginary : real});
   return std::any_of(nodes.begin(), nodes.end(), [](const ExprPtr& node) {
     return node->op == Op::Operand || (node->op >= Op::Variable && node->op <= Op::Call);
@@ -277,7 +279,7 @@ Scalar convert(const Scalar& x, const Type& type) {
   if (x.imaginary) return make_complex(convert(real_part(x), type), convert(imaginary_part(x), type));
   const ExprPtr integer = type.is_integer() ? as_integer(x) : nullptr;
   Scalar result = Scalar::of(cast(integer && !x.constant() ? integer : x.real, type));
-  const std::optional<Ratio> ratio = x.truth && x.whole() ? Ratio{*x.whole()} : x.ratio;
+  const std::optional<Ratio> ratio = x.truth && x.is_whole() ? Ratio{*x.whole()} : x.ratio;
   if (ratio && !result.is_constant() && type != Kind::F32) {
     result.ratio = type.is_integer() ? Ratio{clamped(round_ratio(Op::Round, *ratio), type)} : *ratio;
   }
@@ -297,11 +299,11 @@ Scalar select(const Condition& condition, const Scalar& then, const Scalar& othe
   }
   if (then.is_constant() && otherwise.is_constant() && then.real->value.bits == otherwise.real->value.bits)
     return then;
-  if (then.type() == Kind::Bool && condition.is_static() && then.whole() && otherwise.whole()) {
+  if (then.type() == Kind::Bool && condition.is_static() && then.is_whole() && otherwise.is_whole()) {
     return Scalar::logical((condition && is_nonzero(then)) || (!condition && is_nonzero(otherwise)));
   }
   Scalar result = Scalar::of(make_op(Op::Select, {condition.expr(), then.real, otherwise.real}));
-  if (condition.is_static() && then.whole() && otherwise.whole()) {
+  if (condition.is_static() && then.is_whole() && otherwise.is_whole()) {
     result.ratio = Ratio{Index::select(condition, *then.whole(), *otherwise.whole())};
     if (result.type() == Kind::F64) return Scalar::counting(result.ratio->numerator);
   }
@@ -350,8 +352,8 @@ Condition compare(Op comparison, const Scalar& a, const Scalar& b) {
     return comparison == Op::Eq ? by_real && by_imaginary : by_real || by_imaginary;
   }
   if ((a.ratio || a.truth) && (b.ratio || b.truth)) {
-    const std::optional<Ratio> x = a.whole() ? Ratio{*a.whole()} : a.ratio;
-    const std::optional<Ratio> y = b.whole() ? Ratio{*b.whole()} : b.ratio;
+    const std::optional<Ratio> x = a.is_whole() ? Ratio{*a.whole()} : a.ratio;
+    const std::optional<Ratio> y = b.is_whole() ? Ratio{*b.whole()} : b.ratio;
     if (x && y && (is_exact_in_binary(*x) || is_exact_in_binary(*y))) {
       return compare_indices(comparison, x->numerator * y->denominator, y->numerator * x->denominator);
     }
@@ -411,7 +413,7 @@ Scalar remainder(Op rounding, const Scalar& a, const Scalar& b) {
   const Type type = arithmetic_type(a.type(), b.type());
   const Scalar x = convert(a, type);
   const Scalar y = convert(b, type);
-  if (x.whole() && y.whole() && type != Kind::F32) {
+  if (x.is_whole() && y.is_whole() && type != Kind::F32) {
     const Index dividend = *x.whole();
     const Index divisor = *y.whole();
     if (holds(divisor >= 1)) {

@@ -27,6 +27,8 @@ struct Scalar {
   std::optional<double> constant() const;
   // If it is known to be a whole number.
   std::optional<Index> whole() const;
+  // The same question, which is much cheaper than the answer.
+  bool is_whole() const;
   bool is_constant() const;
   // Whether its value could change when a variable is written.
   bool reads_memory() const;

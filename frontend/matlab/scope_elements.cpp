@@ -143,10 +143,14 @@ bool Scope::assign_constants(const std::string& name, const Tensor& old, const S
   const auto is_constant = [&](const Axis& axis) { return axis.indices.constants(limit).has_value(); };
   if (count > limit || !value.constants(limit) || !std::all_of(axes.begin(), axes.end(), is_constant))
     return false;
-  const auto before = old.constants(limit);
+  auto before = old.constants(limit);
   if (!before || target_.is_trial || !target_.is_program()) return false;
   const Class kind = class_after(old, value);
-  std::vector<Scalar> elements(static_cast<size_t>(count), converted(Scalar::number(0), kind));
+  std::vector<Scalar> elements;
+  // Elements keep their positions, unless rows are added to a matrix.
+  const bool keeps_positions = shape.size() == 2 && (shape[1].is(1) || holds(equal(shape[0], old.shape[0])));
+  if (keeps_positions && kind == old.kind) elements.swap(*before);
+  elements.resize(static_cast<size_t>(count), converted(Scalar::number(0), kind));
   const auto set = [&](const Subscripts& subscripts, const Scalar& element) {
     elements.at(static_cast<size_t>(position_in(shape, subscripts).most() - 1)) = converted(element, kind);
   };
@@ -157,7 +161,7 @@ bool Scope::assign_constants(const std::string& name, const Tensor& old, const S
     const Subscripts point = subscripts_at(region, at);
     set(picked(axes, shape, point), element_at(point));
   }
-  locals[name] = {Tensor::table(kind, shape, elements)};
+  locals[name] = {Tensor::table(kind, shape, std::move(elements))};
   return true;
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/limits.hpp"
+
 namespace kpnc::matlab {
 namespace {
 
@@ -17,9 +19,15 @@ ExprPtr offset_of(const Storage& storage, const Subscripts& subscripts) {
 
 }  // namespace
 
+// Variables and steps are only ever appended, so their counts are enough.
 Target::Action StepTarget::checkpoint() {
-  return [this, saved = std::make_shared<State>(state_), was_trial = is_trial] {
-    state_ = *saved;
+  return [this, variables = variables_.size(), blocks = blocks_.size(), steps = blocks_.back().size(),
+          step_count = step_count_, persistent = persistent_, was_trial = is_trial] {
+    variables_.resize(variables);
+    blocks_.resize(blocks);
+    blocks_.back().resize(steps);
+    step_count_ = step_count;
+    persistent_ = persistent;
     is_trial = was_trial;
   };
 }
@@ -34,12 +42,12 @@ Layout StepTarget::layout_for(const Class& kind, const Shape& shape) {
 }
 
 size_t StepTarget::add_variable(const std::string& name, const Type& type, std::optional<size_t> length) {
-  state_.variables.push_back({name.substr(name.starts_with(kHiddenMark) ? 1 : 0), type, length});
-  return state_.variables.size() - 1;
+  variables_.push_back({name.substr(name.starts_with(kHiddenMark) ? 1 : 0), type, length});
+  return variables_.size() - 1;
 }
 
 ExprPtr StepTarget::variable(size_t number) const {
-  return make_leaf(Op::Variable, state_.variables[number].type, number, here);
+  return make_leaf(Op::Variable, variables_[number].type, number, here);
 }
 
 ExprPtr StepTarget::held(const ExprPtr& value, const std::string& name) {
@@ -119,7 +127,7 @@ Shape StepTarget::record_shape(const Storage& storage, const Shape& shape) {
     require(
         extent <= storage.layout.shape[at],
         {fmt::format("'{}' outgrows the {} elements that an array without a preallocated size has room for",
-                     state_.variables[storage.real].name, storage.layout.shape[at].most())});
+                     variables_[storage.real].name, storage.layout.shape[at].most())});
     assign.values.push_back(extent.expr());
     recorded.push_back(extent.constant() ? extent : recorded_extent(storage, at));
   }
@@ -140,17 +148,25 @@ bool StepTarget::overlaps(const Write& write, size_t) {
 }
 
 void StepTarget::add(Step step) {
+  // No NotStatic, since each caller would then try again as a firing, which is larger still.
+  if (++step_count_ > limits::kMatlabFiringStatements) {
+    throw UserError(
+        here,
+        fmt::format("once its calls are inlined, this firing has more statements than the limit of {}",
+                    limits::kMatlabFiringStatements),
+        "Write repeated calls as a loop.");
+  }
   step.location = here;
   step.values = located(step.values);
-  state_.blocks.back().push_back(std::move(step));
+  blocks_.back().push_back(std::move(step));
 }
 
 std::vector<Step> StepTarget::block_of(const Action& action) {
   const Location location = here;
-  state_.blocks.emplace_back();
+  blocks_.emplace_back();
   if (action) action();
-  std::vector<Step> block = std::move(state_.blocks.back());
-  state_.blocks.pop_back();
+  std::vector<Step> block = std::move(blocks_.back());
+  blocks_.pop_back();
   here = location;
   return block;
 }
@@ -177,7 +193,7 @@ void StepTarget::loop(const LoopHeader& header, const std::function<void(const I
     add({.kind = Step::Kind::Assign, .variables = {number}, .values = {(counter + step).expr()}});
   });
   // A loop that only tests and counts does nothing.
-  if (state_.blocks.back().back().body.size() == 2) state_.blocks.back().pop_back();
+  if (blocks_.back().back().body.size() == 2) blocks_.back().pop_back();
 }
 
 void StepTarget::branch(const Condition& condition, const Action& then, const Action& otherwise) {
@@ -196,8 +212,7 @@ void StepTarget::require(const Condition& condition, const Complaint& complaint)
   std::vector<std::string> texts;
   for (const Index& index : complaint.shown) texts.push_back(shape_text({index}));
   const std::string message = filled_in(complaint.cause, texts);
-  if (condition.constant() == false && state_.blocks.size() == 1)
-    throw UserError(here, message, complaint.way_out);
+  if (condition.constant() == false && blocks_.size() == 1) throw UserError(here, message, complaint.way_out);
   branch(!condition, [&] { raise(message); });
 }
 
@@ -232,7 +247,7 @@ void StepTarget::not_static(const ExprPtr&, const std::string& what) {
 }
 
 Function StepTarget::finish() && {
-  return {.variables = std::move(state_.variables), .body = std::move(state_.blocks[0])};
+  return {.variables = std::move(variables_), .body = std::move(blocks_[0])};
 }
 
 }  // namespace kpnc::matlab

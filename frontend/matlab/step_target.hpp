@@ -36,17 +36,11 @@ class StepTarget : public Target {
   static Index recorded_extent(const Storage& storage, size_t dimension);
 
   // The persistent variables that the body uses, by their names in Decisions::persistent.
-  std::map<std::string, Storage>& persistent() { return state_.persistent; }
+  std::map<std::string, Storage>& persistent() { return persistent_; }
   // With its variables and body.
   Function finish() &&;
 
  private:
-  struct State {
-    std::vector<Variable> variables;
-    std::vector<std::vector<Step>> blocks = {{}};  // The open ones, from the body inwards.
-    std::map<std::string, Storage> persistent;
-  };
-
   bool overlaps(const Write& write, size_t loops) override;
   size_t add_variable(const std::string& name, const Type& type, std::optional<size_t> length = std::nullopt);
   ExprPtr variable(size_t number) const;
@@ -55,7 +49,10 @@ class StepTarget : public Target {
   void add(Step step);
   std::vector<Step> block_of(const Action& action);
 
-  State state_;
+  std::vector<Variable> variables_;
+  std::vector<std::vector<Step>> blocks_ = {{}};  // The open ones, from the body inwards.
+  size_t step_count_ = 0;                         // In all blocks.
+  std::map<std::string, Storage> persistent_;
 };
 
 }  // namespace kpnc::matlab

@@ -69,7 +69,7 @@ struct Command {
   // Set by prepare_flow.
   Names stop_flags;  // Of a loop: once one of these variables is true, its iterations do nothing.
   Names assigned;    // Anywhere in the statement.
-  Names live_after;  // Of a loop or an If: variables whose values may be read after it.
+  Names live_after;  // Those of `assigned` whose values may be read after it.
   Names carried;     // Of a loop: variables whose values an iteration may take from the one before.
 };
 

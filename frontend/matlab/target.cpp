@@ -151,7 +151,7 @@ Tensor Target::snapshot(const Tensor& value, const std::string& name) {
 }
 
 Tensor Target::cheapened(const Tensor& value) {
-  if (!value.effort.is_computed || (value.effort.reads == 0 && value.at({}).whole())) return value;
+  if (!value.effort.is_computed || (value.effort.reads == 0 && value.at({}).is_whole())) return value;
   if (auto constants = value.constants(kMostWritesAtOnce))
     return Tensor::table(value.kind, value.shape, *constants);
   return snapshot(value, kUnnamed);

@@ -32,14 +32,13 @@ Scalar look_up(const std::vector<Scalar>& elements, size_t first, size_t last,
 std::optional<Progression> find_progression(const std::vector<Scalar>& elements) {
   std::vector<int64_t> numbers;
   for (const Scalar& element : elements) {
-    if (element.type() != Kind::F64 || !element.constant() || !element.whole()) return std::nullopt;
+    if (element.type() != Kind::F64 || !element.is_constant() || !element.is_whole()) return std::nullopt;
     numbers.push_back(*element.whole()->constant());
+    if (numbers.size() > 2 && numbers.back() - numbers[numbers.size() - 2] != numbers[1] - numbers[0])
+      return std::nullopt;
   }
   if (numbers.size() < 2 || numbers[0] == numbers[1]) return std::nullopt;
-  const int64_t step = numbers[1] - numbers[0];
-  const auto breaks_step = [&](int64_t a, int64_t b) { return b - a != step; };
-  if (std::adjacent_find(numbers.begin(), numbers.end(), breaks_step) != numbers.end()) return std::nullopt;
-  return Progression{numbers.front(), step, numbers.back()};
+  return Progression{numbers.front(), numbers[1] - numbers[0], numbers.back()};
 }
 
 // compute(extent). Where that is not affine, it may still be for each value of the extent, if there are as
@@ -79,7 +78,7 @@ Tensor::Tensor(const Scalar& element, Shape shape)
     : kind(Class::of(element)),
       shape(without_trailing_ones(std::move(shape))),
       effort{element.reads_memory(),
-             !element.is_constant() && !element.whole() && element.real->op > Op::Element},
+             !element.is_constant() && !element.is_whole() && element.real->op > Op::Element},
       uniform(element.constant()),
       elements_(std::make_shared<Elements>([element](const Subscripts&) { return element; })) {
   // Inside a function, extents are variables too.
@@ -105,18 +104,21 @@ Tensor Tensor::table(const Class& kind, Shape shape, std::vector<Scalar> element
   }
   if (elements.empty()) elements.push_back(converted(Scalar::number(0), kind));
   const std::optional<Progression> progression = find_progression(elements);
+  const auto listed = std::make_shared<const std::vector<Scalar>>(std::move(elements));
   Tensor result(kind, shape, effort, [=](const Subscripts& subscripts) {
+    const std::vector<Scalar>& elements = *listed;
     const Index position = position_in(shape, subscripts);
     const auto size = static_cast<int64_t>(elements.size());
     if (const auto known = position.constant())
       return elements[static_cast<size_t>(std::clamp<int64_t>(*known, 1, size) - 1)];
     if (progression) return Scalar::counting(progression->first + (position - 1) * progression->step);
     const bool is_affine = position.space() && position.space()->wants_affine_tables() &&
-                           elements[0].whole() && elements.size() <= kLargestAffineTable;
+                           elements[0].is_whole() && elements.size() <= kLargestAffineTable;
     const Index key = is_affine ? position : Index::at_run_time(position.expr());
     return look_up(elements, 0, elements.size() - 1, [&](int64_t count) { return key <= count; });
   });
   result.progression = progression;
+  result.listed_ = listed;
   return result;
 }
 
@@ -145,8 +147,9 @@ Scalar Tensor::at(Subscripts subscripts) const {
 Scalar Tensor::at_linear(const Index& position) const { return at(subscripts_at(shape, position)); }
 
 std::vector<Scalar> Tensor::elements() const {
-  std::vector<Scalar> all;
   const int64_t size = count().constant().value();
+  if (listed_ && std::ssize(*listed_) == size) return *listed_;
+  std::vector<Scalar> all;
   for (int64_t position = 1; position <= size; ++position) all.push_back(at_linear(position));
   return all;
 }

@@ -81,6 +81,7 @@ class Tensor {
 
  private:
   std::shared_ptr<const Elements> elements_;
+  std::shared_ptr<const std::vector<Scalar>> listed_;  // Of a table.
 };
 
 using Values = std::vector<Tensor>;
