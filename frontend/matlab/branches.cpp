@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "frontend/matlab/lowering.hpp"
 #include "frontend/matlab/step_target.hpp"
@@ -89,6 +90,97 @@ const Local* find_in(const Locals& locals, const std::string& name) {
   return locals.contains(name) ? &locals.at(name) : nullptr;
 }
 
+// Where the branches of one test meet: the form in which both leave each variable that they differ on.
+class Meeting {
+ public:
+  using Forms = std::map<std::string, Form>;
+
+  // `guesses` are tried first, and kept if the branches bear them out.
+  Meeting(Target& target, Scope& scope, const Condition& condition, const Forms& guesses)
+      : target_(target),
+        scope_(scope),
+        condition_(condition),
+        agreed_(guesses),
+        is_guessing_(!guesses.empty()) {}
+
+  const Forms& agreed() const { return agreed_; }
+
+  void open() {
+    places_.clear();
+    ends_ = {};
+    for (const auto& [name, form] : agreed_) places_.emplace(name, scope_.home_for(name, form.layout));
+  }
+
+  void end_branch(size_t side, const Names& wanted, const Names& traced) {
+    for (const std::string& name : wanted) {
+      const Local* local = scope_.find(name);
+      if (!agreed_.contains(name)) {
+        if (local && !local->home && !local->value.closure && !condition_.is_static() &&
+            !traced.contains(name))
+          scope_.settle(name, scope_.home_for(name, scope_.natural_layout(*local)));
+      } else if (!is_guessing_ || (local && could_take(agreed_.at(name).layout, local->value))) {
+        if (is_guessing_) as_left_[side].emplace(name, *local);
+        scope_.settle(name, places_.at(name));
+        scope_.locals[name].value.has_uncertain_class = agreed_.at(name).has_uncertain_class;
+      }
+    }
+    ends_[side] = scope_.locals;
+  }
+
+  // Gives the scope the values of `names` after the branches. False if those have to be lowered again.
+  bool close(const Names& assigned, const Names& names) {
+    if (std::exchange(is_guessing_, false) && std::erase_if(agreed_, [&](const auto& guess) {
+                                                return !is_borne_out(guess.first, guess.second);
+                                              }) > 0)
+      return false;
+    if (!ends_[0] || !ends_[1]) return true;
+    const size_t agreements = agreed_.size();
+    for (const std::string& name : assigned) {
+      scope_.locals.erase(name);
+      if (!names.contains(name) || (!ends_[0]->contains(name) && !ends_[1]->contains(name))) continue;
+      Join join(target_, condition_, name, find_in(*ends_[0], name), find_in(*ends_[1], name));
+      if (const std::optional<Local> joined = join.result()) {
+        scope_.locals[name] = *joined;
+      } else {
+        ensure(agreed_.emplace(name, join.form(scope_)).second,
+               "branches keep a variable in the form agreed");
+      }
+    }
+    return agreed_.size() == agreements;
+  }
+
+ private:
+  static bool could_take(const Layout& layout, const Tensor& value) {
+    return !value.closure && value.kind.type.kind != Kind::Opaque &&
+           (layout.kind.is_complex || !value.kind.is_complex) &&
+           have_same_shape(layout.shape, value.shape).constant() == true;
+  }
+
+  bool is_borne_out(const std::string& name, const Form& guess) {
+    if (!as_left_[0].contains(name) || !as_left_[1].contains(name)) return false;
+    Join join(target_, condition_, name, &as_left_[0].at(name), &as_left_[1].at(name));
+    if (join.result()) return false;
+    const Form form = join.form(scope_);
+    return is_same_layout(form.layout, guess.layout) && form.has_uncertain_class == guess.has_uncertain_class;
+  }
+
+  Target& target_;
+  Scope& scope_;
+  const Condition& condition_;
+  Forms agreed_;
+  bool is_guessing_;
+  std::map<std::string, Storage> places_;
+  std::array<Locals, 2> as_left_;              // Before they were moved to a guessed form.
+  std::array<std::optional<Locals>, 2> ends_;  // Nothing for a branch that is never reached.
+};
+
+// Only such a form means the same in each lowering of the statement.
+bool is_constant(const Form& form) {
+  return !form.layout.is_growable && form.layout.kind.type.kind != Kind::Opaque &&
+         std::ranges::all_of(form.layout.shape,
+                             [](const Index& extent) { return extent.constant().has_value(); });
+}
+
 }  // namespace
 
 void Lowering::execute_if(const Command& command) {
@@ -115,53 +207,27 @@ void Lowering::branch_and_join(const Condition& condition, const Names& assigned
   std::set_intersection(assigned.begin(), assigned.end(), names.begin(), names.end(),
                         std::inserter(wanted, wanted.end()));
   const Names dropped_before = dropped_;
-  Names dropped_after;
-  std::map<std::string, Form> agreed;
-  while (true) {
+  Meeting meeting(target_, scope_, condition, last_forms_[&assigned]);
+  for (;; undo(), scope_.homes = homes) {
     scope_.locals = before;
-    std::map<std::string, Storage> meeting_places;
-    for (const auto& [name, form] : agreed) meeting_places.emplace(name, scope_.home_for(name, form.layout));
-    std::array<std::optional<Locals>, 2> ends;
+    meeting.open();
+    Names dropped_after;
     const auto run_side = [&](size_t side) {
       scope_.locals = before;
       dropped_ = dropped_before;
       if (const Target::Action& body = side == 0 ? then : otherwise) body();
       dropped_after.insert(dropped_.begin(), dropped_.end());
-      for (const std::string& name : wanted) {
-        const Local* local = scope_.find(name);
-        if (agreed.contains(name)) {
-          scope_.settle(name, meeting_places.at(name));
-          scope_.locals[name].value.has_uncertain_class = agreed.at(name).has_uncertain_class;
-        } else if (local && !local->home && !local->value.closure && !condition.is_static() &&
-                   !session_.decisions.traced.contains(name)) {
-          scope_.settle(name, scope_.home_for(name, scope_.natural_layout(*local)));
-        }
-      }
-      ends[side] = scope_.locals;
+      meeting.end_branch(side, wanted, session_.decisions.traced);
     };
     target_.branch(
         condition, [&] { run_side(0); }, [&] { run_side(1); });
     target_.here = location;
-    if (!ends[0] || !ends[1]) return;
-    dropped_ = dropped_after;
-
-    const size_t agreements = agreed.size();
-    for (const std::string& name : assigned) {
-      scope_.locals.erase(name);
-      if (!wanted.contains(name) || dropped_.contains(name) ||
-          (!ends[0]->contains(name) && !ends[1]->contains(name)))
-        continue;
-      Join join(target_, condition, name, find_in(*ends[0], name), find_in(*ends[1], name));
-      if (const std::optional<Local> joined = join.result()) {
-        scope_.locals[name] = *joined;
-      } else {
-        ensure(agreed.emplace(name, join.form(scope_)).second, "branches keep a variable in the form agreed");
-      }
-    }
-    if (agreed.size() == agreements) return;
-    undo();
-    scope_.homes = homes;
+    dropped_.merge(dropped_after);
+    for (const std::string& name : dropped_) wanted.erase(name);
+    if (meeting.close(assigned, wanted)) break;
   }
+  Meeting::Forms& last = last_forms_[&assigned] = meeting.agreed();
+  std::erase_if(last, [](const auto& entry) { return !is_constant(entry.second); });
 }
 
 }  // namespace kpnc::matlab

@@ -20,6 +20,8 @@ class LoopLowering {
     Index at_start;
     Index at_end;
     size_t guesses = 0;
+    // Whether `at_start` is what the last lowering of this loop found.
+    enum class Recall : uint8_t { NotYet, Now, Done } recall = Recall::NotYet;
   };
 
   // A variable that the loop assigns, and that is wanted in a later iteration or after the loop.
@@ -61,6 +63,9 @@ class LoopLowering {
   Outcome end_iteration(Carried& carried);
   Outcome keep_stored(Carried& carried, const Local& end);
   void set_form(Carried& carried, const Form& form);
+  Lowering::StrandKey key_of(const Carried& carried, size_t strand) const;
+  void recall_strands(Carried& carried, const Condition& is_later);
+  void remember_strands(const Carried& carried);
   Outcome check_strands();
   void leave(const Carried& carried, const Condition& runs);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "frontend/matlab/loop_lowering.hpp"
 #include "frontend/matlab/step_target.hpp"
@@ -178,6 +179,32 @@ LoopLowering::Outcome LoopLowering::keep_stored(Carried& carried, const Local& e
   return Outcome::Holds;
 }
 
+Lowering::StrandKey LoopLowering::key_of(const Carried& carried, size_t strand) const {
+  return {&loop_, lowering_.session_.program.depth(), carried.name, strand};
+}
+
+void LoopLowering::recall_strands(Carried& carried, const Condition& is_later) {
+  for (size_t at = 0; at < carried.strands.size(); ++at) {
+    Strand& strand = carried.strands[at];
+    if (strand.recall != Strand::Recall::NotYet) continue;
+    strand.recall = Strand::Recall::Done;
+    const auto change = lowering_.last_changes_.find(key_of(carried, at));
+    if (change == lowering_.last_changes_.end()) continue;
+    // check_strands proves the step of the induction, and this is its base.
+    const Index guess = strand.before + change->second;
+    if (!holds(is_later || equal(guess, strand.before))) continue;
+    strand.at_start = guess.simplified();
+    strand.recall = Strand::Recall::Now;
+  }
+}
+
+void LoopLowering::remember_strands(const Carried& carried) {
+  for (size_t at = 0; at < carried.strands.size(); ++at) {
+    const Strand& strand = carried.strands[at];
+    if (strand.guesses > 0) lowering_.last_changes_[key_of(carried, at)] = strand.at_start - strand.before;
+  }
+}
+
 LoopLowering::Outcome LoopLowering::check_strands() {
   Outcome outcome = Outcome::Holds;
   // The flags sort first, and come first: whether an iteration runs at all decides what it does to the
@@ -195,6 +222,10 @@ LoopLowering::Outcome LoopLowering::check_strands() {
       if (!loop_.carried.contains(carried.name) || iterations_->carries_over(strand.at_start, strand.at_end))
         continue;
       outcome = Outcome::Revised;
+      if (std::exchange(strand.recall, Strand::Recall::Done) == Strand::Recall::Now) {
+        strand.at_start = strand.before;
+        continue;
+      }
       const bool is_monotone = !carried.is_traced || carried.name.starts_with(kHiddenMark);
       const std::vector<Guess> order = is_monotone ? std::vector{Guess::Largest, Guess::Sum, Guess::Latest}
                                                    : std::vector{Guess::Sum, Guess::Latest, Guess::Largest};
@@ -228,7 +259,10 @@ LoopLowering::Outcome LoopLowering::attempt(const std::optional<Progression>& ra
     if (target_.is_program()) iterations_.emplace(lowering_.session_.program, range->step);
     const Condition is_later =
         target_.is_program() && !carried_.empty() ? !equal(counter, range->first) : true;
-    for (const Carried& carried : carried_) start_iteration(carried, is_later);
+    for (Carried& carried : carried_) {
+      if (iterations_) recall_strands(carried, is_later);
+      start_iteration(carried, is_later);
+    }
     if (auto* steps = dynamic_cast<StepTarget*>(&target_)) {
       steps->leave_loop_if(!goes_on());
       if (!range) steps->leave_loop_if(!lowering_.evaluate_condition(loop_.value, true));
@@ -241,6 +275,8 @@ LoopLowering::Outcome LoopLowering::attempt(const std::optional<Progression>& ra
     outcome = forget_dropped();
     for (Carried& carried : carried_) outcome = std::max(outcome, end_iteration(carried));
     if (outcome == Outcome::Holds) outcome = check_strands();
+    if (outcome != Outcome::Holds || !iterations_) return;
+    for (const Carried& carried : carried_) remember_strands(carried);
   };
   if (range) {
     target_.loop({counter_name_, *range, &loop_}, body);

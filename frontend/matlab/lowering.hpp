@@ -1,6 +1,8 @@
 // Lowers one call of a function, by running it as far as the compiler knows the values and emitting the rest.
 #pragma once
 
+#include <tuple>
+
 #include "frontend/matlab/program_target.hpp"
 #include "frontend/matlab/scope.hpp"
 #include "frontend/matlab/sources.hpp"
@@ -64,6 +66,19 @@ class Lowering {
     Shape shape;
     size_t position;
     size_t count;
+  };
+
+  // A number that a loop carries.
+  struct StrandKey {
+    const Command* loop;
+    size_t depth;
+    std::string variable;
+    size_t number;
+
+    bool operator<(const StrandKey& other) const {
+      return std::tie(loop, depth, variable, number) <
+             std::tie(other.loop, other.depth, other.variable, other.number);
+    }
   };
 
   // expressions.cpp
@@ -136,7 +151,11 @@ class Lowering {
   Names stop_flags_;                               // Of the open loops.
   Names dropped_;                                  // Variables whose values may come from dropped calls.
   std::map<std::string, std::string> persistent_;  // From a variable to its name in Decisions::persistent.
-  Names token_names_;                              // In a script.
+  // What the last lowering of a branch or loop arrived at. The next one tries that first, or else each level
+  // of nesting would double the attempts at the innermost.
+  std::map<const Names*, std::map<std::string, Form>> last_forms_;  // By the statement's assigned variables.
+  std::map<StrandKey, Index> last_changes_;                         // Since the loop's start.
+  Names token_names_;                                               // In a script.
 };
 
 // In dropped_calls.cpp.

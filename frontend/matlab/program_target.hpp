@@ -48,6 +48,7 @@ class ProgramTarget : public Target, public Space {
   // Functions that have been lowered, by their signature.
   std::map<std::string, std::shared_ptr<const Firing>>& firings() { return state_.firings; }
 
+  size_t depth() const { return state_.loops.size(); }
   size_t statement_count() const { return state_.statements; }
   // Throws NotStatic if unrolling is not to make so many.
   void check_statement_count(size_t count);
@@ -76,7 +77,6 @@ class ProgramTarget : public Target, public Space {
   };
 
   bool overlaps(const Write& write, size_t loops) override;
-  size_t depth() const { return state_.loops.size(); }
   std::vector<Dimension> dimensions_of(const Shape& shape);
   std::vector<isl::pw_aff> functions_of(const Subscripts& subscripts, size_t array);
   void branch_on_set(const Condition& condition, const Action& then, const Action& otherwise);
