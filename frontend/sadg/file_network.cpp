@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/latest.hpp"
+#include "model/work_limit.hpp"
 
 namespace kpnc::sadg {
 namespace {
@@ -29,13 +30,15 @@ class Joiner {
   explicit Joiner(const FileNetwork& file) : file_(file), graph_{.kernel = file.kernel} {}
 
   Prdg run() {
-    for (size_t at = 0; at < file_.nodes.size(); ++at) add_node(at);
-    for (const Link& link : file_.links) add_link(link);
+    for (size_t at = 0; at < file_.nodes.size(); ++at)
+      limit_analysis(file_.nodes[at].location, [&] { add_node(at); });
+    for (const Link& link : file_.links) limit_analysis(link.location, [&] { add_link(link); });
     for (const auto& [name, port] : file_.ports) {
       if (!linked_ports_.contains(name))
         throw UserError(port.location, fmt::format("port {} belongs to no edge", name));
     }
-    for (size_t at = 0; at < graph_.edges.size(); ++at) check_edge(graph_.edges[at], written_[at]);
+    for (size_t at = 0; at < graph_.edges.size(); ++at)
+      limit_analysis(graph_.edges[at].read_at, [&] { check_edge(graph_.edges[at], written_[at]); });
     std::erase_if(graph_.edges, [](const Edge& edge) { return edge.mapping.is_empty(); });
     return graph_;
   }

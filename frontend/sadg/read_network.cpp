@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "frontend/sadg/file_network.hpp"
+#include "model/work_limit.hpp"
 
 namespace kpnc {
 namespace sadg {
@@ -49,13 +50,11 @@ class Reader {
                       "Give each its own file.");
     network_.kernel = {.name = text(top, "name"), .location = at(top)};
     read_parameters(top);
-    if (dialect == "model") {
-      for (const Element entity : children(top, "entity")) read_entity(entity);
-      for (const Element link : children(top, "link")) read_link(link);
-    } else {
-      for (const Element node : children(top, "node")) read_node(node);
-      for (const Element edge : children(top, "edge")) read_edge(edge);
-    }
+    const bool is_compaan = dialect == "model";
+    for (const Element node : children(top, is_compaan ? "entity" : "node"))
+      limit_analysis(at(node), [&] { is_compaan ? read_entity(node) : read_node(node); });
+    for (const Element edge : children(top, is_compaan ? "link" : "edge"))
+      is_compaan ? read_link(edge) : read_edge(edge);
     if (network_.nodes.empty()) throw UserError(at(top), "the network has no nodes");
     return network_;
   }
