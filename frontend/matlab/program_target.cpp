@@ -4,6 +4,7 @@
 #include <isl/aff.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "frontend/matlab/flow.hpp"
 #include "model/context.hpp"
@@ -18,6 +19,13 @@ std::string quoted_list(const Names& names) {
   for (const std::string& name : names)
     text += fmt::format("'{}'{}", name, --left == 0 ? "" : left == 1 ? " and " : ", ");
   return text;
+}
+
+template <typename Item>
+std::vector<Item> first_of(std::vector<Item> items, size_t count) {
+  ensure(count <= items.size(), "checkpoints are undone from the latest to the earliest");
+  items.erase(items.begin() + static_cast<ptrdiff_t>(count), items.end());
+  return items;
 }
 
 int64_t value_at(const Index& index, const Sample& sample) {
@@ -35,9 +43,19 @@ int64_t value_at(const Index& index, const Sample& sample) {
 ProgramTarget::ProgramTarget(Kernel kernel, Decisions& decisions)
     : decisions_(decisions), state_{ProgramBuilder(std::move(kernel))} {}
 
+// Arrays and functions are large, and only ever appended, so their counts are saved in their place.
 Target::Action ProgramTarget::checkpoint() {
-  return [this, saved = std::make_shared<State>(state_), was_trial = is_trial] {
+  std::vector<Array> arrays = std::exchange(kernel().arrays, {});
+  std::vector<Function> functions = std::exchange(kernel().functions, {});
+  const auto saved = std::make_shared<const State>(state_);
+  kernel().arrays = std::move(arrays);
+  kernel().functions = std::move(functions);
+  return [this, saved, array_count = kernel().arrays.size(), function_count = kernel().functions.size(),
+          was_trial = is_trial] {
+    Kernel later = std::move(kernel());
     state_ = *saved;
+    kernel().arrays = first_of(std::move(later.arrays), array_count);
+    kernel().functions = first_of(std::move(later.functions), function_count);
     is_trial = was_trial;
   };
 }

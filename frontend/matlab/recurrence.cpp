@@ -42,6 +42,11 @@ bool Iterations::carries_over(const Index& at_start, const Index& at_end) const 
 // How many earlier iterations lie in the set, if its iterations are evenly spaced.
 std::optional<isl::pw_aff> Iterations::count_earlier(const isl::set& some) const {
   const int last = static_cast<int>(rank_) - 1;
+  // Without a piece for the first iteration, since in a nest the pieces of all levels multiply.
+  if (all_.is_subset(some)) {
+    const isl::pw_aff first = extend(last_by_prefix(all_).lexmin_pw_multi_aff().at(0), rank_);
+    return isl::pw_aff(coordinate(rank_, rank_ - 1)).sub(first).scale_down(to_val(step_)).floor();
+  }
   const isl::map counted = earlier().intersect_range(some);
   if (counted.is_empty()) return constant_on(rank_, 0);
   const isl::val spacing = some.stride(last).max(to_val(step_));
