@@ -295,10 +295,11 @@ Values Lowering::invoke(const Callee& callee, const Values& arguments, size_t re
   const auto is_constant = [](const Tensor& value) {
     return value.closure || value.constants(1) || value.text();
   };
+  const bool takes_scalar_data = std::all_of(arguments.begin(), arguments.end(), is_number) &&
+                                 !std::all_of(arguments.begin(), arguments.end(), is_constant);
   const bool fires_first = !callee.is_library && result_count > 0 &&
                            !session_.decisions.traced.contains(routine.name) &&
-                           std::all_of(arguments.begin(), arguments.end(), is_number) &&
-                           !std::all_of(arguments.begin(), arguments.end(), is_constant);
+                           (takes_scalar_data || session_.too_long.contains(&routine));
   const auto attempt = [&](bool fires) {
     return fires ? fire(session_, callee, arguments, result_count)
                  : call_inline(callee, arguments, result_count);
@@ -308,6 +309,7 @@ Values Lowering::invoke(const Callee& callee, const Values& arguments, size_t re
   try {
     return attempt(fires_first);
   } catch (const NotStatic& first) {
+    if (session_.program.statement_count() > limits::kMatlabStatements) session_.too_long.insert(&routine);
     undo();
     session_.callers = callers;
     target_.here = location;

@@ -34,6 +34,7 @@ struct Session {
   ProgramTarget& program;
   std::map<std::string, Storage> persistent;  // In the Program.
   std::vector<Caller> callers;
+  std::set<const Routine*> too_long;  // Inlining them has passed the limit on statements.
   size_t recursive_calls = 0;
   size_t anonymous_calls = 0;  // Since a named function last made one.
 };
