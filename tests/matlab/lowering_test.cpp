@@ -1,4 +1,6 @@
 // The shape of the Programs that the front end makes, and what it refuses.
+#include <fmt/core.h>
+
 #include "model/context.hpp"
 #include "tests/matlab/support.hpp"
 #include "tests/support/catch.hpp"
@@ -142,6 +144,51 @@ TEST_CASE("mistakes are named") {
         "2: the class and size of the argument 'img' are not known");
 }
 
+TEST_CASE("nothing that a dropped call would change is computed") {
+  const std::string unknown = "'y' comes from printing, plotting or timing, which is dropped";
+  CHECK(fault_in("y = 5;\nif x(1) > 2, y = numel(num2str(x(6))); end") == "1: " + unknown);
+  CHECK(fault_in("y = numel(sprintf('%d', 10));\ny(2) = 1;") == "1: " + unknown);
+  CHECK(fault_in("y = [];\nfor k = 1:2\nz(k) = numel(y);\ny = sprintf('ab');\nend\ny = z;") ==
+        "4: " + unknown);
+  CHECK(fault_in("disp(outer());\ny = outer();\nend\nfunction r = outer\nr = count();\nend\n"
+                 "function r = count\npersistent c\nif isempty(c), c = 0; end\nc = c + 1; r = c;")
+            .starts_with("2: outer keeps state"));
+}
+
+TEST_CASE("forms that would be misread are refused") {
+  CHECK(fault_in("y = mean(A, 'native');") == "2: mean is supported with a dimension or 'all'");
+  CHECK(fault_in("y = norm(A, 'rows');") == "2: norm is supported with a number or 'fro'");
+  CHECK(fault_in("y = fft(A, [], 3);") == "2: fft is supported for vectors and matrices");
+  CHECK(fault_in("y = exist('sin');") == "2: exist is supported for variables alone");
+  CHECK(fault_in("y = x; k = 1;\n[k, y(k)] = deal(2, 50);") ==
+        "3: this uses a variable that the same statement assigns");
+}
+
+// Without care, each level doubles the work, and these meet the front end's limit.
+TEST_CASE("long chains of branches and deep nests are lowered") {
+  std::string chain = "if x(1) > 100, y = false;\n";
+  for (int bound = 24; bound > 0; --bound)
+    chain += fmt::format("elseif x(1) > {}, y = x(2) < {};\n", bound, bound);
+  CHECK(run(lower_body(chain + "else, y = 7; end")) == "1");
+
+  std::string nest = "k = k + 1; y(k) = x(1);\n";
+  for (int level = 0; level < 12; ++level) nest = fmt::format("for i{} = 1:2\n{}end\n", level, nest);
+  CHECK(lower_body("k = 0; y = zeros(1, 4096);\n" + nest).statements.back().counters.size() == 12);
+}
+
+TEST_CASE("calls that multiply meet a limit") {
+  std::string named = "y = f0(x(1));\n";
+  std::string anonymous = "f30 = @(v) v;\n";
+  for (int level = 0; level < 30; ++level) {
+    named += fmt::format("end\nfunction r = f{0}(v)\nr = f{1}(v) + f{1}(v + 1);\n", level, level + 1);
+    anonymous += fmt::format("f{0} = @(v) f{1}(v) + f{1}(v + 1);\n", 29 - level, 30 - level);
+  }
+  CHECK(fault_in(named + "end\nfunction v = f30(v)")
+            .ends_with("this firing has more statements than the limit of 100000"));
+  CHECK(
+      fault_in(anonymous + "y = f0(x(1));").ends_with("call each other more often than the limit of 10000"));
+}
+
 TEST_CASE("guards are folded, narrow the sizes, or are checked when the kernel runs") {
   const std::string guard = "if numel(x) < 9, error('f:short', 'too short'); end\ny = 1;";
   CHECK(fault_in(guard) == "2: the kernel stops here: too short");
@@ -158,6 +205,8 @@ TEST_CASE("where Octave differs, results are MATLAB's") {
   CHECK(run(lower_body("y = idivide(int8([-50 50]), int8(7));")) == "int8([-7 7])");
   CHECK(run(lower_body("y = hanning(3);")) == "[0.5; 1; 0.5]");
   CHECK(run(lower_body("h = fspecial('log'); y = round(1e4 * h([1 13]));")) == "[448 -49048]");
+  CHECK(run(lower_body("y = nextpow2(2^50 + 1);")) == "51");
+  CHECK(run(lower_body("y = intmax('int64') < 2^63 * x(2);")) == "logical(1)");
   CHECK(run(lower_body("y = 1; %{\ny = 2;")) == "2");
 }
 
