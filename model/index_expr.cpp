@@ -57,14 +57,6 @@ std::optional<IndexExpr> without_identity(IndexKind kind, const IndexExpr& a, co
   }
 }
 
-// The expression with its leaves replaced, folded again.
-IndexExpr map_leaves(const IndexExpr& expr, const std::function<IndexExpr(const IndexExpr&)>& replace) {
-  if (expr.operands.empty()) return replace(expr);
-  std::vector<IndexExpr> operands;
-  for (const IndexExpr& operand : expr.operands) operands.push_back(map_leaves(operand, replace));
-  return IndexExpr::make(expr.kind, std::move(operands));
-}
-
 struct Infix {
   const char* symbol;
   int strength;
@@ -145,16 +137,13 @@ IndexExpr min(const IndexExpr& a, const IndexExpr& b) { return IndexExpr::make(I
 IndexExpr max(const IndexExpr& a, const IndexExpr& b) { return IndexExpr::make(IndexKind::Max, {a, b}); }
 
 IndexExpr at_sizes(const IndexExpr& expr, const ParameterValues& values) {
-  return map_leaves(expr, [&](const IndexExpr& leaf) {
-    const auto found = leaf.kind == IndexKind::Parameter ? values.find(leaf.name) : values.end();
-    return found == values.end() ? leaf : IndexExpr(found->second);
-  });
-}
-
-IndexExpr substitute(const IndexExpr& expr, std::span<const IndexExpr> counters) {
-  return map_leaves(expr, [&](const IndexExpr& leaf) {
-    return leaf.kind == IndexKind::Counter ? counters[static_cast<size_t>(leaf.value)] : leaf;
-  });
+  if (expr.operands.empty()) {
+    const auto found = expr.kind == IndexKind::Parameter ? values.find(expr.name) : values.end();
+    return found == values.end() ? expr : IndexExpr(found->second);
+  }
+  std::vector<IndexExpr> operands;
+  for (const IndexExpr& operand : expr.operands) operands.push_back(at_sizes(operand, values));
+  return IndexExpr::make(expr.kind, std::move(operands));
 }
 
 int64_t evaluate(const IndexExpr& expr, std::span<const int64_t> counters) {

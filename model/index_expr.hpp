@@ -2,6 +2,7 @@
 // Unlike isl's functions they are quick to evaluate, ready to print, and may multiply parameters.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -67,8 +68,6 @@ isl::id counter_id(size_t number);
 
 // Replaces the given parameters by their values.
 IndexExpr at_sizes(const IndexExpr& expr, const ParameterValues& values);
-// Replaces counter k by counters[k].
-IndexExpr substitute(const IndexExpr& expr, std::span<const IndexExpr> counters);
 // The expression must hold no parameter.
 int64_t evaluate(const IndexExpr& expr, std::span<const int64_t> counters = {});
 std::vector<int64_t> evaluate_all(const std::vector<IndexExpr>& exprs,

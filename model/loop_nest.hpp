@@ -1,7 +1,6 @@
 // One perfect loop nest that scans a set in lexicographic order.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
