@@ -11,45 +11,17 @@
 namespace kpnc::matlab {
 namespace {
 
-// They print, plot, time or validate, and change no result.
-const Names kDropped = {"axes",      "axis",       "bar",
-                        "beep",      "box",        "cla",
-                        "clc",       "clear",      "clearvars",
-                        "clf",       "clock",      "close",
-                        "colorbar",  "colormap",   "contour",
-                        "contourf",  "cputime",    "disp",
-                        "display",   "drawnow",    "etime",
-                        "fdisp",     "fflush",     "figure",
-                        "format",    "fprintf",    "gca",
-                        "gcf",       "grid",       "hist",
-                        "histogram", "hold",       "image",
-                        "imagesc",   "imshow",     "int2str",
-                        "legend",    "line",       "loglog",
-                        "mat2str",   "mesh",       "more",
-                        "narginchk", "nargoutchk", "num2str",
-                        "pause",     "pcolor",     "pkg",
-                        "plot",      "plot3",      "polar",
-                        "printf",    "puts",       "quiver",
-                        "scatter",   "semilogx",   "semilogy",
-                        "set",       "shading",    "sprintf",
-                        "stairs",    "stem",       "subplot",
-                        "surf",      "text",       "tic",
-                        "title",     "toc",        "validateattributes",
-                        "view",      "waitbar",    "warning",
-                        "xlabel",    "xlim",       "ylabel",
-                        "ylim",      "zlabel",     "zlim"};
-
-bool has_elements_assigned(const Block& block) {
+bool has_loop_or_element_assignment(const Block& block) {
   return std::any_of(block.begin(), block.end(), [](const Command& command) {
     const auto is_subscripted = [](const Node& target) { return target.kind == Node::Kind::Apply; };
     return command.kind == Command::Kind::For || command.kind == Command::Kind::While ||
            std::any_of(command.targets.begin(), command.targets.end(), is_subscripted) ||
-           has_elements_assigned(command.body) || has_elements_assigned(command.otherwise);
+           has_loop_or_element_assignment(command.body) || has_loop_or_element_assignment(command.otherwise);
   });
 }
 
 bool is_lazy(const Callee& callee) {
-  return callee.is_library && !has_elements_assigned(callee.routine->body);
+  return callee.is_library && !has_loop_or_element_assignment(callee.routine->body);
 }
 
 std::optional<int64_t> elements_in(const Values& values) {
@@ -105,6 +77,7 @@ void Lowering::run(size_t argument_count, size_t result_count) {
 
 Tensor Lowering::result(size_t number) {
   const std::string& name = callee_.routine->results[number];
+  check_is_kept(name, callee_.routine->location);
   if (scope_.find(name)) return scope_.read(name);
   throw UserError(callee_.is_library ? target_.here : callee_.routine->location,
                   fmt::format("{} gives its result '{}' no value", callee_.routine->name, name),
@@ -114,17 +87,6 @@ Tensor Lowering::result(size_t number) {
 bool Lowering::is_built_in(const std::string& name) {
   return !is_variable(name) && !session_.declarations.linked.contains(name) &&
          (callee_.is_library || !session_.sources.find_user_function(name, *callee_.unit).routine);
-}
-
-bool Lowering::has_no_effect(const Node& node) {
-  const Names names = names_in(node);
-  return variable_of(node).starts_with("coder.") ||
-         std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-           if (dropped_.contains(name)) return true;
-           if (!kDropped.contains(name) || !is_built_in(name)) return false;
-           session_.note(target_.here, fmt::format("calls of {} are dropped", name));
-           return true;
-         });
 }
 
 // error(...) and assert(...). The values in their messages are not computed.
@@ -155,16 +117,33 @@ std::optional<Values> Lowering::call_on_frame(const std::string& name, const Val
     return Values{Scalar::counting(static_cast<int64_t>(name == "nargin" ? argument_count_ : result_count_))};
   }
   if (arguments.empty()) return std::nullopt;
-  if (name == "exist") {
-    const Local* local = scope_.find(arguments[0].text().value_or(""));
-    return Values{convert(Scalar::logical(local ? local->is_defined : false), Kind::F64)};
-  }
+  if (name == "exist") return Values{existence(arguments)};
   if (name == "arrayfun") return Values{map_elements(arguments)};
   if (name != "feval") return std::nullopt;
   const Values rest(arguments.begin() + 1, arguments.end());
   if (arguments[0].closure) return call_closure(*arguments[0].closure, rest, count);
   if (!arguments[0].text()) refuse("feval needs a function handle or a constant name");
   return call(*arguments[0].text(), rest, count);
+}
+
+// exist(name), or exist(name, kind).
+Scalar Lowering::existence(const Values& arguments) {
+  const std::optional<std::string> name = arguments[0].text();
+  const std::string kind = arguments.size() > 1 ? arguments[1].text().value_or("") : "";
+  const bool is_asked_of_function =
+      name && kind != "var" && !is_variable(*name) && !callee_.routine->assignments.contains(*name) &&
+      (find_builtin(*name) || session_.sources.find_library_function(*name).routine ||
+       session_.sources.find_user_function(*name, *callee_.unit).routine);
+  if (!name || is_asked_of_function || kind == "file" || kind == "dir")
+    refuse("exist is supported for variables alone", "Write it as exist('name', 'var').");
+  const Local* local = scope_.find(*name);
+  Condition exists = local ? local->is_defined : dropped_.contains(*name);
+  if (scope_.find(existence_flag(*name)))
+    exists = exists && is_nonzero(scope_.read(existence_flag(*name)).at({}));
+  Scalar number = convert(Scalar::logical(exists), Kind::F64);
+  // What is static in it keeps the variable from being read before it has a value.
+  if (!exists.is_static()) number.truth = exists;
+  return number;
 }
 
 Tensor Lowering::map_elements(const Values& arguments) {
@@ -212,7 +191,7 @@ Values Lowering::call(const std::string& name, const Values& arguments, size_t c
   }
   if (name == "cell" || name == "struct")
     refuse(fmt::format("this use of {} is not supported", name), "Use numeric arrays.");
-  if (kDropped.contains(name))
+  if (is_dropped_function(name))
     refuse(fmt::format("calls of {} are dropped, so its result cannot be used", name));
   if (name.starts_with("rand")) {
     refuse(fmt::format("{} gives other numbers in each run", name),
@@ -238,6 +217,12 @@ Values Lowering::call_closure(const Closure& closure, const Values& arguments, s
   if (arguments.size() > routine.parameters.size())
     refuse("the anonymous function is given too many arguments");
   if (session_.callers.size() > limits::kCallDepth) refuse("this function calls itself");
+  if (!session_.callers.empty() && session_.callers.back().routine) session_.anonymous_calls = 0;
+  if (++session_.anonymous_calls > limits::kAnonymousCalls) {
+    refuse(fmt::format("anonymous functions call each other more often than the limit of {}",
+                       limits::kAnonymousCalls),
+           "Write repeated calls as a loop.");
+  }
   for (const auto& [name, value] : closure.captured) inner.scope_.locals[name] = {value};
   for (size_t at = 0; at < arguments.size(); ++at) {
     inner.scope_.locals[routine.parameters[at]] = {
@@ -310,10 +295,11 @@ Values Lowering::invoke(const Callee& callee, const Values& arguments, size_t re
   const auto is_constant = [](const Tensor& value) {
     return value.closure || value.constants(1) || value.text();
   };
+  const bool takes_scalar_data = std::all_of(arguments.begin(), arguments.end(), is_number) &&
+                                 !std::all_of(arguments.begin(), arguments.end(), is_constant);
   const bool fires_first = !callee.is_library && result_count > 0 &&
                            !session_.decisions.traced.contains(routine.name) &&
-                           std::all_of(arguments.begin(), arguments.end(), is_number) &&
-                           !std::all_of(arguments.begin(), arguments.end(), is_constant);
+                           (takes_scalar_data || session_.too_long.contains(&routine));
   const auto attempt = [&](bool fires) {
     return fires ? fire(session_, callee, arguments, result_count)
                  : call_inline(callee, arguments, result_count);
@@ -323,6 +309,7 @@ Values Lowering::invoke(const Callee& callee, const Values& arguments, size_t re
   try {
     return attempt(fires_first);
   } catch (const NotStatic& first) {
+    if (session_.program.statement_count() > limits::kMatlabStatements) session_.too_long.insert(&routine);
     undo();
     session_.callers = callers;
     target_.here = location;

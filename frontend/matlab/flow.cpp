@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "model/limits.hpp"
 
 namespace kpnc::matlab {
@@ -109,33 +110,33 @@ class JumpRemover {
   int depth_ = 0;
 };
 
-Names find_assigned(Block& block, Routine& routine) {
+// Returns the variables that the block assigns.
+Names find_names(Block& block, Routine& routine) {
   Names all;
   for (Command& command : block) {
     for (const Node& target : command.targets) {
       command.assigned.insert(variable_of(target));
       routine.assignments.insert(variable_of(target));
+      if (command.kind == CommandKind::Persistent) routine.persistent.insert(target.text);
+      if (target.kind != Node::Kind::Name) add(routine.mentioned, names_in(target));
     }
-    add(command.assigned, find_assigned(command.body, routine));
-    add(command.assigned, find_assigned(command.otherwise, routine));
+    add(routine.mentioned, names_in(command.value));
+    add(command.assigned, find_names(command.body, routine));
+    add(command.assigned, find_names(command.otherwise, routine));
     add(all, command.assigned);
   }
   return all;
 }
 
-void add_persistent(const Block& block, Names& names) {
-  for (const Command& command : block) {
-    if (command.kind == CommandKind::Persistent) names.insert(command.targets[0].text);
-    add_persistent(command.body, names);
-    add_persistent(command.otherwise, names);
-  }
-}
+// A loop's body is walked once for what it reads first, and once more to note what is live in it. If the
+// first walk did both to inner loops, each level would double the time.
+enum class Walk : uint8_t { Reads, Notes };
 
-Names find_live(Block& block, Names live);
+Names find_live(Block& block, Names live, Walk walk);
 
-Names find_live_at_loop(Command& loop) {
-  const auto live_at_start = [&](const Names& live_at_end) {
-    Names live = find_live(loop.body, live_at_end);
+Names find_live_at_loop(Command& loop, Walk walk) {
+  const auto live_at_start = [&](const Names& live_at_end, Walk inner) {
+    Names live = find_live(loop.body, live_at_end, inner);
     if (loop.kind == CommandKind::For) live.erase(loop.targets[0].text);
     if (loop.kind == CommandKind::While) add(live, names_in(loop.value));
     // An iteration after a break hands everything on.
@@ -144,28 +145,31 @@ Names find_live_at_loop(Command& loop) {
     return live;
   };
   Names at_head = loop.live_after;
-  add(at_head, live_at_start({}));
-  loop.carried = live_at_start(at_head);
-  add(at_head, names_in(loop.value));
+  add(at_head, live_at_start({}, Walk::Reads));
+  if (walk == Walk::Notes) loop.carried = live_at_start(at_head, walk);
   return at_head;
 }
 
 // From the variables that are live after the block to those that are live before it.
-Names find_live(Block& block, Names live) {
+Names find_live(Block& block, Names live, Walk walk) {
   for (size_t at = block.size(); at-- > 0;) {
     Command& command = block[at];
-    if (is_loop(command) || command.kind == CommandKind::If) command.live_after = live;
+    // The others pass the statement by.
+    command.live_after.clear();
+    for (const std::string& name : command.assigned) {
+      if (live.contains(name)) command.live_after.insert(name);
+    }
     if (is_loop(command)) {
-      live = find_live_at_loop(command);
-      continue;
-    }
-    if (command.kind == CommandKind::If) {
-      live = find_live(command.body, command.live_after);
-      add(live, find_live(command.otherwise, command.live_after));
-    }
-    for (const Node& target : command.targets) live.erase(target.text);
-    for (const Node& target : command.targets) {
-      if (target.kind != Node::Kind::Name) add(live, names_in(target));
+      add(live, find_live_at_loop(command, walk));
+    } else if (command.kind == CommandKind::If) {
+      for (const std::string& name : command.live_after) live.erase(name);
+      add(live, find_live(command.body, command.live_after, walk));
+      add(live, find_live(command.otherwise, command.live_after, walk));
+    } else {
+      for (const Node& target : command.targets) live.erase(target.text);
+      for (const Node& target : command.targets) {
+        if (target.kind != Node::Kind::Name) add(live, names_in(target));
+      }
     }
     add(live, names_in(command.value));
   }
@@ -176,10 +180,10 @@ Names find_live(Block& block, Names live) {
 
 void prepare_flow(Routine& routine) {
   JumpRemover().run(routine.body, routine.location);
-  find_assigned(routine.body, routine);
-  Names wanted(routine.results.begin(), routine.results.end());
-  add_persistent(routine.body, wanted);
-  find_live(routine.body, wanted);
+  find_names(routine.body, routine);
+  Names wanted = routine.persistent;
+  wanted.insert(routine.results.begin(), routine.results.end());
+  find_live(routine.body, wanted, Walk::Notes);
 }
 
 Names names_in(const Node& node) {
@@ -190,7 +194,7 @@ Names names_in(const Node& node) {
     for (size_t at = 1; at < node.children.size(); ++at) names.erase(node.children[at].text);
   }
   if (node.kind == Node::Kind::Apply && node.children[0].text == "exist" && node.children.size() > 1) {
-    names.insert(node.children[1].text);
+    add(names, {node.children[1].text, existence_flag(node.children[1].text)});
   }
   return names;
 }

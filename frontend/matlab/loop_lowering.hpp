@@ -20,6 +20,8 @@ class LoopLowering {
     Index at_start;
     Index at_end;
     size_t guesses = 0;
+    // Whether `at_start` is what the last lowering of this loop found.
+    enum class Recall : uint8_t { NotYet, Now, Done } recall = Recall::NotYet;
   };
 
   // A variable that the loop assigns, and that is wanted in a later iteration or after the loop.
@@ -57,9 +59,13 @@ class LoopLowering {
   void enter(Carried& carried);
   static Index extent_at_start(const Carried& carried, size_t dimension);
   void start_iteration(const Carried& carried, const Condition& is_later);
+  Outcome forget_dropped();
   Outcome end_iteration(Carried& carried);
   Outcome keep_stored(Carried& carried, const Local& end);
   void set_form(Carried& carried, const Form& form);
+  Lowering::StrandKey key_of(const Carried& carried, size_t strand) const;
+  void recall_strands(Carried& carried, const Condition& is_later);
+  void remember_strands(const Carried& carried);
   Outcome check_strands();
   void leave(const Carried& carried, const Condition& runs);
 
@@ -73,6 +79,7 @@ class LoopLowering {
   std::string counting_variable_;                 // It is traced.
   std::function<Tensor(const Index&)> value_of_;  // Of a for loop's variable.
   std::vector<Carried> carried_;
+  Names dropped_at_start_;  // Of an iteration.
   std::optional<Iterations> iterations_;
   bool is_peeled_ = false;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "frontend/matlab/loop_lowering.hpp"
 #include "frontend/matlab/step_target.hpp"
@@ -100,6 +101,17 @@ void LoopLowering::start_iteration(const Carried& carried, const Condition& is_l
   }
 }
 
+// What an iteration leaves dropped is not known in the next one.
+LoopLowering::Outcome LoopLowering::forget_dropped() {
+  const Names& dropped = lowering_.dropped_;
+  std::erase_if(carried_, [&](const Carried& carried) { return dropped.contains(carried.name); });
+  Outcome outcome = Outcome::Holds;
+  for (const std::string& name : dropped) {
+    if (loop_.carried.contains(name) && dropped_at_start_.insert(name).second) outcome = Outcome::Revised;
+  }
+  return outcome;
+}
+
 LoopLowering::Outcome LoopLowering::end_iteration(Carried& carried) {
   const std::string& name = carried.name;
   const bool was_known = carried.at_end.has_value();
@@ -167,6 +179,32 @@ LoopLowering::Outcome LoopLowering::keep_stored(Carried& carried, const Local& e
   return Outcome::Holds;
 }
 
+Lowering::StrandKey LoopLowering::key_of(const Carried& carried, size_t strand) const {
+  return {&loop_, lowering_.session_.program.depth(), carried.name, strand};
+}
+
+void LoopLowering::recall_strands(Carried& carried, const Condition& is_later) {
+  for (size_t at = 0; at < carried.strands.size(); ++at) {
+    Strand& strand = carried.strands[at];
+    if (strand.recall != Strand::Recall::NotYet) continue;
+    strand.recall = Strand::Recall::Done;
+    const auto change = lowering_.last_changes_.find(key_of(carried, at));
+    if (change == lowering_.last_changes_.end()) continue;
+    // check_strands proves the step of the induction, and this is its base.
+    const Index guess = strand.before + change->second;
+    if (!holds(is_later || equal(guess, strand.before))) continue;
+    strand.at_start = guess.simplified();
+    strand.recall = Strand::Recall::Now;
+  }
+}
+
+void LoopLowering::remember_strands(const Carried& carried) {
+  for (size_t at = 0; at < carried.strands.size(); ++at) {
+    const Strand& strand = carried.strands[at];
+    if (strand.guesses > 0) lowering_.last_changes_[key_of(carried, at)] = strand.at_start - strand.before;
+  }
+}
+
 LoopLowering::Outcome LoopLowering::check_strands() {
   Outcome outcome = Outcome::Holds;
   // The flags sort first, and come first: whether an iteration runs at all decides what it does to the
@@ -184,6 +222,10 @@ LoopLowering::Outcome LoopLowering::check_strands() {
       if (!loop_.carried.contains(carried.name) || iterations_->carries_over(strand.at_start, strand.at_end))
         continue;
       outcome = Outcome::Revised;
+      if (std::exchange(strand.recall, Strand::Recall::Done) == Strand::Recall::Now) {
+        strand.at_start = strand.before;
+        continue;
+      }
       const bool is_monotone = !carried.is_traced || carried.name.starts_with(kHiddenMark);
       const std::vector<Guess> order = is_monotone ? std::vector{Guess::Largest, Guess::Sum, Guess::Latest}
                                                    : std::vector{Guess::Sum, Guess::Latest, Guess::Largest};
@@ -217,7 +259,10 @@ LoopLowering::Outcome LoopLowering::attempt(const std::optional<Progression>& ra
     if (target_.is_program()) iterations_.emplace(lowering_.session_.program, range->step);
     const Condition is_later =
         target_.is_program() && !carried_.empty() ? !equal(counter, range->first) : true;
-    for (const Carried& carried : carried_) start_iteration(carried, is_later);
+    for (Carried& carried : carried_) {
+      if (iterations_) recall_strands(carried, is_later);
+      start_iteration(carried, is_later);
+    }
     if (auto* steps = dynamic_cast<StepTarget*>(&target_)) {
       steps->leave_loop_if(!goes_on());
       if (!range) steps->leave_loop_if(!lowering_.evaluate_condition(loop_.value, true));
@@ -227,8 +272,11 @@ LoopLowering::Outcome LoopLowering::attempt(const std::optional<Progression>& ra
     } else {
       run_iteration(counter);
     }
+    outcome = forget_dropped();
     for (Carried& carried : carried_) outcome = std::max(outcome, end_iteration(carried));
     if (outcome == Outcome::Holds) outcome = check_strands();
+    if (outcome != Outcome::Holds || !iterations_) return;
+    for (const Carried& carried : carried_) remember_strands(carried);
   };
   if (range) {
     target_.loop({counter_name_, *range, &loop_}, body);
@@ -292,6 +340,7 @@ void LoopLowering::iterate(const std::optional<Progression>& range) {
       !range ? Condition(make_leaf(Op::Variable, Kind::Bool, 0))
              : (range->step > 0 ? range->first <= range->last : range->first >= range->last).simplified();
   carried_ = find_carried(runs);
+  dropped_at_start_ = lowering_.dropped_;
   const bool was_trial = target_.is_trial;
   const auto undo = [this, restore = target_.checkpoint(), locals = scope_.locals, homes = scope_.homes,
                      callers = lowering_.session_.callers, ends = lowering_.ends_,
@@ -302,6 +351,7 @@ void LoopLowering::iterate(const std::optional<Progression>& range) {
     lowering_.session_.callers = callers;
     lowering_.ends_ = ends;
     lowering_.stop_flags_ = flags;
+    lowering_.dropped_ = dropped_at_start_;
     target_.here = location_;
   };
   const auto is_guessed = [&](const Carried& carried) {

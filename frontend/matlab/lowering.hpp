@@ -1,6 +1,8 @@
 // Lowers one call of a function, by running it as far as the compiler knows the values and emitting the rest.
 #pragma once
 
+#include <tuple>
+
 #include "frontend/matlab/program_target.hpp"
 #include "frontend/matlab/scope.hpp"
 #include "frontend/matlab/sources.hpp"
@@ -32,7 +34,9 @@ struct Session {
   ProgramTarget& program;
   std::map<std::string, Storage> persistent;  // In the Program.
   std::vector<Caller> callers;
+  std::set<const Routine*> too_long;  // Inlining them has passed the limit on statements.
   size_t recursive_calls = 0;
+  size_t anonymous_calls = 0;  // Since a named function last made one.
 };
 
 // An anonymous function with the values that it captured, or a handle to a named one.
@@ -65,6 +69,19 @@ class Lowering {
     size_t count;
   };
 
+  // A number that a loop carries.
+  struct StrandKey {
+    const Command* loop;
+    size_t depth;
+    std::string variable;
+    size_t number;
+
+    bool operator<(const StrandKey& other) const {
+      return std::tie(loop, depth, variable, number) <
+             std::tie(other.loop, other.depth, other.variable, other.number);
+    }
+  };
+
   // expressions.cpp
   Tensor evaluate(const Node& node);
   Values evaluate_many(const Node& node, size_t count);
@@ -85,15 +102,23 @@ class Lowering {
   void check_recursion(const Routine& routine, const Values& arguments);
   Values call_inline(const Callee& callee, const Values& arguments, size_t count);
   std::optional<Values> call_on_frame(const std::string& name, const Values& arguments, size_t count);
+  Scalar existence(const Values& arguments);
   Tensor map_elements(const Values& arguments);
   bool is_built_in(const std::string& name);
-  bool has_no_effect(const Node& node);
   bool execute_guard(const Node& call);
+
+  // dropped_calls.cpp
+  bool has_no_effect(const Node& node);
+  // Refuses the expression if that would change later results.
+  void leave_out(const Node& node);
+  void check_is_kept(const std::string& variable, const Location& use) const;
 
   // statements.cpp
   void execute(const Block& block);
   void execute(const Command& command);
   void execute_assignment(const Command& command);
+  bool is_one_element(const Node& target);
+  void assign_all(const std::vector<Node>& targets, Values values);
   void assign(const Node& target, const Tensor& value);
   bool assign_under_mask(const Node& target, const Node& value);
   std::optional<Node> unmasked(const Node& node, const Node& mask, const Shape& shape);
@@ -109,7 +134,7 @@ class Lowering {
   void branch_and_join(const Condition& condition, const Names& assigned, const Names& names,
                        const Target::Action& then, const Target::Action& otherwise);
 
-  // tokens.cpp
+  // compaan_dialect.cpp
   void find_tokens(const Block& block);
   bool is_linked_call(const Command& command);
   void execute_linked_call(const Command& command);
@@ -125,10 +150,17 @@ class Lowering {
   size_t result_count_ = 0;
   std::vector<EndContext> ends_;
   Names stop_flags_;                               // Of the open loops.
-  Names dropped_;                                  // Variables whose values come from printing or plotting.
+  Names dropped_;                                  // Variables whose values may come from dropped calls.
   std::map<std::string, std::string> persistent_;  // From a variable to its name in Decisions::persistent.
-  Names token_names_;                              // In a script.
+  // What the last lowering of a branch or loop arrived at. The next one tries that first, or else each level
+  // of nesting would double the attempts at the innermost.
+  std::map<const Names*, std::map<std::string, Form>> last_forms_;  // By the statement's assigned variables.
+  std::map<StrandKey, Index> last_changes_;                         // Since the loop's start.
+  Names token_names_;                                               // In a script.
 };
+
+// In dropped_calls.cpp.
+bool is_dropped_function(const std::string& name);
 
 // In loops.cpp.
 void lower_loop(Lowering& lowering, const Command& loop);

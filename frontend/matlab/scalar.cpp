@@ -66,10 +66,6 @@ Index round_ratio(Op how, const Ratio& ratio) {
   return Index::select((numerator >= 0).simplified(), away_from_zero(numerator), -away_from_zero(-numerator));
 }
 
-bool is_usable(const Index& index) {
-  return index.is_static() || (index.least() > -Index::kUnbounded && index.most() < Index::kUnbounded);
-}
-
 // The exact result, where the rounded one in doubles has the same floor and the same order.
 std::optional<Ratio> combine_ratios(Op op, const Ratio& a, const Ratio& b) {
   const bool both_exact = is_exact_in_binary(a) && is_exact_in_binary(b);
@@ -88,8 +84,9 @@ std::optional<Ratio> combine_ratios(Op op, const Ratio& a, const Ratio& b) {
   } else {
     return std::nullopt;
   }
-  if (result.denominator > kLargestDenominator || !is_usable(result.numerator)) return std::nullopt;
-  return result;
+  // Only a product makes an affine value outgrow a double.
+  const bool is_exact = (result.numerator.is_static() && op != Op::Mul) || result.numerator.fits_in_double();
+  return is_exact && result.denominator <= kLargestDenominator ? std::optional(result) : std::nullopt;
 }
 
 ExprPtr integer_arithmetic(Op op, const Scalar& a, const Scalar& b, const Type& type) {
@@ -158,6 +155,24 @@ Condition compare_indices(Op comparison, const Index& a, const Index& b) {
   }
 }
 
+// A double cannot tell neighbouring 64-bit integers apart, so where the doubles tie, integers decide.
+Condition compare_with_long(Op comparison, const Scalar& a, const Scalar& b) {
+  const ExprPtr x = cast(a.real, Kind::F64);
+  const ExprPtr y = cast(b.real, Kind::F64);
+  const Type type = a.type().is_float() ? b.type() : b.type().is_float() ? a.type() : Kind::U64;
+  ExprPtr on_tie = make_op(comparison, {cast(a.real, type), cast(b.real, type)});
+  if (a.type().is_float() || b.type().is_float()) {
+    // The largest integers round up to a double that exceeds them all.
+    const ExprPtr is_beyond =
+        make_op(Op::Eq, {x, make_number(Kind::F64, static_cast<double>(type.highest()))});
+    on_tie = make_op(
+        Op::Select,
+        {is_beyond, make_op(comparison, {make_bool(a.type().is_float()), make_bool(b.type().is_float())}),
+         on_tie});
+  }
+  return Condition(make_op(Op::Select, {make_op(Op::Eq, {x, y}), on_tie, make_op(comparison, {x, y})}));
+}
+
 // Octave's rule: a quotient within rounding of a whole number leaves nothing, unless the divisor is whole.
 ExprPtr float_remainder(Op rounding, const ExprPtr& x, const ExprPtr& y) {
   const ExprPtr zero = make_constant(x->type);
@@ -224,16 +239,18 @@ std::optional<double> Scalar::constant() const {
 }
 
 std::optional<Index> Scalar::whole() const {
-  if (ratio && ratio->denominator == 1) return ratio->numerator;
-  if (truth && truth->is_static()) return Index::of(*truth);
-  return std::nullopt;
+  if (!is_whole()) return std::nullopt;
+  return ratio && ratio->denominator == 1 ? ratio->numerator : Index::of(*truth);
 }
+
+bool Scalar::is_whole() const { return (ratio && ratio->denominator == 1) || (truth && truth->is_static()); }
 
 bool Scalar::is_constant() const {
   return real->op == Op::Constant && (!imaginary || imaginary->op == Op::Constant);
 }
 
 bool Scalar::reads_memory() const {
+  if (is_constant()) return false;
   const std::vector<ExprPtr> nodes = in_evaluation_order(std::vector{real, imaginary ? imaginary : real});
   return std::any_of(nodes.begin(), nodes.end(), [](const ExprPtr& node) {
     return node->op == Op::Operand || (node->op >= Op::Variable && node->op <= Op::Call);
@@ -262,7 +279,7 @@ Scalar convert(const Scalar& x, const Type& type) {
   if (x.imaginary) return make_complex(convert(real_part(x), type), convert(imaginary_part(x), type));
   const ExprPtr integer = type.is_integer() ? as_integer(x) : nullptr;
   Scalar result = Scalar::of(cast(integer && !x.constant() ? integer : x.real, type));
-  const std::optional<Ratio> ratio = x.truth && x.whole() ? Ratio{*x.whole()} : x.ratio;
+  const std::optional<Ratio> ratio = x.truth && x.is_whole() ? Ratio{*x.whole()} : x.ratio;
   if (ratio && !result.is_constant() && type != Kind::F32) {
     result.ratio = type.is_integer() ? Ratio{clamped(round_ratio(Op::Round, *ratio), type)} : *ratio;
   }
@@ -282,11 +299,11 @@ Scalar select(const Condition& condition, const Scalar& then, const Scalar& othe
   }
   if (then.is_constant() && otherwise.is_constant() && then.real->value.bits == otherwise.real->value.bits)
     return then;
-  if (then.type() == Kind::Bool && condition.is_static() && then.whole() && otherwise.whole()) {
+  if (then.type() == Kind::Bool && condition.is_static() && then.is_whole() && otherwise.is_whole()) {
     return Scalar::logical((condition && is_nonzero(then)) || (!condition && is_nonzero(otherwise)));
   }
   Scalar result = Scalar::of(make_op(Op::Select, {condition.expr(), then.real, otherwise.real}));
-  if (condition.is_static() && then.whole() && otherwise.whole()) {
+  if (condition.is_static() && then.is_whole() && otherwise.is_whole()) {
     result.ratio = Ratio{Index::select(condition, *then.whole(), *otherwise.whole())};
     if (result.type() == Kind::F64) return Scalar::counting(result.ratio->numerator);
   }
@@ -321,7 +338,7 @@ Scalar operator/(const Scalar& a, const Scalar& b) {
 
 Scalar operator-(const Scalar& x) {
   if (x.imaginary) return make_complex(-real_part(x), -imaginary_part(x));
-  if (!x.type().is_float() || (x.whole() && !x.is_constant())) return Scalar::number(0) - x;
+  if (!x.type().is_float()) return Scalar::number(0) - x;
   Scalar result = Scalar::of(make_op(Op::Neg, {x.real}));
   if (x.ratio) result.ratio = Ratio{-x.ratio->numerator, x.ratio->denominator};
   return result;
@@ -335,8 +352,8 @@ Condition compare(Op comparison, const Scalar& a, const Scalar& b) {
     return comparison == Op::Eq ? by_real && by_imaginary : by_real || by_imaginary;
   }
   if ((a.ratio || a.truth) && (b.ratio || b.truth)) {
-    const std::optional<Ratio> x = a.whole() ? Ratio{*a.whole()} : a.ratio;
-    const std::optional<Ratio> y = b.whole() ? Ratio{*b.whole()} : b.ratio;
+    const std::optional<Ratio> x = a.is_whole() ? Ratio{*a.whole()} : a.ratio;
+    const std::optional<Ratio> y = b.is_whole() ? Ratio{*b.whole()} : b.ratio;
     if (x && y && (is_exact_in_binary(*x) || is_exact_in_binary(*y))) {
       return compare_indices(comparison, x->numerator * y->denominator, y->numerator * x->denominator);
     }
@@ -348,6 +365,8 @@ Condition compare(Op comparison, const Scalar& a, const Scalar& b) {
       return Condition(make_op(comparison, {x, y}));
     }
   }
+  const auto is_long = [](const Scalar& x) { return x.type().is_integer() && x.type().bits() == 64; };
+  if (is_long(a) || is_long(b)) return compare_with_long(comparison, a, b);
   const Type type =
       a.type().is_integer() || b.type().is_integer() ? Kind::F64 : arithmetic_type(a.type(), b.type());
   return Condition(make_op(comparison, {cast(a.real, type), cast(b.real, type)}));
@@ -384,7 +403,8 @@ Scalar extreme(Op which, const Scalar& a, const Scalar& b) {
 Scalar rounded(Op how, const Scalar& x) {
   if (x.imaginary) return make_complex(rounded(how, real_part(x)), rounded(how, imaginary_part(x)));
   if (!x.type().is_float()) return convert(x, arithmetic_type(x.type(), x.type()));
-  if (x.ratio && !x.is_constant()) return Scalar::counting(round_ratio(how, *x.ratio));
+  if (x.ratio && !x.is_constant() && x.type() == Kind::F64)
+    return Scalar::counting(round_ratio(how, *x.ratio));
   return Scalar::of(make_op(how, {x.real}));
 }
 
@@ -393,7 +413,7 @@ Scalar remainder(Op rounding, const Scalar& a, const Scalar& b) {
   const Type type = arithmetic_type(a.type(), b.type());
   const Scalar x = convert(a, type);
   const Scalar y = convert(b, type);
-  if (x.whole() && y.whole() && type != Kind::F32) {
+  if (x.is_whole() && y.is_whole() && type != Kind::F32) {
     const Index dividend = *x.whole();
     const Index divisor = *y.whole();
     if (holds(divisor >= 1)) {

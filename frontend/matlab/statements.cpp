@@ -41,7 +41,8 @@ void Lowering::execute(const Command& command) {
   if (command.kind == Command::Kind::Assign) return execute_assignment(command);
   // An expression by itself only prints its value, unless it is a call.
   const bool is_call = command.value.kind == Node::Kind::Apply || command.value.kind == Node::Kind::Name;
-  if (execute_guard(command.value) || has_no_effect(command.value) || !is_call) return;
+  if (execute_guard(command.value)) return;
+  if (has_no_effect(command.value) || !is_call) return leave_out(command.value);
   evaluate_many(command.value, 0);
 }
 
@@ -50,6 +51,7 @@ void Lowering::execute_assignment(const Command& command) {
   const auto is_whole = [](const Node& target) { return target.kind != Node::Kind::Apply; };
   if (std::all_of(targets.begin(), targets.end(), is_whole) &&
       !variable_of(command.value).starts_with("coder.") && has_no_effect(command.value)) {
+    leave_out(command.value);
     for (const Node& target : targets) {
       scope_.locals.erase(target.text);
       dropped_.insert(target.text);
@@ -59,6 +61,7 @@ void Lowering::execute_assignment(const Command& command) {
   const Node& first = targets[0];
   if (command.value.kind == Node::Kind::Ignored) {
     scope_.locals.erase(first.text);
+    dropped_.erase(first.text);
     return;
   }
   if (first.kind == Node::Kind::Apply && command.value.kind == Node::Kind::Matrix &&
@@ -68,29 +71,56 @@ void Lowering::execute_assignment(const Command& command) {
     return keep_persistent(name, std::nullopt);
   }
   if (targets.size() == 1 && assign_under_mask(first, command.value)) return;
-  Values values = evaluate_many(command.value, targets.size());
+  const Values values = evaluate_many(command.value, targets.size());
   if (values.size() < targets.size())
     refuse(fmt::format("this gives {} values, not {}", values.size(), targets.size()));
   if (targets.size() == 1) return assign(first, values[0]);
+  assign_all(targets, values);
+}
 
-  const auto assign_all = [&] {
+bool Lowering::is_one_element(const Node& target) {
+  const std::string name = variable_of(target);
+  if (target.kind != Node::Kind::Apply || token_names_.contains(name)) return true;
+  const Target::Action undo = target_.checkpoint();
+  const std::vector<Selector> selectors =
+      evaluate_selectors(target, scope_.find(name) ? scope_.read(name).shape : Shape{0, 0});
+  undo();
+  return std::ranges::all_of(selectors, [](const Selector& selector) {
+    return selector && selector->is_scalar() && selector->kind.type != Kind::Bool;
+  });
+}
+
+// [a, b] = f(...) takes all values and subscripts before it assigns any.
+void Lowering::assign_all(const std::vector<Node>& targets, Values values) {
+  Names replaced;
+  for (const Node& target : targets) {
+    if (target.kind == Node::Kind::Apply && shares_a_name(replaced, names_in(target))) {
+      place(target);
+      refuse("this uses a variable that the same statement assigns",
+             "Assign the element in a statement of its own.");
+    }
+    if (target.kind == Node::Kind::Name) replaced.insert(target.text);
+  }
+  const auto one_by_one = [&] {
     for (size_t at = 0; at < targets.size(); ++at) assign(targets[at], values[at]);
   };
-  const auto is_scalar = [](const Tensor& value) { return value.is_scalar(); };
-  if (target_.is_program() && std::all_of(values.begin(), values.end(), is_scalar))
-    return scope_.together(assign_all, {});
+  if (target_.is_program() && std::ranges::all_of(values, &Tensor::is_scalar) &&
+      std::ranges::all_of(targets, [&](const Node& target) { return is_one_element(target); }))
+    return scope_.together(one_by_one, {});
   // A later value may read what an earlier target overwrites.
   for (size_t at = 1; at < targets.size(); ++at) {
     if (values[at].effort.reads > 0 && targets[at].kind != Node::Kind::Ignored)
       values[at] = target_.snapshot(values[at], "next");
   }
-  assign_all();
+  one_by_one();
 }
 
 void Lowering::assign(const Node& target, const Tensor& value) {
   place(target);
   if (target.kind == Node::Kind::Ignored) return;
   const std::string name = variable_of(target);
+  // Its other elements are still unknown.
+  if (target.kind == Node::Kind::Apply && dropped_.contains(name)) return;
   dropped_.erase(name);
   if (token_names_.contains(name)) {
     Write write = token_of(target);

@@ -1,6 +1,7 @@
 // The syntax tree of a MATLAB file.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <string>
@@ -68,18 +69,26 @@ struct Command {
   // Set by prepare_flow.
   Names stop_flags;  // Of a loop: once one of these variables is true, its iterations do nothing.
   Names assigned;    // Anywhere in the statement.
-  Names live_after;  // Of a loop or an If: variables whose values may be read after it.
+  Names live_after;  // Those of `assigned` whose values may be read after it.
   Names carried;     // Of a loop: variables whose values an iteration may take from the one before.
 };
 
 // A function, or the statements of a script.
 struct Routine {
+  bool has_parameter(const std::string& wanted) const {
+    return std::find(parameters.begin(), parameters.end(), wanted) != parameters.end();
+  }
+
   std::string name;
   Location location;
   std::vector<std::string> parameters;
   std::vector<std::string> results;
   Block body;
-  std::multiset<std::string> assignments;  // Set by prepare_flow: a name for each place that assigns it.
+
+  // Set by prepare_flow.
+  std::multiset<std::string> assignments;  // A name for each place that assigns it.
+  Names mentioned;                         // The variables that it reads, and the functions that it calls.
+  Names persistent;
 };
 
 // A comment such as "%parameter N 8 16;".
@@ -97,6 +106,8 @@ struct Unit {
 
 // No name of the user's starts with this.
 constexpr char kHiddenMark = '#';
+
+inline std::string existence_flag(const std::string& variable) { return kHiddenMark + ("set_" + variable); }
 
 inline Node name_node(std::string name, const Location& location) {
   return {Node::Kind::Name, location, std::move(name)};

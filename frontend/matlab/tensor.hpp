@@ -66,6 +66,7 @@ class Tensor {
   std::optional<size_t> vector_dimension() const;
   // If it has at most `limit` elements, all constant.
   std::optional<std::vector<Scalar>> constants(int64_t limit) const;
+  // If it is constant text, of characters that are one byte each.
   std::optional<std::string> text() const;
 
   Class kind;
@@ -80,11 +81,14 @@ class Tensor {
 
  private:
   std::shared_ptr<const Elements> elements_;
+  std::shared_ptr<const std::vector<Scalar>> listed_;  // Of a table.
 };
 
 using Values = std::vector<Tensor>;
 
 Index count_of(const Shape& shape);
+// The same point, but for its subscript in one dimension.
+Subscripts moved(Subscripts point, size_t dimension, const Index& subscript);
 // From 1, column by column.
 Index position_in(const Shape& shape, const Subscripts& subscripts);
 Subscripts subscripts_at(const Shape& shape, const Index& position);
