@@ -7,6 +7,7 @@ namespace {
 
 constexpr int kDeepestCorner = 6;
 constexpr int kMostPiecesAndDivisions = 12;
+constexpr unsigned kMostFoldedPieces = 3;
 
 isl::map relation_of(const isl::set& domain, const isl::multi_aff& function) {
   return function.as_map().intersect_domain(domain);
@@ -63,9 +64,13 @@ std::vector<AffinePiece> affine_pieces(const isl::map& mapping) {
 std::vector<isl::map> split_into_pieces(const isl::map& mapping) {
   const isl::map whole = mapping.coalesce();
   if (whole.is_empty()) return {};
-  if (whole.n_basic_map() == 1) return {whole};
+  // Around loops of two steps, coalescing folds different functions into one relation. With many of them in
+  // it, every question about that relation is a hard integer program.
+  const bool hides_functions = mapping.n_basic_map() >= whole.n_basic_map() + kMostFoldedPieces &&
+                               isl_map_plain_is_single_valued(whole.get()) != isl_bool_true;
+  if (whole.n_basic_map() == 1 && !hides_functions) return {whole};
   std::vector<isl::map> relations;
-  for (const AffinePiece& piece : affine_pieces(whole))
+  for (const AffinePiece& piece : affine_pieces(hides_functions ? mapping : whole))
     relations.push_back(relation_of(piece.domain, piece.function));
   return relations;
 }

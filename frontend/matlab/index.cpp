@@ -4,16 +4,14 @@
 
 #include <algorithm>
 
+#include "model/wide_int.hpp"
+
 namespace kpnc::matlab {
 namespace {
 
-__extension__ using Wide = __int128;
-
-int64_t bounded(Wide number) {
-  return static_cast<int64_t>(std::clamp<Wide>(number, -Index::kUnbounded, Index::kUnbounded));
+int64_t bounded(WideInt number) {
+  return static_cast<int64_t>(std::clamp<WideInt>(number, -Index::kUnbounded, Index::kUnbounded));
 }
-
-int64_t divide_down(int64_t a, int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
 // Whether no coefficient's magnitude exceeds `most`, and no constant's 2^52.
 bool has_terms_within(const isl::pw_aff& function, int64_t most) {
@@ -186,12 +184,12 @@ Index Index::select(const Condition& condition, const Index& then, const Index& 
 
 Index operator+(const Index& a, const Index& b) {
   if (a.is(0) || b.is(0)) return a.is(0) ? b : a;
-  if (a.constant() && b.constant()) return bounded(Wide{a.least_} + b.least_);
+  if (a.constant() && b.constant()) return bounded(WideInt{a.least_} + b.least_);
   if (a.is_static() && b.is_static()) {
     return Index::on_functions<Index>(a, b, [](const auto& x, const auto& y) { return x.add(y); });
   }
   const auto sum = [](int64_t x, int64_t y, int64_t open) {
-    return x == open || y == open ? open : bounded(Wide{x} + y);
+    return x == open || y == open ? open : bounded(WideInt{x} + y);
   };
   return Index::at_run_time(make_op(Op::Add, {a.expr(), b.expr()}),
                             sum(a.least_, b.least_, -Index::kUnbounded),
@@ -201,7 +199,7 @@ Index operator+(const Index& a, const Index& b) {
 Index operator*(const Index& a, const Index& b) {
   if (a.is(0) || b.is(1)) return a;
   if (b.is(0) || a.is(1)) return b;
-  if (a.constant() && b.constant()) return bounded(Wide{a.least_} * b.least_);
+  if (a.constant() && b.constant()) return bounded(WideInt{a.least_} * b.least_);
   // Each piece of one factor has to be a constant.
   const auto is_stepwise = [](const Index& x) {
     return !x.function_ || isl_pw_aff_is_cst(x.function_->get()) == isl_bool_true;
@@ -209,8 +207,8 @@ Index operator*(const Index& a, const Index& b) {
   if (a.is_static() && b.is_static() && (is_stepwise(a) || is_stepwise(b))) {
     return Index::on_functions<Index>(a, b, [](const auto& x, const auto& y) { return x.mul(y); });
   }
-  const auto [least, most] = std::minmax({Wide{a.least_} * b.least_, Wide{a.least_} * b.most_,
-                                          Wide{a.most_} * b.least_, Wide{a.most_} * b.most_});
+  const auto [least, most] = std::minmax({WideInt{a.least_} * b.least_, WideInt{a.least_} * b.most_,
+                                          WideInt{a.most_} * b.least_, WideInt{a.most_} * b.most_});
   return Index::at_run_time(make_op(Op::Mul, {a.expr(), b.expr()}), bounded(least), bounded(most));
 }
 
@@ -248,7 +246,7 @@ Condition equal(const Index& a, const Index& b) {
 
 Index floor_div(const Index& a, const Index& b) {
   if (b.is(1) || a.is(0) || b.most_ < 1) return a;
-  if (a.constant() && b.constant()) return divide_down(a.least_, b.least_);
+  if (a.constant() && b.constant()) return floor_quotient(a.least_, b.least_);
   if (a.is_static() && b.constant()) return {a.function_->scale_down(to_val(b.least_)).floor(), *a.space_};
   // By a symbolic size, the quotient is affine if it takes few values, as it does in a ring.
   if (a.is_static() && b.is_static() && holds((-b <= a && a < b * 2) || b <= 0)) {

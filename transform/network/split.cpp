@@ -12,6 +12,7 @@ namespace {
 
 // More FIFOs than this cost more than one reordering memory.
 constexpr size_t kMostFifos = 4;
+constexpr unsigned long kBudgetPerJoin = 200'000;
 
 bool are_fifos(const std::vector<isl::map>& pieces) {
   return pieces.size() > 1 && pieces.size() <= kMostFifos &&
@@ -86,7 +87,8 @@ void join_parallel_edges(Prdg& graph) {
       const isl::map both = kept.mapping.unite(graph.edges[second].mapping).coalesce();
       // A formula for tokens that are not one convex set may count far more than there are.
       const bool is_countable = graph.kernel.parameters.empty() || both.range().coalesce().n_basic_set() == 1;
-      if (!is_countable || is_intricate(both) || !is_in_order(both)) continue;
+      if (!is_countable || is_intricate(both)) continue;
+      if (!within_budget(kBudgetPerJoin, [&] { return is_in_order(both); }).value_or(false)) continue;
       kept.mapping = both;
       cut(graph.edges[second]);
     }

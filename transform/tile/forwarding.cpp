@@ -135,7 +135,7 @@ void substitute_read(Statement& reader, size_t slot, const Statement& producer,
   });
 }
 
-bool inline_array(Program& program, size_t array, const ArrayFlow& flow) {
+bool inline_array(Program& program, const ArrayFlow& flow) {
   if (flow.edges.empty() || !flow.initial_reads.empty()) return false;
   const Site write = flow.edges[0].write;
   const Statement producer = program.statements[write.statement];
@@ -242,7 +242,7 @@ void inline_temporaries(Program& program, std::vector<Note>& explanation) {
     const Array& array = program.kernel.arrays[at];
     if (array.is_output || array.is_input || array.dimensions.empty()) continue;
     const std::optional<ArrayFlow> flow = find_array_flow(program, at);
-    if (!flow || !inline_array(program, at, *flow)) continue;
+    if (!flow || !inline_array(program, *flow)) continue;
     explanation.push_back({array.location, fmt::format("{} is computed where it is read", array.name)});
   }
 }
