@@ -15,6 +15,8 @@ namespace {
 
 // In isl operations, for each of the three attempts below.
 constexpr unsigned long kBudget = 150'000;
+// In deeper nests one operation can take so long that the budget bounds nothing.
+constexpr size_t kDeepestNest = 8;
 
 // Firings of all nodes in one space: the node's number, its coordinates, then zeros.
 struct FiringGraph {
@@ -47,6 +49,7 @@ isl::map or_itself(const isl::map& moves, const isl::set& all) {
 std::optional<FiringGraph> firing_graph(const Prdg& dataflow) {
   size_t depth = 0;
   for (const Node& node : dataflow.nodes) depth = std::max(depth, rank_of(node.domain));
+  if (depth > kDeepestNest) return std::nullopt;
   // Each value that a copy moves has firings of its own.
   const auto place = [&](size_t node, size_t operand) {
     const size_t number = node + (computes(dataflow.nodes[node]) ? 0 : operand * dataflow.nodes.size());

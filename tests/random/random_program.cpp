@@ -23,7 +23,8 @@ std::string size_of(char extent) { return extent == 'H' ? "N" : "M"; }
 
 class Generator {
  public:
-  Generator(uint64_t seed, Numbers numbers) : dice_(seed) {
+  Generator(uint64_t seed, Numbers numbers)
+      : dice_(seed), has_state_(numbers == Numbers::Any && dice_.chance(15)) {
     std::vector<std::string> types = {"uint8", "int16", "int32"};
     if (numbers == Numbers::Any) types.insert(types.end(), {"double", "double", "double", "single"});
     const std::string usual = dice_.pick(types);
@@ -150,6 +151,8 @@ class Generator {
       case 14: return {Role::Value, "max($0, $1)", "MAX($0, $1)", parts};
       case 15: return {Role::Value, "(abs($0) - $1)", "(($2) ? $0 : -$1)", {parts[0], parts[1], test()}};
       case 16: return same(Role::Value, "(2 * $0 - $1)", parts);
+      case 17:
+        return {Role::Value, fmt::format("fold({0}($0), {0}($1))", type), "fold_" + type + "($0, $1)", parts};
       default: return same(Role::Value, "($0 + $1)", parts);
     }
   }
@@ -160,6 +163,10 @@ class Generator {
     const int choice = dice_.between(0, 9);
     const Phrase right =
         choice < 2 ? read(source_for(array.type), array.type) : value(array.type, dice_.between(1, 2));
+    // A drop-in cannot share a state, so C has none.
+    if (has_state_ && dice_.chance(50))
+      return {
+          Role::Statement, "$0 = " + array.type + "(tally(double($1)));\n", "$0 = $1;\n", {target, right}};
     if (choice >= 7)
       return {Role::Statement, "$0 = " + array.type + "($0 + $1);\n", "$0 += $1;\n", {target, right}};
     return {Role::Statement, "$0 = " + array.type + "($1);\n", "$0 = $1;\n", {target, right}};
@@ -252,6 +259,7 @@ class Generator {
   }
 
   Dice dice_;
+  bool has_state_;  // Hardware has none.
   std::vector<RandomArray> arrays_;
   std::vector<OpenCounter> counters_;
   int statements_left_ = 0;
@@ -284,6 +292,29 @@ std::string matlab_shape(const RandomArray& array) {
   return fmt::format("{},{}", extents.empty() ? '1' : extents[0], extents.size() < 2 ? '1' : extents[1]);
 }
 
+// `fold` is pure and tests data. `tally` has a state, so the order of all its calls shows in the results.
+std::string matlab_functions(const std::string& body) {
+  std::string text;
+  if (body.find("fold(") != std::string::npos)
+    text += "function y = fold(p, q)\n  y = p;\n  if q > p\n    y = q - p;\n  end\nend\n";
+  if (body.find("tally(") != std::string::npos) {
+    text +=
+        "function y = tally(p)\n  persistent total\n  if isempty(total)\n    total = 0;\n  end\n"
+        "  total = total / 2 + p;\n  y = total;\nend\n";
+  }
+  return text;
+}
+
+std::string c_functions(const std::string& body) {
+  std::string text;
+  for (const std::string type : {"uint8", "int16", "int32", "single", "double"}) {
+    if (body.find("fold_" + type) == std::string::npos) continue;
+    text += fmt::format("static {0} fold_{1}({0} p, {0} q) {{\n  if (q > p) return q - p;\n  return p;\n}}\n",
+                        c_type(type), type);
+  }
+  return text;
+}
+
 std::string matlab_source(const RandomProgram& program, const std::string& body) {
   std::string arguments;
   std::string results;
@@ -297,8 +328,8 @@ std::string matlab_source(const RandomProgram& program, const std::string& body)
       start += fmt::format("  {} = zeros({}, '{}');\n", array.name, matlab_shape(array), array.type);
   }
   return fmt::format(
-      "function [{}] = kernel({})\n  H = size(a, 1); W = size(a, 2); N = H - 2; M = W - 2;\n{}{}end\n",
-      results.substr(2), arguments.substr(2), start, body);
+      "function [{}] = kernel({})\n  H = size(a, 1); W = size(a, 2); N = H - 2; M = W - 2;\n{}{}end\n{}",
+      results.substr(2), arguments.substr(2), start, body, matlab_functions(body));
 }
 
 std::string c_source(const RandomProgram& program, const std::string& body) {
@@ -319,8 +350,8 @@ std::string c_source(const RandomProgram& program, const std::string& body) {
   return fmt::format(
       "#include <stdint.h>\n#include <string.h>\n#define MIN(x, y) ((x) < (y) ? (x) : (y))\n#define MAX(x, "
       "y) ((x) > (y) ? (x) : (y))\n"
-      "double kernel(int H, int W{}) {{\n  const int N = H - 2, M = W - 2;\n{}{}  return s;\n}}\n",
-      arguments, start, body);
+      "{}double kernel(int H, int W{}) {{\n  const int N = H - 2, M = W - 2;\n{}{}  return s;\n}}\n",
+      c_functions(body), arguments, start, body);
 }
 
 // The phrases that could stand in this one's place.

@@ -117,10 +117,13 @@ void run_campaign(const Route& route, Language language, const Check& check) {
     for (const char letter : std::string_view(route.name))
       mixed = mixed * 131 + static_cast<unsigned char>(letter);
     Dice dice(mixed + 1);
+    const auto size = [&] {
+      return route.sizes == Sizes::Large ? dice.between(17, 48) : dice.between(3, 10);
+    };
     Trial trial{make_program(mixed, route.numbers),
                 language,
                 mixed,
-                {{"H", dice.between(3, 10)}, {"W", dice.between(3, 10)}},
+                {{"H", size()}, {"W", size()}},
                 route.sizes == Sizes::Fixed || dice.chance(50)};
     std::optional<Failure> failure = attempt(trial, check);
     if (!failure) {

@@ -6,7 +6,8 @@
 
 namespace kpnc::random {
 
-enum class Sizes : uint8_t { Any, Fixed };
+// Small ones, fixed or symbolic; small and fixed; or long enough to fill vectors and register tiles.
+enum class Sizes : uint8_t { Any, Fixed, Large };
 
 struct Route {
   const char* name;  // Of its section in the test.
@@ -34,7 +35,9 @@ inline Words operators(Dice& dice) {
 inline Words network_options(Dice& dice) {
   const Words plain = sometimes(dice, {"--plain"});
   const Words lanes = striping(dice);
-  return plain + lanes + operators(dice);
+  const Words order = sometimes(dice, {"--order", dice.pick<std::string>({"a=rows", "a=columns"})});
+  const Words classifier = sometimes(dice, {"--classifier", dice.pick<std::string>({"paper", "ilp"})});
+  return plain + lanes + order + classifier + operators(dice);
 }
 
 inline const Route kRoutes[] = {
@@ -47,6 +50,10 @@ inline const Route kRoutes[] = {
      [](Dice& dice) {
        const std::string side = dice.pick<std::string>({"2", "3", "4", "16"});
        return Words{"--target", "pthread", "--grain", "tile", "--tile", side} + threads(dice);
+     }},
+    {"automatic", 1, Sizes::Large, Numbers::Any,
+     [](Dice& dice) {
+       return Words{"--target", "pthread"} + threads(dice);
      }},
     // For C, the C compiler takes Octave's place, as in every row for threads.
     {"octave", 1, Sizes::Any, Numbers::Any,
