@@ -52,6 +52,19 @@ Scalar floor_quotient(const Scalar& a, const Scalar& b) {
   return rounded(Op::Floor, convert(a, Kind::F64) / convert(b, Kind::F64));
 }
 
+Values power_of_elements(Call& call) {
+  const Tensor& base = call.arguments[0];
+  // Octave cubes the elements of an array by multiplying, which rounds otherwise than pow.
+  const bool multiplies = !base.is_scalar() && base.kind.type.is_float() && !base.kind.is_complex &&
+                          call.arguments[1].is_scalar() && call.arguments[1].kind == Class{};
+  return on_elements(2,
+                     [multiplies](const Operands& x, const RunTimeCheck& check) {
+                       return multiplies && x[1].constant() == 3 ? x[0] * x[0] * x[0]
+                                                                 : power(x[0], x[1], check);
+                     })
+      .apply(call);
+}
+
 void add_operators(Builtins& builtins) {
   builtins["plus"] = binary(std::plus());
   builtins["minus"] = binary(std::minus());
@@ -60,8 +73,7 @@ void add_operators(Builtins& builtins) {
   builtins["ldivide"] = binary([](const Scalar& a, const Scalar& b) { return b / a; });
   builtins["uminus"] = unary(std::negate());
   builtins["uplus"] = unary(as_number);
-  builtins["power"] =
-      on_elements(2, [](const Operands& x, const RunTimeCheck& check) { return power(x[0], x[1], check); });
+  builtins["power"] = {2, 2, power_of_elements, true};
   for (const Op op : {Op::Eq, Op::Ne, Op::Lt, Op::Le, Op::Gt, Op::Ge}) {
     builtins[std::string(name_of(op))] = test(2, [op](const Operands& x) { return compare(op, x[0], x[1]); });
   }

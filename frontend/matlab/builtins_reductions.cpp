@@ -1,5 +1,6 @@
 // Sums, extremes, products of matrices and running totals.
 #include <algorithm>
+#include <cmath>
 
 #include "frontend/matlab/builtins.hpp"
 
@@ -68,7 +69,8 @@ Values fold(Call& call) {
        [=, name = call.name](const Accumulators& so_far, const Subscripts& point, const Subscripts& inner) {
          const Scalar element = lanes.at(point, inner);
          if (name == "any")
-           return Accumulators{Scalar::logical(is_nonzero(so_far[0]) || is_nonzero(element))};
+           return Accumulators{
+               Scalar::logical(is_nonzero(so_far[0]) || (is_nonzero(element) && !is_nan(element)))};
          if (name == "all")
            return Accumulators{Scalar::logical(is_nonzero(so_far[0]) && is_nonzero(element))};
          return Accumulators{name == "sum" ? plus(so_far[0], converted(element, kind)) : so_far[0] * element};
@@ -156,19 +158,38 @@ Scalar zero_for(const Values& operands) {
   return converted(Scalar::number(0), kind);
 }
 
-// internal_correlate(x, h) sums the products of h with each window of x that has its size.
+bool is_known_finite(const Tensor& value) {
+  constexpr int64_t kMostTestedConstants = 1024;
+  const auto constants = value.constants(kMostTestedConstants);
+  return constants && std::ranges::all_of(*constants, [](const Scalar& element) {
+           return std::isfinite(real_part(element).constant().value_or(NAN)) &&
+                  std::isfinite(imaginary_part(element).constant().value_or(NAN));
+         });
+}
+
+// internal_correlate(x, h) sums the products of h with each window of x that has its size. A third argument
+// is false where x is only padded with zeros. Those give no term, since 0 times Inf or NaN would spoil the
+// sum.
 Values correlate(Call& call) {
-  const Tensor x = call.target.cheapened(call.arguments[0]);
-  const Tensor h = call.target.cheapened(call.arguments[1]);
+  Target& target = call.target;
+  const Tensor x = target.cheapened(call.arguments[0]);
+  const Tensor h = target.cheapened(call.arguments[1]);
   if (x.shape.size() > 2 || h.shape.size() > 2) refuse("only vectors and matrices can be convolved");
+  const Tensor is_term = call.arguments.size() > 2 && !is_known_finite(call.arguments[1])
+                             ? call.arguments[2]
+                             : Scalar::logical(true);
   const Scalar zero = zero_for({x, h});
   const Shape result = {max(x.shape[0] - h.shape[0] + 1, 0), max(x.shape[1] - h.shape[1] + 1, 0)};
   return reduce(
-      call.target,
+      target,
       {"convolution", result, h.shape, x.effort + h.effort,
        [=](const Subscripts&) { return Accumulators{zero}; },
-       [=](const Accumulators& sum, const Subscripts& point, const Subscripts& tap) {
-         return Accumulators{plus(sum[0], x.at({point[0] + tap[0] - 1, point[1] + tap[1] - 1}) * h.at(tap))};
+       [=, &target](const Accumulators& sum, const Subscripts& point, const Subscripts& tap) {
+         const Subscripts at = {point[0] + tap[0] - 1, point[1] + tap[1] - 1};
+         const Scalar weight = h.at(tap);
+         return Accumulators{plus(sum[0], target.choose(
+                                              is_nonzero(is_term.at(at)), [&] { return x.at(at) * weight; },
+                                              [&] { return zero; }))};
        }});
 }
 
@@ -210,7 +231,7 @@ void add_reductions(Builtins& builtins) {
   for (const char* name : {"cumsum", "cumprod", "cummin", "cummax"}) builtins[name] = {1, 2, running_total};
   builtins["min"] = builtins["max"] = {1, 3, extremes};
   builtins["mtimes"] = {2, 2, matrix_product};
-  builtins["internal_correlate"] = {2, 2, correlate};
+  builtins["internal_correlate"] = {2, 3, correlate};
   builtins["internal_zero"] = {1, kAnyNumber, [](Call& call) { return Values{zero_for(call.arguments)}; }};
   builtins["internal_find"] = {
       1, 1, [](Call& call) { return Values{nonzero_positions(call.target, call.arguments[0])}; }};

@@ -37,6 +37,11 @@ std::optional<int64_t> elements_in(const Values& values) {
   return total;
 }
 
+bool has_fields(const Routine& routine, const std::string& name) {
+  const auto field = routine.assignments.lower_bound(name + ".");
+  return field != routine.assignments.end() && field->starts_with(name + ".");
+}
+
 // The text of error('id:of:it', 'text', ...) or assert(condition, 'text', ...).
 std::string message_of(const Node& call, size_t first) {
   std::string message;
@@ -77,8 +82,12 @@ void Lowering::run(size_t argument_count, size_t result_count) {
 
 Tensor Lowering::result(size_t number) {
   const std::string& name = callee_.routine->results[number];
-  check_is_kept(name, callee_.routine->location);
+  if (dropped_.contains(name)) check_is_kept(name, dropped_at_.at(name));
   if (scope_.find(name)) return scope_.read(name);
+  if (has_fields(*callee_.routine, name)) {
+    throw UserError(callee_.routine->location, fmt::format("the result '{}' is a struct", name),
+                    "Make each field a result of its own.");
+  }
   throw UserError(callee_.is_library ? target_.here : callee_.routine->location,
                   fmt::format("{} gives its result '{}' no value", callee_.routine->name, name),
                   name == "varargout" ? "Name each result." : "");
@@ -181,9 +190,7 @@ Values Lowering::call(const std::string& name, const Values& arguments, size_t c
     const Callee function = session_.sources.find_library_function(name);
     if (function.routine) return invoke(function, arguments, count);
   }
-  const auto field = callee_.routine->assignments.lower_bound(name + ".");
-  if (name.find('.') != std::string::npos ||
-      (field != callee_.routine->assignments.end() && field->starts_with(name + "."))) {
+  if (name.find('.') != std::string::npos || has_fields(*callee_.routine, name)) {
     refuse(fmt::format(
                "'{}' has no value here: a struct can only be used by the fields that this function assigns",
                name),
@@ -318,6 +325,8 @@ Values Lowering::invoke(const Callee& callee, const Values& arguments, size_t re
     } catch (const NotStatic& second) {
       const NotStatic& fired = fires_first ? first : second;
       const NotStatic& inlined = fires_first ? second : first;
+      // Short of fixing the sizes, the user can do nothing for the firing of a built-in function.
+      if (callee.is_library && session_.program.kernel().parameters.empty()) throw NotStatic(inlined);
       throw NotStatic(inlined.location,
                       fmt::format("{}; and {} cannot run as one firing, because {}", inlined.cause,
                                   routine.name, fired.cause),

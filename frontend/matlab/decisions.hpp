@@ -28,6 +28,8 @@ struct Decisions {
   Names traced;  // Variables followed as functions of the counters, and functions that are inlined for them.
   bool affine_tables = false;
   std::set<const Command*> unrolled;
+  // Short loops that leave a variable in either of two classes. Unrolled, they may show which.
+  std::set<const Command*> class_hiding;
   bool is_too_long_to_unroll = false;
   bool is_one_firing = false;                // The whole kernel.
   std::map<std::string, Layout> persistent;  // Of each persistent variable that has been met.

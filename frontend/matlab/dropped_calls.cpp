@@ -10,32 +10,20 @@ namespace kpnc::matlab {
 namespace {
 
 // They print, plot, time or validate, and change no result.
-const Names kDropped = {"axes",      "axis",       "bar",
-                        "beep",      "box",        "cla",
-                        "clc",       "clear",      "clearvars",
-                        "clf",       "clock",      "close",
-                        "colorbar",  "colormap",   "contour",
-                        "contourf",  "cputime",    "disp",
-                        "display",   "drawnow",    "etime",
-                        "fdisp",     "fflush",     "figure",
-                        "format",    "fprintf",    "gca",
-                        "gcf",       "grid",       "hist",
-                        "histogram", "hold",       "image",
-                        "imagesc",   "imshow",     "int2str",
-                        "legend",    "line",       "loglog",
-                        "mat2str",   "mesh",       "more",
-                        "narginchk", "nargoutchk", "num2str",
-                        "pause",     "pcolor",     "pkg",
-                        "plot",      "plot3",      "polar",
-                        "printf",    "puts",       "quiver",
-                        "scatter",   "semilogx",   "semilogy",
-                        "set",       "shading",    "sprintf",
-                        "stairs",    "stem",       "subplot",
-                        "surf",      "text",       "tic",
-                        "title",     "toc",        "validateattributes",
-                        "view",      "waitbar",    "warning",
-                        "xlabel",    "xlim",       "ylabel",
-                        "ylim",      "zlabel",     "zlim"};
+const Names kDropped = {
+    "addpath",  "axes",     "axis",       "bar",       "beep",      "box",       "caxis",
+    "cla",      "clc",      "clear",      "clearvars", "clf",       "clock",     "close",
+    "colorbar", "colormap", "contour",    "contourf",  "cputime",   "disp",      "display",
+    "drawnow",  "etime",    "fdisp",      "fflush",    "figure",    "format",    "fprintf",
+    "gca",      "gcf",      "grid",       "hist",      "histogram", "hold",      "image",
+    "imagesc",  "imshow",   "imshowpair", "imtool",    "int2str",   "legend",    "line",
+    "loglog",   "mat2str",  "mesh",       "montage",   "more",      "narginchk", "nargoutchk",
+    "num2str",  "pause",    "pcolor",     "pkg",       "plot",      "plot3",     "polar",
+    "printf",   "puts",     "quiver",     "scatter",   "semilogx",  "semilogy",  "set",
+    "sgtitle",  "shading",  "sound",      "soundsc",   "sprintf",   "stairs",    "stem",
+    "subplot",  "surf",     "text",       "tic",       "title",     "toc",       "validateattributes",
+    "view",     "waitbar",  "warning",    "xlabel",    "xlim",      "ylabel",    "ylim",
+    "zlabel",   "zlim"};
 
 // Whether the function, or one that it calls, keeps state between calls.
 bool keeps_state(Session& session, const std::string& name, const Unit& caller,
@@ -73,6 +61,37 @@ void Lowering::leave_out(const Node& node) {
     refuse(fmt::format("{} keeps state, so its call cannot be dropped with the rest of this statement", name),
            "Assign its result to a variable, in a statement of its own.");
   }
+}
+
+void Lowering::leave_out(const Command& command) {
+  leave_out(command.value);
+  for (const Node& target : command.targets) {
+    const std::string name = variable_of(target);
+    leave_out(target);
+    if (persistent_.contains(name)) {
+      refuse(fmt::format("the persistent variable '{}' is given a value from printing, plotting or timing, "
+                         "which is dropped",
+                         name),
+             "Compute it from numbers alone.");
+    }
+    scope_.locals.erase(name);
+    dropped_.insert(name);
+    dropped_at_[name] = target_.here;
+  }
+  for (const Command& inner : command.body) leave_out(inner);
+  for (const Command& inner : command.otherwise) leave_out(inner);
+}
+
+bool Lowering::only_reports(const Command& branch) {
+  const std::function<bool(const Command&)> is_dropped = [&](const Command& command) {
+    if (command.kind == Command::Kind::Evaluate) {
+      const std::string name = variable_of(command.value);
+      return is_dropped_function(name) && is_built_in(name);
+    }
+    return command.kind == Command::Kind::If && std::ranges::all_of(command.body, is_dropped) &&
+           std::ranges::all_of(command.otherwise, is_dropped);
+  };
+  return is_dropped(branch) && has_no_effect(branch.value);
 }
 
 void Lowering::check_is_kept(const std::string& variable, const Location& use) const {

@@ -108,12 +108,25 @@ Values Lowering::evaluate_arguments(const Node& application) {
   return arguments;
 }
 
+bool Lowering::is_plain_find(const Node& node) {
+  return node.kind == NodeKind::Apply && node.children.size() == 2 &&
+         node.children[0].kind == NodeKind::Name && node.children[0].text == "find" && is_built_in("find");
+}
+
+Tensor Lowering::evaluate_lone_subscript(const Node& node) {
+  if (!target_.is_program() || !is_plain_find(node)) return evaluate(node);
+  const Values tested = evaluate_arguments(node);
+  if (tested[0].effort.reads == 0) return call("find", tested, 1)[0];
+  return call_builtin("ne", target_, {tested[0], Scalar::number(0)}, 1)[0];
+}
+
 std::vector<Selector> Lowering::evaluate_selectors(const Node& application, const Shape& shape) {
   std::vector<Selector> selectors;
   const size_t count = application.children.size() - 1;
   for (size_t at = 0; at < count; ++at) {
     ends_.push_back({shape, at, count});
-    const Tensor value = evaluate(application.children[at + 1]);
+    const Node& subscript = application.children[at + 1];
+    const Tensor value = count == 1 ? evaluate_lone_subscript(subscript) : evaluate(subscript);
     ends_.pop_back();
     selectors.push_back(value.text() == ":" ? Selector() : value);
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "frontend/matlab/lowering.hpp"
+#include "frontend/matlab/signs.hpp"
 #include "frontend/matlab/step_target.hpp"
 
 namespace kpnc::matlab {
@@ -230,6 +231,7 @@ Firing lower_function(Session& session, const Callee& callee, const Values& argu
   for (Firing::Port& port : firing.inputs) interface.connect(port, true);
   for (Firing::Port& port : firing.outputs) interface.connect(port, false);
   firing.function = std::move(interface).finish();
+  decide_signs(session.program.kernel().functions[firing.function]);
   return firing;
 }
 

@@ -20,6 +20,7 @@ class LoopLowering {
     Index at_start;
     Index at_end;
     size_t guesses = 0;
+    Guess last_guess = Guess::Sum;
     // Whether `at_start` is what the last lowering of this loop found.
     enum class Recall : uint8_t { NotYet, Now, Done } recall = Recall::NotYet;
   };
@@ -65,7 +66,8 @@ class LoopLowering {
   void set_form(Carried& carried, const Form& form);
   Lowering::StrandKey key_of(const Carried& carried, size_t strand) const;
   void recall_strands(Carried& carried, const Condition& is_later);
-  void remember_strands(const Carried& carried);
+  void remember_strands(const Carried& carried, const Condition& is_later);
+  bool restate_as_sum(Strand& strand) const;
   Outcome check_strands();
   void leave(const Carried& carried, const Condition& runs);
 

@@ -13,6 +13,8 @@ namespace {
 
 constexpr size_t kMostAttempts = 24;
 constexpr size_t kMostGuesses = 5;
+// A loop up to this long, as over a window, is worth unrolling to find a class.
+constexpr int64_t kShortLoop = 15;
 
 std::optional<Index> traceable(const Local& local) {
   const Tensor& value = local.value;
@@ -191,18 +193,37 @@ void LoopLowering::recall_strands(Carried& carried, const Condition& is_later) {
     const auto change = lowering_.last_changes_.find(key_of(carried, at));
     if (change == lowering_.last_changes_.end()) continue;
     // check_strands proves the step of the induction, and this is its base.
-    const Index guess = strand.before + change->second;
+    const auto& [amount, is_lower_bound] = change->second;
+    const Index guess = is_lower_bound ? max(strand.before, amount) : strand.before + amount;
     if (!holds(is_later || equal(guess, strand.before))) continue;
     strand.at_start = guess.simplified();
     strand.recall = Strand::Recall::Now;
   }
 }
 
-void LoopLowering::remember_strands(const Carried& carried) {
+void LoopLowering::remember_strands(const Carried& carried, const Condition& is_later) {
   for (size_t at = 0; at < carried.strands.size(); ++at) {
     const Strand& strand = carried.strands[at];
-    if (strand.guesses > 0) lowering_.last_changes_[key_of(carried, at)] = strand.at_start - strand.before;
+    if (strand.guesses == 0) continue;
+    const bool is_lower_bound = strand.last_guess == Guess::Largest;
+    lowering_.last_changes_[key_of(carried, at)] = {
+        is_lower_bound ? Index::select(is_later, strand.at_start, 0) : strand.at_start - strand.before,
+        is_lower_bound};
   }
+}
+
+// In a loop of two steps Guess::Largest is right with a piece for each, and in a nest the pieces multiply.
+bool LoopLowering::restate_as_sum(Strand& strand) const {
+  if (strand.last_guess != Guess::Largest) return false;
+  const std::optional<Index> sum =
+      iterations_->guess(Guess::Sum, strand.before, strand.at_start, strand.at_end);
+  const auto pieces = [&](const Index& index) {
+    return index.as_function(lowering_.session_.program.depth()).n_piece();
+  };
+  if (!sum || pieces(*sum) >= pieces(strand.at_start)) return false;
+  strand.at_start = *sum;
+  strand.last_guess = Guess::Sum;
+  return true;
 }
 
 LoopLowering::Outcome LoopLowering::check_strands() {
@@ -219,8 +240,11 @@ LoopLowering::Outcome LoopLowering::check_strands() {
         outcome = Outcome::Revised;
         continue;
       }
-      if (!loop_.carried.contains(carried.name) || iterations_->carries_over(strand.at_start, strand.at_end))
+      if (!loop_.carried.contains(carried.name)) continue;
+      if (iterations_->carries_over(strand.at_start, strand.at_end)) {
+        if (!carried.is_traced && restate_as_sum(strand)) outcome = Outcome::Revised;
         continue;
+      }
       outcome = Outcome::Revised;
       if (std::exchange(strand.recall, Strand::Recall::Done) == Strand::Recall::Now) {
         strand.at_start = strand.before;
@@ -231,8 +255,8 @@ LoopLowering::Outcome LoopLowering::check_strands() {
                                                    : std::vector{Guess::Sum, Guess::Latest, Guess::Largest};
       std::optional<Index> guess;
       while (!guess && strand.guesses < kMostGuesses) {
-        guess = iterations_->guess(order[strand.guesses++ % order.size()], strand.before, strand.at_start,
-                                   strand.at_end);
+        strand.last_guess = order[strand.guesses++ % order.size()];
+        guess = iterations_->guess(strand.last_guess, strand.before, strand.at_start, strand.at_end);
       }
       if (guess) {
         strand.at_start = *guess;
@@ -245,7 +269,9 @@ LoopLowering::Outcome LoopLowering::check_strands() {
         throw NotStatic(
             location_,
             fmt::format("the size of '{}' is not affine in the counter of this loop", carried.name),
-            "Create it at its full size before the loop, and assign its elements.");
+            lowering_.session_.program.kernel().parameters.empty()
+                ? "Create it at its full size before the loop, and assign its elements."
+                : "Fix the sizes with --param, or create it at its full size before the loop.");
       }
     }
   }
@@ -276,7 +302,7 @@ LoopLowering::Outcome LoopLowering::attempt(const std::optional<Progression>& ra
     for (Carried& carried : carried_) outcome = std::max(outcome, end_iteration(carried));
     if (outcome == Outcome::Holds) outcome = check_strands();
     if (outcome != Outcome::Holds || !iterations_) return;
-    for (const Carried& carried : carried_) remember_strands(carried);
+    for (const Carried& carried : carried_) remember_strands(carried, is_later);
   };
   if (range) {
     target_.loop({counter_name_, *range, &loop_}, body);
@@ -382,7 +408,13 @@ void LoopLowering::iterate(const std::optional<Progression>& range) {
     has_had_trial |= is_trial;
   }
   for (const std::string& name : loop_.assigned) scope_.locals.erase(name);
-  for (const Carried& carried : carried_) leave(carried, runs);
+  for (const Carried& carried : carried_) {
+    leave(carried, runs);
+    const Local* left = scope_.find(carried.name);
+    if (iterations_ && left && left->value.has_uncertain_class &&
+        matlab::range(*range).count().most() <= kShortLoop)
+      lowering_.session_.decisions.class_hiding.insert(&loop_);
+  }
 }
 
 }  // namespace kpnc::matlab

@@ -83,7 +83,7 @@ void LoopLowering::lower_for() {
       return Subscripts{at[0], column};
     });
   };
-  run_range({1, 1, values.shape[0].is(0) ? 0 : values.shape[1]});
+  run_range({1, 1, Index::select((values.shape[0] <= 0).simplified(), 0, values.shape[1])});
 }
 
 Condition LoopLowering::goes_on() {
@@ -123,9 +123,10 @@ void LoopLowering::run_range(const Progression& range) {
     decisions.is_too_long_to_unroll = true;
     return iterate(simple);
   }
-  lowering_.session_.note(
-      location_,
-      fmt::format("the loop at line {} is unrolled, since it is static but not affine", location_.line));
+  lowering_.session_.note(location_, fmt::format("the loop at line {} is unrolled, since {}", location_.line,
+                                                 decisions.class_hiding.contains(&loop_)
+                                                     ? "the class of a variable depends on the iteration"
+                                                     : "it is static but not affine"));
   ProgramTarget& program = lowering_.session_.program;
   const size_t before = program.statement_count();
   for (int64_t at = 0; at < *count.constant() && goes_on().constant() != false; ++at) {

@@ -82,6 +82,12 @@ class Lowering {
     }
   };
 
+  // What the earlier iterations of a loop did to such a number.
+  struct Change {
+    Index amount;
+    bool is_lower_bound;  // They raised it to the amount, rather than by it.
+  };
+
   // expressions.cpp
   Tensor evaluate(const Node& node);
   Values evaluate_many(const Node& node, size_t count);
@@ -90,6 +96,9 @@ class Lowering {
   Tensor evaluate_brackets(const Node& node);
   Values evaluate_arguments(const Node& application);
   std::vector<Selector> evaluate_selectors(const Node& application, const Shape& shape);
+  // Whether the node is find(x), which as a lone subscript selects what x ~= 0 does.
+  bool is_plain_find(const Node& node);
+  Tensor evaluate_lone_subscript(const Node& node);
   Condition evaluate_condition(const Node& node, bool is_tested);
   Tensor make_closure(const Node& node);
   bool is_variable(const std::string& name) const;
@@ -111,6 +120,10 @@ class Lowering {
   bool has_no_effect(const Node& node);
   // Refuses the expression if that would change later results.
   void leave_out(const Node& node);
+  // Likewise. The variables that it assigns are dropped with it.
+  void leave_out(const Command& command);
+  // Whether an `if` tests a dropped value, and has nothing but dropped statements in its branches.
+  bool only_reports(const Command& branch);
   void check_is_kept(const std::string& variable, const Location& use) const;
 
   // statements.cpp
@@ -151,12 +164,13 @@ class Lowering {
   std::vector<EndContext> ends_;
   Names stop_flags_;                               // Of the open loops.
   Names dropped_;                                  // Variables whose values may come from dropped calls.
+  std::map<std::string, Location> dropped_at_;     // Where each last took such a value.
   std::map<std::string, std::string> persistent_;  // From a variable to its name in Decisions::persistent.
   // What the last lowering of a branch or loop arrived at. The next one tries that first, or else each level
   // of nesting would double the attempts at the innermost.
   std::map<const Names*, std::map<std::string, Form>> last_forms_;  // By the statement's assigned variables.
-  std::map<StrandKey, Index> last_changes_;                         // Since the loop's start.
-  Names token_names_;                                               // In a script.
+  std::map<StrandKey, Change> last_changes_;
+  Names token_names_;  // In a script.
 };
 
 // In dropped_calls.cpp.

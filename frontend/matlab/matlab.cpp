@@ -8,6 +8,7 @@
 
 #include "frontend/matlab/lexer.hpp"
 #include "frontend/matlab/lowering.hpp"
+#include "frontend/matlab/signs.hpp"
 #include "model/work_limit.hpp"
 
 namespace kpnc::matlab {
@@ -294,9 +295,14 @@ Program lower(Sources& sources, const Routine& routine, const FrontendOptions& o
       return KernelLowering(sources, decisions, routine, options).run();
     } catch (const Restart&) {
       // With one more decision made.
+    } catch (const UncertainClass&) {
+      if (std::ranges::includes(decisions.unrolled, decisions.class_hiding)) throw;
+      decisions.unrolled.insert(decisions.class_hiding.begin(), decisions.class_hiding.end());
     } catch (const NotStatic& error) {
       if (refusal) throw NotStatic(*refusal);
-      if (!decisions.is_too_long_to_unroll || routine.results.empty()) throw;
+      const bool is_static =
+          decisions.is_too_long_to_unroll || dynamic_cast<const NotAffine*>(&error) != nullptr;
+      if (!is_static || routine.results.empty()) throw;
       refusal = error;
       decisions.is_one_firing = true;
     }
@@ -310,6 +316,7 @@ Program read_program(const std::shared_ptr<const SourceFile>& source, const Fron
   const Routine& routine = find_kernel(sources.kernel(), options);
   std::optional<Program> program;
   limit_lowering(routine.location, [&] { program = lower(sources, routine, options); });
+  decide_signs(*program);
   return *std::move(program);
 }
 

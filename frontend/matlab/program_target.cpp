@@ -424,16 +424,20 @@ void ProgramTarget::not_static(const ExprPtr& value, const std::string& what) {
     if (!source.is_input && is_to_blame && !data.contains(source.name) && source.name != kUnnamed)
       read.insert(source.name);
   }
-  std::string cause = fmt::format("depends on {}the data in {}",
-                                  read.empty() ? "" : quoted_list(read) + ", and so on ", quoted_list(data));
-  if (data.empty()) {
-    cause = read.empty()
-                ? "is not affine in the loop counters"
-                : fmt::format(
-                      "depends on {}, which cannot be followed as an affine function of the loop counters",
-                      quoted_list(read));
+  if (!data.empty()) {
+    throw NotStatic(here,
+                    fmt::format("{} depends on {}the data in {}", what,
+                                read.empty() ? "" : quoted_list(read) + ", and so on ", quoted_list(data)),
+                    as_one_firing);
   }
-  throw NotStatic(here, what + " " + cause, as_one_firing);
+  throw NotAffine(
+      here,
+      read.empty()
+          ? what + " is not affine in the loop counters"
+          : fmt::format(
+                "{} depends on {}, which cannot be followed as an affine function of the loop counters", what,
+                quoted_list(read)),
+      as_one_firing);
 }
 
 Program ProgramTarget::finish() && {

@@ -8,6 +8,12 @@ namespace kpnc::matlab {
 
 struct Firing;
 
+// Nothing here depends on data or on a symbolic size, but it is not affine even with the loops unrolled.
+class NotAffine : public NotStatic {
+ public:
+  using NotStatic::NotStatic;
+};
+
 class ProgramTarget : public Target, public Space {
  public:
   ProgramTarget(Kernel kernel, Decisions& decisions);

@@ -9,6 +9,8 @@
 #include <limits>
 #include <numeric>
 
+#include "frontend/matlab/signs.hpp"
+
 namespace kpnc::matlab {
 namespace {
 
@@ -185,8 +187,10 @@ ExprPtr float_remainder(Op rounding, const ExprPtr& x, const ExprPtr& y) {
   const ExprPtr divides = make_op(Op::And, {make_op(Op::Ne, {make_op(Op::Round, {y}), y}),
                                             make_op(Op::Lt, {distance, make_number(x->type, epsilon)})});
   const ExprPtr rest = make_op(Op::Sub, {x, make_op(Op::Mul, {y, make_op(rounding, {quotient})})});
-  const ExprPtr with_sign =
+  ExprPtr with_sign =
       make_op(Op::Copysign, {make_op(Op::Select, {divides, zero, rest}), rounding == Op::Floor ? y : x});
+  // A negative number leaves 0 of itself, and not -0.
+  if (!is_never_negative(y)) with_sign = make_op(Op::Select, {make_op(Op::Eq, {x, y}), rest, with_sign});
   return make_op(Op::Select, {make_op(Op::Eq, {y, zero}),
                               rounding == Op::Floor ? x : make_number(x->type, NAN), with_sign});
 }

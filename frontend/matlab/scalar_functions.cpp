@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "frontend/matlab/scalar.hpp"
+#include "frontend/matlab/signs.hpp"
 
 namespace kpnc::matlab {
 namespace {
@@ -18,28 +19,6 @@ Scalar as_float(const Scalar& x, Op function) {
 }
 
 Scalar apply_real(Op function, const Scalar& x) { return Scalar::of(make_op(function, {x.real})); }
-
-// As far as the last few operations show.
-bool is_never_negative(const ExprPtr& x, int depth = 12) {
-  if (x->op == Op::Constant) return !(Scalar::of(x).constant() < 0);
-  if (!x->type.is_float() && !x->type.is_signed()) return true;
-  const auto operand = [&](size_t at) { return depth > 0 && is_never_negative(x->operands[at], depth - 1); };
-  switch (x->op) {
-    case Op::Abs:
-    case Op::Exp:
-    case Op::Hypot:
-    case Op::Cosh:
-    case Op::Sqrt: return true;
-    case Op::Convert: return operand(0);
-    case Op::Mul: return x->operands[0] == x->operands[1] || (operand(0) && operand(1));
-    case Op::Add:
-    case Op::Div:
-    case Op::Min: return operand(0) && operand(1);
-    case Op::Max: return operand(0) || operand(1);
-    case Op::Select: return operand(1) && operand(2);
-    default: return false;
-  }
-}
 
 Condition is_negative(const Scalar& x) {
   return is_never_negative(x.real) ? false : compare(Op::Lt, x, Scalar::number(0)).simplified();
@@ -182,7 +161,10 @@ Scalar shifted(const Scalar& x, const Scalar& count) {
   if (x.imaginary || count.imaginary) refuse("bit operations take real numbers");
   const Type type = arithmetic_type(x.type(), x.type());
   const Type inner = bits_type(type);
-  const ExprPtr bits = convert(x, inner).real;
+  ExprPtr bits = convert(x.is_constant() ? rounded(Op::Trunc, x) : x, inner).real;
+  // Unlike the other bit operations, it drops a fraction.
+  if (x.type().is_float() && bits->op == Op::Saturate && bits->operands[0] == x.real)
+    bits = make_conversion(Op::Convert, inner, x.real);
   const Scalar left = convert(count, Kind::I32);
   const Scalar width = Scalar::number(inner.bits());
   const Scalar zero = Scalar::number(0, inner);

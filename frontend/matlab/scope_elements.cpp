@@ -200,12 +200,19 @@ void Scope::fill_growth(const Storage& storage, const Shape& before, const Shape
 void Scope::assign_masked(const std::string& name, const Tensor& mask, const Tensor& value) {
   const Tensor old = find(name) ? read(name) : Tensor();
   const Class kind = class_after(old, value);
+  const bool ends_early = holds(mask.count() < old.count()) ||
+                          (mask.count().constant() && old.vector_dimension() && !old.count().constant());
   if (!holds(have_same_shape(mask.shape, old.shape))) {
-    target_.require(equal(mask.count(), old.count()),
+    target_.require(ends_early ? mask.count() <= old.count() : equal(mask.count(), old.count()),
                     fmt::format("the mask does not have the size of '{}'", name));
   }
-  const Tensor chosen = reshaped(mask, old.shape);
-  const Tensor values = value.is_scalar() ? target_.cheapened(value) : reshaped(value, old.shape);
+  const auto fitted = [&](const Tensor& part) {
+    if (!ends_early) return reshaped(part, old.shape);
+    const Tensor rest = converted(Tensor(Scalar::number(0), {old.count() - part.count(), 1}), part.kind);
+    return reshaped(concatenated(target_, 0, {flattened(part), rest}), old.shape);
+  };
+  const Tensor chosen = fitted(mask);
+  const Tensor values = value.is_scalar() ? target_.cheapened(value) : fitted(value);
   assign(name, {kind, old.shape, old.effort + mask.effort + values.effort + Effort{.is_computed = true},
                 [=, &target = target_](const Subscripts& point) {
                   return target.choose(

@@ -31,7 +31,7 @@ void Lowering::execute(const Command& command) {
   if (!callee_.is_library) target_.here = command.location;
   count_lowering_step(target_.here);
   switch (command.kind) {
-    case Command::Kind::If: return execute_if(command);
+    case Command::Kind::If: return only_reports(command) ? leave_out(command) : execute_if(command);
     case Command::Kind::For:
     case Command::Kind::While: return lower_loop(*this, command);
     case Command::Kind::Persistent: return declare_persistent(command.targets[0].text);
@@ -48,16 +48,8 @@ void Lowering::execute(const Command& command) {
 
 void Lowering::execute_assignment(const Command& command) {
   const std::vector<Node>& targets = command.targets;
-  const auto is_whole = [](const Node& target) { return target.kind != Node::Kind::Apply; };
-  if (std::all_of(targets.begin(), targets.end(), is_whole) &&
-      !variable_of(command.value).starts_with("coder.") && has_no_effect(command.value)) {
-    leave_out(command.value);
-    for (const Node& target : targets) {
-      scope_.locals.erase(target.text);
-      dropped_.insert(target.text);
-    }
-    return;
-  }
+  if (!variable_of(command.value).starts_with("coder.") && has_no_effect(command.value))
+    return leave_out(command);
   const Node& first = targets[0];
   if (command.value.kind == Node::Kind::Ignored) {
     scope_.locals.erase(first.text);
@@ -196,11 +188,14 @@ bool Lowering::assign_under_mask(const Node& target, const Node& value) {
   const bool is_test = subscript.kind == Node::Kind::Operator && kTests.contains(subscript.text);
   const bool is_predicate = subscript.kind == Node::Kind::Apply && variable_of(subscript).starts_with("is") &&
                             is_built_in(variable_of(subscript));
-  if (!is_test && !is_predicate && !(named && named->value.kind.type == Kind::Bool)) return false;
+  if (!is_test && !is_predicate && !is_plain_find(subscript) &&
+      !(named && named->value.kind.type == Kind::Bool))
+    return false;
   const Locals before = scope_.locals;
   const Target::Action undo = target_.checkpoint();
   const Tensor mask = evaluate_selectors(target, scope_.read(name).shape)[0].value();
-  const std::optional<Node> whole = unmasked(value, subscript, mask.shape);
+  const std::optional<Node> whole =
+      mask.kind.type == Kind::Bool ? unmasked(value, subscript, mask.shape) : std::nullopt;
   const std::optional<Tensor> values = whole ? std::optional(evaluate(*whole)) : std::nullopt;
   scope_.locals = before;
   if (!values || values->is_scalar()) {

@@ -18,6 +18,18 @@ Tensor mask_positions(Target& target, const Tensor& mask) {
   return mask.vector_dimension() == 1 ? permuted(positions, {1, 0}) : positions;
 }
 
+// Constants whose formula is not affine, as in x(2 .^ (0:3)), are looked up in a table.
+Tensor with_table(const Tensor& indices) {
+  if (!indices.effort.is_computed || indices.is_scalar() || indices.progression) return indices;
+  const auto constants = indices.constants(kMostListedSubscripts);
+  if (!constants) return indices;
+  return {indices.kind, indices.shape, indices.effort,
+          [indices, table = Tensor::table(indices.kind, indices.shape, *constants)](const Subscripts& at) {
+            const Scalar computed = indices.at(at);
+            return computed.ratio && computed.ratio->numerator.is_static() ? computed : table.at(at);
+          }};
+}
+
 Complaint outside(const std::string& name, const char* verb, const Subscripts& subscripts,
                   const Shape& shape) {
   Complaint complaint{name + "(", subscripts,
@@ -43,6 +55,22 @@ Shape linear_result_shape(const Tensor& source, const Axis& axis) {
   return shape;
 }
 
+// A vector of subscripts gives its own direction to the elements of a scalar or a matrix, and not to those of
+// a vector. Symbolic sizes at which the array is another of the three than it is taken for are ruled out.
+void assume_direction(Target& target, const Tensor& source, const Axis& axis, const std::string& name) {
+  const std::optional<size_t> given = axis.indices.vector_dimension();
+  if (!target.is_program() || !given || *given > 1 || source.shape.size() > 2 || axis.count.is(1) ||
+      !axis.count.outside_loops() || !source.shape[0].outside_loops() || !source.shape[1].outside_loops())
+    return;
+  const Condition lies_across = equal(source.shape[*given], 1) && !equal(source.shape[1 - *given], 1);
+  const bool is_turned = !source.is_scalar() && source.vector_dimension() == 1 - *given;
+  target.assume(axis.count <= 1 || (is_turned ? lies_across : !lies_across),
+                {fmt::format("{}(...) is a {} here, and not at other sizes", name,
+                             is_turned == (*given == 0) ? "column" : "row"),
+                 {},
+                 "Give it two subscripts."});
+}
+
 }  // namespace
 
 Shape folded(const Shape& shape, size_t subscripts) {
@@ -64,7 +92,9 @@ Subscripts unfolded(const Shape& shape, Subscripts subscripts) {
 
 Axis resolve(Target& target, const Selector& selector, const Index& extent) {
   if (!selector) return {extent, [](const Index& at) { return at; }, extent, {}, range({1, 1, extent})};
-  const Tensor indices = selector->kind.type == Kind::Bool ? mask_positions(target, *selector) : *selector;
+  const Tensor indices = selector->kind.type == Kind::Bool ? mask_positions(target, *selector)
+                         : target.is_program()             ? with_table(*selector)
+                                                           : *selector;
   Axis axis{.count = indices.count(), .effort = indices.effort, .indices = indices};
   axis.effort.is_computed = false;
   if (indices.is_scalar()) {
@@ -141,6 +171,7 @@ Tensor subscripted(Target& target, const Tensor& source, const std::vector<Selec
   const Shape from = source.shape;
   if (axes.size() == 1) {
     const Axis& axis = axes[0];
+    assume_direction(target, source, axis, name);
     shape = linear_result_shape(source, axis);
     if (!axis.indices.vector_dimension() && !axis.indices.progression) {
       return rearranged(base, shape, [=, &target](const Subscripts& point) {

@@ -192,6 +192,9 @@ std::optional<std::string> Tensor::text() const {
 }
 
 Index count_of(const Shape& shape) {
+  // A list that starts as [] has a row once it has a column. The product would have a piece for each loop.
+  if (shape.size() == 2 && shape[0].space() && shape[1].space() && holds(equal(shape[0], 1) || shape[1] <= 0))
+    return shape[1];
   Index count = 1;
   for (const Index& extent : shape) count = by_cases(extent, [&](const Index& n) { return count * n; });
   return count;

@@ -1,6 +1,8 @@
 // The shape of the Programs that the front end makes, and what it refuses.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "model/context.hpp"
 #include "tests/matlab/support.hpp"
 #include "tests/support/catch.hpp"
@@ -39,6 +41,44 @@ TEST_CASE("integer arithmetic stays in integers") {
   REQUIRE(program.statements.size() == 3);
   CHECK(program.statements[0].implicit_rank == 2);
   CHECK(program.statements[2].implicit_rank == 1);
+}
+
+TEST_CASE("only an operand that may be negative is checked for a complex result") {
+  const auto checks = [](const std::string& body) {
+    const Program program = lower_body(body);
+    size_t count = 0;
+    for (const Function& function : program.kernel.functions)
+      count += static_cast<size_t>(std::ranges::count_if(function.body, [](const Step& step) {
+        return step.kind == Step::Kind::Fail || step.kind == Step::Kind::If;
+      }));
+    return count;
+  };
+  const std::string root = "\nend\nfunction r = root(a, b)\nt = a * a + b";
+  CHECK(checks("y = sqrt(x .* x + 1);") == 0);
+  CHECK(checks("g = (x - 1) .* (x - 1) + x .^ 2; y = log(g / 2);") == 0);
+  CHECK(checks("y = sqrt(sum(A(:) .^ 2));") == 0);
+  CHECK(checks("y = root(x(1), x(2));" + root + " * b; r = sqrt(t);") == 0);
+  CHECK(checks("y = root(x(1), x(2));" + root + "; r = sqrt(t);") == 1);
+  CHECK(checks("y = sqrt(x .* fliplr(x));") == 1);
+  CHECK(checks("t = 0; for k = 1:8, y(k) = sqrt(t); t = t - x(k); end") == 1);
+  CHECK(checks("y = sqrt(max(abs(x), -1));") == 1);
+  CHECK(checks("y = sqrt(1 ./ max(x, 0));") == 1);
+}
+
+TEST_CASE("computed subscripts are a table, or else the kernel is one firing") {
+  CHECK(lower_body("y = x(round((2:9) / 1.3));").kernel.functions.empty());
+  const Program many = lower_body("y = sum(x(round(linspace(1, 8, 300))));");
+  CHECK(many.kernel.notes.back().text.find("one firing") != std::string::npos);
+  CHECK(run(many) == "1131");
+}
+
+TEST_CASE("sizes at which subscripts give another shape are ruled out") {
+  const auto context_of = [](const std::string& body) {
+    return lower_body(body, Sizes::Symbolic)
+        .kernel.context.intersect(parameter_aff("N").eq_set(constant_aff(1)));
+  };
+  CHECK(context_of("c = x'; y = c([1 1:end]);").is_empty());
+  CHECK(!context_of("c = x'; y = c(1:end);").is_empty());
 }
 
 TEST_CASE("an argument that is also the result is one array") {
@@ -120,6 +160,8 @@ TEST_CASE("what is not static is refused at its line, with the value that causes
         "3: whether the loop ends here depends on the data in 'x'");
   CHECK(fault_in("y = kernel(x, A, u, s, n);") ==
         "2: kernel calls itself, and recursion is static only on arrays of fixed sizes that shrink");
+  CHECK(fault_in("y = find(x > 2);") == "2: the number of elements selected here depends on the data in 'x'");
+  CHECK(fault_in("y.gain = 2;") == "1: the result 'y' is a struct");
   CHECK(fault_in("y = x{1};").starts_with("2: 'x' is used as a cell array"));
   CHECK(fault_in("y = rand(3);") == "2: rand gives other numbers in each run");
   CHECK(fault_in("if x(1) > 2, v = u(1); else, v = 0; end\ny = v - 1;")
@@ -146,10 +188,13 @@ TEST_CASE("mistakes are named") {
 
 TEST_CASE("nothing that a dropped call would change is computed") {
   const std::string unknown = "'y' comes from printing, plotting or timing, which is dropped";
-  CHECK(fault_in("y = 5;\nif x(1) > 2, y = numel(num2str(x(6))); end") == "1: " + unknown);
-  CHECK(fault_in("y = numel(sprintf('%d', 10));\ny(2) = 1;") == "1: " + unknown);
+  CHECK(fault_in("y = 5;\nif x(1) > 2, y = numel(num2str(x(6))); end") == "3: " + unknown);
+  CHECK(fault_in("y = numel(sprintf('%d', 10));\ny(2) = 1;") == "2: " + unknown);
   CHECK(fault_in("y = [];\nfor k = 1:2\nz(k) = numel(y);\ny = sprintf('ab');\nend\ny = z;") ==
-        "4: " + unknown);
+        "7: " + unknown);
+  CHECK(fault_in("y = x; tic;\ny(2) = toc;") == "3: " + unknown);
+  CHECK(fault_in("y = f(x(1));\nend\nfunction r = f(v)\npersistent t\nr = v + isempty(t);\nt = tic;")
+            .starts_with("7: the persistent variable 't' is given a value from printing"));
   CHECK(fault_in("disp(outer());\ny = outer();\nend\nfunction r = outer\nr = count();\nend\n"
                  "function r = count\npersistent c\nif isempty(c), c = 0; end\nc = c + 1; r = c;")
             .starts_with("2: outer keeps state"));
@@ -174,6 +219,10 @@ TEST_CASE("long chains of branches and deep nests are lowered") {
   std::string nest = "k = k + 1; y(k) = x(1);\n";
   for (int level = 0; level < 12; ++level) nest = fmt::format("for i{} = 1:2\n{}end\n", level, nest);
   CHECK(lower_body("k = 0; y = zeros(1, 4096);\n" + nest).statements.back().counters.size() == 12);
+
+  nest = "y(end + 1) = x(1);\n";
+  for (int level = 0; level < 7; ++level) nest = fmt::format("for i{} = 1:2\n{}end\n", level, nest);
+  CHECK(lower_body("y = [];\n" + nest).statements.back().counters.size() == 7);
 }
 
 TEST_CASE("calls that multiply meet a limit") {

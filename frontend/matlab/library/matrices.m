@@ -2,11 +2,11 @@
 
 function d = dot(a, b, dim)
 if nargin == 3
-  d = sum(conj(a) .* b, dim);
+  d = sum(internal_float(conj(a) .* b), dim);
 elseif internal_is_vector(a) && internal_is_vector(b)
-  d = sum(conj(a(:)) .* b(:), 1);
+  d = sum(internal_float(conj(a(:)) .* b(:)), 1);
 else
-  d = sum(conj(a) .* b);
+  d = sum(internal_float(conj(a) .* b));
 end
 end
 

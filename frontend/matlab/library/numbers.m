@@ -191,6 +191,35 @@ bit = bitshift(cast(1, class(x)), double(n) - 1);
 y = internal_merge(value ~= 0, bitor(x, bit), bitxor(bitor(x, bit), bit));
 end
 
+% Narrow integers are the parts of a wide one, from its lowest bits to its highest.
+function y = typecast(x, type)
+if ~isinteger(x) || ~isinteger(cast(0, type)), error('typecast is supported between integer classes'); end
+if ~isvector(x), error('typecast takes a vector'); end
+from = internal_width(class(x));
+to = internal_width(type);
+bits = internal_once(internal_unsigned(reshape(x, 1, []), from));
+if to < from
+  bits = bitand(bitshift(repmat(bits, from / to, 1), -(0:to:from - 1)'), 2 ^ to - 1);
+elseif to > from
+  bits = sum(bitshift(reshape(bits, to / from, []), (0:from:to - 1)'), 1);
+end
+y = internal_wrapped(reshape(bits, 1, []), type, to);
+if size(x, 1) > 1, y = y.'; end
+end
+
+function n = internal_width(type)
+n = 8 * ceil(log2(double(intmax(type))) / 8);
+end
+
+% The two's complement of x as a uint64, and back. The sign bit is moved apart, so that nothing saturates.
+function bits = internal_unsigned(x, width)
+bits = bitor(uint64(bitand(x, intmax(class(x)))), bitshift(uint64(x < 0), width - 1));
+end
+
+function y = internal_wrapped(bits, type, width)
+y = cast(bitand(bits, uint64(intmax(type))), type) + intmin(type) * cast(bitshift(bits, 1 - width), type);
+end
+
 function y = bitsll(x, n)
 y = bitshift(x, n);
 end

@@ -2,7 +2,12 @@
 
 function y = conv(a, b, shape)
 if nargin < 3, shape = 'full'; end
-y = conv2(a(:), b(:), shape);
+% Each element takes a term for each tap, so the shorter vector serves as the taps.
+if strcmp(shape, 'full') && internal_is(numel(a) < numel(b), true)
+  y = conv2(b(:), a(:));
+else
+  y = conv2(a(:), b(:), shape);
+end
 if strcmp(shape, 'full') && numel(a) <= numel(b)
   if internal_is(size(b, 1), 1), y = y.'; end
 elseif internal_is(size(a, 1), 1)
@@ -33,8 +38,12 @@ switch shape
   case 'valid', top = p; left = q; height = m - p + 1; width = n - q + 1;
   otherwise, error('the shape must be ''full'', ''same'' or ''valid''');
 end
-y = internal_correlate(internal_window(x, top - p + 1:top + height - 1, left - q + 1:left + width - 1, 0), ...
-                       h(end:-1:1, end:-1:1));
+y = internal_slide(x, top - p + 1:top + height - 1, left - q + 1:left + width - 1, h(end:-1:1, end:-1:1));
+end
+
+% Correlates x(r, c) with h, where r and c may reach outside x.
+function y = internal_slide(x, r, c, h)
+y = internal_correlate(internal_window(x, r, c, 0), h, internal_window(true(size(x)), r, c, false));
 end
 
 function y = filter2(h, x, shape)
@@ -48,7 +57,7 @@ if ~ismatrix(x) || dim > 2, error('filter is supported for vectors and matrices'
 x = internal_float(x);
 if dim == 2, x = x.'; end
 if isscalar(a) && nargout < 2 && (nargin < 4 || isempty(state))
-  y = internal_correlate(internal_window(x, 2 - numel(b):size(x, 1), 1:size(x, 2), 0), internal_once(flip(b(:), 1) / a));
+  y = internal_slide(x, 2 - numel(b):size(x, 1), 1:size(x, 2), internal_once(flip(b(:), 1) / a));
 else
   order = max(numel(a), numel(b)) - 1;
   if nargin < 4 || isempty(state), state = zeros(order, size(x, 2)); end
@@ -77,7 +86,8 @@ end
 
 function y = polyval(p, x)
 y = repmat(internal_zero(p, x), size(x));
-for k = 1:numel(p)
+if ~isempty(p), y = y + p(1); end
+for k = 2:numel(p)
   y = y .* x + p(k);
 end
 end
@@ -109,12 +119,14 @@ if nargin < 2 || isempty(n), n = size(y, dim); end
 x = conj(fft(conj(y), n, dim)) / n;
 end
 
-function y = fft2(x)
-y = fft(fft(x, [], 1), [], 2);
+function y = fft2(x, m, n)
+if nargin == 1, [m, n] = deal([]); end
+y = fft(fft(x, m, 1), n, 2);
 end
 
-function x = ifft2(y)
-x = ifft(ifft(y, [], 1), [], 2);
+function x = ifft2(y, m, n)
+if nargin == 1, [m, n] = deal([]); end
+x = ifft(ifft(y, m, 1), n, 2);
 end
 
 function w = blackman(n)

@@ -38,7 +38,7 @@ if ~isscalar(weight), error('var and std are supported with the weights 0 and 1'
 if nargin < 3, dim = internal_first_dimension(x); end
 x = internal_once(internal_float(x));
 if ischar(dim), n = numel(x); else, n = size(x, dim); end
-v = sumsq(x - mean(x, dim), dim) / max(n - 1 + weight, 1);
+v = sumsq(x - mean(x, dim), dim) / max(n - 1 + weight, min(n, 1));
 end
 
 function s = std(x, weight, dim)
@@ -49,6 +49,7 @@ end
 
 function s = sumsq(x, dim)
 if nargin < 2, dim = internal_first_dimension(x); end
+x = internal_float(x);
 if isreal(x), s = sum(x .^ 2, dim); else, s = sum(real(x) .^ 2 + imag(x) .^ 2, dim); end
 end
 
@@ -75,6 +76,25 @@ d = internal_along(x, along, 2:n) - internal_along(x, along, 1:n - 1);
 if internal_fixed(order) > 1
   if nargin < 3, d = diff(d, order - 1); else, d = diff(d, order - 1, dim); end
 end
+end
+
+% Central differences, and one-sided ones at the ends.
+function [across, down] = gradient(x, step)
+if nargin < 2, step = 1; end
+if ~ismatrix(x) || ~isscalar(step), error('gradient is supported for vectors and matrices, with one spacing'); end
+x = internal_once(x);
+across = internal_slope(x, 2 - internal_is(size(x, 2), 1), step);
+if nargout > 1, down = internal_slope(x, 1, step); end
+end
+
+function d = internal_slope(x, dim, step)
+n = size(x, dim);
+if n < 2, error('gradient needs two elements in each direction'); end
+after = min(2:n + 1, n);
+before = max(0:n - 1, 1);
+width = (after - before) * step;
+if dim == 1, width = width'; end
+d = (internal_along(x, dim, after) - internal_along(x, dim, before)) ./ width;
 end
 
 function area = trapz(x, y)
