@@ -74,14 +74,6 @@ isl::pw_multi_aff oldest_token_read_later(const isl::map& mapping) {
       .coalesce();
 }
 
-isl::pw_multi_aff first_token_until_the_end(const isl::map& mapping) {
-  const isl::set reads = mapping.domain();
-  return mapping.range()
-      .lexmin_pw_multi_aff()
-      .insert_domain(reads.space())
-      .intersect_domain(reads.subtract(reads.lexmax()));
-}
-
 // For a FIFO whose tokens are not one convex set, such as the border of an image: the sum over its parts.
 std::optional<TokenCount> count_by_parts(const isl::set& tokens, const isl::map& together) {
   if (tokens.n_basic_set() == 1) return std::nullopt;
@@ -131,19 +123,13 @@ void size_channel(const Prdg& graph, Channel& channel, const Interleaving& order
   const isl::map mapping = is_fifo ? simple_superset(channel.mapping) : channel.mapping;
   const isl::set tokens = mapping.range().coalesce();
   const TokenBox box = box_around(simple_superset(mapping).range().coalesce());
-  std::optional<TokenCount> least;
-  if (order.is_on_demand || order.written_before) {
-    least = within_budget(kSpanBudget, [&] { return most_live(mapping, box, order, is_fifo); });
-  }
   if (!is_fifo) {
-    std::optional<isl::pw_multi_aff> oldest =
-        within_budget(kSpanBudget, [&] { return oldest_token_read_later(channel.mapping); });
-    if (!oldest) {
-      oldest = first_token_until_the_end(channel.mapping);
-      least.reset();
-    }
-    channel.window = Window{box.cell, box.extents, *oldest};
+    const auto oldest = [&] { return oldest_token_read_later(mapping); };
+    channel.window = Window{box.cell, box.extents, within_budget(kSpanBudget, oldest)};
   }
+  std::optional<TokenCount> least;
+  if ((order.is_on_demand || order.written_before) && (is_fifo || channel.window->oldest_after))
+    least = within_budget(kSpanBudget, [&] { return most_live(mapping, box, order, is_fifo); });
   // A FIFO has no places for the empty cells of its box.
   const std::optional<int64_t> exact = channel.window ? std::nullopt : count_points(tokens);
   const IndexExpr most = exact ? IndexExpr(*exact) : cell_count(box).in(context);

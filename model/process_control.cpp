@@ -6,6 +6,8 @@
 namespace kpnc {
 namespace {
 
+constexpr unsigned kMostPiecesOfPosition = 8;
+
 // The position of the token that `writer` gives for each point of `known`.
 IndexExpr position_of(const Channel& channel, const isl::pw_multi_aff& writer, const isl::set& known) {
   const Window& window = *channel.window;
@@ -15,8 +17,12 @@ IndexExpr position_of(const Channel& channel, const isl::pw_multi_aff& writer, c
   IndexExpr position = 0;
   for (size_t at = 0; at < window.extents.size(); ++at) {
     const auto which = static_cast<int>(at);
-    const isl::pw_aff from_origin = cell.at(which).sub(extend(origin.at(which), rank));
-    position = position * index_value(window.extents[at], known) + index_value(from_origin, known);
+    // A difference of two functions has a piece for each pair of theirs.
+    const IndexExpr from_origin =
+        origin.n_piece() * cell.n_piece() <= kMostPiecesOfPosition
+            ? index_value(cell.at(which).sub(extend(origin.at(which), rank)), known)
+            : index_value(cell.at(which), known) - index_value(origin.at(which), all_parameters());
+    position = position * index_value(window.extents[at], known) + from_origin;
   }
   return position;
 }
@@ -27,18 +33,24 @@ isl::set firings_of(const Network& network, size_t process) {
 
 }  // namespace
 
+IndexExpr keep_from(const Network& network, const Channel& channel, const isl::set& reads) {
+  const std::optional<isl::pw_multi_aff>& oldest = channel.window->oldest_after;
+  // The last read is as hard to find at symbolic sizes, and only a next frame of hardware waits for it.
+  if (!oldest && !parameter_names(reads).empty()) return 0;
+  const isl::set not_last = oldest ? oldest->domain().intersect(reads) : reads.subtract(reads.lexmax());
+  return IndexExpr::make(IndexExpr::Kind::Select,
+                         {index_test(not_last, reads), oldest ? position_of(channel, *oldest, not_last) : 0,
+                          position_count(network, channel)});
+}
+
 InputPort input_port(const Network& network, size_t number) {
   const Channel& channel = network.channels[number];
   const isl::set firings = firings_of(network, channel.consumer);
   const isl::set reads = channel.mapping.domain().intersect(firings);
   InputPort port{.channel = number, .when = index_test(reads, firings), .is_last_read = 1};
   if (channel.window) {
-    const isl::set not_last = channel.window->oldest_after.domain().intersect(reads);
     port.position = position_of(channel, channel.mapping.as_pw_multi_aff(), reads);
-    port.keep_from = IndexExpr::make(
-        IndexExpr::Kind::Select,
-        {index_test(not_last, reads), position_of(channel, channel.window->oldest_after, not_last),
-         position_count(network, channel)});
+    port.keep_from = keep_from(network, channel, reads);
   } else if (channel.classification.has_multiplicity) {
     port.is_last_read = index_test(channel.mapping.reverse().lexmax().range(), reads);
   }

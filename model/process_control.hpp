@@ -44,6 +44,8 @@ InputPort input_port(const Network& network, size_t number);
 OutputPort output_port(const Network& network, size_t number);
 ProcessControl at_sizes(const ProcessControl& control, const ParameterValues& values);
 
+// InputPort::keep_from. `reads` are all those of a reordering channel, perhaps with their sizes fixed.
+IndexExpr keep_from(const Network& network, const Channel& channel, const isl::set& reads);
 // One more than the highest position in a reordering channel, and so the last `keep_from`.
 IndexExpr position_count(const Network& network, const Channel& channel);
 

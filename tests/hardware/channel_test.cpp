@@ -69,9 +69,10 @@ struct Bench {
   std::set<std::string> types;
   std::map<std::string, int64_t> most_cycles;  // For the frames without stalls.
 
-  void add(const Network& network, size_t number, int64_t depth) {
-    const Channel& channel = network.channels[number];
-    Module module = channel_circuit(network, number, {}, {16, depth}).module;
+  void add(const Network& network, size_t number, int64_t depth, const ParameterValues& sizes = {}) {
+    Channel channel = network.channels[number];
+    channel.mapping = fix_parameters(channel.mapping, sizes);
+    Module module = channel_circuit(network, number, sizes, {16, depth}).module;
     const std::string name = names.emplace_back(module.name += fmt::format("_{}", depth));
     for (const Cell& cell : module.cells) REQUIRE(cell.gate != Gate::Multiply);
     verilog::add_module(files, module);
@@ -89,7 +90,7 @@ struct Bench {
     });
     for (const auto& [read, write] : reads) files[name + ".hex"] += fmt::format("{:x}\n", write);
     if (!channel.window && depth > 1) most_cycles[name] = 4 * static_cast<int64_t>(reads.size()) + 6;
-    if (channel.window && depth >= 2 * evaluate(channel.min_size))
+    if (channel.window && depth >= 2 * evaluate(at_sizes(channel.min_size, sizes)))
       most_cycles[name] = 4 * static_cast<int64_t>(reads.size()) + depth;
 
     instances += fmt::format(
@@ -113,6 +114,9 @@ TEST_CASE("channels deliver the right tokens under random stalls") {
   }
   bench.add(network_of("steady", "{ [x, y] -> [y, x] : 0 <= x, y < 8 }"), 0, 128);
   bench.add(network_of("sliding", "{ [x, y] -> [x + y] : 0 <= x < 100 and 0 <= y < 3 }"), 0, 4);
+  Network keeping = network_of("keeping", "[N] -> { [x, y] -> [y, x] : 0 <= y <= x < N }");
+  keeping.channels[0].window->oldest_after.reset();
+  bench.add(keeping, 0, 49, {{"N", 7}});
   for (const Path& file :
        std::set<Path>(std::filesystem::directory_iterator(kHardwareTests + "/kernels/pairs"), {})) {
     Options options{.kernel = file, .network = {.is_plain = true}};

@@ -122,9 +122,12 @@ class ChannelBuilder {
     const InputPort port = input_port(network_, number_);
     const Net frame = reader.frame_offset(count, bits);
     const Net position = running(reader, port.position, count - 1, frame, bits);
-    const Net keep_from = running(reader, port.keep_from, count, frame, bits);
+    // A memory that keeps every token must still be empty for the next frame.
+    const IndexExpr needed =
+        channel_.window->oldest_after ? port.keep_from : keep_from(network_, channel_, reads_);
+    const Net oldest = running(reader, needed, count, frame, bits);
     const Offer read =
-        reader.offer({{position, timing_.budget}, {keep_from}}, from_memory("read_ready", 1), timing_);
+        reader.offer({{position, timing_.budget}, {oldest}}, from_memory("read_ready", 1), timing_);
     memory_.ports.insert(memory_.ports.end(), {{"write_position", write.values[0], bits},
                                                {"write_valid", write.valid, 1},
                                                {"read_position", read.values[0], bits},
