@@ -1,5 +1,7 @@
 #include "frontend/c/integers.hpp"
 
+#include <isl/aff.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -10,6 +12,11 @@ constexpr int64_t kLargeSize = 16;
 // Rather than limit the sizes to fewer bits than this, a result is left undefined where it wraps.
 constexpr int kFewestSizeBits = 24;
 constexpr int64_t kWidestCarry = 3;
+// A product scaled by more than 2^8 in 32 bits, or by 2^24 in 64, may wrap at everyday sizes.
+constexpr int kWidestScale32 = 8;
+constexpr int kWidestScale64 = 24;
+// Up to this scale, as in (y * w + x) * 4, a product is taken to count elements that are in memory.
+constexpr int kElementScale = 3;
 
 isl::val power_of_two(int bits) { return to_val(bits).pow2(); }
 
@@ -39,6 +46,24 @@ isl::set holds(Op op, const isl::pw_aff& a, const isl::pw_aff& b) {
 
 bool is_wide_unsigned(const Type& type) { return !type.is_signed() && type.bits() >= 32; }
 
+// The least power of two that no number in the value's products exceeds.
+int scale_bits(const Polynomial& value) {
+  isl::val largest = to_val(1);
+  for (const std::vector<isl::pw_aff>& term : value.products()) {
+    term[0].foreach_piece([&](const isl::set&, const isl::multi_aff& piece) {
+      const isl::aff formula = piece.at(0);
+      if (formula.is_cst()) largest = largest.max(formula.constant_val().abs());
+      for (const isl_dim_type kind : {isl_dim_in, isl_dim_param, isl_dim_div}) {
+        for (int at = 0; at < isl_aff_dim(formula.get(), kind); ++at)
+          largest = largest.max(own(isl_aff_get_coefficient_val(formula.get(), kind, at)).abs());
+      }
+    });
+  }
+  int bits = 0;
+  while (power_of_two(bits).lt(largest)) ++bits;
+  return bits;
+}
+
 }  // namespace
 
 isl::set at_large_sizes(const isl::set& set) {
@@ -59,7 +84,11 @@ bool Integers::is_zero(const Polynomial& value) const {
 
 // The value where it fits a signed integer as wide as the type.
 std::optional<Polynomial> Integers::without_wrapping(const Polynomial& value, const Type& type) const {
-  if (size_bits_ == nullptr || !value.is_affine()) return value;
+  if (size_bits_ == nullptr) return value;
+  if (!value.is_affine()) {
+    if (scale_bits(value) > (type.bits() == 64 ? kWidestScale64 : kWidestScale32)) return std::nullopt;
+    return value;
+  }
   const isl::val limit = power_of_two(type.bits() - 1);
   const isl::set fitting = within(*value.affine(rank()), limit.neg(), limit.sub(1));
   const isl::set wrapping = reach_.intersect(value.domain(rank())).subtract(fitting);
@@ -74,6 +103,14 @@ std::optional<Polynomial> Integers::without_wrapping(const Polynomial& value, co
   return value;
 }
 
+// A product that has passed through 32 bits is exact while its factors are small.
+void Integers::keep_factors_small(const Polynomial& value) const {
+  if (size_bits_ == nullptr) return;
+  const int bits = std::min(30, 32 - scale_bits(value));
+  for (const std::vector<isl::pw_aff>& term : value.products())
+    *size_bits_ = std::min(*size_bits_, bits / static_cast<int>(term.size()));
+}
+
 Polynomial Integers::not_negative(const Polynomial& value) const {
   if (size_bits_ == nullptr || !value.is_affine()) return value;
   const isl::set negative = value.affine(rank())->lt_set(constant_on(rank(), 0));
@@ -85,11 +122,8 @@ std::optional<Polynomial> Integers::convert(const Type& to, const Type& from, co
   const bool is_widened = to.bits() > from.bits() && (to.bits() >= 32 || to.is_signed() || !from.is_signed());
   if (is_widened && from != Kind::U32) return value;
   if (!value.is_affine()) {
-    if (to.bits() < 32) return std::nullopt;
-    // A product that has passed through 32 bits is exact while its factors are small.
-    for (const std::vector<isl::pw_aff>& term : value.products()) {
-      if (size_bits_ != nullptr) *size_bits_ = std::min(*size_bits_, 30 / static_cast<int>(term.size()));
-    }
+    if (to.bits() < 32 || !without_wrapping(value, Kind::I32)) return std::nullopt;
+    keep_factors_small(value);
     return value;
   }
   if (is_widened) return not_negative(value);
@@ -137,6 +171,7 @@ std::optional<Polynomial> Integers::truncating(Op op, const Type& type, const Po
     // A few carries cover (i + 1) % n at every size, but not i % m.
     if (!sign || (size_bits_ != nullptr && !at_large_sizes(reach_).is_subset(sign->domain())))
       return std::nullopt;
+    if (type == Kind::U32 && scale_bits(a) > kElementScale) keep_factors_small(a);
     const isl::pw_aff zero = constant_on(rank(), 0);
     const isl::set negative = sign->lt_set(zero);
     const isl::set rounds_up = negative.intersect(division->remainder.affine(rank())->gt_set(zero));
@@ -182,8 +217,8 @@ std::optional<Polynomial> Integers::apply(Op op, const Type& type, const Polynom
       if (!result || op == Op::And) return result;
       return a + b - result->scaled(op == Op::Or ? 1 : 2);
   }
-  // Signed arithmetic that overflows is undefined in C, so only unsigned arithmetic wraps.
-  return result && !type.is_signed() ? without_wrapping(*result, type) : result;
+  // Signed arithmetic that overflows is undefined in C, but gcc defines a shift into the sign.
+  return result && (!type.is_signed() || op == Op::Shl) ? without_wrapping(*result, type) : result;
 }
 
 // An affine function that is negative, zero and positive where the value is.
@@ -204,6 +239,9 @@ std::optional<Outcomes> Integers::compare(Op op, const Type& type, const Polynom
                                           const Polynomial& b) const {
   const std::optional<isl::pw_aff> difference = with_sign_of(a - b);
   if (!difference) return std::nullopt;
+  for (const Polynomial* side : {&a, &b}) {
+    if (type == Kind::U32 && scale_bits(*side) > kElementScale) keep_factors_small(*side);
+  }
   const isl::pw_aff zero = constant_on(rank(), 0);
   isl::set defined = difference->domain();
   isl::set truth = holds(op, *difference, zero);

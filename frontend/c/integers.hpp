@@ -44,6 +44,7 @@ class Integers {
  private:
   size_t rank() const { return rank_of(reach_); }
   std::optional<Polynomial> without_wrapping(const Polynomial& value, const Type& type) const;
+  void keep_factors_small(const Polynomial& value) const;
   Polynomial not_negative(const Polynomial& value) const;
   std::optional<Polynomial> truncating(Op op, const Type& type, const Polynomial& a,
                                        const Polynomial& b) const;

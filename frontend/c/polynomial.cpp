@@ -205,9 +205,15 @@ std::optional<Division> Polynomial::divided_by(const isl::pw_aff& size, const is
   if (divisor.empty() || divisor.rbegin()->first.empty()) return std::nullopt;
   const Size& leader = divisor.rbegin()->first[0];
   const isl::val scale = to_val(divisor.rbegin()->second);
+  const size_t counters = std::max(rank(), kpnc::rank_of(where));
+  // A size with a division has several forms: floor(n / 2) becomes n / 2 once n is known to be even.
+  const std::optional<isl::aff> formula = only_piece(leader.value);
+  const bool has_forms = !formula || !is_plain(*formula);
+  const auto is_leader = [&](const Size& one) {
+    return one.key == leader.key || (has_forms && where.params().is_subset(one.value.eq_set(leader.value)));
+  };
   // Long division: each step removes a term with the leading size, and adds only terms with fewer of it.
   while (!rest.is_affine()) {
-    const auto is_leader = [&](const Size& one) { return one.key == leader.key; };
     const auto term = std::find_if(rest.products_.begin(), rest.products_.end(), [&](const auto& one) {
       return std::any_of(one.first.begin(), one.first.end(), is_leader);
     });
@@ -216,12 +222,11 @@ std::optional<Division> Polynomial::divided_by(const isl::pw_aff& size, const is
     others.erase(std::find_if(others.begin(), others.end(), is_leader));
     const isl::pw_aff part = term->second.scale(scale.inv()).floor();
     const isl::set is_inexact = part.scale(scale).ne_set(term->second);
-    const size_t counters = std::max(rank(), kpnc::rank_of(where));
     if (!extend(is_inexact, counters).is_disjoint(extend(where, counters))) return std::nullopt;
     rest.products_.erase(term);
     quotient.add_expanded(others, part);
     for (const auto& [sizes, number] : divisor) {
-      if (!sizes.empty() && is_leader(sizes[0])) continue;
+      if (!sizes.empty() && sizes[0].key == leader.key) continue;
       Product product = others;
       product.insert(product.end(), sizes.begin(), sizes.end());
       rest.add_term(product, part.scale(to_val(-number)));
