@@ -8,5 +8,8 @@ target_include_directories(kpnc_frontend SYSTEM PRIVATE ${LIBCLANG_INCLUDE})
 set_source_files_properties(c/libclang.cpp PROPERTIES COMPILE_DEFINITIONS KPNC_LIBCLANG="${LIBCLANG}")
 target_link_libraries(kpnc_frontend PRIVATE ${CMAKE_DL_LIBS})
 
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+target_link_libraries(kpnc_frontend PRIVATE ${MPFR_LIBRARY})
+
 # The binary carries the built-in functions that are written in MATLAB.
 kpnc_embed_files(kpnc_frontend matlab/sources.cpp matlab_library.inc frontend/matlab/library/*.m)

@@ -6,6 +6,8 @@
 #include <limits>
 #include <map>
 
+#include "frontend/c/rounded_library.hpp"
+
 namespace kpnc::c_source {
 namespace {
 
@@ -31,6 +33,33 @@ ExprPtr classification(const std::string& name, const ExprPtr& x) {
   if (name != "isinf_sign") return nullptr;
   return binary(Op::Sub, make_op(Op::Eq, {x, infinity}), make_op(Op::Eq, {make_op(Op::Neg, {x}), infinity}),
                 {});
+}
+
+// A call of <math.h> with these arguments, or null if it has no Op.
+ExprPtr math_call(const Node& call, const std::vector<ExprPtr>& arguments) {
+  const std::optional<Op> op = library_op(call.text);
+  if (!op || !call.type.element) return nullptr;
+  const size_t arity = *op == Op::Rem || *op >= Op::Pow ? 2 : 1;
+  const bool fits = arguments.size() == arity && arguments[0]->type == arguments.back()->type &&
+                    (arguments[0]->type.is_float() || (op == Op::Abs && arguments[0]->type.is_signed()));
+  if (!fits) return nullptr;
+  // gcc turns these powers into arithmetic, which rounds better than the library.
+  const ExprPtr& x = arguments[0];
+  if (const ExprPtr power = op == Op::Pow ? constant_expression(call[1]) : nullptr) {
+    if (power->value.bits == make_number(x->type, 2)->value.bits)
+      return make_op(Op::Mul, {x, x}, call.location);
+    if (power->value.bits == make_number(x->type, -1)->value.bits)
+      return make_op(Op::Div, {make_number(x->type, 1), x}, call.location);
+  }
+  return make_op(*op, arguments, call.location);
+}
+
+// gcc works such a call out itself, more exactly than the C library would.
+ExprPtr constant_math_call(const Node& call, const std::vector<ExprPtr>& arguments) {
+  const ExprPtr plain = math_call(call, arguments);
+  if (!plain) return nullptr;
+  const ExprPtr rounded = correctly_rounded(*library_op(call.text), arguments);
+  return convert(*call.type.element, rounded ? rounded : plain);
 }
 
 ExprPtr select_from(std::span<const ExprPtr> values, const ExprPtr& offset, size_t first) {
@@ -84,12 +113,9 @@ ExprPtr library_call(const Node& call, const std::function<std::vector<ExprPtr>(
   if (arguments.size() == 1 && arguments[0]->type.is_float()) {
     if (const ExprPtr truth = classification(call.text, arguments[0])) return convert(Kind::I32, truth);
   }
-  if (const std::optional<Op> op = library_op(call.text); op && call.type.element) {
-    const size_t arity = *op == Op::Rem || *op >= Op::Pow ? 2 : 1;
-    const bool fits = arguments.size() == arity && arguments[0]->type == arguments.back()->type &&
-                      (arguments[0]->type.is_float() || (op == Op::Abs && arguments[0]->type.is_signed()));
-    if (fits) return convert(*call.type.element, make_op(*op, arguments, call.location), call.location);
-  }
+  if (const ExprPtr constant = constant_expression(call)) return constant;
+  if (const ExprPtr result = math_call(call, arguments))
+    return convert(*call.type.element, result, call.location);
   throw UserError(
       call.location, fmt::format("{} has no body here, so its effects are not known", call.text),
       "Define it in this file or in a header, or move the call out of the kernel with #pragma scop.");
@@ -115,6 +141,7 @@ ExprPtr constant_expression(const Node& node) {
   switch (node.form) {
     case Form::Cast: return convert(type, operands[0]);
     case Form::Unary: return make_op(node.op, operands);
+    case Form::Library: return constant_math_call(node, operands);
     case Form::Binary: return convert(type, binary(node.op, operands[0], operands[1], {}));
     case Form::Conditional: return convert(type, operands[truth_of(operands[0])->value.as_bool() ? 1 : 2]);
     default: return nullptr;
@@ -144,8 +171,10 @@ void refuse_unsupported(const Node& node) {
 
 void check_usable(const Declaration& variable, const Location& use) {
   if (variable.refusal.empty()) return;
-  throw UserError(use, fmt::format("{} {}", variable.name, variable.refusal),
-                  "Use integers, float and double, and arrays such as a[n][m] or a[i * m + j].");
+  throw UserError(
+      use, fmt::format("{} {}", variable.name, variable.refusal),
+      "Use integers, float and double, arrays such as a[n][m] or a[i * m + j], and the members of "
+      "a struct that is an argument or a global.");
 }
 
 }  // namespace kpnc::c_source
