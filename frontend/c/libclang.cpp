@@ -46,6 +46,10 @@ std::vector<CXCursor> children_of(CXCursor cursor) {
   return children;
 }
 
+bool is_system(CXCursor cursor) {
+  return KPNC_CLANG(Location_isInSystemHeader)(KPNC_CLANG(getCursorLocation)(cursor)) != 0;
+}
+
 size_t offset_of(CXSourceLocation place) {
   unsigned offset = 0;
   KPNC_CLANG(getExpansionLocation)(place, nullptr, nullptr, nullptr, &offset);

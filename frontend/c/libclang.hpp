@@ -26,6 +26,7 @@ void* libclang_symbol(const char* name);
 std::string take_text(CXString text);
 std::string spelling(CXCursor cursor);
 std::vector<CXCursor> children_of(CXCursor cursor);
+bool is_system(CXCursor cursor);
 // Offsets in the file, with a macro's tokens at the place of its use.
 size_t offset_of(CXSourceLocation place);
 size_t begin_of(CXCursor cursor);

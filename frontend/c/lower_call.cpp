@@ -108,7 +108,8 @@ Lowering::Number Lowering::call_library(const Node& node) {
                 "Remove the call, or correct the test around it.");
     return {};
   }
-  if ((node.text == "memset" || node.text == "memcpy") && node.children.size() == 3) {
+  if ((node.text == "memset" || node.text == "memcpy" || node.text == "memmove") &&
+      node.children.size() == 3) {
     in_sequence([&] { fill_or_copy(node); });
     return {};
   }
@@ -129,11 +130,11 @@ Lowering::Number Lowering::call_library(const Node& node) {
 
 // Stores element(k) at offset k from the pointer, for as many whole elements as the bytes make.
 void Lowering::set_bytes(const Pointer& to, const Polynomial& bytes, const Node& call,
-                         const std::function<ExprPtr(const Polynomial&)>& element) {
+                         const std::function<ExprPtr(const Polynomial&)>& element, Order order) {
   const int size = storages_[to.storage].variable->type.element->bytes();
-  const auto box = box_around(
-      bytes.transformed(rank(), [&](const isl::pw_aff& part) { return part.scale_down(size).floor(); }),
-      {to.storage});
+  const Polynomial count =
+      bytes.transformed(rank(), [&](const isl::pw_aff& part) { return part.scale_down(size).floor(); });
+  const auto box = box_around(count, {to.storage});
   Polynomial covered(size);
   for (const isl::pw_aff& extent : box.value_or(std::vector<isl::pw_aff>{})) covered = *covered.times(extent);
   if (!box || !integers().is_zero(covered - bytes) || has_effects(call[0]) ||
@@ -141,7 +142,8 @@ void Lowering::set_bytes(const Pointer& to, const Polynomial& bytes, const Node&
     throw NotStatic(call.location, fmt::format("this {} does not plainly cover whole elements", call.text),
                     "Write it as a loop.");
   const auto set_element = [&](const Polynomial& done) {
-    store(place_of(advanced({to.storage, to.offset}, done, call), call), {element(done)}, call.location);
+    const Polynomial at = order == Order::Rising ? done : count - Polynomial(1) - done;
+    store(place_of(advanced({to.storage, to.offset}, at, call), call), {element(at)}, call.location);
     flush();
   };
   in_box("k", *box, Polynomial(0), set_element, LoopOrigin::User);
@@ -151,14 +153,23 @@ void Lowering::fill_or_copy(const Node& node) {
   const Pointer to = pointer(without_casts(node[0]));
   const Type type = *storages_[to.storage].variable->type.element;
   const Polynomial bytes = require(value(node[2]), node[2], "the number of bytes");
-  if (node.text == "memcpy") {
+  if (node.text != "memset") {
     const Pointer from = pointer(without_casts(node[1]));
     if (storages_[from.storage].variable->type.element != type || has_effects(node[1]))
-      throw UserError(node.location, "this memcpy does not plainly copy elements of one type",
+      throw UserError(node.location,
+                      fmt::format("this {} does not plainly copy elements of one type", node.text),
                       "Write it as a loop.");
-    return set_bytes(to, bytes, node, [&](const Polynomial& done) {
-      return load(place_of(advanced({from.storage, from.offset}, done, node), node), node.location).expr;
-    });
+    const auto element = [&](const Polynomial& at) {
+      return load(place_of(advanced({from.storage, from.offset}, at, node), node), node.location).expr;
+    };
+    if (node.text == "memcpy" || from.storage != to.storage) return set_bytes(to, bytes, node, element);
+    // Each element must be read before it is overwritten.
+    const std::optional<Outcomes> rises = integers().compare(Op::Gt, Kind::I64, to.offset, from.offset);
+    if (!rises || !reach().is_subset(rises->holds.unite(rises->fails)))
+      throw NotStatic(node.location, "the direction of this memmove is not affine", "Write it as a loop.");
+    return branch(
+        rises->holds, [&] { set_bytes(to, bytes, node, element, Order::Falling); },
+        [&] { set_bytes(to, bytes, node, element); });
   }
   const ExprPtr byte = constant_expression(node[1]);
   if (!byte) throw UserError(node.location, "this memset's value is not constant", "Write it as a loop.");

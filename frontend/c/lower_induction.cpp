@@ -177,12 +177,14 @@ Lowering::Induction Lowering::find_induction(const Node& loop) {
     }
   }
   find_rotations(induction, after, unknowns);
-  // Variables that trail the counter, as in `previous = i`.
+  // Variables that trail the counter, as in `previous = i`, or that are set anew, as in `in = out`.
   for (const auto& [variable, next] : after) {
     if (induction.counter == nullptr || induction.forms.contains(variable) || !next.value.is_affine() ||
-        !is_same_target(next.targets, tracked_.at(variable).targets) ||
-        !is_free_of_unknowns(next.value, induction.counter)) {
+        !is_free_of_unknowns(next.value, induction.counter))
       continue;
+    if (!is_same_target(next.targets, tracked_.at(variable).targets)) {
+      if (next.targets.size() != 1 || !is_free_of_unknowns(next.value, nullptr)) continue;
+      induction.later_targets[variable] = next.targets;
     }
     induction.forms[variable] =
         trailing_form(tracked_.at(variable).value, next.value, unknowns.at(induction.counter),
@@ -237,6 +239,10 @@ void Lowering::start_iteration(const Node& loop, const Induction& induction, con
       for (const Tracked& turn : rotation->second)
         cases.emplace_back(turn.targets, at_turn(done, cases.size(), rotation->second.size()));
       targets = joined(cases);
+    }
+    if (value && induction.later_targets.contains(variable)) {
+      const isl::set is_first = done.affine(rank())->eq_set(constant_on(rank(), 0));
+      targets = joined({{targets, is_first}, {induction.later_targets.at(variable), is_first.complement()}});
     }
     track(*variable, value, targets);
   }

@@ -259,7 +259,8 @@ void Lowering::check_extents_hold(const Declaration& array) const {
     for (const Declaration* size : extent ? mentioned_in(*extent) : Variables{}) {
       const auto changes_size = [&](const Node& node) {
         const bool is_between = array.offset < node.begin && node.begin < unit_.region->begin;
-        return (is_assignment(node) || node.form == Form::AddressOf) && node[0].variable == size &&
+        return (is_assignment(node) || node.form == Form::AddressOf) && node[0].variable != nullptr &&
+               (node[0].variable == size || node[0].variable == size->whole) &&
                (is_between || usage_.around.may_repeat);
       };
       if (!contains(*unit_.kernel->body, changes_size)) continue;
@@ -285,13 +286,14 @@ void Lowering::list_arguments(const std::vector<const Declaration*>& outer,
   }
   for (const Declaration* variable : outer) {
     if (variable->lifetime == Lifetime::Argument || !bindings.contains(variable)) continue;
+    const Declaration* named = variable->whole != nullptr ? variable->whole : variable;
     const auto hides = [&](const Node& node) {
-      return node.form == Form::Declare && node.variable != variable &&
-             node.variable->name == variable->name && node.variable->offset < unit_.layout.region_begin;
+      return node.form == Form::Declare && node.variable != named && node.variable->name == named->name &&
+             node.variable->offset < unit_.layout.region_begin;
     };
     const bool is_global = variable->lifetime == Lifetime::Global;
-    if (is_listed(variable->name) || variable->offset > unit_.layout.region_begin ||
-        (is_global && contains(*unit_.kernel->body, hides))) {
+    if (is_listed(variable->name) || (named->lifetime == Lifetime::Global && is_listed(named->name)) ||
+        named->offset > unit_.layout.region_begin || (is_global && contains(*unit_.kernel->body, hides))) {
       throw UserError(variable->location,
                       fmt::format("the kernel uses {}, which it cannot name where it starts", variable->name),
                       "Declare it before the kernel, under a name of its own.");

@@ -28,6 +28,37 @@ isl::pw_aff as_one_formula(const isl::pw_aff& last, const isl::pw_aff& first, co
   return found.value_or(last.coalesce());
 }
 
+// A loop's condition as `counter + shift OP bound`.
+struct CounterTest {
+  Op op;
+  const Node* bound;  // Null for zero.
+  int64_t shift;
+  bool is_unsigned;
+};
+
+// Such as `k < n`, `k >= 0`, `k--` or `--k > 0`.
+std::optional<CounterTest> as_counter_test(const Node& test, const Declaration& counter) {
+  const bool is_bare = !is_logical(test);
+  if (!is_bare && (test.form != Form::Binary || test.op == Op::Eq || has_effects(test[1])))
+    return std::nullopt;
+  const Node* side = is_bare ? &test : &test[0];
+  if (is_bare && test.type.rank > 0) return std::nullopt;
+  CounterTest found{is_bare ? Op::Ne : test.op, is_bare ? nullptr : &test[1], 0,
+                    side->type.is_integer() && !side->type.element->is_signed()};
+  while (side->form == Form::Cast &&
+         (side->type.rank > 0 || (side->type.is_integer() && side->type.element->bits() >= 32)))
+    side = &(*side)[0];
+  if (side->form == Form::Update || side->form == Form::PostUpdate) {
+    const ExprPtr change = constant_expression((*side)[1]);
+    if (!change || !change->type.is_integer() || (side->op != Op::Add && side->op != Op::Sub))
+      return std::nullopt;
+    if (side->form == Form::Update)
+      found.shift = side->op == Op::Add ? change->value.as_int() : -change->value.as_int();
+    side = &(*side)[0];
+  }
+  return side->form == Form::Variable && side->variable == &counter ? std::optional(found) : std::nullopt;
+}
+
 }  // namespace
 
 void Lowering::run_loop(const Node& loop) {
@@ -278,38 +309,60 @@ void Lowering::in_box(const std::string& counter, std::span<const isl::pw_aff> e
   in_loop(name, constant_aff(0), extents[0].add_constant(-1), 1, step_inside, origin);
 }
 
+// The number of iterations, if it is a product of sizes.
+std::optional<Polynomial> Lowering::product_count(const Node& loop, const Induction& induction) {
+  const std::optional<CounterTest> test = as_counter_test(loop[0], *induction.counter);
+  if (!test || loop.form != Form::Loop || leaves_by(loop[1], Form::Break)) return std::nullopt;
+  const bool is_down = induction.step < 0;
+  const bool is_inclusive = test->op == (is_down ? Op::Ge : Op::Le);
+  const bool is_strict = test->op == (is_down ? Op::Gt : Op::Lt);
+  // An unsigned counter that steps below zero goes on.
+  const bool must_hit_bound = test->op == Op::Ne || (is_down && test->is_unsigned);
+  if (is_inclusive ? must_hit_bound : !is_strict && test->op != Op::Ne) return std::nullopt;
+  std::optional<Polynomial> bound = Polynomial(0);
+  if (test->bound != nullptr) {
+    for (const Declaration* variable : carried_by(loop)) {
+      if (mentioned_in(*test->bound).contains(variable)) return std::nullopt;
+    }
+    bound = test->bound->type.rank > 0 ? pointer(*test->bound).offset : value(*test->bound).known;
+  }
+  if (!bound || !integers().is_total(*bound)) return std::nullopt;
+  const Polynomial distance =
+      (*bound - tracked_.at(induction.counter).value - Polynomial(test->shift)).scaled(is_down ? -1 : 1);
+  if (distance.is_affine()) return std::nullopt;
+  const int64_t stride = std::abs(induction.step);
+  const Polynomial count =
+      (distance + Polynomial(is_inclusive ? stride : stride - 1))
+          .transformed(rank(), [&](const isl::pw_aff& part) { return part.scale_down(stride).floor(); });
+  const Polynomial excess = count.scaled(stride) - distance;
+  return (must_hit_bound ? integers().is_zero(excess) : excess.is_affine()) ? std::optional(count)
+                                                                            : std::nullopt;
+}
+
 // for (k = 0; k < n * m; k++) becomes two loops.
 bool Lowering::run_over_product(const Node& loop, const Induction& induction) {
-  const Node& test = loop[0];
-  const bool is_bounded = test.form == Form::Binary &&
-                          (test.op == Op::Lt || test.op == Op::Le || test.op == Op::Ne) &&
-                          without_casts(test[0]).variable == induction.counter && !has_effects(test);
-  if (!is_bounded || loop.form != Form::Loop || induction.step != 1 || leaves_by(loop[1], Form::Break))
-    return false;
-  for (const Declaration* variable : carried_by(loop)) {
-    if (mentioned_in(test[1]).contains(variable)) return false;
-  }
-  const std::optional<Polynomial> bound =
-      test[1].type.rank > 0 ? pointer(test[1]).offset : value(test[1]).known;
-  if (!bound || !integers().is_total(*bound)) return false;
-  const Polynomial count =
-      *bound - tracked_.at(induction.counter).value + Polynomial(test.op == Op::Le ? 1 : 0);
-  if (count.is_affine()) return false;
+  const std::optional<Polynomial> count = product_count(loop, induction);
+  if (!count) return false;
   std::vector<size_t> storages;
   for (const Declaration* variable : mentioned_in(loop)) {
     if (!tracked_.contains(variable)) continue;
     for (const auto& [storage, iterations] : tracked_.at(variable).targets) storages.push_back(storage);
   }
-  const auto box = box_around(count, storages);
+  const auto box = box_around(*count, storages);
   if (!box) return false;
   Polynomial points(1);
   for (const isl::pw_aff& extent : *box) points = *points.times(extent);
-  const bool is_exact = integers().is_zero(points - count);
-  if (!is_exact && test.op == Op::Ne) return false;
+  const bool is_exact = integers().is_zero(points - *count);
+  // The condition itself must then turn away the points that are left over.
+  const CounterTest test = *as_counter_test(loop[0], *induction.counter);
+  const bool test_steps = has_effects(loop[0]);
+  if (!is_exact && (test.op == Op::Ne || test_steps || (test.is_unsigned && induction.step < 0)))
+    return false;
 
   const Tracking before = tracked_;
   const auto iterate = [&](const Polynomial& done) {
     start_iteration(loop, induction, done);
+    if (test_steps) run(loop[0]);
     const auto run_body = [&] { run_iteration(loop, induction, done); };
     if (is_exact) return run_body();
     const Condition inside = loop_test(loop);
@@ -320,7 +373,8 @@ bool Lowering::run_over_product(const Node& loop, const Induction& induction) {
   };
   in_box(induction.counter->name, *box, Polynomial(0), iterate, LoopOrigin::User);
   tracked_ = before;
-  start_iteration(loop, is_exact ? induction : Induction{}, count);
+  start_iteration(loop, is_exact ? induction : Induction{}, *count);
+  if (test_steps) run(loop[0]);
   return true;
 }
 

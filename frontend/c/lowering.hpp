@@ -49,6 +49,8 @@ class Lowering {
   using Action = std::function<void()>;
   using Pending = std::vector<const Node*>;  // Statements still to run, the next one last.
 
+  enum class Order : uint8_t { Rising, Falling };
+
   struct Number {
     ExprPtr expr;
     std::optional<Polynomial> known;
@@ -117,6 +119,8 @@ class Lowering {
     std::map<const Declaration*, ClosedForm, InSourceOrder> forms;
     // Of variables that trade their values: what each holds in the first iterations, after which it repeats.
     std::map<const Declaration*, std::vector<Tracked>, InSourceOrder> rotations;
+    // Of pointers that are in another array from the second iteration on.
+    std::map<const Declaration*, Targets, InSourceOrder> later_targets;
     const Declaration* counter = nullptr;
     int64_t step = 0;
   };
@@ -163,6 +167,7 @@ class Lowering {
   void run_loop(const Node& loop);
   void run_counted(const Node& loop);
   void run_unrolled(const Node& loop);
+  std::optional<Polynomial> product_count(const Node& loop, const Induction& induction);
   bool run_over_product(const Node& loop, const Induction& induction);
   [[noreturn]] void refuse_loop(const Node& loop) const;
   Polynomial enter_iteration(const Node& loop, const Induction& induction, const Start& start,
@@ -213,7 +218,7 @@ class Lowering {
   Number call_library(const Node& node);
   void fill_or_copy(const Node& node);
   void set_bytes(const Pointer& to, const Polynomial& bytes, const Node& call,
-                 const std::function<ExprPtr(const Polynomial&)>& element);
+                 const std::function<ExprPtr(const Polynomial&)>& element, Order order = Order::Rising);
   Pointer allocate(const Declaration& variable, const Node& call);
 
   // lower_memory.cpp

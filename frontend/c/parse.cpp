@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "frontend/c/macro_survey.hpp"
 #include "frontend/c/syntax_reader.hpp"
 #include "frontend/c/text_limits.hpp"
 
@@ -111,10 +112,6 @@ void find_region(const Definition& kernel, Unit& unit) {
   if (pragmas.size() > 2) unit.notes.push_back({place(2), "only the first scop of a function is compiled"});
 }
 
-bool is_system(CXCursor cursor) {
-  return KPNC_CLANG(Location_isInSystemHeader)(KPNC_CLANG(getCursorLocation)(cursor)) != 0;
-}
-
 // Initialised variables that nothing changes are constant, whether or not they say so.
 void find_constants(const std::vector<CXCursor>& top_level, TranslationUnit& clang, Unit& unit) {
   std::map<const Declaration*, int> other_uses;  // Than reading a number.
@@ -156,87 +153,6 @@ void find_constants(const std::vector<CXCursor>& top_level, TranslationUnit& cla
     if (is_private && !variable.is_pointer && (variable.initial || variable.elements) &&
         other_uses[&variable] == 0)
       variable.is_const = true;
-  }
-}
-
-// Records how the kernel depends on the preprocessor, so that a drop-in can notice other flags.
-class MacroSurvey {
- public:
-  MacroSurvey(TranslationUnit& clang, const std::vector<CXCursor>& top_level, SourceLayout& layout)
-      : clang_(clang), layout_(layout) {
-    for (const CXCursor cursor : top_level) {
-      if (cursor.kind != CXCursor_MacroDefinition) continue;
-      if (clang.is_in_main_file(cursor) && begin_of(cursor) > layout.region_begin) {
-        later_.insert(spelling(cursor));
-      } else {
-        macros_.insert_or_assign(spelling(cursor), cursor);
-      }
-    }
-  }
-
-  void visit(const std::vector<Token>& tokens) {
-    unsigned condition_line = 0;
-    for (size_t at = 0; at < tokens.size(); ++at) {
-      const Token& token = tokens[at];
-      if (at > 0 && tokens[at - 1].text == "#" && (token.text.starts_with("if") || token.text == "elif")) {
-        condition_line = token.line;
-      } else if (token.is_name && token.text != "defined" && !later_.contains(token.text)) {
-        if (token.line == condition_line && !token.text.starts_with('_'))
-          layout_.switches[token.text] = macros_.contains(token.text);
-        visit_name(token.text);
-      }
-    }
-  }
-
- private:
-  void visit_name(const std::string& name) {
-    const auto found = macros_.find(name);
-    if (found == macros_.end() || name.starts_with("__") || is_system(found->second) ||
-        !seen_.insert(name).second)
-      return;
-    std::vector<Token> body = clang_.tokens(found->second);
-    if (!body.empty()) body.erase(body.begin());
-    std::string text;
-    bool is_plain = KPNC_CLANG(Cursor_isMacroFunctionLike)(found->second) == 0;
-    for (const Token& token : body) {
-      const bool is_apart = !text.empty() && token.offset > (&token - 1)->offset + (&token - 1)->text.size();
-      text += (is_apart ? " " : "") + token.text;
-      is_plain =
-          is_plain && !macros_.contains(token.text) && token.text.find_first_of("\"'#") == std::string::npos;
-      if (token.is_name) visit_name(token.text);
-    }
-    if (is_plain) layout_.macros[name] = text;
-  }
-
-  TranslationUnit& clang_;
-  SourceLayout& layout_;
-  std::map<std::string, CXCursor> macros_;
-  std::set<std::string> later_, seen_;
-};
-
-void survey_preprocessor(TranslationUnit& clang, const std::vector<CXCursor>& top_level, Unit& unit) {
-  MacroSurvey macros(clang, top_level, unit.layout);
-  std::set<std::string> used = {unit.kernel->name};
-  walk_with_callees(*unit.region, [&](const Node& node) {
-    if (node.callee != nullptr) used.insert(node.callee->name);
-    if (node.variable != nullptr && node.variable->lifetime == Lifetime::Global)
-      used.insert(node.variable->name);
-  });
-  for (const CXCursor cursor : top_level) {
-    if (cursor.kind == CXCursor_MacroExpansion || cursor.kind == CXCursor_MacroDefinition ||
-        is_system(cursor))
-      continue;
-    if (cursor.kind == CXCursor_InclusionDirective) {
-      CXFile included = KPNC_CLANG(getIncludedFile)(cursor);
-      CXTranslationUnit parsed = KPNC_CLANG(Cursor_getTranslationUnit)(cursor);
-      if (KPNC_CLANG(Location_isInSystemHeader)(KPNC_CLANG(getLocationForOffset)(parsed, included, 0)) != 0)
-        continue;
-      unit.layout.inclusions.push_back(
-          {clang.location(cursor).file, begin_of(cursor), end_of(cursor), clang.source(included)});
-    } else if (cursor.kind == CXCursor_TypedefDecl || cursor.kind == CXCursor_EnumDecl ||
-               used.contains(spelling(cursor))) {
-      macros.visit(clang.tokens(cursor));
-    }
   }
 }
 

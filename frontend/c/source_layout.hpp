@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,13 @@ struct Inclusion {
   std::shared_ptr<const SourceFile> included;
 };
 
+// Where a declaration starts, or where a #define has the macro's name.
+struct DefinitionPlace {
+  std::shared_ptr<const SourceFile> in;
+  size_t offset;
+  bool is_macro;
+};
+
 // Places are offsets in the file's bytes.
 struct SourceLayout {
   std::shared_ptr<const SourceFile> file;
@@ -28,6 +36,11 @@ struct SourceLayout {
   std::map<std::string, std::string> macros;
   // The names that #if tests within the kernel, and whether each was defined.
   std::map<std::string, bool> switches;
+  // Its other macros, and its types, functions and globals. An #if may choose others in their place.
+  std::vector<DefinitionPlace> definitions;
+  // The members of structs that stand as variables, by name: S_taps may be S->taps.
+  std::map<std::string, std::string> members;
+  std::set<std::string> struct_pointers;  // The arguments through which they are reached.
 };
 
 }  // namespace kpnc::c_source

@@ -39,6 +39,7 @@ struct Declaration {
   // The initialiser of an array, by rows. Null stands for zero, as does everything beyond the end.
   std::optional<std::vector<NodePtr>> elements;
   std::string refusal;                      // Why it cannot be used, if it cannot.
+  const Declaration* whole = nullptr;       // For a member: the variable that is, or points to, its struct.
   mutable std::optional<ExprPtr> constant;  // What constant_expression has found for it.
 
   bool is_table() const { return is_const && elements; }

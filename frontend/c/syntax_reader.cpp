@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
+#include <map>
 #include <span>
 #include <utility>
 
@@ -160,19 +162,50 @@ Lifetime lifetime_of(CXCursor declaration) {
                                                                           : Lifetime::Global;
 }
 
+bool is_struct(CXType type) {
+  return type.kind == CXType_Record && KPNC_CLANG(getTypeDeclaration)(type).kind == CXCursor_StructDecl &&
+         KPNC_CLANG(isVolatileQualifiedType)(type) == 0;
+}
+
+bool is_struct_pointer(CXType type) {
+  return type.kind == CXType_Pointer && is_struct(canonical(KPNC_CLANG(getPointeeType)(type)));
+}
+
+// A struct that can be named where the kernel starts, or a pointer to it.
+struct NamedStruct {
+  const Declaration* whole;
+  std::string path;  // What stands before a member's name, such as "S->" or "S->band.".
+  bool operator==(const NamedStruct&) const = default;
+};
+
 class SyntaxReader {
  public:
   SyntaxReader(TranslationUnit& clang, Unit& unit) : clang_(clang), unit_(unit) {}
 
-  const Routine* routine(CXCursor definition) {
+  // By the number of the argument.
+  using StructArguments = std::map<size_t, NamedStruct>;
+
+  // A helper is read once for each choice of the structs that it is given, and has no arguments for those.
+  const Routine* routine(CXCursor definition, const StructArguments& structs = {}) {
     const std::string name = spelling(definition);
-    for (const Routine& known : unit_.routines) {
-      if (known.name == name) return &known;
+    for (const Reading& known : readings_) {
+      if (known.routine->name == name && (known.structs == structs || !known.routine->body))
+        return known.routine;
     }
     Routine& made = unit_.routines.emplace_back(Routine{name, clang_.location(definition)});
-    for (int at = 0; at < KPNC_CLANG(Cursor_getNumArguments)(definition); ++at)
-      made.arguments.push_back(
-          declaration(KPNC_CLANG(Cursor_getArgument)(definition, static_cast<unsigned>(at))));
+    Reading* const caller = std::exchange(reading_, &readings_.emplace_back(Reading{&made, structs}));
+    for (int at = 0; at < KPNC_CLANG(Cursor_getNumArguments)(definition); ++at) {
+      const CXCursor cursor = KPNC_CLANG(Cursor_getArgument)(definition, static_cast<unsigned>(at));
+      const Declaration* argument = declaration(cursor);
+      if (const auto given = structs.find(static_cast<size_t>(at)); given != structs.end()) {
+        reading_->named.emplace(argument, given->second);
+        continue;
+      }
+      made.arguments.push_back(argument);
+      if (caller == nullptr)
+        reading_->named.emplace(argument,
+                                NamedStruct{argument, argument->name + (argument->is_pointer ? "->" : ".")});
+    }
     made.result = number_type(canonical(KPNC_CLANG(getCursorResultType)(definition)));
     const std::vector<CXCursor> children = children_of(definition);
     const std::vector<TypedefSize> outer = std::exchange(typedef_sizes_, {});
@@ -183,6 +216,7 @@ class SyntaxReader {
         size.array->refusal = "has a size that may have changed since its typedef";
     }
     made.is_formula = has_formula_body(made);
+    reading_ = caller;
     return &made;
   }
 
@@ -192,6 +226,15 @@ class SyntaxReader {
     Declaration* array;
     NodePtr extent;
     size_t offset;  // Of the typedef.
+  };
+
+  using Declarations = std::vector<std::pair<CXCursor, const Declaration*>>;
+
+  struct Reading {
+    const Routine* routine;
+    StructArguments structs;
+    std::map<const Declaration*, NamedStruct> named;  // What its arguments stand for, if they are structs.
+    Declarations locals;
   };
 
   NodePtr read(CXCursor cursor) {
@@ -238,14 +281,15 @@ class SyntaxReader {
 
   const Declaration* declaration(CXCursor cursor) {
     const CXCursor first = KPNC_CLANG(getCanonicalCursor)(cursor);
-    for (const auto& [known, made] : declarations_) {
+    Declarations& declarations = lifetime_of(cursor) >= Lifetime::Static ? globals_ : reading_->locals;
+    for (const auto& [known, made] : declarations) {
       if (KPNC_CLANG(equalCursors)(known, first) != 0) return made;
     }
     if (const CXCursor defined = KPNC_CLANG(getCursorDefinition)(cursor); !is_null(defined)) cursor = defined;
     Declaration& made = unit_.declarations.emplace_back(Declaration{
         spelling(cursor), clang_.location(cursor), clang_.is_in_main_file(first) ? begin_of(first) : 0,
         c_type(type_of(cursor)), lifetime_of(cursor)});
-    declarations_.emplace_back(first, &made);
+    declarations.emplace_back(first, &made);
     read_type(cursor, made);
     if (KPNC_CLANG(Cursor_hasAttrs)(cursor) != 0 && printed(cursor).find("cleanup(") != std::string::npos)
       made.refusal = "has a cleanup function";
@@ -261,6 +305,98 @@ class SyntaxReader {
       made.initial = read(is_braced ? operands_of(initial)[0] : initial);
     }
     return &made;
+  }
+
+  // The struct that the expression is or points to, if the kernel's caller can name it.
+  std::optional<NamedStruct> named_struct(CXCursor cursor) {
+    if (!is_struct(type_of(cursor)) && !is_struct_pointer(type_of(cursor))) return std::nullopt;
+    const std::vector<CXCursor> operands = operands_of(cursor);
+    const CXCursor named = KPNC_CLANG(getCursorReferenced)(cursor);
+    if (cursor.kind == CXCursor_DeclRefExpr) {
+      const Declaration* variable = declaration(named);
+      if (variable->lifetime == Lifetime::Global && !variable->is_pointer)
+        return NamedStruct{variable, variable->name + "."};
+      const auto found = reading_->named.find(variable);
+      if (found == reading_->named.end()) return std::nullopt;
+      if (found->second.whole->is_pointer) unit_.layout.struct_pointers.insert(found->second.whole->name);
+      return found->second;
+    }
+    if (operands.size() != 1) return std::nullopt;
+    const auto unary = KPNC_CLANG(getCursorUnaryOperatorKind)(cursor);
+    const bool keeps_type =
+        KPNC_CLANG(equalCursors)(KPNC_CLANG(getTypeDeclaration)(levels_of(type_of(cursor)).back()),
+                                 KPNC_CLANG(getTypeDeclaration)(levels_of(type_of(operands[0])).back())) != 0;
+    if (unary == CXUnaryOperator_Deref || unary == CXUnaryOperator_AddrOf ||
+        cursor.kind == CXCursor_ParenExpr || (is_implicit_conversion(cursor) && keeps_type))
+      return named_struct(operands[0]);
+    if (cursor.kind != CXCursor_MemberRefExpr || !is_struct(type_of(cursor)) || spelling(named).empty())
+      return std::nullopt;
+    std::optional<NamedStruct> outer = named_struct(operands[0]);
+    if (outer) outer->path += spelling(named) + ".";
+    return outer;
+  }
+
+  // A member stands as a global variable of its own. Any use of the whole struct is refused.
+  void read_member(CXCursor cursor, Node& node) {
+    const std::vector<CXCursor> operands = operands_of(cursor);
+    const std::optional<NamedStruct> owner = operands.empty() ? std::nullopt : named_struct(operands[0]);
+    const CXCursor field = KPNC_CLANG(getCursorReferenced)(cursor);
+    if (!owner) {
+      node.children = read_all(operands);
+      return refuse(node, "a member of anything but a struct that is an argument or a global");
+    }
+    const std::string path = owner->path + spelling(field);
+    const Declaration*& known = members_[{owner->whole, path}];
+    if (known == nullptr) {
+      std::string name = path;
+      std::erase(name, '-');
+      std::replace_if(
+          name.begin(), name.end(), [](char sign) { return sign == '.' || sign == '>'; }, '_');
+      const auto has_name = [&](const Declaration& other) { return other.name == name; };
+      while (std::any_of(unit_.declarations.begin(), unit_.declarations.end(), has_name)) name += '_';
+      Declaration& made = unit_.declarations.emplace_back(
+          Declaration{name, node.location, owner->whole->offset, c_type(type_of(field)), Lifetime::Global});
+      made.whole = owner->whole;
+      read_type(field, made);
+      if (KPNC_CLANG(Cursor_isBitField)(field) != 0) made.refusal = "is a bit-field";
+      if (KPNC_CLANG(Cursor_isAnonymousRecordDecl)(KPNC_CLANG(getCursorSemanticParent)(field)) != 0)
+        made.refusal = "is in a union or struct that has no name";
+      unit_.layout.members[name] = path;
+      known = &made;
+    }
+    node.form = Form::Variable;
+    node.variable = known;
+  }
+
+  // The kernel runs only if such pointers are not null.
+  bool points_to_struct(CXCursor cursor) {
+    return is_struct_pointer(type_of(cursor)) && named_struct(cursor);
+  }
+
+  // Like read_all, with true for a pointer to a struct that stands as a test.
+  std::vector<NodePtr> read_parts(CXCursor whole, const std::vector<CXCursor>& parts) {
+    const CXBinaryOperatorKind binary = KPNC_CLANG(getCursorBinaryOperatorKind)(whole);
+    const bool is_logic = binary == CXBinaryOperator_LAnd || binary == CXBinaryOperator_LOr ||
+                          KPNC_CLANG(getCursorUnaryOperatorKind)(whole) == CXUnaryOperator_LNot;
+    const bool is_choice = whole.kind == CXCursor_IfStmt || whole.kind == CXCursor_ConditionalOperator;
+    std::vector<NodePtr> nodes;
+    for (const CXCursor part : parts) {
+      const bool is_true = (is_logic || (is_choice && nodes.empty())) && points_to_struct(part);
+      nodes.push_back(is_true ? make_integer(1, clang_.location(part)) : read(part));
+    }
+    return nodes;
+  }
+
+  // Of comparing a pointer to a struct with null.
+  std::optional<bool> null_test_outcome(CXCursor cursor) {
+    const CXBinaryOperatorKind binary = KPNC_CLANG(getCursorBinaryOperatorKind)(cursor);
+    if (binary != CXBinaryOperator_EQ && binary != CXBinaryOperator_NE) return std::nullopt;
+    const std::vector<CXCursor> sides = operands_of(cursor);
+    for (size_t side = 0; side < 2; ++side) {
+      if (points_to_struct(sides[side]) && is_null_pointer(*read(sides[1 - side])))
+        return binary == CXBinaryOperator_NE;
+    }
+    return std::nullopt;
   }
 
   void read_type(CXCursor cursor, Declaration& made) {
@@ -341,7 +477,12 @@ class SyntaxReader {
   void read_expression(CXCursor cursor, Node& node) {
     if (cursor.kind == CXCursor_StmtExpr) return read_statement_expression(cursor, node);
     if (cursor.kind == CXCursor_CallExpr) return read_call(cursor, node);
-    node.children = read_all(operands_of(cursor));
+    if (cursor.kind == CXCursor_MemberRefExpr) return read_member(cursor, node);
+    if (const std::optional<bool> outcome = null_test_outcome(cursor)) {
+      node = *make_integer(*outcome ? 1 : 0, node.location);
+      return;
+    }
+    node.children = read_parts(cursor, operands_of(cursor));
     switch (cursor.kind) {
       case CXCursor_DeclRefExpr: {
         const CXCursor named = KPNC_CLANG(getCursorReferenced)(cursor);
@@ -372,7 +513,6 @@ class SyntaxReader {
       case CXCursor_BinaryOperator:
       case CXCursor_CompoundAssignOperator: return read_binary(cursor, node);
       case CXCursor_ConditionalOperator: node.form = Form::Conditional; return;
-      case CXCursor_MemberRefExpr: return refuse(node, "a member of a struct or union");
       default: return refuse(node, "this kind of expression");
     }
   }
@@ -455,14 +595,24 @@ class SyntaxReader {
 
   void read_call(CXCursor cursor, Node& node) {
     const std::vector<CXCursor> operands = operands_of(cursor);
-    node.children = read_all({operands.begin() + 1, operands.end()});
     CXCursor callee = operands[0];
     while (is_implicit_conversion(callee) || callee.kind == CXCursor_ParenExpr)
       callee = operands_of(callee).at(0);
     if (callee.kind == CXCursor_DeclRefExpr) callee = KPNC_CLANG(getCursorReferenced)(callee);
+    const CXCursor definition = KPNC_CLANG(getCursorDefinition)(callee);
+    StructArguments structs;
+    for (size_t at = 0; at + 1 < operands.size(); ++at) {
+      const bool may_be_named =
+          definition.kind == CXCursor_FunctionDecl && is_struct_pointer(type_of(operands[at + 1])) &&
+          is_struct_pointer(type_of(KPNC_CLANG(Cursor_getArgument)(definition, static_cast<unsigned>(at))));
+      if (const auto named = may_be_named ? named_struct(operands[at + 1]) : std::nullopt) {
+        structs.emplace(at, *named);
+      } else {
+        node.children.push_back(read(operands[at + 1]));
+      }
+    }
     if (callee.kind != CXCursor_FunctionDecl) return refuse(node, "a call through a pointer");
     node.text = spelling(callee);
-    const CXCursor definition = KPNC_CLANG(getCursorDefinition)(callee);
     if (is_null(definition)) {
       node.form = Form::Library;
       if (!node.text.starts_with("__builtin_") || node.text == kExpect) return;
@@ -470,7 +620,7 @@ class SyntaxReader {
       if (node.text.starts_with("nan") || node.children.empty()) read_constant(cursor, node);
       return;
     }
-    node.callee = routine(definition);
+    node.callee = routine(definition, structs);
     node.form = Form::Call;
     if (!node.callee->body) refuse(node, fmt::format("recursion, through {},", node.text));
     if (node.callee->arguments.size() != node.children.size()) refuse(node, "a variable number of arguments");
@@ -509,7 +659,7 @@ class SyntaxReader {
           fmt::format("this kernel has more statements than the limit of {}", limits::kWrittenStatements),
           "Split it, or write repeated statements as a loop.");
     }
-    node.children = read_all(parts);
+    node.children = read_parts(cursor, parts);
     const NodePtr nothing = make_node(Form::Block, node.location);
     switch (cursor.kind) {
       case CXCursor_CompoundStmt:
@@ -617,7 +767,10 @@ class SyntaxReader {
   size_t nodes_ = 0;
   size_t statements_ = 0;
   std::vector<TypedefSize> typedef_sizes_;  // In the function that is being read.
-  std::vector<std::pair<CXCursor, const Declaration*>> declarations_;
+  Declarations globals_;
+  std::map<std::pair<const Declaration*, std::string>, const Declaration*> members_;
+  std::deque<Reading> readings_;
+  Reading* reading_ = nullptr;
 };
 
 }  // namespace

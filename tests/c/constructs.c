@@ -153,6 +153,21 @@ void flat_clamped_row(int n, int m, int b[n * m]) {
     for (int j = 1; j <= m - 2; j++)
       if (i < 1 || 2 * j >= n - 2) b[LESSER(i + i, n - 2) * m + j / 2] += j;
 }
+void flat_chroma(int n, int m, const uint8_t *u, int b[n][m]) {
+  if (m % 2) return;
+  EACH(y, n) EACH(x, m) b[y][x] = LESSER(u[(y >> 1) * (m >> 1) + (x >> 1)], 200);
+}
+void flat_pixels(int n, int m, uint8_t *rgb, uint8_t *grey, int ends[2]) {
+  int at, left = n * m;
+  for (at = 0; at < n * m * 3 - 2; at += 3) rgb[at] ^= rgb[at + 2];
+  while (left--) *grey++ += left;
+  ends[0] = at, ends[1] = left;
+}
+void flat_backwards(int n, int m, double *a, double *b, double *c) {
+  for (int k = n * m - 1; k > 0; k--) a[k] -= a[k - 1];
+  for (int k = n * m; --k >= 0;) b[k] += k;
+  for (size_t k = (size_t)n * m; k-- > 0;) c[k] *= k;
+}
 void flat_even_rows(int n, int m, int b[n * m]) {
   for (int i = 0; i < n; i += 2)
     EACH(j, m) b[i / 2 * m + j] += b[i * m + j / 2];
@@ -183,6 +198,13 @@ void whole_arrays(int n, int m, double a[n][m], double b[n][m], int flags[n]) {
   memset(flags, 0xff, n * sizeof(int));
   EACH(i, n) memcpy(next[i], a[n - 1 - i], sizeof(double) * m);
   memcpy(b, next, (size_t)n * m * sizeof(double));
+}
+void delay_line(int n, int m, float x[n], float z[m + 2]) {
+  EACH(i, n) {
+    memmove(z + 1, z, (m + 1) * sizeof *z);
+    z[0] = x[i];
+    memmove(z + i % 3, z + 1, m * sizeof *z);
+  }
 }
 void allocated(int n, int m, double *a, double sums[m]) {
   if (!a || sums == NULL) return;
@@ -242,6 +264,16 @@ void promotions(int n, int m, int8_t s[n], uint16_t u[n], uint32_t w[n], int64_t
     w[i] >>= odd + 'b' - 'a';
   }
 }
+void shifts_into_the_sign(int n, int m, int a[n][m], int64_t b[n]) {
+  EACH(i, n) {
+    b[i] = (i << 28 >> 28) + ((uint32_t)(i << 29) >> 29) + ((int64_t)i << 60 >> 60);
+    EACH(j, m) a[i][j] = (i << 28 < 0) + 2 * ((i * m + j) << 28 < 0);
+  }
+}
+void wrapping_products(unsigned n, unsigned m, unsigned a[n][m]) {
+  for (unsigned i = 0; i < n; i++)
+    for (unsigned j = 0; j < m; j++) a[i][j] = (i * m * 400000000u + j) / m;
+}
 void side_effects(int n, int m, int a[n], int b[n]) {
   int t = m, seen = 0;
   EACH(i, n) {
@@ -274,6 +306,15 @@ void maths(int n, int m, double x[n], float y[n], long r[n]) {
     y[i] = fmaxf(sinf(y[i]), fabsf(y[i])) + powf(2, y[i]) + (isnan(sqrt(x[i])) ? 1 : 0);
     r[i] = lround(x[i] * 3) + labs(r[i]) + (x[i] < INFINITY);
     x[i] = fmod(x[i], 1.5) + atan2(x[i], m) + floor(M_PI * x[i]);
+  }
+}
+// gcc's bits here are not the C library's.
+void maths_by_the_compiler(int n, int m, double x[n][m], double known[3], float single[2]) {
+  known[0] = tanh(0.7), known[1] = cbrt(3.3), known[2] = sinh(log10(3.3));
+  single[0] = tanhf(0.7f), single[1] = log10f(3.3f);
+  EACH(i, n) EACH(j, m) EACH(k, 100) {
+    const double y = x[i][j] + 0.37 * k;
+    x[i][j] += 1e16 * (pow(y, 2) - y * y) + 1e16 * (pow(y, -1) - 1 / y);
   }
 }
 double returns_a_value(int n, int m, const double a[n], double gain) {
@@ -383,4 +424,12 @@ void buffers_by_parity(int n, int m, double a[n], double b[n]) {
     if (t % 2) to = a; else to = b;
     EACH(i, n) to[i] = from[n - 1 - i] + t;
   }
+}
+void cascade(int n, int m, const float *in, float *out, float gains[m]) {
+  EACH(stage, m) {
+    float *to = out;
+    EACH(i, n) *to++ = *in++ * gains[stage] + i;
+    in = out;
+  }
+  out[0] += in[n - 1];
 }

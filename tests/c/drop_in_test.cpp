@@ -74,6 +74,24 @@ TEST_CASE("a drop-in notices that it is built with other macros") {
   CHECK_THAT(outcome.errors, Catch::Contains("macros"));
 }
 
+TEST_CASE("a drop-in reads and writes the members of structs") {
+  const Built original = Built::original({}, "structs.c");
+  const Built drop_in({}, {}, "structs.c");
+  for (const std::string choice : {"apart", "null", "same"}) {
+    const Outcome outcome = drop_in.run({choice});
+    CHECK(outcome.output == original.run({choice}).output);
+    CHECK(outcome.errors ==
+          (choice == "same" ? "blur: running the original loops: its arrays overlap\n" : ""));
+  }
+}
+
+TEST_CASE("a drop-in notices that an #if has chosen other definitions") {
+  const std::string flag = GENERATE("-DWIDE", "-DOFFSET(x)=x", "-Os");
+  const Outcome outcome = Built({}, {flag}, "structs.c").run({});
+  CHECK(outcome.output == Built::original({flag}, "structs.c").run({}).output);
+  CHECK_THAT(outcome.errors, Catch::Contains("macros"));
+}
+
 TEST_CASE("without a fallback, a drop-in stops at sizes that it was not compiled for") {
   const Outcome outcome = Built({"--no-fallback", "--param", "m=4"}, {}).run(kApart);
   CHECK(outcome.status == 1);

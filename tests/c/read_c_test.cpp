@@ -39,7 +39,7 @@ std::string refusal_of(const std::string& text, const FrontendOptions& options =
 void check_against_the_c_compiler(const std::string& path, const std::vector<Program>& programs) {
   std::vector<Kernel> kernels;
   for (const Program& program : programs) kernels.push_back(program.kernel);
-  const OriginalC original(path, kernels);
+  const OriginalC original(path, kernels, {"-O1"});  // Without it, gcc leaves pow(x, 2) to the library.
   for (const Program& program : programs) {
     const Kernel& kernel = program.kernel;
     // A static variable starts afresh in each run of a Program, but not in the library.
@@ -133,6 +133,24 @@ TEST_CASE("what is not static is refused at its line") {
   CHECK_THAT(
       refusal_of("double other(double);\nvoid k(int n, int m, double a[n], int b[n]) {\n" + body + "\n}"),
       Catch::StartsWith(expected));
+}
+
+TEST_CASE("a struct is refused where its members would not stand for the same variables throughout") {
+  const auto [body, expected] = GENERATE(table<std::string, std::string>({
+      {"s++; s->a[0] = 1;", "4: s has a type"},
+      {"*s = *t;", "4: s has a type"},
+      {"s->a[0] = next(t);", "2: p has a type"},
+      {"s->a[0] = s->other->n;", "4: s_other has a type"},
+      {"s->a[0] = s->bits;", "4: s_bits is a bit-field"},
+      {"s->i = 1; s->a[0] = s->f;", "4: s_i is in a union"},
+      {"s->a++;", "4: the kernel moves the pointer s_a"},
+  }));
+  INFO(body);
+  CHECK_THAT(refusal_of("struct S { int n, *a, bits : 3; struct S* other; union { int i; float f; }; };\n"
+                        "static int next(struct S* p) { p++; return p->n; }\n"
+                        "void k(struct S* s, struct S* t) {\n" +
+                        body + "\n}"),
+             Catch::StartsWith(expected));
 }
 
 TEST_CASE("a flat array is split into rows, and what that assumes is in the context") {
