@@ -173,7 +173,7 @@ std::unique_ptr<const Unit> parse(const std::shared_ptr<const SourceFile>& file,
   const Definition& kernel = choose_kernel(definitions, file, options);
   auto unit = std::make_unique<Unit>();
   unit->layout.file = file;
-  unit->kernel = read_routine(clang, kernel.cursor, *unit);
+  unit->kernel = SyntaxReader(clang, *unit).routine(kernel.cursor);
   find_region(kernel, *unit);
   find_constants(top_level, clang, *unit);
   survey_preprocessor(clang, top_level, *unit);

@@ -1,13 +1,104 @@
-// From libclang's cursors to our own syntax tree.
+// From libclang's cursors to our own syntax tree. It refuses nothing but what passes a limit, since the
+// kernel may be only a part of the function: what kpnc cannot compile becomes Form::Unsupported.
 #pragma once
 
-#include "frontend/c/libclang.hpp"
-#include "frontend/c/syntax.hpp"
+#include <deque>
+#include <map>
+#include <span>
+
+#include "frontend/c/cursors.hpp"
 
 namespace kpnc::c_source {
 
-// Adds the function to the unit, with the functions and variables that it uses. Refuses nothing, since
-// the kernel may be only a part of the function: what kpnc cannot compile becomes Form::Unsupported.
-const Routine* read_routine(TranslationUnit& clang, CXCursor definition, Unit& unit);
+struct WrittenSize {
+  CXCursor expression;
+  CXCursor declaration;  // The variable's own, or a typedef.
+};
+
+// A struct that can be named where the kernel starts, or a pointer to it.
+struct NamedStruct {
+  const Declaration* whole;
+  std::string path;  // What stands before a member's name, such as "S->" or "S->band.".
+  bool operator==(const NamedStruct&) const = default;
+};
+
+void refuse(Node& node, const std::string& what);
+bool any_has_effects(std::span<const NodePtr> nodes);
+
+class SyntaxReader {
+ public:
+  SyntaxReader(TranslationUnit& clang, Unit& unit) : clang_(clang), unit_(unit) {}
+
+  // By the number of the argument.
+  using StructArguments = std::map<size_t, NamedStruct>;
+
+  // Adds the function to the unit, with the functions and variables that it uses.
+  // A helper is read once for each choice of the structs that it is given, and has no arguments for those.
+  const Routine* routine(CXCursor definition, const StructArguments& structs = {});
+
+ private:
+  // C works such a size out at the typedef, and kpnc at the array's declaration.
+  struct TypedefSize {
+    Declaration* array;
+    NodePtr extent;
+    size_t offset;  // Of the typedef.
+  };
+
+  using Declarations = std::vector<std::pair<CXCursor, const Declaration*>>;
+
+  struct Reading {
+    const Routine* routine;
+    StructArguments structs;
+    std::map<const Declaration*, NamedStruct> named;  // What its arguments stand for, if they are structs.
+    Declarations locals;
+  };
+
+  // syntax_reader.cpp
+  NodePtr read(CXCursor cursor);
+  std::vector<NodePtr> read_all(const std::vector<CXCursor>& cursors);
+
+  // syntax_of_declarations.cpp
+  const Declaration* declaration(CXCursor cursor);
+  void read_type(CXCursor cursor, Declaration& made);
+  NodePtr read_extent(const WrittenSize& size, Declaration& array);
+  // Reads the initialiser of the part of an array, `level` subscripts deep, that starts at element `next`.
+  void read_elements(CXCursor list, Declaration& made, size_t level, size_t& next);
+
+  // syntax_of_structs.cpp
+  // The struct that the expression is or points to, if the kernel's caller can name it.
+  std::optional<NamedStruct> named_struct(CXCursor cursor);
+  // A member stands as a global variable of its own. Any use of the whole struct is refused.
+  void read_member(CXCursor cursor, Node& node);
+  // The kernel runs only if such pointers are not null.
+  bool points_to_struct(CXCursor cursor);
+  // Like read_all, with true for a pointer to a struct that stands as a test.
+  std::vector<NodePtr> read_parts(CXCursor whole, const std::vector<CXCursor>& parts);
+  // Of comparing a pointer to a struct with null.
+  std::optional<bool> null_test_outcome(CXCursor cursor);
+
+  // syntax_of_expressions.cpp
+  void read_expression(CXCursor cursor, Node& node);
+  void read_call(CXCursor cursor, Node& node);
+
+  // syntax_of_statements.cpp
+  // GNU's ({ ...; value; })
+  void read_statement_expression(CXCursor cursor, Node& node);
+  void read_statement(CXCursor cursor, Node& node);
+  // libclang leaves out the missing parts of a for, so the semicolons must tell which parts there are.
+  void read_for(CXCursor cursor, Node& node);
+  // A switch becomes a chain of ifs, each with the statements that its label runs.
+  void read_switch(CXCursor cursor, Node& node);
+
+  TranslationUnit& clang_;
+  Unit& unit_;
+  int depth_ = 0;
+  size_t nodes_ = 0;
+  size_t statements_ = 0;
+  std::vector<TypedefSize> typedef_sizes_;  // In the function that is being read.
+  Declarations globals_;
+  std::map<std::pair<const Declaration*, std::string>, const Declaration*> members_;
+  std::deque<Reading> readings_;
+  Reading* reading_ = nullptr;
+};
 
 }  // namespace kpnc::c_source

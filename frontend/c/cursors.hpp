@@ -1,0 +1,29 @@
+// Questions to libclang about one cursor or type.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "frontend/c/libclang.hpp"
+#include "frontend/c/syntax.hpp"
+
+namespace kpnc::c_source {
+
+CXType canonical(CXType type);
+CXType type_of(CXCursor cursor);
+bool is_expression(CXCursor cursor);
+bool is_null(CXCursor cursor);
+std::vector<CXCursor> operands_of(CXCursor cursor);
+// libclang has no kind of cursor for these. One has a single operand, and starts and ends with its tokens.
+bool is_implicit_conversion(CXCursor cursor);
+
+// The type, then what it is an array of or points to, and so on down to the element.
+std::vector<CXType> levels_of(CXType type);
+std::optional<Type> number_type(CXType type);
+CType c_type(CXType type);
+bool is_struct(CXType type);
+bool is_struct_pointer(CXType type);
+
+std::optional<Value> constant_value(CXCursor cursor);
+
+}  // namespace kpnc::c_source
