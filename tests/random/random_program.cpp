@@ -4,19 +4,11 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
 
 namespace kpnc::random {
 namespace {
 
 bool is_float(const std::string& type) { return type == "double" || type == "single"; }
-std::string c_type(const std::string& type) {
-  return type == "double" ? type : type == "single" ? "float" : type + "_t";
-}
-
-Phrase same(Role role, const std::string& text, std::vector<Phrase> parts = {}) {
-  return {role, text, text, std::move(parts)};
-}
 
 // Loops stay below N = H - 2 or M = W - 2, which leaves room for a stencil.
 std::string size_of(char extent) { return extent == 'H' ? "N" : "M"; }
@@ -265,150 +257,8 @@ class Generator {
   int statements_left_ = 0;
 };
 
-std::string print(const Phrase& phrase, Language language, std::set<std::string> bound,
-                  const std::string& indent) {
-  if (phrase.role == Role::Counter) return bound.contains(phrase.counter) ? phrase.counter : "0";
-  bound.insert(phrase.counter);
-  std::string text;
-  if (phrase.role == Role::Block) {
-    for (const Phrase& part : phrase.parts)
-      text += indent + "  " + print(part, language, bound, indent + "  ");
-    return text;
-  }
-  const std::string& form = language == Language::C ? phrase.c : phrase.matlab;
-  for (size_t at = 0; at < form.size(); ++at) {
-    if (form[at] != '$') {
-      text += form[at];
-      continue;
-    }
-    const Phrase& part = phrase.parts.at(static_cast<size_t>(form[++at] - '0'));
-    text += print(part, language, bound, indent) + (part.role == Role::Block ? indent : "");
-  }
-  return text;
-}
-
-std::string matlab_shape(const RandomArray& array) {
-  const std::string& extents = array.extents;
-  return fmt::format("{},{}", extents.empty() ? '1' : extents[0], extents.size() < 2 ? '1' : extents[1]);
-}
-
-// `fold` is pure and tests data. `tally` has a state, so the order of all its calls shows in the results.
-std::string matlab_functions(const std::string& body) {
-  std::string text;
-  if (body.find("fold(") != std::string::npos)
-    text += "function y = fold(p, q)\n  y = p;\n  if q > p\n    y = q - p;\n  end\nend\n";
-  if (body.find("tally(") != std::string::npos) {
-    text +=
-        "function y = tally(p)\n  persistent total\n  if isempty(total)\n    total = 0;\n  end\n"
-        "  total = total / 2 + p;\n  y = total;\nend\n";
-  }
-  return text;
-}
-
-std::string c_functions(const std::string& body) {
-  std::string text;
-  for (const std::string type : {"uint8", "int16", "int32", "single", "double"}) {
-    if (body.find("fold_" + type) == std::string::npos) continue;
-    text += fmt::format("static {0} fold_{1}({0} p, {0} q) {{\n  if (q > p) return q - p;\n  return p;\n}}\n",
-                        c_type(type), type);
-  }
-  return text;
-}
-
-std::string matlab_source(const RandomProgram& program, const std::string& body) {
-  std::string arguments;
-  std::string results;
-  std::string start;
-  for (const RandomArray& array : program.arrays) {
-    const bool is_written = body.find("  " + array.name + "(") != std::string::npos ||
-                            body.find("  " + array.name + " =") != std::string::npos;
-    if (array.is_argument) arguments += ", " + array.name;
-    if (array.name == "s" || (is_written && array.name != "t")) results += ", " + array.name;
-    if (!array.is_argument)
-      start += fmt::format("  {} = zeros({}, '{}');\n", array.name, matlab_shape(array), array.type);
-  }
-  return fmt::format(
-      "function [{}] = kernel({})\n  H = size(a, 1); W = size(a, 2); N = H - 2; M = W - 2;\n{}{}end\n{}",
-      results.substr(2), arguments.substr(2), start, body, matlab_functions(body));
-}
-
-std::string c_source(const RandomProgram& program, const std::string& body) {
-  std::string arguments;
-  std::string start;
-  for (const RandomArray& array : program.arrays) {
-    std::string declaration = c_type(array.type) + " " + array.name;
-    for (const char extent : array.is_flat ? "" : array.extents) declaration += fmt::format("[{}]", extent);
-    if (array.is_flat) declaration += fmt::format("[{} * {}]", array.extents[0], array.extents[1]);
-    if (array.is_argument) {
-      arguments += ", " + declaration;
-    } else {
-      start += array.extents.empty()
-                   ? fmt::format("  {} = 0;\n", declaration)
-                   : fmt::format("  {0};\n  memset({1}, 0, sizeof {1});\n", declaration, array.name);
-    }
-  }
-  return fmt::format(
-      "#include <stdint.h>\n#include <string.h>\n#define MIN(x, y) ((x) < (y) ? (x) : (y))\n#define MAX(x, "
-      "y) ((x) > (y) ? (x) : (y))\n"
-      "{}double kernel(int H, int W{}) {{\n  const int N = H - 2, M = W - 2;\n{}{}  return s;\n}}\n",
-      c_functions(body), arguments, start, body);
-}
-
-// The phrases that could stand in this one's place.
-std::vector<Phrase> replacements(const Phrase& phrase) {
-  std::vector<Phrase> simpler;
-  for (size_t at = 0; phrase.role == Role::Block && at < phrase.parts.size(); ++at) {
-    Phrase without = phrase;
-    const auto gap =
-        without.parts.erase(without.parts.begin() + static_cast<ptrdiff_t>(at)) - without.parts.begin();
-    simpler.push_back(without);
-    for (const Phrase& inner : phrase.parts[at].parts) {
-      if (inner.role != Role::Block) continue;
-      std::vector<Phrase>& parts = simpler.emplace_back(without).parts;
-      parts.insert(parts.begin() + gap, inner.parts.begin(), inner.parts.end());
-    }
-  }
-  if (phrase.role == Role::Value) {
-    if (phrase.c != "1") simpler.push_back(same(Role::Value, "1"));
-    std::copy_if(phrase.parts.begin(), phrase.parts.end(), std::back_inserter(simpler),
-                 [](const Phrase& part) { return part.role == Role::Value; });
-  }
-  if (phrase.role == Role::Index && phrase.c != "0") simpler.push_back(same(Role::Index, "0"));
-  return simpler;
-}
-
 }  // namespace
 
 RandomProgram make_program(uint64_t seed, Numbers numbers) { return Generator(seed, numbers).make(); }
-
-std::string to_source(const RandomProgram& program, Language language) {
-  const std::string body = print(program.body, language, {}, "");
-  return language == Language::C ? c_source(program, body) : matlab_source(program, body);
-}
-
-std::vector<std::string> matlab_arguments(const RandomProgram& program) {
-  std::vector<std::string> arguments;
-  for (const RandomArray& array : program.arrays) {
-    if (array.is_argument)
-      arguments.push_back(fmt::format("{}={}[{}]", array.name, array.type, matlab_shape(array)));
-  }
-  return arguments;
-}
-
-std::vector<RandomProgram> simpler_programs(const RandomProgram& program) {
-  std::vector<RandomProgram> simpler;
-  RandomProgram changed = program;
-  std::vector<Phrase*> queue = {&changed.body};
-  for (size_t next = 0; next < queue.size(); ++next) {
-    Phrase& phrase = *queue[next];
-    for (Phrase& replacement : replacements(phrase)) {
-      std::swap(phrase, replacement);
-      simpler.push_back(changed);
-      std::swap(phrase, replacement);
-    }
-    for (Phrase& part : phrase.parts) queue.push_back(&part);
-  }
-  return simpler;
-}
 
 }  // namespace kpnc::random

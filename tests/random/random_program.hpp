@@ -49,6 +49,11 @@ struct Phrase {
   std::string counter;
 };
 
+// One that reads alike in both languages.
+inline Phrase same(Role role, const std::string& text, std::vector<Phrase> parts = {}) {
+  return {role, text, text, std::move(parts)};
+}
+
 struct RandomArray {
   std::string name;
   std::string type;     // MATLAB's name.

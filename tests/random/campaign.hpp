@@ -1,0 +1,63 @@
+// Runs a check on many random programs, and shrinks those that fail it.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <functional>
+#include <optional>
+
+#include "driver/options.hpp"
+#include "tests/random/routes.hpp"
+
+namespace kpnc::random {
+
+// One program, with everything else that its seed decides.
+struct Trial {
+  RandomProgram program;
+  Language language;
+  uint64_t seed;
+  ParameterValues sizes;
+  bool has_fixed_sizes;
+
+  std::string file_name() const { return language == Language::C ? "kernel.c" : "kernel.m"; }
+  Dice dice() const { return Dice(~seed); }
+
+  Options options(const std::string& path) const {
+    Options options{.kernel = path};
+    if (has_fixed_sizes) options.frontend.parameters = sizes;
+    for (const std::string& argument : language == Language::C ? Words{} : matlab_arguments(program))
+      options.frontend.arguments.push_back(parse_argument(argument));
+    return options;
+  }
+
+  Words words() const {
+    Words words;
+    for (const std::string& argument : language == Language::C ? Words{} : matlab_arguments(program))
+      words = words + Words{"--arg", argument};
+    for (const auto& [name, value] : has_fixed_sizes ? sizes : ParameterValues{})
+      words = words + Words{"--param", fmt::format("{}={}", name, value)};
+    return words;
+  }
+};
+
+// Throws, or returns a status other than 0, if the program in the file shows a fault. It first prints the
+// name of each stage on a line of standard output, so that a shrunk program fails where the original did.
+using Check = std::function<int(const Trial&, const std::string& path)>;
+
+void announce(const std::string& stage);
+
+struct Failure {
+  std::string stage;
+  std::string text;
+};
+
+// In a process of its own, so that a crash or an endless analysis is a failure like any other.
+std::optional<Failure> attempt(const Trial& trial, const Check& check);
+
+// Leaves the simplest program found that fails at the same stage.
+void shrink(Trial& trial, Failure& failure, const Check& check);
+
+// Each failure fails the running test, and is saved in the working folder.
+void run_campaign(const Route& route, Language language, const Check& check);
+
+}  // namespace kpnc::random
