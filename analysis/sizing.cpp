@@ -124,7 +124,12 @@ void size_channel(const Prdg& graph, Channel& channel, const Interleaving& order
   const isl::set tokens = mapping.range().coalesce();
   const TokenBox box = box_around(simple_superset(mapping).range().coalesce());
   if (!is_fifo) {
-    const auto oldest = [&] { return oldest_token_read_later(mapping); };
+    const auto oldest = [&] {
+      // A sliding window's control also needs its first and last tokens, so they must be in reach.
+      tokens.apply(box.cell.as_map()).lexmin_pw_multi_aff();
+      tokens.lexmax_pw_multi_aff();
+      return oldest_token_read_later(mapping);
+    };
     channel.window = Window{box.cell, box.extents, within_budget(kSpanBudget, oldest)};
   }
   std::optional<TokenCount> least;

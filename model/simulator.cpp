@@ -36,12 +36,14 @@ struct Firing {
 // The network's control, without its data.
 class TokenGame {
  public:
-  TokenGame(const Network& network, const ParameterValues& parameters) : network_(network) {
+  TokenGame(const Network& network, const std::vector<ProcessControl>& controls,
+            const ParameterValues& parameters)
+      : network_(network) {
     check_parameters(network.kernel, parameters);
     for (const Channel& channel : network.channels)
       rings_.push_back({evaluate(at_sizes(channel.size, parameters))});
-    for (size_t process = 0; process < network.processes.size(); ++process) {
-      const ProcessControl control = at_sizes(control_of(network, process), parameters);
+    for (const ProcessControl& symbolic : controls) {
+      const ProcessControl control = at_sizes(symbolic, parameters);
       runners_.push_back({control, NestWalker(control.nest)});
     }
   }
@@ -145,12 +147,25 @@ std::string describe(const Network& network, const std::vector<Wait>& cycle) {
 }
 
 std::vector<Wait> find_deadlock(const Network& network, const ParameterValues& parameters) {
-  return TokenGame(network, parameters).play(0, [](size_t, const Runner&, const Firing&) {});
+  return TokenGame(network, controls_of(network), parameters)
+      .play(0, [](size_t, const Runner&, const Firing&) {});
+}
+
+std::vector<ProcessControl> controls_of(const Network& network) {
+  std::vector<ProcessControl> controls;
+  for (size_t process = 0; process < network.processes.size(); ++process)
+    controls.push_back(control_of(network, process));
+  return controls;
 }
 
 RunData simulate(const Network& network, const RunData& inputs, uint64_t seed, const LinkedCode& linked) {
+  return simulate(network, controls_of(network), inputs, seed, linked);
+}
+
+RunData simulate(const Network& network, const std::vector<ProcessControl>& controls, const RunData& inputs,
+                 uint64_t seed, const LinkedCode& linked) {
   const Kernel& kernel = network.kernel;
-  TokenGame game(network, inputs.parameters);
+  TokenGame game(network, controls, inputs.parameters);
   RunData outputs{inputs.parameters};
   for (size_t array = 0; array < kernel.arrays.size(); ++array) {
     if (!kernel.arrays[array].is_output) continue;

@@ -6,7 +6,7 @@
 
 #include "model/array_data.hpp"
 #include "model/evaluator.hpp"
-#include "model/network.hpp"
+#include "model/process_control.hpp"
 
 namespace kpnc {
 
@@ -26,5 +26,10 @@ std::vector<Wait> find_deadlock(const Network& network, const ParameterValues& p
 
 // Fires the processes in a random order that the seed decides. Throws InternalError on a deadlock.
 RunData simulate(const Network& network, const RunData& inputs, uint64_t seed, const LinkedCode& linked = {});
+
+// For many runs of one network: its control takes long to find, and is the same at any sizes of channels.
+std::vector<ProcessControl> controls_of(const Network& network);
+RunData simulate(const Network& network, const std::vector<ProcessControl>& controls, const RunData& inputs,
+                 uint64_t seed, const LinkedCode& linked = {});
 
 }  // namespace kpnc

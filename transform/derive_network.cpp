@@ -29,6 +29,7 @@ namespace kpnc {
 namespace {
 
 constexpr unsigned long kPassBudgetPerEdge = 2'000'000;
+constexpr unsigned long kScheduleBudgetPerEdge = 500'000;
 
 // No pass is needed for a right result, so one that takes too long is left out, with a note.
 void run_pass(Prdg& graph, std::string_view name, const std::function<void(Prdg&)>& pass) {
@@ -170,9 +171,13 @@ std::vector<Channel> classified_channels(const Prdg& graph, Classifier classifie
 FusedSchedule one_schedule(const Prdg& graph) {
   std::vector<size_t> nodes(graph.nodes.size());
   std::iota(nodes.begin(), nodes.end(), 0);
-  const std::optional<FusedSchedule> schedule = fuse_schedules(graph, nodes);
+  const std::optional<FusedSchedule> schedule =
+      within_budget(kScheduleBudgetPerEdge * (graph.edges.size() + 1), [&] {
+        return fuse_schedules(graph, nodes);
+      }).value_or(std::nullopt);
   if (!schedule)
-    throw UserError(graph.kernel.location, "the processes' loops do not fuse into one sequential schedule");
+    throw UserError(graph.kernel.location, "the processes' loops do not fuse into one sequential schedule",
+                    "Fix the sizes with --param, or choose another format.");
   return *schedule;
 }
 

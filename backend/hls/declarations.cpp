@@ -48,7 +48,7 @@ Declarations::Declarations(const Network& network)
     ports.push_back({number, is_input, scope.claim((is_input ? "s_axis_" : "m_axis_") + array.name),
                      lanes == 1 ? element : fmt::format("kpnc::Lanes<{}, {}>", element, lanes), lanes});
   }
-  std::ranges::stable_partition(ports, &Port::is_input);
+  std::stable_partition(ports.begin(), ports.end(), [](const Port& port) { return port.is_input; });
   for (const Channel& channel : network.channels) {
     streams.push_back(scope.claim("stream_" + channel.name));
     memories.push_back(scope.claim("memory_" + channel.name));

@@ -114,7 +114,7 @@ TEST_CASE("channels deliver the right tokens under random stalls") {
   }
   bench.add(network_of("steady", "{ [x, y] -> [y, x] : 0 <= x, y < 8 }"), 0, 128);
   bench.add(network_of("sliding", "{ [x, y] -> [x + y] : 0 <= x < 100 and 0 <= y < 3 }"), 0, 4);
-  Network keeping = network_of("keeping", "[N] -> { [x, y] -> [y, x] : 0 <= y <= x < N }");
+  Network keeping = network_of("keeping", "[N] -> { [x, y] -> [y, x] : 0 <= y < x < N and x + y > 2 }");
   keeping.channels[0].window->oldest_after.reset();
   bench.add(keeping, 0, 49, {{"N", 7}});
   for (const Path& file :

@@ -55,11 +55,13 @@ int check_networks(const Trial& trial, const std::string& path) {
                     options.stripe ? fmt::format(" with {} lanes", *options.stripe) : "");
     announce(name);
     Network network = derive_network(compilation.dataflow(), options);
+    const std::vector<ProcessControl> controls = controls_of(network);
     for (const char* size : {"size", "min_size"}) {
       announce(fmt::format("{} at {}", name, size));
       for (size_t at = 0; at < inputs.size(); ++at) {
         for (uint64_t order = 0; order < (at == 0 ? 2 : 1); ++order)
-          require_same(kernel, inputs[at], wanted[at], simulate(network, inputs[at], trial.seed + order));
+          require_same(kernel, inputs[at], wanted[at],
+                       simulate(network, controls, inputs[at], trial.seed + order));
       }
       for (Channel& channel : network.channels) channel.size = channel.min_size;
     }

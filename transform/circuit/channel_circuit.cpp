@@ -75,8 +75,8 @@ class ChannelBuilder {
                          {{"read_is_last", read.values[0], 1}, {"read_valid", read.valid, 1}});
   }
 
-  // The longest step from one write's position to the next one's.
-  int64_t longest_skip() const {
+  // The longest step from one write's position to the next one's, which may be in the next frame of `count`.
+  int64_t longest_skip(int64_t count) const {
     const Window& window = *channel_.window;
     const size_t rank = rank_of(writes_);
     isl::pw_aff position = constant_on(rank, 0);
@@ -87,7 +87,8 @@ class ChannelBuilder {
     }
     const isl::set taken = fix_parameters(writes_.apply(position.as_map()), sizes_);
     const isl::set steps = own(isl_map_deltas(successors(taken).release()));
-    return steps.is_empty() ? 1 : to_int(steps.dim_max_val(0));
+    const int64_t to_next_frame = count - to_int(greatest_of(taken, 0).sub(least_of(taken, 0)));
+    return std::max(to_next_frame, steps.is_empty() ? 1 : to_int(steps.dim_max_val(0)));
   }
 
   // A position in the frame as one that runs on from frame to frame.
@@ -100,7 +101,7 @@ class ChannelBuilder {
   // Returns the number of address bits.
   int add_window() {
     const int64_t count = evaluate(at_sizes(position_count(network_, channel_), sizes_));
-    const int64_t skip = longest_skip();
+    const int64_t skip = longest_skip(count);
     const int address_bits = Range{0, shape_.depth - 1}.bits();
     const int bits = bit_length(power_of_two(address_bits) - 2 + skip) + 1;
     memory_.module = "kpnc_reorder";
