@@ -152,6 +152,12 @@ void stripe_as_suits(Prdg& graph, size_t number, int64_t factor) {
     graph.kernel.notes.push_back({node.location, fmt::format("{} {}", node.name, text)});
   };
   if (!node.calls.empty()) return note("is not striped: it calls a function with state");
+  // Each channel becomes up to factor x factor, and each of those is more intricate still.
+  const auto is_tangled = [&](const Edge& edge) {
+    return (edge.producer == number || edge.consumer == number) && is_intricate(edge.mapping);
+  };
+  if (!graph.kernel.parameters.empty() && !edges_where(graph, is_tangled).empty())
+    return note("is not striped: its channels are too intricate at symbolic sizes, which --param can fix");
   const std::vector<Candidate> candidates = candidates_for(graph, number, factor);
   for (const Candidate& candidate : candidates) {
     if (!try_striping(graph, number, candidate.striping)) continue;
