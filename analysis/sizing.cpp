@@ -33,7 +33,7 @@ std::optional<FusedSchedule> schedule_block(const Prdg& graph, const std::vector
   std::set<size_t> nodes;
   for (const size_t edge : block) nodes.insert({graph.edges[edge].producer, graph.edges[edge].consumer});
   const auto fuse = [&] { return fuse_schedules(graph, {nodes.begin(), nodes.end()}); };
-  return within_budget(kScheduleBudgetPerEdge * block.size(), fuse).value_or(std::nullopt);
+  return within_budget(kScheduleBudgetPerEdge * block.size(), fuse);
 }
 
 std::vector<Interleaving> orders_of_edges(const Prdg& graph, const std::optional<FusedSchedule>& whole) {
@@ -72,6 +72,22 @@ isl::pw_multi_aff oldest_token_read_later(const isl::map& mapping) {
       .apply_range(mapping)
       .lexmin_pw_multi_aff()
       .coalesce();
+}
+
+Window window_over(const isl::map& mapping, const TokenBox& box, const isl::set& context) {
+  const auto from_first_to_last = [&] {
+    const isl::set tokens = mapping.range();
+    return Window{box.cell, box.extents, tokens.apply(box.cell.as_map()).lexmin_pw_multi_aff(),
+                  tokens.intersect_params(context).lexmax_pw_multi_aff()};
+  };
+  const std::optional<Window> sliding = within_budget(kSpanBudget, [&] {
+    Window window = from_first_to_last();
+    window.oldest_after = oldest_token_read_later(mapping);
+    return window;
+  });
+  if (sliding) return *sliding;
+  if (parameter_names(mapping.wrap()).empty()) return from_first_to_last();
+  return {box.cell, box.extents, isl::multi_aff::zero(tuple_space(box.extents.size()))};
 }
 
 // For a FIFO whose tokens are not one convex set, such as the border of an image: the sum over its parts.
@@ -123,15 +139,7 @@ void size_channel(const Prdg& graph, Channel& channel, const Interleaving& order
   const isl::map mapping = is_fifo ? simple_superset(channel.mapping) : channel.mapping;
   const isl::set tokens = mapping.range().coalesce();
   const TokenBox box = box_around(simple_superset(mapping).range().coalesce());
-  if (!is_fifo) {
-    const auto oldest = [&] {
-      // A sliding window's control also needs its first and last tokens, so they must be in reach.
-      tokens.apply(box.cell.as_map()).lexmin_pw_multi_aff();
-      tokens.lexmax_pw_multi_aff();
-      return oldest_token_read_later(mapping);
-    };
-    channel.window = Window{box.cell, box.extents, within_budget(kSpanBudget, oldest)};
-  }
+  if (!is_fifo) channel.window = window_over(mapping, box, context);
   std::optional<TokenCount> least;
   if ((order.is_on_demand || order.written_before) && (is_fifo || channel.window->oldest_after))
     least = within_budget(kSpanBudget, [&] { return most_live(mapping, box, order, is_fifo); });

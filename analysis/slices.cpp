@@ -163,10 +163,9 @@ std::optional<SliceCount> count_slices(const Prdg& dataflow) {
     return true;
   });
   if (!graph) return at_least;
-  const std::optional<int64_t> alone =
-      within_budget(kBudget, [&] {
-        return count_points(graph->firings.subtract(graph->links.domain()).subtract(graph->links.range()));
-      }).value_or(std::nullopt);
+  const std::optional<int64_t> alone = within_budget(kBudget, [&] {
+    return count_points(graph->firings.subtract(graph->links.domain()).subtract(graph->links.range()));
+  });
   if (!alone) return at_least;
   const std::optional<size_t> linked = within_budget(kBudget, [&] { return list_components(graph->links); });
   if (linked) return SliceCount{*alone + static_cast<int64_t>(*linked), true};

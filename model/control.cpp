@@ -53,7 +53,8 @@ Control scan_in_order(const std::vector<isl::map>& times, const isl::set& contex
         own(isl_map_set_tuple_name(times[at].copy(), isl_dim_in, ("S" + std::to_string(at)).c_str())));
   }
   isl::id_list counters(isl_context(), 0);
-  for (size_t at = 0; at < counters_of_scan(times); ++at) counters = counters.add(counter_id(at));
+  for (size_t at = 0, count = counters_of_scan(times); at < count; ++at)
+    counters = counters.add(counter_id(at));
   const isl::ast_build build =
       own(isl_ast_build_set_iterators(isl::ast_build::from_context(context).release(), counters.release()));
   return convert(build.node_from_schedule_map(schedule.intersect_params(context)));

@@ -44,9 +44,9 @@ class IslBudget {
 };
 
 // What `compute` returns, or nothing if it needs more than so many isl operations, or trips one of isl's own
-// assertions, as coalescing some unions with divisions does in isl 0.25.
+// assertions, as coalescing some unions with divisions does in isl 0.25. An optional is not wrapped again.
 template <typename Compute>
-auto within_budget(unsigned long operations, Compute compute) -> std::optional<decltype(compute())> {
+auto within_budget(unsigned long operations, Compute compute) -> decltype(std::optional(compute())) {
   const IslBudget budget(operations);
   try {
     auto result = compute();

@@ -44,6 +44,9 @@ struct Classification {
 struct Window {
   isl::pw_multi_aff cell;            // Writing firing -> cell, each coordinate from 0
   std::vector<isl::pw_aff> extents;  // Of the box.
+  // Both are functions of the sizes. Where they are too intricate to find, positions run over the whole box.
+  isl::pw_multi_aff first_cell;
+  std::optional<isl::pw_multi_aff> last_writer;
   // Reading firing -> writer of the oldest token read later, if there is one. Where that is too intricate to
   // find, the memory keeps every token.
   std::optional<isl::pw_multi_aff> oldest_after;

@@ -8,20 +8,12 @@ namespace {
 
 constexpr unsigned kMostPiecesOfPosition = 8;
 
-// Such a memory's positions count from the corner of its box, since its first and last tokens are as hard to
-// find as the oldest.
-bool spans_its_box(const Channel& channel) {
-  return !channel.window->oldest_after && !parameter_names(channel.mapping.wrap()).empty();
-}
-
 // The position of the token that `writer` gives for each point of `known`.
 IndexExpr position_of(const Channel& channel, const isl::pw_multi_aff& writer, const isl::set& known) {
   const Window& window = *channel.window;
   const size_t rank = rank_of(known);
   const isl::pw_multi_aff cell = window.cell.pullback(writer);
-  const isl::pw_multi_aff origin =
-      spans_its_box(channel) ? isl::multi_aff::zero(tuple_space(window.extents.size()))
-                             : channel.mapping.range().apply(window.cell.as_map()).lexmin_pw_multi_aff();
+  const isl::pw_multi_aff& origin = window.first_cell;
   IndexExpr position = 0;
   for (size_t at = 0; at < window.extents.size(); ++at) {
     const auto which = static_cast<int>(at);
@@ -76,14 +68,14 @@ OutputPort output_port(const Network& network, size_t number) {
 }
 
 IndexExpr position_count(const Network& network, const Channel& channel) {
-  if (spans_its_box(channel)) {
+  const Window& window = *channel.window;
+  if (!window.last_writer) {
     IndexExpr cells = 1;
-    for (const isl::pw_aff& extent : channel.window->extents)
-      cells = cells * index_value(extent, all_parameters());
+    for (const isl::pw_aff& extent : window.extents) cells = cells * index_value(extent, all_parameters());
     return cells;
   }
   const isl::set writes = channel.mapping.range().intersect_params(network.kernel.context);
-  const isl::pw_multi_aff last = writes.lexmax_pw_multi_aff().insert_domain(tuple_space(0));
+  const isl::pw_multi_aff last = window.last_writer->insert_domain(tuple_space(0));
   return position_of(channel, last, first_coordinates(writes, 0)) + 1;
 }
 

@@ -171,10 +171,8 @@ std::vector<Channel> classified_channels(const Prdg& graph, Classifier classifie
 FusedSchedule one_schedule(const Prdg& graph) {
   std::vector<size_t> nodes(graph.nodes.size());
   std::iota(nodes.begin(), nodes.end(), 0);
-  const std::optional<FusedSchedule> schedule =
-      within_budget(kScheduleBudgetPerEdge * (graph.edges.size() + 1), [&] {
-        return fuse_schedules(graph, nodes);
-      }).value_or(std::nullopt);
+  const std::optional<FusedSchedule> schedule = within_budget(
+      kScheduleBudgetPerEdge * (graph.edges.size() + 1), [&] { return fuse_schedules(graph, nodes); });
   if (!schedule)
     throw UserError(graph.kernel.location, "the processes' loops do not fuse into one sequential schedule",
                     "Fix the sizes with --param, or choose another format.");

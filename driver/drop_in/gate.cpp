@@ -51,14 +51,13 @@ std::optional<Copy> copy_of(const Program& program, size_t number) {
   const Kernel& kernel = program.kernel;
   const Array& array = kernel.arrays[number];
   if (array.dimensions.empty()) return std::nullopt;
-  const auto copy = within_budget(kFootprintBudget, [&]() -> std::optional<Copy> {
+  return within_budget(kFootprintBudget, [&]() -> std::optional<Copy> {
     const isl::set touched = touched_elements(program, number);
     const isl::set streamed = array.is_output ? written_elements(program, number) : touched;
     if (elements_of(array).intersect_params(kernel.context).is_subset(streamed)) return std::nullopt;
     return Copy{number, "", loop_nest(touched, kernel.context),
                 array.is_output ? std::optional(loop_nest(streamed, kernel.context)) : std::nullopt};
   });
-  return copy.value_or(std::nullopt);
 }
 
 // What rules the kernel out at run time.

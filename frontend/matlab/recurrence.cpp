@@ -96,8 +96,8 @@ std::optional<Index> Iterations::guess(Guess how, const Index& before, const Ind
     return sum ? std::optional(sum->add(first)) : std::nullopt;
   };
   const auto found = within_budget(kBudget, compute);
-  if (!found || !*found) return std::nullopt;
-  return Index((*found)->intersect_domain(all_).coalesce().gist(all_), *space_);
+  if (!found) return std::nullopt;
+  return Index(found->intersect_domain(all_).coalesce().gist(all_), *space_);
 }
 
 Index Iterations::after(const Index& before, const Index& at_end) const {

@@ -120,8 +120,7 @@ void propagate_copies(Prdg& graph) {
     if (is_stream(graph.nodes[node])) continue;
     for (size_t value = 0; value < graph.nodes[node].values.size(); ++value) {
       if (graph.nodes[node].values[value]->op != Op::Operand) continue;
-      const auto direct =
-          within_budget(kBudgetPerCopy, [&] { return bypass(graph, node, value); }).value_or(std::nullopt);
+      const auto direct = within_budget(kBudgetPerCopy, [&] { return bypass(graph, node, value); });
       if (!direct) continue;
       const bool is_gone = graph.nodes[node].values.size() == 1 && graph.nodes[node].calls.empty();
       std::erase_if(graph.edges, [&](const Edge& edge) {

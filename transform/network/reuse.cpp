@@ -70,8 +70,7 @@ std::optional<Distance> gap_worth_bridging(const Edge& later, const Edge& earlie
 void reuse_previous_reads(Prdg& graph) {
   for (size_t number = 0, count = graph.edges.size(); number < count; ++number) {
     const Edge edge = graph.edges[number];
-    const auto reuse =
-        within_budget(kBudgetPerEdge, [&] { return previous_reads(edge.mapping); }).value_or(std::nullopt);
+    const auto reuse = within_budget(kBudgetPerEdge, [&] { return previous_reads(edge.mapping); });
     if (reuse) apply_reuse(graph, number, edge, *reuse);
   }
   tidy(graph);

@@ -141,7 +141,7 @@ bool try_striping(Prdg& graph, size_t number, const Striping& striping) {
   };
   const unsigned long budget =
       kBudgetPerLaneAndEdge * static_cast<unsigned long>(striping.factor) * (graph.edges.size() + 1);
-  std::optional<Prdg> striped = within_budget(budget, attempt).value_or(std::nullopt);
+  std::optional<Prdg> striped = within_budget(budget, attempt);
   if (striped) graph = std::move(*striped);
   return striped.has_value();
 }

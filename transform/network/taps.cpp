@@ -145,9 +145,7 @@ void tap_value(Prdg& graph, size_t producer, size_t value, Placement placement) 
     edges_by_reader[graph.edges[number].consumer].push_back(number);
   }
   const auto add_chain = [&](const std::vector<Stencil>& stencils) {
-    auto tapped = within_budget(kBudgetPerStencil, [&] {
-                    return with_chain(graph, stencils, placement);
-                  }).value_or(std::nullopt);
+    auto tapped = within_budget(kBudgetPerStencil, [&] { return with_chain(graph, stencils, placement); });
     if (tapped) graph = std::move(*tapped);
   };
   // Readers share a chain only if nothing else can hold them up, or each place of the window would buffer the
@@ -155,7 +153,7 @@ void tap_value(Prdg& graph, size_t producer, size_t value, Placement placement) 
   std::vector<Stencil> sharing;
   for (const auto& [reader, edges] : edges_by_reader) {
     const auto find = [&, &edges = edges] { return find_stencil(graph, edges); };
-    const std::optional<Stencil> stencil = within_budget(kBudgetPerStencil, find).value_or(std::nullopt);
+    const std::optional<Stencil> stencil = within_budget(kBudgetPerStencil, find);
     if (!stencil) continue;
     const auto is_other_input = [&, reader = reader](const Edge& edge) {
       return edge.consumer == reader && !edge.is_self() && !is_from_value(edge);
