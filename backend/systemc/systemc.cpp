@@ -111,7 +111,7 @@ class ModelPrinter {
     out.line("#include \"{}.hpp\"", model_);
     out.blank();
     out.open("int sc_main(int argc, char** argv)");
-    out.line("kpnc::Bench bench(argc, argv);");
+    out.line("kpnc::Bench bench(argc, argv, kpnc::Waves::OnRequest);");
     out.line("static {}::Frame frame;", model_);
     const IndexSyntax syntax = c::index_syntax(parameters_);
     for (const auto& [name, variable] : parameters_)

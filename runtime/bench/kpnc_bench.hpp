@@ -17,9 +17,11 @@
 
 namespace kpnc {
 
+enum class Waves { None, OnRequest };
+
 class Bench {
  public:
-  Bench(int argc, char** argv) {
+  Bench(int argc, char** argv, Waves waves = Waves::None) {
     current() = this;
     for (int at = 1; at < argc; ++at) {
       const std::string word = argv[at];
@@ -27,6 +29,8 @@ class Bench {
                            : word == "--trace"  ? &trace_
                            : word == "--record" ? &record_path_
                                                 : nullptr;
+      if (value == &trace_ && waves == Waves::None)
+        refuse("this bench writes no waves; that of SystemC does");
       if (value != nullptr && at + 1 < argc) {
         *value = argv[++at];
       } else if (word.find('=') != std::string::npos) {

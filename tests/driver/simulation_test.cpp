@@ -155,7 +155,9 @@ TEST_CASE("a compiled folder builds with CMake, checks itself, and names a stall
   CHECK(holds(here.output_of({"ctest", "--test-dir", folder / "build", "-V"}), "b is as expected"));
 
   const Words bench = {folder / "build/testbench", "--data", code + "/data"};
-  if (target == "systemc") CHECK(here.run(bench + Words{"--trace", "missing/waves.vcd"}).status == 2);
+  const Outcome untraced = here.run(bench + Words{"--trace", "missing/waves.vcd"});
+  CHECK(untraced.status == 2);
+  CHECK(holds(untraced.errors, target == "hls" ? "writes no waves" : "missing/waves.vcd"));
   write_file(code + "/data/b.expected", std::string(25 * sizeof(double), '\0'));
   const Outcome mismatch = here.run(bench);
   CHECK(mismatch.status == 1);
