@@ -1,3 +1,4 @@
+#include "analysis/reason.hpp"
 #include "model/context.hpp"
 #include "tests/network/derived.hpp"
 
@@ -72,6 +73,20 @@ for x = N:-1:1, for y = 1:1:2, other(a(1,N+1-x)); end, end
   CHECK(kernel.network.channels[0].reason == "a(1,2) is written before a(2,1) but read after it");
   CHECK(mentions(kernel.network.channels[1].reason,
                  "a(1,1) is read at (x = 12, y = 1) and again at (x = 12, y = 2)"));
+}
+
+TEST_CASE("the reason names a token by its firing where that writes no element") {
+  const Derived kernel(R"(for i = 1:1:2, for j = 1:1:2, [a(i,j)] = produce(); end, end
+for x = 1:1:2, for y = 1:1:2, consume(a(y,x)); end, end
+)",
+                       {}, kPlain);
+  const Channel& channel = kernel.network.channels[0];
+  Prdg graph{kernel.network.kernel, {kernel.network.processes.begin(), kernel.network.processes.end()}};
+  // As when a dense channel carries the tokens of firings in which the statement does not run.
+  auto& element = graph.nodes[channel.producer].labels[channel.value]->element;
+  element = element.subtract_domain(element.domain());
+  CHECK(explain(graph, channel, channel.classification) ==
+        "the token of (i = 1, j = 2) is written before the token of (i = 2, j = 1) but read after it");
 }
 
 TEST_CASE("a read of something never written is refused with an example, or narrows the context") {

@@ -182,3 +182,16 @@ void swapped_grids(int n, int m, double* u, double* v) {
     v = spare;
   }
 }
+
+// Which write of h a read sees is too hard a question for isl.
+void scrambled(int n, double a[n][n], double b[n][n]) {
+  double h[11];
+  for (int i = 0; i < 11; i++) h[i] = b[0][0] * i;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) a[i][j] = a[i][j] * b[i][j] + 1;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      h[(3 * i + 5 * j) % 7] = b[i][j];
+      h[(2 * i + 7 * j) % 11] = b[i][j] = h[(i + j) % 5];
+    }
+}

@@ -199,6 +199,12 @@ TEST_CASE("without enough budget the plan is simpler, says so, and is still righ
   CHECK(check_bits("delay_line", options, 2, {{"n", 40}, {"m", 9}}) == 2);
 }
 
+TEST_CASE("one intricate array leaves the other loops their threads") {
+  const TilePlan plan = plan_tiles(program_of("scrambled"));
+  CHECK(plan.uses_threads);
+  CHECK(!explains(plan, "as they are written"));
+}
+
 TEST_CASE("auto takes statements only for heavy calls that tiles cannot share") {
   const auto grain_of = [](const char* name) {
     Compilation compilation(Options{}, program_of(name));
