@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <functional>
 #include <set>
 
 #include "analysis/affine.hpp"
@@ -56,6 +57,12 @@ Node stream_node(const Kernel& kernel, size_t number, NodeKind kind) {
   return node;
 }
 
+// Whether an earlier loop nest writes all that is read.
+bool fills_before(const Touch& write, const Touch& read) {
+  return write.position->front() < read.position->front() &&
+         read.elements.range().is_subset(write.elements.range());
+}
+
 class DataflowFinder {
  public:
   explicit DataflowFinder(const Program& program) : program_(program), graph_{program.kernel} {
@@ -71,6 +78,14 @@ class DataflowFinder {
     for (size_t state = 0; state < graph_.kernel.states.size(); ++state) connect_state(state);
     keep_what_the_context_allows();
     return std::move(graph_);
+  }
+
+  Kernel check_reads() && {
+    for_each_read([&](const Read& access, const Touch& read, std::vector<Touch>& writes) {
+      if (access.keeps_old_value || (!writes.empty() && fills_before(writes[0], read))) return;
+      exclude_unwritten(graph_.nodes[read.node], access, last_writers(read, writes).unwritten);
+    });
+    return std::move(graph_.kernel);
   }
 
  private:
@@ -91,7 +106,8 @@ class DataflowFinder {
     return {node, slot, elements, access.location, &graph_.nodes[node].position, turn};
   }
 
-  void connect_arrays() {
+  // Calls `visit` with each read and the writes of its array, under the limit on analysis.
+  void for_each_read(const std::function<void(const Read&, const Touch&, std::vector<Touch>&)>& visit) {
     std::vector<std::vector<Touch>> writes(graph_.kernel.arrays.size());
     for (size_t node = 0; node < graph_.nodes.size(); ++node) {
       const std::vector<std::optional<Access>>& labels = graph_.nodes[node].labels;
@@ -105,15 +121,18 @@ class DataflowFinder {
                                           ? std::vector{Read{*graph_.nodes[node].labels[0]}}
                                           : program_.statements[node - first_statement_].reads;
       for (size_t slot = 0; slot < reads.size(); ++slot) {
-        limit_analysis(reads[slot].location, [&] {
-          const Touch read = touch(node, slot, reads[slot], 0);
-          const LastWriters found = last_writers(read, writes[reads[slot].array]);
-          if (!reads[slot].keeps_old_value)
-            exclude_unwritten(graph_.nodes[node], reads[slot], found.unwritten);
-          add_edges(read, found);
-        });
+        const Read& read = reads[slot];
+        limit_analysis(read.location, [&] { visit(read, touch(node, slot, read, 0), writes[read.array]); });
       }
     }
+  }
+
+  void connect_arrays() {
+    for_each_read([&](const Read& access, const Touch& read, std::vector<Touch>& writes) {
+      const LastWriters found = last_writers(read, writes);
+      if (!access.keeps_old_value) exclude_unwritten(graph_.nodes[read.node], access, found.unwritten);
+      add_edges(read, found);
+    });
   }
 
   void add_edges(const Touch& read, const LastWriters& found) {
@@ -204,6 +223,8 @@ class DataflowFinder {
 };
 
 }  // namespace
+
+Kernel with_reads_checked(const Program& program) { return DataflowFinder(program).check_reads(); }
 
 Prdg find_dataflow(const Program& program) { return DataflowFinder(program).find(); }
 

@@ -6,10 +6,13 @@
 
 namespace kpnc {
 
+// A read of something never written narrows the kernel's context or throws, as model/context.hpp says. So a
+// Program runs with this kernel. It is much less work than the graph, which tiles do not need.
+Kernel with_reads_checked(const Program& program);
+
 // The graph has a source for each input array that is read, a node for each statement, and a sink for each
 // output array, in that order; and an edge for each write, read and affine piece of the mapping between them.
-// A read of something never written narrows the graph's context or throws, as model/context.hpp says. So call
-// this before running a Program, and take the context and notes from the result.
+// The graph's kernel is that of with_reads_checked.
 Prdg find_dataflow(const Program& program);
 
 }  // namespace kpnc

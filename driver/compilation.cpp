@@ -99,7 +99,12 @@ void Compilation::require_program() const {
 
 const Program& Compilation::program() {
   require_program();
-  dataflow();
+  if (is_program_checked_) return *program_;
+  if (!program_) program_ = read_program();
+  check_named_arguments(options_, program_->kernel);
+  if (!options_.operators.empty()) read_operator_library(options_, program_->kernel);
+  program_->kernel = with_reads_checked(*program_);
+  is_program_checked_ = true;
   return *program_;
 }
 
@@ -115,13 +120,7 @@ const Prdg& Compilation::dataflow() {
         SourceFile{options_.kernel, read_bytes(options_.kernel, limits::kNetworkFileBytes)});
     return dataflow_.emplace(read_network(file, options_.frontend.parameters));
   }
-  if (!program_) program_ = read_program();
-  check_named_arguments(options_, program_->kernel);
-  if (!options_.operators.empty()) read_operator_library(options_, program_->kernel);
-  dataflow_ = find_dataflow(*program_);
-  program_->kernel.context = dataflow_->kernel.context;
-  program_->kernel.notes = dataflow_->kernel.notes;
-  return *dataflow_;
+  return dataflow_.emplace(find_dataflow(program()));
 }
 
 const Network& Compilation::network() {
@@ -145,7 +144,7 @@ LinkedC& Compilation::linked() {
 }
 
 const std::optional<COrigin>& Compilation::c_origin() {
-  dataflow();
+  kernel();
   return c_origin_;
 }
 

@@ -28,10 +28,10 @@ class Compilation {
   // Whether the file is Leiden's XML, which holds no program. Then program() and linked() throw UserError.
   bool is_network_file() const;
 
-  // Its context and notes are those that the dataflow leaves.
+  // Its context rules out reads of what was never written.
   const Program& program();
   const Prdg& dataflow();
-  const Kernel& kernel() { return dataflow().kernel; }
+  const Kernel& kernel() { return is_network_file() ? dataflow().kernel : program().kernel; }
   const Network& network();
   const TilePlan& tile_plan();
   LinkedC& linked();
@@ -48,6 +48,7 @@ class Compilation {
   Options options_;
   Tracing tracing_ = Tracing::Off;
   bool prints_notes_ = false;
+  bool is_program_checked_ = false;
   std::vector<DataArray> data_;
   std::optional<Program> program_;
   std::optional<COrigin> c_origin_;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <list>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -79,6 +80,18 @@ std::optional<int> first_sample_rate(const std::vector<DataArray>& inputs) {
   return std::nullopt;
 }
 
+// An argument that the kernel overwrites may need no data. Only the dataflow can tell.
+RunData inputs_of(Compilation& compilation) {
+  const Kernel& kernel = compilation.program().kernel;
+  const bool lacks_a_result = std::ranges::any_of(kernel.arguments, [&](const Binding& argument) {
+    return argument.array && kernel.arrays[*argument.array].is_output &&
+           find_named(compilation.data(), argument.name) == nullptr;
+  });
+  const ParameterValues& sizes = compilation.options().frontend.parameters;
+  return lacks_a_result ? bind_arguments(compilation.dataflow(), compilation.data(), sizes)
+                        : bind_arguments(kernel, compilation.data(), sizes);
+}
+
 }  // namespace
 
 int run_command(const Options& options) {
@@ -88,8 +101,7 @@ int run_command(const Options& options) {
   Compilation compilation(options);
   const Kernel& kernel = compilation.kernel();
   check_outputs(kernel, options.outputs);
-  const RunData inputs =
-      bind_arguments(compilation.dataflow(), compilation.data(), options.frontend.parameters);
+  const RunData inputs = inputs_of(compilation);
   compilation.print_notes();
   // Before the run, so that a path which cannot be written is found at once.
   std::list<PendingFile> files;

@@ -100,6 +100,9 @@ TEST_CASE("a read of something never written is refused with an example, or narr
   const Derived narrowed(script("5"));
   CHECK(narrowed.network.kernel.context.is_equal(isl::set(isl_context(), "[N] -> { : 5 <= N <= 64 }")));
   CHECK(narrowed.network.kernel.notes.size() == 1);
+  const Kernel checked = with_reads_checked(narrowed.program);
+  CHECK(checked.context.is_equal(narrowed.network.kernel.context));
+  CHECK(checked.notes.size() == 1);
 }
 
 TEST_CASE("an access outside its array is refused at the given sizes, and narrows symbolic ones") {
