@@ -40,6 +40,17 @@ include(hardware/proofs.cmake)
 kpnc_add_tests(operators kpnc_driver)
 kpnc_add_tests(random kpnc_driver)
 
+# Two types of one name would link without a word, and share their inline members. In one file they do not compile.
+list(TRANSFORM compiler_folders REPLACE "(.+)" "../\\1/*.hpp" OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
+list(JOIN headers "" includes)
+file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${includes}")
+add_library(test_all_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
+target_include_directories(test_all_headers SYSTEM PRIVATE ${LIBCLANG_INCLUDE})
+target_compile_options(test_all_headers PRIVATE -O0)
+target_link_libraries(test_all_headers PRIVATE kpnc_driver)
+
 # Random programs that once failed. The first line of each is its command.
 file(GLOB found CONFIGURE_DEPENDS random/kernels/*)
 foreach(kernel ${found})

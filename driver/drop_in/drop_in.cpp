@@ -105,7 +105,7 @@ std::string preamble(const Options& options, const SourceLayout& layout, const s
   return text + declarations + fmt::format("#line 1 {}\n", c::string_literal(name));
 }
 
-void add_call(const SourceLayout& layout, const Gate& gate, const std::string& flag, Edits& edits) {
+void add_call(const SourceLayout& layout, const GateCode& gate, const std::string& flag, Edits& edits) {
   const std::string& text = layout.file->text;
   std::string call = fmt::format("{}  {{\n    extern {};\n    const _Bool kpnc_same_macros = {}",
                                  layout.is_whole_function ? "\n" : "", gate.declaration, flag);
@@ -167,8 +167,9 @@ GeneratedFiles compile_pthread(Compilation& compilation) {
     const std::string prefix = stem == kernel.name ? "kpnc_" : "kpnc_" + stem + "_";
     const pthread::Interface interface(kernel);
     files.at(interface.header()).insert(0, fmt::format("#define {0} {1}{0}\n", interface.function, prefix));
-    const Gate gate = make_gate(compilation, prefix + kernel.name + "_gate",
-                                files.contains("kpnc_network.h") ? Reach::WholeArrays : Reach::OwnElements);
+    const GateCode gate =
+        make_gate(compilation, prefix + kernel.name + "_gate",
+                  files.contains("kpnc_network.h") ? Reach::WholeArrays : Reach::OwnElements);
     files[kernel.name + "_gate.c"] = gate.source;
     add_embedded(files, "runtime/kpnc_drop_in.h");
     const std::string flag = prefix + kernel.name + "_same_definitions";

@@ -78,7 +78,7 @@ class GateWriter {
         scope_(interface_.scope),
         syntax_(c::index_syntax(interface_.parameters)) {}
 
-  Gate write(Reach reach) && {
+  GateCode write(Reach reach) && {
     take("_Bool", "kpnc_same_macros", "kpnc_same_macros");
     for (const Binding& argument : kernel_.arguments) take_argument(argument);
     for (const Binding& result : kernel_.results) take_result(result);
@@ -243,7 +243,7 @@ class GateWriter {
   c::Names scope_;
   const IndexSyntax syntax_;
   c::Writer out_;
-  Gate gate_;
+  GateCode gate_;
   std::vector<std::string> types_, formals_, given_;
   std::map<size_t, std::string> passed_;  // What the kernel is given for each array.
   std::vector<std::string> regions_;
@@ -252,7 +252,7 @@ class GateWriter {
 
 }  // namespace
 
-Gate make_gate(Compilation& compilation, const std::string& name, Reach reach) {
+GateCode make_gate(Compilation& compilation, const std::string& name, Reach reach) {
   return GateWriter(compilation, name).write(reach);
 }
 

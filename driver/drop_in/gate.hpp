@@ -13,13 +13,13 @@ enum class Reach : uint8_t {
 };
 
 // The function that the user's file calls. It returns whether it has run the kernel.
-struct Gate {
+struct GateCode {
   std::string declaration;  // In types that need no header.
   std::string call;         // With the user's variables, `kpnc_same_macros` and `kpnc_result`.
   std::string result_type;  // Of kpnc_result, if the kernel returns a value.
   std::string source;
 };
 
-Gate make_gate(Compilation& compilation, const std::string& name, Reach reach);
+GateCode make_gate(Compilation& compilation, const std::string& name, Reach reach);
 
 }  // namespace kpnc

@@ -82,14 +82,14 @@ class Selection {
 };
 
 // At most so many of these matches may be taken.
-struct Constraint {
+struct CoverConstraint {
   Numbers matches;
   size_t most;
 };
 
 class Search {
  public:
-  Search(const std::vector<Match>& matches, const std::vector<Constraint>& constraints, size_t width)
+  Search(const std::vector<Match>& matches, const std::vector<CoverConstraint>& constraints, size_t width)
       : matches_(matches), constraints_(constraints), width_(width), constraints_of_(matches.size()) {
     for (size_t number = 0; number < constraints.size(); ++number) {
       undecided_.push_back(constraints[number].matches.size());
@@ -99,7 +99,7 @@ class Search {
 
   Cover run() {
     std::vector<Arc> arcs;
-    for (const Constraint& constraint : constraints_) {
+    for (const CoverConstraint& constraint : constraints_) {
       for (const size_t match : constraint.matches)
         arcs.insert(arcs.end(), {{match, constraint.matches[0]}, {constraint.matches[0], match}});
     }
@@ -173,7 +173,7 @@ class Search {
   }
 
   const std::vector<Match>& matches_;
-  const std::vector<Constraint>& constraints_;
+  const std::vector<CoverConstraint>& constraints_;
   size_t width_;
   std::vector<Numbers> constraints_of_;  // By match.
   Numbers undecided_;                    // By constraint: how many of its matches are.
@@ -181,13 +181,13 @@ class Search {
   Cover cover_;
 };
 
-std::vector<Constraint> overlaps_of(const std::vector<Match>& matches) {
+std::vector<CoverConstraint> overlaps_of(const std::vector<Match>& matches) {
   std::map<size_t, Numbers> rivals;  // By vertex.
   for (size_t match = 0; match < matches.size(); ++match) {
     if (matches[match].verdict != Verdict::Taken) continue;
     for (const size_t member : matches[match].members) rivals[member].push_back(match);
   }
-  std::vector<Constraint> constraints;
+  std::vector<CoverConstraint> constraints;
   for (const auto& [vertex, numbers] : rivals) {
     if (numbers.size() > 1) constraints.push_back({numbers, 1});
   }
@@ -203,7 +203,7 @@ int64_t saving_of(const Cover& cover, const std::vector<Match>& matches) {
 }  // namespace
 
 Cover best_cover(const FlowGraph& graph, const std::vector<Match>& matches, size_t most_partial_covers) {
-  std::vector<Constraint> constraints = overlaps_of(matches);
+  std::vector<CoverConstraint> constraints = overlaps_of(matches);
   for (int round = 1;; ++round) {
     Cover cover = Search(matches, constraints, most_partial_covers).run();
     Selection selection(graph, matches);

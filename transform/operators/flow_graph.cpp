@@ -75,8 +75,8 @@ bool may_have_fraction(const Vertex& vertex, const std::vector<Vertex>& vertices
 
 }  // namespace
 
-const Block& FlowGraph::add_block(const std::vector<ExprPtr>& roots, const Latencies& latencies) {
-  Block block{vertices.size()};
+const FlowBlock& FlowGraph::add_block(const std::vector<ExprPtr>& roots, const Latencies& latencies) {
+  FlowBlock block{vertices.size()};
   std::unordered_map<ExprPtr, size_t> number_of;
   std::map<size_t, Bounds> bounds;
   for (const ExprPtr& node : nodes_of(roots)) {

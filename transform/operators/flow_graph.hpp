@@ -36,7 +36,7 @@ struct Recurrence {
   int64_t distance;
 };
 
-struct Block {
+struct FlowBlock {
   size_t begin, end;  // Its vertices.
   std::vector<size_t> roots;
   std::vector<Recurrence> recurrences;
@@ -45,13 +45,13 @@ struct Block {
 struct FlowGraph {
   // The roots must be in normal form. Those that are calls run in their order. An operation takes the cycles
   // that `latencies` gives it, or else one; a change of class that cannot overflow takes none.
-  const Block& add_block(const std::vector<ExprPtr>& roots,
-                         const std::map<std::string, int64_t>& latencies = {});
+  const FlowBlock& add_block(const std::vector<ExprPtr>& roots,
+                             const std::map<std::string, int64_t>& latencies = {});
   // Sets is_whole, once the sources are set.
   void find_fractions();
 
   std::vector<Vertex> vertices;
-  std::vector<Block> blocks;
+  std::vector<FlowBlock> blocks;
 };
 
 }  // namespace kpnc

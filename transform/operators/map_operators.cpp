@@ -85,8 +85,8 @@ class Covering {
     std::vector<Match> matches;
   };
 
-  const Block& add_block(const std::vector<ExprPtr>& roots, Place place) {
-    const Block& block = flow_.add_block(normal_form(roots, spelling_), library_.latencies);
+  const FlowBlock& add_block(const std::vector<ExprPtr>& roots, Place place) {
+    const FlowBlock& block = flow_.add_block(normal_form(roots, spelling_), library_.latencies);
     for (size_t vertex = block.begin; vertex < block.end; ++vertex) {
       if (flow_.vertices[vertex].op != Op::Call) continue;
       const size_t callee = flow_.vertices[vertex].expr->slot;
@@ -129,7 +129,7 @@ class Covering {
     }
     const size_t first = flow_.vertices.size();
     for (Step* step : steps_of(function.body)) {
-      const Block& block = add_block(step->values, {function.name, calls_[number], number, step});
+      const FlowBlock& block = add_block(step->values, {function.name, calls_[number], number, step});
       for (size_t at = 0; step->kind == Step::Kind::Assign && at < step->variables.size(); ++at)
         sources[step->variables[at]].push_back(block.roots[at]);
     }

@@ -110,7 +110,7 @@ class Embedder {
   }
 
   const FlowGraph& graph_;
-  const Block& block_;
+  const FlowBlock& block_;
   const Pattern& pattern_;
   const std::vector<size_t>& roots_;
   std::vector<size_t> image_;
@@ -150,7 +150,7 @@ std::vector<size_t> still_needed(const FlowGraph& graph, const Match& match) {
 
 // The cycles from a recurrence's leaf to its root, with the match taken if there is one.
 int64_t length_of(const FlowGraph& graph, const Recurrence& recurrence, const Match* match) {
-  const Block& block = graph.blocks[graph.vertices[recurrence.leaf].block];
+  const FlowBlock& block = graph.blocks[graph.vertices[recurrence.leaf].block];
   std::vector<std::optional<int64_t>> ready(block.end - block.begin);
   ready[recurrence.leaf - block.begin] = 0;
   // An argument may have a higher number than a result, so it takes a second round to be seen.
