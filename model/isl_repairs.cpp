@@ -1,5 +1,5 @@
 // Guards against faults of isl 0.25. With the flags in isl_repairs.flags, the linker sends our calls here,
-// and isl's own too where it is linked statically.
+// and those between isl's own files.
 #include <isl/map.h>
 #include <isl/mat.h>
 #include <isl/set.h>
@@ -9,6 +9,9 @@ extern "C" {
 
 isl_map* __real_isl_map_coalesce(isl_map* map);
 isl_set* __real_isl_set_preimage(isl_set* set, isl_mat* matrix);
+isl_basic_map* __real_isl_basic_map_extend(isl_basic_map* piece, unsigned divisions, unsigned equalities,
+                                           unsigned inequalities);
+isl_basic_map* isl_basic_map_cow(isl_basic_map* piece);  // Copies a piece that has other owners.
 
 // Where pieces have integer divisions, coalescing may trip an assertion, or silently add points: it turns
 // { [a] : 0 < a <= 341 or (0 < a <= 701 and a mod 360 <= 340) } into { [a] : 0 < a <= 701 }.
@@ -32,6 +35,13 @@ isl_set* __wrap_isl_set_coalesce(isl_set* set) {
 // When a step of coalescing fails, this gets a null matrix, which it would read if the set is empty.
 isl_set* __wrap_isl_set_preimage(isl_set* set, isl_mat* matrix) {
   return matrix == nullptr ? isl_set_free(set) : __real_isl_set_preimage(set, matrix);
+}
+
+// Detecting equalities extends a piece and then simplifies it in place, even if other sets share it. When
+// that moves to a larger copy half-way, they are left with a piece that has lost its strides.
+isl_basic_map* __wrap_isl_basic_map_extend(isl_basic_map* piece, unsigned divisions, unsigned equalities,
+                                           unsigned inequalities) {
+  return __real_isl_basic_map_extend(isl_basic_map_cow(piece), divisions, equalities, inequalities);
 }
 
 }  // extern "C"
