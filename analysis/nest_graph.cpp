@@ -134,7 +134,8 @@ Distance shortest_schedule(const NestGraph& nest) {
   for (size_t at = 0; at < nest.depth; ++at)
     legal = legal.intersect(coordinate(nest.depth, at).ge_set(constant_on(nest.depth, 0)));
   const isl::aff sum = product_with(Distance(nest.depth, 1));
-  return first_sample(legal.intersect(sum.eq_set(constant_on(nest.depth, to_int(legal.min_val(sum)))))).point;
+  const isl::val least = least_of(isl::pw_aff(sum).intersect_domain(legal));
+  return first_sample(legal.intersect(sum.eq_set(constant_on(nest.depth, to_int(least))))).point;
 }
 
 isl::set distances_kept_by_stripe(size_t rank, size_t rows, const std::vector<size_t>& inner,

@@ -87,8 +87,8 @@ int long_sides(const isl::set& set) {
   constexpr int64_t kLongSide = 8;
   const isl::set hull = without_divisions(set);
   int sides = 0;
-  for (int at = 0; at < static_cast<int>(rank_of(hull)); ++at)
-    sides += hull.dim_max_val(at).sub(hull.dim_min_val(at)).ge(to_val(kLongSide)) ? 1 : 0;
+  for (size_t at = 0; at < rank_of(hull); ++at)
+    sides += greatest_of(hull, at).sub(least_of(hull, at)).ge(to_val(kLongSide)) ? 1 : 0;
   return sides;
 }
 

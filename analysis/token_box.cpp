@@ -70,7 +70,7 @@ TokenBox box_around(const isl::set& tokens) {
     const isl::val narrow = greatest_of(row_of.reverse().apply_range(row_of).deltas(), 0);
     // A band is as narrow at all sizes, and only then worth addresses that follow its edge.
     const bool is_band = narrow.is_int() && (constant_of(width) || narrow.le(kWidestSymbolicBand));
-    if (is_band && narrow.lt(width.max_val())) {
+    if (is_band && narrow.lt(greatest_of(width))) {
       start = row_of.lexmin_pw_multi_aff().at(0);
       width = constant_aff(to_int(narrow));
     }

@@ -106,7 +106,7 @@ IndexExpr simplified_value(const isl::pw_aff& function, const isl::set& known) {
   const isl::pw_aff used =
       extend(function, rank).bind_domain(counter_ids(rank)).intersect_params(context).coalesce();
   if (used.domain().is_empty()) return 0;
-  if (isl_pw_aff_is_cst(used.get()) == isl_bool_true && used.n_piece() == 1) return to_int(used.max_val());
+  if (isl_pw_aff_is_cst(used.get()) == isl_bool_true && used.n_piece() == 1) return to_int(greatest_of(used));
   const isl::ast_build build = build_in(context, used.space());
   return from_ast(build.expr_from(used.gist(context)));
 }

@@ -186,12 +186,23 @@ isl::val greatest_of(const isl::set& set, size_t which) {
   return without_empty_pieces(set).dim_max_val(static_cast<int>(which));
 }
 
+// isl optimises only whole functions, and n / 2 is whole only on the domain where n is even.
+isl::val least_of(const isl::pw_aff& function) {
+  std::optional<isl::val> least;
+  function.floor().foreach_piece([&](const isl::set& domain, const isl::multi_aff& piece) {
+    const isl::val here = without_empty_pieces(domain).min_val(piece.at(0));
+    if (!here.is_nan()) least = least.value_or(here).min(here);
+  });
+  return least.value_or(isl::val::nan(isl_context()));
+}
+
+isl::val greatest_of(const isl::pw_aff& function) { return least_of(function.floor().neg()).neg(); }
+
 std::optional<int64_t> constant_of(const isl::pw_aff& function) {
   std::optional<int64_t> common;
   bool is_constant = true;
   function.foreach_piece([&](const isl::set& domain, const isl::multi_aff& piece) {
     if (!is_constant || domain.is_empty()) return;
-    // isl optimises only whole functions, and n / 2 is whole only on the domain where n is even.
     const isl::aff value = piece.at(0).floor();
     const isl::set points = value.is_cst() ? domain : without_empty_pieces(domain);
     const isl::val least = value.is_cst() ? value.constant_val() : points.min_val(value);

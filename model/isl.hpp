@@ -112,6 +112,9 @@ isl::pw_aff highest(const isl::set& set, size_t which);
 // The same at any parameters. They are infinite if there is no bound.
 isl::val least_of(const isl::set& set, size_t which);
 isl::val greatest_of(const isl::set& set, size_t which);
+// The extremes of a function that is rounded down, or NaN if its domain is empty.
+isl::val least_of(const isl::pw_aff& function);
+isl::val greatest_of(const isl::pw_aff& function);
 // The function's value, if it has the same one everywhere.
 std::optional<int64_t> constant_of(const isl::pw_aff& function);
 

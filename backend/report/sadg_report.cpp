@@ -110,8 +110,8 @@ class Writer {
       parameters_.push_back(words_.parameter(name));
       add(adg, "parameter",
           {{"name", parameters_.back()},
-           {"lb", std::to_string(to_int(value.intersect_params(context).min_val().max(limit.neg())))},
-           {"ub", std::to_string(to_int(value.intersect_params(context).max_val().min(limit)))},
+           {"lb", std::to_string(to_int(least_of(value.intersect_params(context)).max(limit.neg())))},
+           {"ub", std::to_string(to_int(greatest_of(value.intersect_params(context)).min(limit)))},
            {"value", Linear{.constant = sample.at(name)}.text()}});
     }
     Controls none;

@@ -38,7 +38,7 @@ int64_t pick_size(const isl::set& sizes, const std::string& name, size_t number)
                               .intersect(extend(parameter_aff(name), 1).eq_set(coordinate(1, 0)))
                               .project_out_all_params();
   const isl::set large = values.intersect(coordinate(1, 0).ge_set(constant_on(1, wish)));
-  return to_int(large.is_empty() ? values.dim_max_val(0) : large.dim_min_val(0));
+  return to_int(large.is_empty() ? greatest_of(values, 0) : least_of(large, 0));
 }
 
 // Mostly small numbers, so that not every sum saturates, and now and then any at all.
@@ -126,9 +126,7 @@ class Binder {
   ParameterValues known_parameters() const {
     ParameterValues known;
     for (const std::string& name : kernel_.parameters) {
-      const isl::val least = parameter_aff(name).intersect_params(sizes_).min_val();
-      if (least.is_int() && least.eq(parameter_aff(name).intersect_params(sizes_).max_val()))
-        known[name] = to_int(least);
+      if (const auto value = constant_of(parameter_aff(name).intersect_params(sizes_))) known[name] = *value;
     }
     return known;
   }

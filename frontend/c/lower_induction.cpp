@@ -44,7 +44,7 @@ std::optional<Cycle> find_cycle(const Polynomial& next, const std::string& param
   do {
     const isl::set after = fix_parameters(function->as_set(), {{parameter, orbit.back()}});
     if (after.is_empty() || orbit.size() > kLongestCycle) return std::nullopt;
-    const isl::val value = after.dim_min_val(0);
+    const isl::val value = least_of(after, 0);
     if (value.abs().gt(INT32_MAX)) return std::nullopt;
     orbit.push_back(to_int(value));
   } while (orbit.back() != entry);

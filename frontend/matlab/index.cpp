@@ -131,7 +131,7 @@ bool Index::fits_in_double() const {
   if (!has_terms_within(*function_, kLargestCoefficient)) return false;
   const isl::set known = space_->known();
   const isl::pw_aff values = as_function(rank_of(known)).intersect_domain(known);
-  return values.min_val().gt(to_val(-kUnbounded)) && values.max_val().lt(to_val(kUnbounded));
+  return least_of(values).gt(to_val(-kUnbounded)) && greatest_of(values).lt(to_val(kUnbounded));
 }
 
 size_t Index::rank() const {

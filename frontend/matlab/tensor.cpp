@@ -49,8 +49,8 @@ Index by_cases(const Index& extent, const std::function<Index(const Index&)>& co
   if (whole.is_static() || !extent.space()) return whole;
   const isl::set known = extent.space()->known();
   const isl::pw_aff values = extent.as_function(rank_of(known)).intersect_domain(known);
-  const isl::val least = values.min_val();
-  const isl::val most = values.max_val();
+  const isl::val least = least_of(values);
+  const isl::val most = greatest_of(values);
   if (!least.is_int() || !most.is_int() || to_int(most.sub(least)) >= kMostCases) return whole;
   Index result = compute(to_int(most));
   for (int64_t value = to_int(least); value < to_int(most); ++value)

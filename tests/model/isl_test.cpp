@@ -18,5 +18,13 @@ TEST_CASE("coalescing adds no point to pieces with a division") {
   CHECK(up_to(700).coalesce().n_basic_set() == 1);
 }
 
+TEST_CASE("a function with fractions has extremes") {
+  const isl::pw_aff half(isl_context(), "[n] -> { [(n / 2)] : 3 <= n <= 9 }");
+  CHECK(least_of(half).eq(1));
+  CHECK(greatest_of(half).eq(4));
+  CHECK(greatest_of(isl::pw_aff(isl_context(), "[n] -> { [(n / 2)] : n >= 3 }")).is_infty());
+  CHECK(least_of(half.subtract_domain(half.domain())).is_nan());
+}
+
 }  // namespace
 }  // namespace kpnc

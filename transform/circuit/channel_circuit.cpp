@@ -88,7 +88,7 @@ class ChannelBuilder {
     const isl::set taken = fix_parameters(writes_.apply(position.as_map()), sizes_);
     const isl::set steps = own(isl_map_deltas(successors(taken).release()));
     const int64_t to_next_frame = count - to_int(greatest_of(taken, 0).sub(least_of(taken, 0)));
-    return std::max(to_next_frame, steps.is_empty() ? 1 : to_int(steps.dim_max_val(0)));
+    return std::max(to_next_frame, steps.is_empty() ? 1 : to_int(greatest_of(steps, 0)));
   }
 
   // A position in the frame as one that runs on from frame to frame.

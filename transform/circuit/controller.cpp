@@ -62,10 +62,9 @@ Controller::Controller(ModuleBuilder& builder, const isl::set& points, std::vect
   const NestWalker start(nest);
   for (size_t level = 0; level < nest.loops.size(); ++level) {
     const Loop& loop = nest.loops[level];
-    const auto which = static_cast<int>(level);
     levels_.push_back({loop.first, loop.last,
                        loop.guard == 1 ? IndexExpr::counter(level) + loop.step : over_holes(points, level),
-                       to_int(points.dim_min_val(which)), to_int(points.dim_max_val(which)),
+                       to_int(least_of(points, level)), to_int(greatest_of(points, level)),
                        start.point()[level]});
   }
 }

@@ -145,10 +145,10 @@ class RangeFinder {
     const isl::set steps = own(isl_map_deltas(all.copy()));
     const isl::set firings = all.domain().unite(all.range());
     length = 1;
-    for (int at = 0; at < static_cast<int>(rank_of(firings)); ++at) {
-      if (steps.dim_min_val(at).is_zero() && steps.dim_max_val(at).is_zero()) continue;
+    for (size_t at = 0; at < rank_of(firings); ++at) {
+      if (least_of(steps, at).is_zero() && greatest_of(steps, at).is_zero()) continue;
       length = std::min<WideInt>(
-          length * (to_int(firings.dim_max_val(at)) - to_int(firings.dim_min_val(at)) + 1), kUnbounded);
+          length * (to_int(greatest_of(firings, at)) - to_int(least_of(firings, at)) + 1), kUnbounded);
     }
     return static_cast<int64_t>(length);
   }
@@ -241,7 +241,7 @@ Range range_of_index(const Process& process, size_t index, const ParameterValues
   const isl::pw_aff function = extend(process.indices[index], rank_of(process.domain));
   const isl::set values = fix_parameters(process.domain.apply(function.as_map()), sizes);
   if (values.is_empty()) return {};
-  return {to_int(values.dim_min_val(0)), to_int(values.dim_max_val(0))};
+  return {to_int(least_of(values, 0)), to_int(greatest_of(values, 0))};
 }
 
 std::vector<Format> channel_formats(const Network& network, const CircuitOptions& options) {

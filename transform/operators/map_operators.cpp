@@ -17,7 +17,7 @@ std::optional<int64_t> distance_of(const Edge& edge) {
   isl::set steps = own(isl_map_deltas(edge.mapping.copy()));
   const unsigned last = static_cast<unsigned>(rank_of(steps)) - 1;
   for (unsigned at = 0; at < last; ++at) steps = own(isl_set_fix_si(steps.release(), isl_dim_set, at, 0));
-  const isl::val nearest = steps.dim_max_val(static_cast<int>(last));
+  const isl::val nearest = greatest_of(steps, last);
   return nearest.is_int() && nearest.is_neg() ? std::optional(-to_int(nearest)) : std::nullopt;
 }
 
