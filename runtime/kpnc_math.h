@@ -15,6 +15,8 @@
 #pragma GCC optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", "vect-cost-model=dynamic")
 #pragma GCC optimize("no-math-errno")
 #pragma GCC optimize("align-loops=64")  // A short loop across two cache lines can take a quarter longer.
+// A loop that copies runs a strip at a time, and at that length a call of memcpy is slower than the loop.
+#pragma GCC optimize("no-tree-loop-distribute-patterns")
 #endif
 
 #include <math.h>

@@ -20,6 +20,23 @@ ExprPtr trips_between(const ExprPtr& first, const ExprPtr& last, int64_t step) {
   return make_op(Op::Max, {trips, make_int64(0)});
 }
 
+// Sums and products in subscripts are as good as free, since the C compiler turns them into pointers that
+// step.
+int64_t cost_of(const Kernel& kernel, const Region& region) {
+  std::vector<ExprPtr> values = region.values;
+  for (const Store& store : region.stores) values.push_back(store.value);
+  size_t accesses = region.stores.size();
+  for (const ExprPtr& node : in_evaluation_order(roots_of(region))) {
+    if (node->op == Op::Load) ++accesses;
+    if (node->op == Op::Call || node->op == Op::Div || node->op == Op::Rem || is_library_function(node->op))
+      values.push_back(node);
+  }
+  values = rewrite(values, [](const ExprPtr& node) {
+    return node->op == Op::Load ? make_leaf(Op::Variable, node->type, node->slot) : node;
+  });
+  return tile::graph_cost(kernel, values) + static_cast<int64_t>(accesses);
+}
+
 class Estimate {
  public:
   Estimate(const RegionTree& tree, RegionSpan regions) : tree_(tree), changes_(tree, regions) {}
@@ -30,7 +47,7 @@ class Estimate {
     int64_t fixed = 0;
     ExprPtr in_loops = make_int64(0);
     for (const Region& region : regions) {
-      fixed += tile::graph_cost(tree_.kernel, roots_of(region)) + static_cast<int64_t>(region.stores.size());
+      fixed += cost_of(tree_.kernel, region);
       if (is_check(region)) continue;
       ExprPtr inside = make_int64(1);
       if (is_loop(region)) inside = trips_of(region);
