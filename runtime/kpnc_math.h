@@ -155,6 +155,19 @@ KPNC_FUNCTION int64_t kpnc_times(int64_t a, int64_t b) {
 KPNC_FLOAT(f32, float, f)
 KPNC_FLOAT(f64, double, )
 
+// The same bits in another type, after which each is named.
+#define KPNC_REINTERPRET(S, T, FROM)             \
+  KPNC_FUNCTION T kpnc_reinterpret_##S(FROM a) { \
+    T same;                                      \
+    memcpy(&same, &a, sizeof same);              \
+    return same;                                 \
+  }
+
+KPNC_REINTERPRET(u32, uint32_t, float)
+KPNC_REINTERPRET(u64, uint64_t, double)
+KPNC_REINTERPRET(f32, float, uint32_t)
+KPNC_REINTERPRET(f64, double, uint64_t)
+
 // MATLAB's hypot, and so the magnitude of a complex number. It has no branch, so vectors can compute it. The
 // root takes one correcting step, by Borges's method without fused operations (arXiv:1904.09481).
 KPNC_FUNCTION double kpnc_own_hypot_f64(double a, double b) {
