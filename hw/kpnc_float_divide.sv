@@ -37,31 +37,34 @@ module kpnc_float_divide #(
   kpnc_float_normalize #(FRACTION + 1, EXPONENT + 2, FRACTION, 1, 1, STEPS, LATENCY) normalize_b (
       clk, enable, b_significand, {2'b0, b_exponent}, b_is_infinite, b_normal, b_scale, vanishes);
 
-  for (genvar k = 0; k <= DIGITS; k++) begin : digit
-    logic [FRACTION+1:0] remainder;
-    logic [FRACTION:0] negated_divisor;  // Without its sign, which is always set.
-    logic [DIGITS-1:0] quotient;
-    logic [SIDE-1:0] side;
+  genvar k;
+  generate
+    for (k = 0; k <= DIGITS; k++) begin : digit
+      logic [FRACTION+1:0] remainder;
+      logic [FRACTION:0] negated_divisor;  // Without its sign, which is always set.
+      logic [DIGITS-1:0] quotient;
+      logic [SIDE-1:0] side;
 
-    if (k == 0) begin : first
-      assign quotient = '0;
-      kpnc_stage #(2 * FRACTION + 3 + SIDE, 4, STEPS, LATENCY) stage (
-          clk, enable,
-          {1'b0, vanishes ? (FRACTION + 1)'(0) : a_normal, -b_normal, flags,
-           a_scale - b_scale + (EXPONENT + 2)'(2 ** (EXPONENT - 1) - 1)},
-          {remainder, negated_divisor, side});
-    end else begin : later
-      logic [FRACTION:0] difference;
-      logic is_short;
+      if (k == 0) begin : first
+        assign quotient = '0;
+        kpnc_stage #(2 * FRACTION + 3 + SIDE, 4, STEPS, LATENCY) stage (
+            clk, enable,
+            {1'b0, vanishes ? (FRACTION + 1)'(0) : a_normal, -b_normal, flags,
+             a_scale - b_scale + (EXPONENT + 2)'(2 ** (EXPONENT - 1) - 1)},
+            {remainder, negated_divisor, side});
+      end else begin : later
+        logic [FRACTION:0] difference;
+        logic is_short;
 
-      assign {is_short, difference} = digit[k-1].remainder + {1'b1, digit[k-1].negated_divisor};
-      kpnc_stage #(2 * FRACTION + 3 + DIGITS + SIDE, k + 4, STEPS, LATENCY) stage (
-          clk, enable,
-          {is_short ? digit[k-1].remainder[FRACTION:0] : difference, 1'b0, digit[k-1].negated_divisor,
-           digit[k-1].quotient << 1 | DIGITS'(!is_short), digit[k-1].side},
-          {remainder, negated_divisor, quotient, side});
+        assign {is_short, difference} = digit[k-1].remainder + {1'b1, digit[k-1].negated_divisor};
+        kpnc_stage #(2 * FRACTION + 3 + DIGITS + SIDE, k + 4, STEPS, LATENCY) stage (
+            clk, enable,
+            {is_short ? digit[k-1].remainder[FRACTION:0] : difference, 1'b0, digit[k-1].negated_divisor,
+             digit[k-1].quotient << 1 | DIGITS'(!is_short), digit[k-1].side},
+            {remainder, negated_divisor, quotient, side});
+      end
     end
-  end
+  endgenerate
 
   logic unused;
   logic [SIDE-1:0] last_side;

@@ -34,29 +34,32 @@ module kpnc_float_multiply #(
   assign is_nan = a_is_nan || b_is_nan || (a_is_infinite && b_is_zero) || (b_is_infinite && a_is_zero);
   assign exponent = {2'b0, a_exponent} + {2'b0, b_exponent} - (EXPONENT + 2)'(2 ** (EXPONENT - 1) - 2);
 
-  // Step k + 2 multiplies by row k, and adds the product of the row before.
-  for (genvar k = 0; k <= ROWS + 1; k++) begin : row
-    logic [FACTOR-1:0] factor, rest;
-    logic [PARTIAL-1:0] partial;
-    logic [SUM-1:0] sum;
-    logic [SIDE-1:0] side;
+  genvar k;
+  generate
+    // Step k + 2 multiplies by row k, and adds the product of the row before.
+    for (k = 0; k <= ROWS + 1; k++) begin : row
+      logic [FACTOR-1:0] factor, rest;
+      logic [PARTIAL-1:0] partial;
+      logic [SUM-1:0] sum;
+      logic [SIDE-1:0] side;
 
-    if (k == 0) begin : first
-      assign {partial, sum} = '0;
-      kpnc_stage #(2 * FACTOR + SIDE, 1, STEPS, LATENCY) stage (
-          clk, enable,
-          {a_significand, b_significand, a[SIGN] != b[SIGN], a_is_infinite || b_is_infinite, is_nan, exponent},
-          {factor, rest, side});
-    end else begin : later
-      localparam int PLACE = k < 2 ? 0 : (k - 2) * ROW_BITS;
-      kpnc_stage #(2 * FACTOR + PARTIAL + SUM + SIDE, k + 1, STEPS, LATENCY) stage (
-          clk, enable,
-          {row[k-1].factor, row[k-1].rest >> ROW_BITS,
-           PARTIAL'(row[k-1].factor) * PARTIAL'(row[k-1].rest[ROW_BITS-1:0]),
-           row[k-1].sum + (SUM'(row[k-1].partial) << PLACE), row[k-1].side},
-          {factor, rest, partial, sum, side});
+      if (k == 0) begin : first
+        assign {partial, sum} = '0;
+        kpnc_stage #(2 * FACTOR + SIDE, 1, STEPS, LATENCY) stage (
+            clk, enable,
+            {a_significand, b_significand, a[SIGN] != b[SIGN], a_is_infinite || b_is_infinite, is_nan, exponent},
+            {factor, rest, side});
+      end else begin : later
+        localparam int PLACE = k < 2 ? 0 : (k - 2) * ROW_BITS;
+        kpnc_stage #(2 * FACTOR + PARTIAL + SUM + SIDE, k + 1, STEPS, LATENCY) stage (
+            clk, enable,
+            {row[k-1].factor, row[k-1].rest >> ROW_BITS,
+             PARTIAL'(row[k-1].factor) * PARTIAL'(row[k-1].rest[ROW_BITS-1:0]),
+             row[k-1].sum + (SUM'(row[k-1].partial) << PLACE), row[k-1].side},
+            {factor, rest, partial, sum, side});
+      end
     end
-  end
+  endgenerate
 
   logic unused;
   logic [SIDE-1:0] last_side;

@@ -27,32 +27,35 @@ module kpnc_float_sqrt #(
   // Twice the root's biased exponent. If it is odd, the radicand takes the spare factor of two.
   assign doubled = scale + (EXPONENT + 1)'(2 ** (EXPONENT - 1) - 1);
 
-  for (genvar k = 0; k <= DIGITS; k++) begin : digit
-    logic [DIGITS-1:0] radicand, root;
-    logic [DIGITS:0] remainder;
-    logic [SIDE-1:0] side;
+  genvar k;
+  generate
+    for (k = 0; k <= DIGITS; k++) begin : digit
+      logic [DIGITS-1:0] radicand, root;
+      logic [DIGITS:0] remainder;
+      logic [SIDE-1:0] side;
 
-    if (k == 0) begin : first
-      assign {root, remainder} = '0;
-      kpnc_stage #(DIGITS + SIDE, 4, STEPS, LATENCY) stage (
-          clk, enable, {doubled[0] ? {normal, 1'b0} : {1'b0, normal}, flags, doubled[EXPONENT:1]}, {radicand, side});
-    end else begin : later
-      // Both have only as many bits as this step can set.
-      logic [k+1:0] partial, difference;
-      logic [k:0] left;
-      logic unused;
+      if (k == 0) begin : first
+        assign {root, remainder} = '0;
+        kpnc_stage #(DIGITS + SIDE, 4, STEPS, LATENCY) stage (
+            clk, enable, {doubled[0] ? {normal, 1'b0} : {1'b0, normal}, flags, doubled[EXPONENT:1]}, {radicand, side});
+      end else begin : later
+        // Both have only as many bits as this step can set.
+        logic [k+1:0] partial, difference;
+        logic [k:0] left;
+        logic unused;
 
-      assign unused = &digit[k-1].remainder;
-      assign partial = {digit[k-1].remainder[k-1:0], digit[k-1].radicand[DIGITS-1-:2]};
-      assign difference = partial - {digit[k-1].root[k-1:0], 2'b01};
-      assign left = difference[k+1] ? partial[k:0] : difference[k:0];
-      kpnc_stage #(3 * DIGITS + 1 + SIDE, k + 4, STEPS, LATENCY) stage (
-          clk, enable,
-          {digit[k-1].radicand << 2, digit[k-1].root << 1 | DIGITS'(!difference[k+1]),
-           (DIGITS + 1)'(left), digit[k-1].side},
-          {radicand, root, remainder, side});
+        assign unused = &digit[k-1].remainder;
+        assign partial = {digit[k-1].remainder[k-1:0], digit[k-1].radicand[DIGITS-1-:2]};
+        assign difference = partial - {digit[k-1].root[k-1:0], 2'b01};
+        assign left = difference[k+1] ? partial[k:0] : difference[k:0];
+        kpnc_stage #(3 * DIGITS + 1 + SIDE, k + 4, STEPS, LATENCY) stage (
+            clk, enable,
+            {digit[k-1].radicand << 2, digit[k-1].root << 1 | DIGITS'(!difference[k+1]),
+             (DIGITS + 1)'(left), digit[k-1].side},
+            {radicand, root, remainder, side});
+      end
     end
-  end
+  endgenerate
 
   logic unused_radicand;
   logic [SIDE-1:0] last_side;

@@ -14,23 +14,29 @@ module kpnc_local_memory #(
     input  logic [$clog2(DEPTH)-1:0] read_address,
     output logic [        WIDTH-1:0] read_data
 );
-  (* no_rw_check *) logic [WIDTH-1:0] cells_q[DEPTH];
+  generate
+    if (READ_CYCLES == 0) begin : at_once
+      // Synthesis may move the address's register into a RAM. A read must still see the write of the cycle before.
+      (* no_rw_check, rw_addr_collision = "yes" *)
+      logic [WIDTH-1:0] cells_q[DEPTH];
 
-  always_ff @(posedge clk) if (enable && write) cells_q[write_address] <= write_data;
+      always_ff @(posedge clk) if (enable && write) cells_q[write_address] <= write_data;
+      assign read_data = cells_q[read_address];
+    end else begin : registered
+      (* no_rw_check, ramstyle = "no_rw_check", rw_addr_collision = "no" *)
+      logic [WIDTH-1:0] cells_q[DEPTH];
+      logic [WIDTH-1:0] read_q, written_q;
+      logic is_forwarded_q;
 
-  if (READ_CYCLES == 0) begin : at_once
-    assign read_data = cells_q[read_address];
-  end else begin : registered
-    logic [WIDTH-1:0] read_q, written_q;
-    logic is_forwarded_q;
-
-    always_ff @(posedge clk) begin
-      if (enable) begin
-        read_q <= cells_q[read_address];
-        written_q <= write_data;
-        is_forwarded_q <= write && write_address == read_address;
+      always_ff @(posedge clk) if (enable && write) cells_q[write_address] <= write_data;
+      always_ff @(posedge clk) begin
+        if (enable) begin
+          read_q <= cells_q[read_address];
+          written_q <= write_data;
+          is_forwarded_q <= write && write_address == read_address;
+        end
       end
+      assign read_data = FORWARD != 0 && is_forwarded_q ? written_q : read_q;
     end
-    assign read_data = FORWARD != 0 && is_forwarded_q ? written_q : read_q;
-  end
+  endgenerate
 endmodule

@@ -27,7 +27,8 @@ module kpnc_reorder #(
     output logic                     read_ready
 );
   // A cell that is read while it is written is never marked valid, so no logic has to settle the race.
-  (* no_rw_check *) logic [WIDTH-1:0] cells_q[2**ADDRESS_BITS];
+  (* no_rw_check, ramstyle = "no_rw_check", rw_addr_collision = "no" *)
+  logic [WIDTH-1:0] cells_q[2**ADDRESS_BITS];
   // Both are stored inverted, which saves the inverters of a subtraction on a carry chain.
   logic [POSITION_BITS-1:0] not_newest_q, not_oldest_q;
   logic [POSITION_BITS-1:0] past_oldest, past_written;

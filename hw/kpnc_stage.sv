@@ -13,13 +13,15 @@ module kpnc_stage #(
 );
   localparam int REGISTERS = STEP * LATENCY / STEPS - (STEP - 1) * LATENCY / STEPS;
 
-  if (REGISTERS == 0) begin : none
-    logic unused;
-    assign unused = clk && enable;
-    assign q = d;
-  end else begin : some
-    logic [REGISTERS*WIDTH-1:0] line_q;
-    always_ff @(posedge clk) if (enable) line_q <= (REGISTERS * WIDTH)'({line_q, d});
-    assign q = line_q[REGISTERS*WIDTH-1-:WIDTH];
-  end
+  generate
+    if (REGISTERS == 0) begin : none
+      logic unused;
+      assign unused = clk && enable;
+      assign q = d;
+    end else begin : some
+      logic [REGISTERS*WIDTH-1:0] line_q;
+      always_ff @(posedge clk) if (enable) line_q <= (REGISTERS * WIDTH)'({line_q, d});
+      assign q = line_q[REGISTERS*WIDTH-1-:WIDTH];
+    end
+  endgenerate
 endmodule

@@ -8,12 +8,14 @@ module dsp_delay #(
     input  logic [WIDTH-1:0] d,
     output logic [WIDTH-1:0] q
 );
-  if (LATENCY == 0) begin : none
-    wire unused = clk && enable;
-    assign q = d;
-  end else begin : some
-    logic [LATENCY*WIDTH-1:0] line_q;
-    always_ff @(posedge clk) if (enable) line_q <= (LATENCY * WIDTH)'({line_q, d});
-    assign q = line_q[LATENCY*WIDTH-1-:WIDTH];
-  end
+  generate
+    if (LATENCY == 0) begin : none
+      wire unused = clk && enable;
+      assign q = d;
+    end else begin : some
+      logic [LATENCY*WIDTH-1:0] line_q;
+      always_ff @(posedge clk) if (enable) line_q <= (LATENCY * WIDTH)'({line_q, d});
+      assign q = line_q[LATENCY*WIDTH-1-:WIDTH];
+    end
+  endgenerate
 endmodule
