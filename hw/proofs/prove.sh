@@ -1,5 +1,5 @@
 #!/bin/bash
-# Proves a channel's properties for all time, by induction with yosys-smtbmc and z3.
+# Proves a channel or the register bank for all time, by induction with yosys-smtbmc and z3.
 #
 #   prove.sh [--bug OLD NEW] MODULE [PARAMETER=VALUE]...
 #
@@ -10,7 +10,7 @@ set -euo pipefail
 proofs=$(dirname "$(realpath "$0")")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp "$proofs"/../kpnc_{fifo,repeating_fifo,reorder}.sv "$proofs"/*.svh "$work"
+cp "$proofs"/../kpnc_{fifo,repeating_fifo,reorder,register_bank}.sv "$proofs"/*.svh "$work"
 cd "$work"
 
 bug=
@@ -26,12 +26,16 @@ shift
 
 settings=
 for parameter in "$@"; do settings+=" -set ${parameter%=*} ${parameter#*=}"; done
-yosys -q -p "read_verilog -sv -formal -DKPNC_PROOF kpnc_fifo.sv kpnc_repeating_fifo.sv kpnc_reorder.sv;
-             chparam $settings $module; prep -flatten -top $module; dffunmap; write_smt2 model.smt2"
+# write_smt2 fails on a memory of one word, so that becomes a register.
+yosys -q -p "read_verilog -sv -formal -DKPNC_PROOF ${bug:+-DKPNC_SEEDED_BUG} kpnc_*.sv;
+             chparam $settings $module; prep -flatten -top $module;
+             memory_map t:\$mem_v2 r:SIZE=1 %i; dffunmap; write_smt2 model.smt2"
 
 solve=(yosys-smtbmc -s z3 --unroll --noprogress)
 if [[ -n $bug ]]; then
-  "${solve[@]}" -t 24 model.smt2 >log || true
+  # The bank accepts its first write only after it has cleared, copied and rested.
+  if [[ $module == kpnc_register_bank ]]; then steps=36; else steps=24; fi
+  "${solve[@]}" -t "$steps" model.smt2 >log || true
   grep "Assert failed" log
 else
   # --presat fails if the assumptions contradict each other, which would prove anything.
