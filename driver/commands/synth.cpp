@@ -48,16 +48,21 @@ TableRow area_row(const TableRow& start, const Area& area) {
   return start + TableRow{std::to_string(area.luts), std::to_string(area.flip_flops), area.ram_text()};
 }
 
-void finish(Compilation& compilation, GeneratedFiles files, Json json,
-            const std::vector<std::string>& lines) {
-  const Options& options = compilation.options();
+// Without a network there is no report.html.
+void finish(const Options& options, const Network* network, GeneratedFiles files, Json json,
+            std::vector<std::string> lines) {
+  const Device& device = device_named(options.device);
+  if (device.chip != nullptr && !device.is_placed()) {
+    lines.push_back(fmt::format("These are cell counts only: {} is not installed, so nothing was placed.",
+                                device.chip->nextpnr.program));
+  }
   Json report = {{"version", 1}, {"device", options.device}};
   report.update(json);
   files["synthesis.json"] = report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-  const Network& network = compilation.network();
   try {
-    files["report.html"] =
-        html_report(network, drawing_of(network), {{"Hardware on " + options.device, lines}});
+    if (network != nullptr)
+      files["report.html"] =
+          html_report(*network, drawing_of(*network), {{"Hardware on " + options.device, lines}});
   } catch (const UserError& error) {
     progress(fmt::format("There is no report.html: {}. {}", error.cause, error.way_out));
   }
@@ -74,12 +79,13 @@ Result measure_channel(const Module& module, const Device& device, double goal_m
   verilog::add_module(files, timed);
   write_files(folder.path(), files);
   Result result{synthesize(folder, module.name, device)};
-  if (!device.is_placed) return result;
-  result.packing = pack(folder, module.name);
+  if (!device.is_placed()) return result;
+  result.packing = pack(folder, module.name, *device.chip);
   if (!result.packing->excess.empty()) return result;
   synthesize(folder, timed.name, device);
   std::vector<std::optional<double>> clocks;
-  for (int seed = 1; seed <= kSeeds; ++seed) clocks.push_back(place(folder, timed.name, seed, goal_mhz));
+  for (int seed = 1; seed <= kSeeds; ++seed)
+    clocks.push_back(place(folder, timed.name, *device.chip, seed, goal_mhz));
   std::sort(clocks.begin(), clocks.end());
   result.mhz = clocks[kSeeds / 2];
   return result;
@@ -98,7 +104,7 @@ void synthesize_channels(Compilation& compilation, const Device& device) {
   GeneratedFiles files;
   Json channels = Json::array();
   std::vector<TableRow> table = {{"channel", "type", "size", "bits", "LUTs", "flip-flops", "RAM"}};
-  if (device.is_placed) table[0] = table[0] + TableRow{"cells", "MHz"};
+  if (device.is_placed()) table[0] = table[0] + TableRow{"cells", "MHz"};
   std::map<std::string, Result> known;  // By the module's text: many channels are alike.
   for (size_t number = 0; number < network.channels.size(); ++number) {
     const Channel& channel = network.channels[number];
@@ -127,7 +133,7 @@ void synthesize_channels(Compilation& compilation, const Device& device) {
     table.back().push_back(result.mhz ? fmt::format("{:.0f}", *result.mhz)
                                       : "does not fit: " + result.packing->excess);
   }
-  finish(compilation, std::move(files), {{"channels", channels}}, aligned(table));
+  finish(compilation.options(), &network, std::move(files), {{"channels", channels}}, aligned(table));
 }
 
 struct Part {
@@ -158,19 +164,15 @@ std::vector<Part> parts_of(const Circuit& circuit, const std::map<std::string, A
 
 [[noreturn]] void fail_too_large(const Kernel& kernel, const Device& device, const Packing& packing,
                                  std::vector<Part> parts) {
-  // A RAM block is the same share of the device as so many logic cells.
-  constexpr int64_t kCellsForABlock = 240;
-  const auto share = [](const Part& part) {
-    int64_t blocks = 0;
-    for (const auto& [type, count] : part.area.rams) blocks += count;
-    return std::max({part.area.luts, part.area.flip_flops, blocks * kCellsForABlock});
-  };
-  std::ranges::stable_sort(parts, std::greater{}, share);
+  std::ranges::stable_sort(parts, std::greater{},
+                           [&](const Part& part) { return share_of(part.area, *device.chip); });
   parts.resize(std::min<size_t>(parts.size(), 3));
   std::vector<std::string> largest;
   for (const Part& part : parts) {
-    largest.push_back(fmt::format("{} {} ({} LUTs, {} flip-flops, RAM: {})", part.kind, part.name,
-                                  part.area.luts, part.area.flip_flops, part.area.ram_text()));
+    const std::string multipliers =
+        part.area.multipliers == 0 ? "" : fmt::format("{} multipliers, ", part.area.multipliers);
+    largest.push_back(fmt::format("{} {} ({} LUTs, {} flip-flops, {}RAM: {})", part.kind, part.name,
+                                  part.area.luts, part.area.flip_flops, multipliers, part.area.ram_text()));
   }
   throw UserError(kernel.location,
                   fmt::format("{} does not fit on {}: it needs {}", kernel.name, device.name, packing.excess),
@@ -180,16 +182,16 @@ std::vector<Part> parts_of(const Circuit& circuit, const std::map<std::string, A
 }
 
 // Tries seeds until one meets the clock. Returns the bitstream of the best.
-std::string place_design(const TemporaryFolder& folder, const std::string& top, const Options& options,
-                         Result& result) {
+std::string place_design(const TemporaryFolder& folder, const std::string& top, const Chip& chip,
+                         const Options& options, Result& result) {
   int best = 1;
   for (int seed = 1; seed <= kSeeds; ++seed) {
     progress(fmt::format("Placing and routing, with seed {}", seed));
-    const std::optional<double> mhz = place(folder, top, seed, options.clock_mhz(), options.pins);
+    const std::optional<double> mhz = place(folder, top, chip, seed, options.clock_mhz(), options.pins);
     if (mhz > result.mhz) std::tie(best, result.mhz) = std::pair(seed, mhz);
     if (!mhz || *mhz >= options.clock_mhz()) break;
   }
-  return bitstream(folder, top, best);
+  return bitstream(folder, top, chip, best);
 }
 
 void synthesize_design(Compilation& compilation, const Device& device) {
@@ -204,10 +206,10 @@ void synthesize_design(Compilation& compilation, const Device& device) {
   progress("Synthesizing the whole");
   Result whole{synthesize(folder, top, device)};
   files[top + "_netlist.v"] = read_file(folder / (top + "_netlist.v"));
-  if (device.is_placed) {
-    whole.packing = pack(folder, top);
-    if (!whole.packing->excess.empty()) fail_too_large(compilation.kernel(), device, *whole.packing, parts);
-    files[top + ".bin"] = place_design(folder, top, options, whole);
+  if (device.is_placed()) {
+    whole.packing = pack(folder, top, *device.chip);
+    if (!whole.packing->excess.empty()) fail_too_large(circuit.kernel, device, *whole.packing, parts);
+    files[top + device.chip->bitstream_ending] = place_design(folder, top, *device.chip, options, whole);
   }
 
   Json json = json_of({{"top", top}}, whole);
@@ -230,8 +232,9 @@ void synthesize_design(Compilation& compilation, const Device& device) {
                         : "");
   }
   if (whole.packing && options.pins.empty())
-    lines.emplace_back("The pins were chosen freely. For a board, give --pins FILE.pcf.");
-  finish(compilation, std::move(files), json, lines);
+    lines.push_back(fmt::format("The pins were chosen freely. For a board, give --pins FILE.{}.",
+                                device.chip->pins_format));
+  finish(options, circuit.network.get(), std::move(files), json, std::move(lines));
 }
 
 }  // namespace
@@ -240,12 +243,18 @@ int synth_command(const Options& options) {
   if (options.device.empty()) throw UsageError("--device is required: " + c::join(device_names()));
   const Device& device = device_named(options.device);
   if (!options.pins.empty()) {
-    if (!device.is_placed || options.has_channels_only)
-      throw UsageError("--pins is for a whole design on ice40-hx8k");
+    if (device.chip == nullptr || options.has_channels_only)
+      throw UsageError("--pins is for a whole design on ice40-hx8k or ecp5");
+    if (!device.is_placed()) {
+      const Tool& nextpnr = device.chip->nextpnr;
+      throw UserError(
+          {}, fmt::format("--pins needs {}, which is not installed, or not on the PATH", nextpnr.program),
+          fmt::format("Install the package {}, or leave out --pins for cell counts.", nextpnr.package));
+    }
     read_file(options.pins);  // So that a wrong path shows before the long steps.
   }
   Compilation compilation(options);
-  require_fixed_sizes(compilation.kernel(), "hardware");
+  if (options.has_channels_only) require_fixed_sizes(compilation.kernel(), "hardware");
   compilation.print_notes();
   if (options.has_channels_only) {
     synthesize_channels(compilation, device);

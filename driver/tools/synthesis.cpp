@@ -6,20 +6,49 @@
 #include <nlohmann/json.hpp>
 
 #include "backend/c/writer.hpp"
-#include "driver/system/process.hpp"
 
 namespace kpnc {
 namespace {
 
 using Json = nlohmann::json;
 
-constexpr Device kDevices[] = {
-    {"ice40-hx8k", "synth_ice40", 1, {}, true},
-    {"ecp5", "synth_ecp5", 1.2, 18, false},
-    {"xc7", "synth_xilinx -family xc7 -noiopad -flatten", 2, 25, false},
+const Chip kIce40{
+    .name = "iCE40 HX8K in the CT256 package",
+    .nextpnr = {"nextpnr-ice40", "nextpnr-ice40"},
+    .selection = {"--hx8k", "--package", "ct256"},
+    .layout_option = "--asc",
+    .packer = {"icepack", "fpga-icestorm"},
+    .bitstream_ending = ".bin",
+    .pins_format = "pcf",
+    .pins_example = "set_io clk J3",
+    .cells = {"ICESTORM_LC", "logic cells", 7680},
+    .ram_blocks = {"ICESTORM_RAM", "RAM blocks", 32},
+    .others = {{"SB_IO", "pins", 206}},
 };
 
-const Tool kNextpnr{"nextpnr-ice40", "nextpnr-ice40"};
+const Chip kEcp5{
+    .name = "LFE5U-85F in the CABGA756 package",
+    .nextpnr = {"nextpnr-ecp5", "nextpnr-ecp5"},
+    .is_nextpnr_optional = true,  // Debian 12 has none.
+    .selection = {"--85k", "--package", "CABGA756", "--speed", "6"},
+    .layout_option = "--textcfg",
+    .packer = {"ecppack", "fpga-trellis"},
+    .bitstream_ending = ".bit",
+    .pins_format = "lpf",
+    .pins_example = R"(LOCATE COMP "clk" SITE "C17";)",
+    .cells = {"TRELLIS_COMB", "logic cells", 83640},
+    .ram_blocks = {"DP16KD", "RAM blocks", 208},
+    .multipliers = Chip::Resource{"MULT18X18D", "multipliers", 156},
+    .others = {{"TRELLIS_FF", "flip-flops", 83640},
+               {"TRELLIS_RAMW", "RAMs of LUTs", 10455},
+               {"TRELLIS_IO", "pins", 365}},
+};
+
+constexpr Device kDevices[] = {
+    {"ice40-hx8k", "synth_ice40", 1, {}, &kIce40},
+    {"ecp5", "synth_ecp5", 1.2, 18, &kEcp5},
+    {"xc7", "synth_xilinx -family xc7 -noiopad -flatten", 2, 25, nullptr},
+};
 
 // Returns the modules of Yosys's `stat`. All names in the script are identifiers of our own making.
 Json run_yosys(const TemporaryFolder& folder, const std::string& top, const std::string& commands) {
@@ -51,11 +80,11 @@ void add_cells(Area& area, const Json& modules, const std::string& module, int64
   }
 }
 
-Words nextpnr_arguments(const std::string& top) {
-  return {"--hx8k", "--package", "ct256", "--json", top + ".json", "--report", "placed.json", "--quiet"};
+Words nextpnr_arguments(const std::string& top, const Chip& chip) {
+  return chip.selection + Words{"--json", top + ".json", "--report", "placed.json", "--quiet"};
 }
 
-std::string placed_file(const std::string& top, int seed) { return fmt::format("{}_{}.asc", top, seed); }
+std::string placed_file(const std::string& top, int seed) { return fmt::format("{}_{}.layout", top, seed); }
 
 }  // namespace
 
@@ -69,6 +98,10 @@ const Device& device_named(std::string_view name) {
   const Device* found = std::ranges::find(kDevices, name, &Device::name);
   ensure(found != std::end(kDevices), "the command line checks the device");
   return *found;
+}
+
+bool Device::is_placed() const {
+  return chip != nullptr && (!chip->is_nextpnr_optional || is_installed(chip->nextpnr.program));
 }
 
 std::string Area::ram_text() const {
@@ -96,45 +129,63 @@ std::map<std::string, Area> synthesize_parts(const TemporaryFolder& folder, cons
   return parts;
 }
 
-Packing pack(const TemporaryFolder& folder, const std::string& top) {
-  constexpr int64_t kPinsOfPackage = 206;
-  run_tool_or_fail(kNextpnr, nextpnr_arguments(top) + Words{"--pack-only"}, inside(folder));
-  const Json use = Json::parse(read_file(folder / "placed.json")).at("utilization");
-  std::vector<std::string> excess;
-  for (const auto& [key, what] :
-       {std::pair("ICESTORM_LC", "logic cells"), {"ICESTORM_RAM", "RAM blocks"}, {"SB_IO", "pins"}}) {
-    const int64_t used = use.at(key).at("used");
-    const int64_t available =
-        std::string_view(what) == "pins" ? kPinsOfPackage : use.at(key).at("available").get<int64_t>();
-    if (used > available) excess.push_back(fmt::format("{} {}, of {}", used, what, available));
+double share_of(const Area& area, const Chip& chip) {
+  constexpr int64_t kLutsOfASmallRam = 6;
+  int64_t luts = area.luts;
+  int64_t blocks = 0;
+  for (const auto& [type, count] : area.rams) {
+    if (type.starts_with("TRELLIS_DPR")) {
+      luts += kLutsOfASmallRam * count;
+    } else {
+      blocks += count;
+    }
   }
-  return {use.at("ICESTORM_LC").at("used"), c::join(excess, ", and ")};
+  const auto share = [](int64_t used, const Chip::Resource& resource) {
+    return static_cast<double>(used) / static_cast<double>(resource.count);
+  };
+  return std::max({share(std::max(luts, area.flip_flops), chip.cells), share(blocks, chip.ram_blocks),
+                   chip.multipliers ? share(area.multipliers, *chip.multipliers) : 0});
 }
 
-std::optional<double> place(const TemporaryFolder& folder, const std::string& top, int seed, double goal_mhz,
-                            const std::string& pins) {
+Packing pack(const TemporaryFolder& folder, const std::string& top, const Chip& chip) {
+  run_tool_or_fail(chip.nextpnr, nextpnr_arguments(top, chip) + Words{"--pack-only"}, inside(folder));
+  const Json use = Json::parse(read_file(folder / "placed.json")).at("utilization");
+  std::vector<std::string> excess;
+  const auto check = [&](const Chip::Resource& resource) {
+    const int64_t used = use.at(resource.key).at("used");
+    if (used > resource.count)
+      excess.push_back(fmt::format("{} {}, of {}", used, resource.name, resource.count));
+  };
+  check(chip.cells);
+  check(chip.ram_blocks);
+  if (chip.multipliers) check(*chip.multipliers);
+  std::ranges::for_each(chip.others, check);
+  return {use.at(chip.cells.key).at("used"), c::join(excess, ", and ")};
+}
+
+std::optional<double> place(const TemporaryFolder& folder, const std::string& top, const Chip& chip, int seed,
+                            double goal_mhz, const std::string& pins) {
   Words arguments =
-      nextpnr_arguments(top) +
-      Words{"--seed", std::to_string(seed),  "--freq", fmt::format("{}", goal_mhz), "--timing-allow-fail",
-            "--asc",  placed_file(top, seed)};
-  if (!pins.empty()) arguments = arguments + Words{"--pcf", std::filesystem::absolute(pins)};
-  const Outcome outcome = run_tool(kNextpnr, arguments, inside(folder));
-  rule_out_shortage(kNextpnr.program, outcome);
+      nextpnr_arguments(top, chip) + Words{chip.layout_option, placed_file(top, seed)} +
+      Words{"--seed", std::to_string(seed), "--freq", fmt::format("{}", goal_mhz), "--timing-allow-fail"};
+  if (!pins.empty()) arguments = arguments + Words{"--" + chip.pins_format, std::filesystem::absolute(pins)};
+  const Outcome outcome = run_tool(chip.nextpnr, arguments, inside(folder));
+  rule_out_shortage(chip.nextpnr.program, outcome);
   if (outcome.status != 0) {
     const size_t start = outcome.errors.find("ERROR: ");
-    if (start == std::string::npos) throw InternalError("nextpnr-ice40 failed: " + outcome.errors);
+    if (start == std::string::npos) throw InternalError(chip.nextpnr.program + " failed: " + outcome.errors);
     const std::string cause = outcome.errors.substr(start + 7, outcome.errors.find('\n', start) - start - 7);
-    throw UserError(
-        {}, fmt::format("nextpnr cannot place {}: {}", top, cause),
-        pins.empty() ? "The device may be too full."
-                     : fmt::format("{} must give each port a pin of the CT256 package: set_io clk J3", pins));
+    throw UserError({}, fmt::format("nextpnr cannot place {}: {}", top, cause),
+                    pins.empty() ? "The device may be too full."
+                                 : fmt::format("{} must give each port a pin of the {}: {}", pins, chip.name,
+                                               chip.pins_example));
   }
   const Json clocks = Json::parse(read_file(folder / "placed.json")).at("fmax");
   return clocks.empty() ? std::nullopt : std::optional(clocks.front().at("achieved").get<double>());
 }
 
-std::string bitstream(const TemporaryFolder& folder, const std::string& top, int seed) {
-  run_tool_or_fail({"icepack", "fpga-icestorm"}, {placed_file(top, seed), "bitstream.bin"}, inside(folder));
+std::string bitstream(const TemporaryFolder& folder, const std::string& top, const Chip& chip, int seed) {
+  run_tool_or_fail(chip.packer, {placed_file(top, seed), "bitstream.bin"}, inside(folder));
   return read_file(folder / "bitstream.bin");
 }
 

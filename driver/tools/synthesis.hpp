@@ -1,4 +1,4 @@
-// Yosys, nextpnr and IceStorm.
+// Yosys, nextpnr, and the packers of IceStorm and Trellis.
 #pragma once
 
 #include <map>
@@ -7,15 +7,41 @@
 #include <vector>
 
 #include "driver/system/files.hpp"
+#include "driver/system/process.hpp"
 
 namespace kpnc {
+
+// One part in one package, and the tools that take a netlist to its bitstream.
+struct Chip {
+  struct Resource {
+    std::string key;  // In nextpnr's report.
+    std::string name;
+    int64_t count;
+  };
+
+  std::string name;
+  Tool nextpnr;
+  bool is_nextpnr_optional = false;  // If so, a machine without it still gives cell counts.
+  Words selection;                   // Of the part and package, for nextpnr.
+  std::string layout_option;         // Names the file that nextpnr writes for the packer.
+  Tool packer;
+  std::string bitstream_ending;
+  std::string pins_format;  // The ending of the file, which is also nextpnr's option.
+  std::string pins_example;
+  Resource cells;
+  Resource ram_blocks;
+  std::optional<Resource> multipliers;
+  std::vector<Resource> others;
+};
 
 struct Device {
   std::string_view name;
   std::string_view command;       // Of Yosys.
   double speed;                   // Roughly, beside an iCE40 HX.
   std::optional<int> block_bits;  // Of the longer factor that its DSP blocks take, if it has any.
-  bool is_placed;
+  const Chip* chip;               // Null if there are no open tools to place it.
+
+  bool is_placed() const;  // On this machine.
 };
 
 std::vector<std::string> device_names();
@@ -38,17 +64,20 @@ Area synthesize(const TemporaryFolder& folder, const std::string& top, const Dev
 std::map<std::string, Area> synthesize_parts(const TemporaryFolder& folder, const std::string& top,
                                              const Device& device);
 
-// These are for the iCE40 HX8K in its CT256 package, after `synthesize`.
+// The part of the chip that it takes, by the resource of which it takes most.
+double share_of(const Area& area, const Chip& chip);
+
+// These follow `synthesize`.
 
 struct Packing {
   int64_t cells = 0;
   std::string excess;  // If it does not fit: "9000 logic cells, of 7680".
 };
 
-Packing pack(const TemporaryFolder& folder, const std::string& top);
+Packing pack(const TemporaryFolder& folder, const std::string& top, const Chip& chip);
 // Returns the highest clock in MHz, if there is a path from a register to a register. `pins` may be empty.
-std::optional<double> place(const TemporaryFolder& folder, const std::string& top, int seed, double goal_mhz,
-                            const std::string& pins = {});
-std::string bitstream(const TemporaryFolder& folder, const std::string& top, int seed);
+std::optional<double> place(const TemporaryFolder& folder, const std::string& top, const Chip& chip, int seed,
+                            double goal_mhz, const std::string& pins = {});
+std::string bitstream(const TemporaryFolder& folder, const std::string& top, const Chip& chip, int seed);
 
 }  // namespace kpnc
