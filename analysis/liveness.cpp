@@ -17,6 +17,7 @@ MemorySet Liveness::before(const Region& region, MemorySet after) {
   if (region.label && region.kind != Region::Kind::Leave) after_label_[*region.label] = after;
   MemorySet live = std::move(after);
   switch (region.kind) {
+    case Region::Kind::Take:
     case Region::Kind::Assign:
       for (const Store& store : region.stores) {
         if (store.subscripts.empty()) live.erase(store.memory);
@@ -38,6 +39,7 @@ MemorySet Liveness::before(const Region& region, MemorySet after) {
     case Region::Kind::Block:
     case Region::Kind::Nest: live = before(region.body, std::move(live)); break;
     case Region::Kind::Leave: live = after_label_.at(region.label.value()); break;
+    case Region::Kind::Give:
     case Region::Kind::Warn: break;
     case Region::Kind::Call: live.insert(region.arrays.begin(), region.arrays.end()); break;
     case Region::Kind::Fail: live = after_failure_; break;

@@ -182,7 +182,7 @@ OperationDelays operation_delays(const Kernel& kernel, const Latencies& delays) 
   const int64_t converter = delays.contains("convert") ? delays.at("convert") : 0;
   const auto unnamed = [=](Op op) {
     if (op == Op::Sub || op == Op::SubSat) return adder;
-    return op == Op::Convert || op == Op::Saturate ? converter : 1;
+    return op == Op::Reinterpret ? 0 : is_conversion(op) ? converter : 1;
   };
   return [timer = PathTimer(kernel, Measure::Delays, delays, unnamed)](const Expr& node) {
     return timer.latency_of(node);

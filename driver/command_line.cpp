@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "backend/c/writer.hpp"
 #include "driver/commands/commands.hpp"
@@ -84,6 +85,8 @@ void add_kernel_options(CLI::App& app, Options& options) {
                [&](const std::string& text) { frontend.definitions.push_back(text); });
   add_repeated(app, "--link", "FILE.c", "C bodies of called functions",
                [&](const std::string& path) { options.links.push_back(path); });
+  add_choice(app, "--math", options.has_portable_math, {{"library", false}, {"portable", true}},
+             "Whose sin, exp and the rest: the C library's (default), or kpnc's own");
 }
 
 void add_network_options(CLI::App& app, Options& options) {
@@ -156,6 +159,24 @@ void add_timing_options(CLI::App& app, Options& options) {
                "Puts the Verilated channel hardware in the SystemC model");
 }
 
+void add_port_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("The ports of hardware");
+  StreamWishes& wishes = options.wishes;
+  add_repeated(app, "--rate", "NAME=N|1/N", "The stream moves N elements a cycle, or one in N cycles",
+               [&](const std::string& text) { set_last(wishes.rates, parse_rate(text)); });
+  add_repeated(app, "--register", "NAME", "An argument that AXI4-Lite sets, and that has no stream",
+               [&](const std::string& name) { wishes.registers.insert(name); })
+      ->delimiter(',');
+  app.add_flag("--video", wishes.is_video, "Images travel as AXI4-Stream video");
+  add_repeated(app, "--max", "NAME=N", "A symbolic size is a register, up to N",
+               [&](const std::string& text) {
+                 const auto entry = parse_named_integer("--max", text);
+                 if (entry.second < 1 || entry.second > INT32_MAX)
+                   throw UsageError(fmt::format("--max {}: a size lies between 1 and {}", text, INT32_MAX));
+                 set_last(wishes.maxima, entry);
+               });
+}
+
 void add_pass_options(CLI::App& app, PassOptions& options) {
   app.option_defaults()->group("Looking into the compiler");
   const auto take = [&options](const std::string& name) {
@@ -216,7 +237,8 @@ void add_verify_options(CLI::App& app, Options& options) {
 
 void add_synth_options(CLI::App& app, Options& options) {
   app.add_flag("--channels-only", options.has_channels_only, "Each channel by itself, and no process");
-  app.add_option("--pins", options.pins, "The pin of each port, for the bitstream")->type_name("FILE.pcf");
+  app.add_option("--pins", options.pins, "The pin of each port, for the bitstream")
+      ->type_name("FILE.pcf|lpf");
   app.add_option("-o", options.destination, "The folder for the results")->type_name("DIR")->required();
 }
 
@@ -235,10 +257,10 @@ constexpr Command kCommands[] = {
     {"synth", "Synthesize the hardware, and report its size and clock", add_synth_options, synth_command},
 };
 
-std::string network_request(std::string_view command, const Options& options) {
-  if (command == "synth") return "synth";
+std::string network_request(const Options& options) {
+  if (options.has_channels_only) return "--channels-only";
   for (const std::string& name : options.targets) {
-    if (target_named(name).is_clocked) return "--target " + name;
+    if (target_named(name).needs_network) return "--target " + name;
   }
   const NetworkOptions& network = options.network;
   const std::pair<bool, const char*> requests[] = {{network.deadline.has_value(), "--deadline"},
@@ -268,6 +290,7 @@ int parse_and_run(std::vector<std::string> words) {
     add_network_options(parser, options);
     add_thread_options(parser, options);
     add_timing_options(parser, options);
+    add_port_options(parser, options);
     add_pass_options(parser, passes);
     parser.add_flag("--progress", shows_progress,
                     "After two seconds, says what it is busy with (default: at a terminal)");
@@ -285,7 +308,10 @@ int parse_and_run(std::vector<std::string> words) {
   }
   for (const Command& command : kCommands) {
     if (!app.got_subcommand(command.name)) continue;
-    options.network_request = network_request(command.name, options);
+    options.network_request = network_request(options);
+    options.wants_hardware =
+        command.run == synth_command || std::ranges::count(options.targets, "verilog") > 0 ||
+        (command.run == analyze_command && (!options.wishes.is_plain() || !options.device.empty()));
     return with_late_sigpipe([&] {
       const PassObserver observer(passes, std::cerr);
       std::optional<ProgressLines> progress;

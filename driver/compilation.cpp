@@ -21,6 +21,7 @@
 #include "model/region/verify_regions.hpp"
 #include "model/support/limits.hpp"
 #include "model/support/read_bytes.hpp"
+#include "transform/portable/portable_math.hpp"
 #include "transform/region/plan_regions.hpp"
 
 namespace kpnc {
@@ -80,6 +81,21 @@ void print_blocks(const Kernel& kernel, const Blocks& blocks, const std::vector<
   if (!shares.empty()) print_note({{}, fmt::format("each call gets {}", fmt::join(shares, ", and "))});
 }
 
+void make_math_portable(LoweredKernel& lowered) {
+  std::visit([](auto& form) { run_pass("portable-math", form, [](auto& it) { use_portable_math(it); }); },
+             lowered);
+}
+
+// Then a Machine is the better hardware, as it shares its multipliers and needs no analysis of the dataflow.
+bool is_signal_at_rate(const Options& options, const FrontendOptions& frontend) {
+  const auto is_signal = [&](const ArgumentSpec& spec) {
+    return options.wishes.registers.contains(spec.name) ||
+           std::ranges::count(spec.shape, Extent(1)) + 1 >= std::ssize(spec.shape);
+  };
+  return !options.wishes.rates.empty() && options.wishes.maxima.empty() &&
+         ending_of(options.kernel) == ".m" && std::ranges::all_of(frontend.arguments, is_signal);
+}
+
 // These change how fast a kernel runs on threads, and nothing that a caller sees.
 bool only_tunes(const std::string& request) {
   return request == "--grain statement" || request == "--plain" || request == "--stripe";
@@ -89,8 +105,8 @@ bool only_tunes(const std::string& request) {
   throw UserError(tree.cause.location,
                   fmt::format("{}, so the kernel is not one static network{}", tree.cause.text,
                               request.empty() ? "" : fmt::format(", which {} needs", request)),
-                  fmt::format("{}{}{} runs on the targets reference, pthread and mex.", tree.way_to_static,
-                              tree.way_to_static.empty() ? "" : " ",
+                  fmt::format("{}{}{} runs on the targets reference, pthread, mex and verilog.",
+                              tree.way_to_static, tree.way_to_static.empty() ? "" : " ",
                               request.starts_with("--") && !request.starts_with("--target")
                                   ? "Without " + request + ", it"
                                   : "As it is, it"));
@@ -108,18 +124,37 @@ Compilation::Compilation(Options options, Tracing tracing)
 }
 
 Compilation::Compilation(Options options, LoweredKernel lowered)
-    : options_(std::move(options)), lowered_(std::move(lowered)) {}
+    : options_(std::move(options)), is_from_file_(false), lowered_(std::move(lowered)) {}
 
-LoweredKernel Compilation::read_kernel() {
+FrontendOptions Compilation::frontend_options() const {
   FrontendOptions frontend = options_.frontend;
   // --arg wins over the data, so that a run can try the code for symbolic sizes.
   for (const DataArray& array : data_) {
     if (find_named(frontend.arguments, array.name) != nullptr) continue;
     ArgumentSpec& spec = frontend.arguments.emplace_back(spec_of(array));
     // The code must not be specialised for what only the first call gets.
-    if (blocks_ && blocks_->is_cut(array.name)) spec.elements.reset();
+    if ((blocks_ && blocks_->is_cut(array.name)) || options_.wishes.maxima.contains(array.name))
+      spec.elements.reset();
   }
-  frontend.needs_network = !options_.network_request.empty();
+  frontend.needs_network = !options_.network_request.empty() || options_.wants_hardware;
+  frontend.is_for_hardware = options_.wants_hardware && options_.network_request.empty();
+  frontend.registers = options_.wishes.registers;
+  return frontend;
+}
+
+std::optional<LoweredKernel> Compilation::read_again(bool wants_regions, bool looks_up_tables) {
+  if (!is_from_file_) return std::nullopt;
+  FrontendOptions frontend = frontend_options();
+  frontend.wants_regions = wants_regions;
+  frontend.looks_up_tables = looks_up_tables;
+  const std::optional<COrigin> origin = c_origin_;
+  LoweredKernel again = read_kernel(frontend);
+  c_origin_ = origin;
+  if (options_.has_portable_math) make_math_portable(again);
+  return again;
+}
+
+LoweredKernel Compilation::read_kernel(const FrontendOptions& frontend) {
   const std::string extension = ending_of(options_.kernel);
   if (extension == ".m") {
     LoweredKernel lowered = matlab::read_kernel(read_source(options_.kernel), frontend);
@@ -150,8 +185,12 @@ void Compilation::require_program() const {
 const LoweredKernel& Compilation::lowered() {
   require_program();
   if (is_program_checked_) return *lowered_;
-  if (!lowered_)
-    lowered_ = with_memory_for([&] { return largest_array(data_); }, [&] { return read_kernel(); });
+  if (!lowered_) {
+    FrontendOptions frontend = frontend_options();
+    frontend.wants_regions = frontend.is_for_hardware && is_signal_at_rate(options_, frontend);
+    lowered_ = with_memory_for([&] { return largest_array(data_); }, [&] { return read_kernel(frontend); });
+  }
+  if (options_.has_portable_math) make_math_portable(*lowered_);
   check_named_arguments(options_, kernel_of(*lowered_));
   if (Program* program = std::get_if<Program>(&*lowered_)) {
     if (!options_.operators.empty()) read_operator_library(options_, program->kernel);

@@ -45,16 +45,21 @@ class Compilation {
   // Set if the kernel was read from C.
   const std::optional<COrigin>& c_origin();
 
+  // The kernel read again, in another form that hardware can have. Nothing if it was built in memory.
+  std::optional<LoweredKernel> read_again(bool wants_regions, bool looks_up_tables);
+
   // Prints the notes so far, and from now on those of the network, should a target want it.
   void print_notes();
 
  private:
-  LoweredKernel read_kernel();
+  FrontendOptions frontend_options() const;
+  LoweredKernel read_kernel(const FrontendOptions& frontend);
   const LoweredKernel& lowered();
   void require_program() const;
 
   Options options_;
   Tracing tracing_ = Tracing::Off;
+  bool is_from_file_ = true;
   bool prints_notes_ = false;
   bool is_program_checked_ = false;
   std::vector<DataArray> data_;

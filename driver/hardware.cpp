@@ -4,10 +4,19 @@
 
 #include <algorithm>
 
+#include "analysis/dataflow.hpp"
 #include "driver/errors.hpp"
 #include "driver/operators/library.hpp"
+#include "driver/target.hpp"
 #include "driver/tools/synthesis.hpp"
+#include "model/passes/pass_observer.hpp"
+#include "model/program/print_program.hpp"
+#include "model/program/verify_program.hpp"
 #include "transform/circuit/build_circuit.hpp"
+#include "transform/circuit/settings.hpp"
+#include "transform/machine/plan_machine.hpp"
+#include "transform/machine_circuit/machine_circuit.hpp"
+#include "transform/network/rate.hpp"
 
 namespace kpnc {
 namespace {
@@ -25,6 +34,208 @@ Timing timing_of(const Options& options) {
   return block_bits ? Timing{budget, Products::InBlocks, *block_bits} : Timing{budget, Products::InLogic};
 }
 
+void note_slow_clock(const Options& options, Circuit& circuit) {
+  const auto slowest = std::ranges::max_element(circuit.processes, {}, &ProcessPart::longest_delay);
+  // The estimate is rough, so a near miss is not worth a note.
+  constexpr double kMargin = 1.1;
+  if (slowest == circuit.processes.end()) return;
+  const double mhz = 1000 / slowest->longest_delay * speed_of(options);
+  if (mhz * kMargin >= options.clock_mhz()) return;
+  circuit.notes.push_back(
+      {slowest->location,
+       fmt::format("a recurrence or one wide operation in {} allows about {:.0f} MHz on {}, not {}{}",
+                   slowest->name, mhz, options.device.empty() ? "a slow FPGA" : options.device,
+                   options.clock_mhz(),
+                   options.device.empty() ? "; --device shapes the design for yours" : "")});
+}
+
+// A kernel is a network where it can be, and otherwise a machine. Under a rate or a pragma, one on plain
+// signals is a machine first, since that can share its operators.
+class HardwareChoice {
+ public:
+  HardwareChoice(Compilation& compilation, ParameterValues sizes)
+      : compilation_(compilation),
+        options_(compilation.options()),
+        wishes_(options_.wishes),
+        sizes_(std::move(sizes)) {
+    for (const auto& [name, most] : wishes_.maxima) sizes_.erase(name);
+  }
+
+  Circuit build() {
+    const Kernel& kernel = compilation_.kernel();
+    check_wishes(kernel, wishes_);
+    Kernel open = kernel;
+    std::erase_if(open.parameters, [&](const std::string& name) {
+      return sizes_.contains(name) || wishes_.maxima.contains(name);
+    });
+    require_fixed_sizes(open, "hardware");
+    const RegionTree* tree = compilation_.regions();
+    if (tree == nullptr && !options_.network_request.empty()) return as_network(compilation_.program());
+    const bool has_images = std::ranges::any_of(kernel.arguments, [&](const Binding& argument) {
+      return argument.array && is_image(shape_at(kernel, *argument.array, largest_sizes()));
+    });
+    std::vector<std::function<std::optional<Circuit>()>> ways = {[&] { return try_network(has_images); },
+                                                                 [&] { return try_machine(); }};
+    if (!kernel.loop_hints.empty() || (!wishes_.rates.empty() && !has_images)) std::swap(ways[0], ways[1]);
+    for (const auto& way : ways) {
+      try {
+        if (std::optional<Circuit> circuit = way()) return *std::move(circuit);
+      } catch (const Shortage&) {
+        throw;
+      } catch (const UserError& error) {
+        refusal_ = error;
+      }
+    }
+    throw *refusal_;
+  }
+
+ private:
+  ParameterValues largest_sizes() const {
+    ParameterValues largest = sizes_;
+    largest.insert(wishes_.maxima.begin(), wishes_.maxima.end());
+    return largest;
+  }
+
+  // Every stream must have an element, or its port could not tell when a frame has ended.
+  isl::set valid_sizes(const Kernel& kernel) const {
+    isl::set valid = kernel.context;
+    for (const auto& [name, most] : wishes_.maxima) {
+      const isl::pw_aff size = parameter_aff(name);
+      valid = valid.intersect(size.ge_set(constant_aff(1))).intersect(size.le_set(constant_aff(most)));
+    }
+    for (size_t array = 0; !wishes_.maxima.empty() && array < kernel.arrays.size(); ++array) {
+      if (kernel.arrays[array].is_input || kernel.arrays[array].is_output)
+        valid = valid.intersect(elements_of(kernel.arrays[array]).params());
+    }
+    return valid.coalesce();
+  }
+
+  CircuitOptions options_for(const Kernel& kernel) const {
+    CircuitOptions circuit = circuit_options(options_, sizes_);
+    if (!wishes_.maxima.empty()) circuit.run_time_sizes = fix_parameters(valid_sizes(kernel), sizes_);
+    circuit.registers = register_map(kernel, wishes_, sizes_, circuit.run_time_sizes);
+    circuit.is_video = wishes_.is_video;
+    return circuit;
+  }
+
+  // The part that is furthest from the rate, if one misses it by more than this factor.
+  const ProcessPart* too_slow(const Circuit& circuit, double room) const {
+    const std::optional<int64_t> cycles = frame_cycles(circuit.kernel, wishes_, largest_sizes());
+    const auto cycles_of = [](const ProcessPart& part) { return part.cycles.value_or(INT64_MAX); };
+    const auto slowest = std::ranges::max_element(circuit.processes, {}, cycles_of);
+    const bool is_late = cycles && slowest != circuit.processes.end() &&
+                         static_cast<double>(cycles_of(*slowest)) > room * static_cast<double>(*cycles);
+    return is_late ? &*slowest : nullptr;
+  }
+
+  [[noreturn]] void refuse_rate(const Circuit& circuit, const ProcessPart& part) const {
+    const auto& [name, rate] = *wishes_.rates.begin();
+    const Note cause = part.obstacle.value_or(Note{part.location, "this is more than kpnc unrolls"});
+    const std::string asked =
+        fmt::format("--rate {}={}", name,
+                    rate.cycles > 1 ? fmt::format("1/{}", rate.cycles) : std::to_string(rate.elements));
+    if (!part.cycles)
+      throw UserError(cause.location, fmt::format("{}, so {} cannot be promised", cause.text, asked),
+                      "Give the loop a fixed bound. It may still break early.");
+    StreamWishes each_cycle{.rates = {{name, {}}}};
+    const int64_t elements = *frame_cycles(circuit.kernel, each_cycle, largest_sizes());
+    // Lanes may have made the recurrence longer, and not the frame.
+    const std::string best = *part.cycles > elements
+                                 ? fmt::format("1/{}", (*part.cycles + elements - 1) / elements)
+                                 : std::to_string(elements / *part.cycles);
+    throw UserError(
+        cause.location,
+        fmt::format("{}, so {} cannot be met: a frame takes {} cycles", cause.text, asked, *part.cycles),
+        fmt::format(
+            "The best rate is {}={}. A lower --clock, or whole numbers in place of floats, may allow more.",
+            name, best));
+  }
+
+  Circuit as_network(Program program) const {
+    if (wishes_.is_plain()) return build_circuit(compilation_.network(), options_for(program.kernel));
+    const ParameterValues largest = largest_sizes();
+    check_parameters(program.kernel, largest);
+    program.kernel.context = valid_sizes(program.kernel);
+    const size_t known_notes = program.kernel.notes.size();
+    run_pass("read-registers", program, [&](Program& it) { read_from_registers(it, wishes_, largest); });
+    if (const std::optional<int64_t> cycles = frame_cycles(program.kernel, wishes_, largest))
+      run_pass("unroll-inner-loops", program, [&](Program& it) { unroll_inner_loops(it, *cycles, largest); });
+    return network_for(program, known_notes);
+  }
+
+  Circuit network_for(const Program& program, size_t known_notes) const {
+    NetworkOptions shape = options_.network;
+    shape.wishes = wishes_;
+    shape.largest_sizes = largest_sizes();
+    shape.orders = wished_orders(program.kernel, wishes_, shape.largest_sizes, shape.orders);
+    const Network network = derive_network(find_dataflow(program), shape);
+    Circuit circuit = build_circuit(network, options_for(program.kernel));
+    circuit.notes.insert(circuit.notes.begin(),
+                         network.kernel.notes.begin() + static_cast<ptrdiff_t>(known_notes),
+                         network.kernel.notes.end());
+    if (const ProcessPart* slow = too_slow(circuit, kRoomForBorders)) refuse_rate(circuit, *slow);
+    if (const ProcessPart* slow = too_slow(circuit, 1)) {
+      circuit.notes.push_back(
+          {slow->location,
+           fmt::format("with its borders, this takes {} cycles a frame, and the streams pause for the {} "
+                       "that are more than their own",
+                       *slow->cycles,
+                       *slow->cycles - *frame_cycles(circuit.kernel, wishes_, largest_sizes()))});
+    }
+    return circuit;
+  }
+
+  std::optional<Circuit> try_network(bool has_images) {
+    if (compilation_.regions() == nullptr) return as_network(compilation_.program());
+    const Kernel& kernel = compilation_.kernel();
+    if (kernel.has_lasting_state || kernel.notation != Notation::Matlab ||
+        (!has_images && wishes_.maxima.empty() && !refusal_))
+      return std::nullopt;
+    std::optional<LoweredKernel> again = compilation_.read_again(false, true);
+    Program* program = again ? std::get_if<Program>(&*again) : nullptr;
+    if (program == nullptr) return std::nullopt;
+    program->kernel = with_reads_checked(*program);
+    return wishes_.is_plain() ? network_for(*program, program->kernel.notes.size())
+                              : as_network(std::move(*program));
+  }
+
+  std::optional<Circuit> try_machine() {
+    const RegionTree* tree = compilation_.regions();
+    if (!wishes_.maxima.empty()) {
+      if (refusal_ || tree == nullptr) return std::nullopt;
+      throw UserError(tree->cause.location,
+                      tree->cause.text + ", so the kernel is not one static network, which --max needs",
+                      "Fix the sizes with --param.");
+    }
+    std::optional<LoweredKernel> again =
+        tree != nullptr ? std::optional<LoweredKernel>(*tree) : compilation_.read_again(true, false);
+    if (!again || !std::holds_alternative<RegionTree>(*again)) return std::nullopt;
+    const auto build = [&](int64_t haste) {
+      Machine machine =
+          plan_machine(std::get<RegionTree>(*again), {sizes_, wishes_, options_.network.orders, haste});
+      const CircuitOptions circuit = options_for(machine.tree.kernel);
+      return build_circuit(std::move(machine), circuit);
+    };
+    Circuit circuit = build(1);
+    for (int64_t haste = 2; const ProcessPart* slow = too_slow(circuit, 1); haste *= 2) {
+      constexpr int64_t kMostHaste = 8;
+      if (!slow->cycles || haste > kMostHaste) refuse_rate(circuit, *slow);
+      Circuit faster = build(haste);
+      const ProcessPart* still = too_slow(faster, 1);
+      if (still != nullptr && still->cycles.value_or(INT64_MAX) >= *slow->cycles - *slow->cycles / 8)
+        refuse_rate(circuit, *slow);
+      circuit = std::move(faster);
+    }
+    return circuit;
+  }
+
+  Compilation& compilation_;
+  const Options& options_;
+  const StreamWishes& wishes_;
+  ParameterValues sizes_;  // Those that are fixed.
+  std::optional<UserError> refusal_;
+};
+
 }  // namespace
 
 CircuitOptions circuit_options(const Options& options, const ParameterValues& sizes) {
@@ -34,24 +245,10 @@ CircuitOptions circuit_options(const Options& options, const ParameterValues& si
 }
 
 Circuit circuit_of(Compilation& compilation, const ParameterValues& sizes) {
-  compilation.program();  // A network from a file does not say what its processes compute.
-  const Options& options = compilation.options();
-  Circuit circuit = build_circuit(compilation.network(), circuit_options(options, sizes));
+  compilation.linked();  // A network from a file does not say what its processes compute.
+  Circuit circuit = HardwareChoice(compilation, sizes).build();
   check_operators(compilation, circuit);
-  const auto slowest = std::ranges::max_element(circuit.processes, {}, &ProcessPart::longest_delay);
-  // The estimate is rough, so a near miss is not worth a note.
-  constexpr double kMargin = 1.1;
-  if (slowest != circuit.processes.end()) {
-    const double mhz = 1000 / slowest->longest_delay * speed_of(options);
-    if (mhz * kMargin < options.clock_mhz()) {
-      circuit.notes.push_back(
-          {slowest->location,
-           fmt::format("a recurrence or one wide operation in {} allows about {:.0f} MHz on {}, not {}{}",
-                       slowest->name, mhz, options.device.empty() ? "a slow FPGA" : options.device,
-                       options.clock_mhz(),
-                       options.device.empty() ? "; --device shapes the design for yours" : "")});
-    }
-  }
+  note_slow_clock(compilation.options(), circuit);
   for (const Note& note : circuit.notes) print_note(note);
   return circuit;
 }

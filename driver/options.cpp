@@ -80,6 +80,17 @@ std::pair<std::string, int64_t> parse_named_integer(std::string_view option, con
   throw UsageError(fmt::format("in {} {}, '{}' is not an integer", option, text, value));
 }
 
+std::pair<std::string, Rate> parse_rate(const std::string& text) {
+  constexpr int64_t kMostElements = 4096, kMostCycles = 1'000'000;
+  const auto [name, value] = split("--rate", text, "NAME=N or NAME=1/N");
+  const bool is_slow = value.starts_with("1/");
+  const int64_t number = as_integer(value.substr(is_slow ? 2 : 0)).value_or(0);
+  if (number >= 1 && number <= (is_slow ? kMostCycles : kMostElements))
+    return {name, is_slow ? Rate{1, number} : Rate{number, 1}};
+  throw UsageError(fmt::format("in --rate {}, '{}' is neither N, from 1 to {}, nor 1/N, up to 1/{}", text,
+                               value, kMostElements, kMostCycles));
+}
+
 std::pair<std::string, StreamOrder> parse_order(const std::string& text) {
   const auto [name, value] = split("--order", text, "NAME=rows or NAME=columns");
   if (value == "rows") return {name, StreamOrder::Rows};

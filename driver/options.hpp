@@ -32,7 +32,9 @@ struct Options {
   std::map<std::string, int64_t> latencies;  // Pipeline cycles, by the name of an operation or a function.
   std::optional<double> clock;               // In MHz.
   std::string device;                        // Empty for any FPGA.
-  bool has_rtl_channels = false;             // In the SystemC model.
+  StreamWishes wishes;
+  bool has_portable_math = false;
+  bool has_rtl_channels = false;  // In the SystemC model.
 
   std::string format = "text";       // analyze
   std::vector<std::string> targets;  // run, compile and verify
@@ -45,8 +47,9 @@ struct Options {
   uint64_t seed = 1;                 // verify
   std::string against;               // verify
   std::optional<int64_t> calls;      // run and verify
-  // What needs a network, as the user wrote it: "--target verilog", "--stripe". Empty if nothing does.
+  // What needs a network, as the user wrote it: "--target systemc", "--stripe". Empty if nothing does.
   std::string network_request;
+  bool wants_hardware = false;
 
   double clock_mhz() const { return clock.value_or(100); }
 };
@@ -58,6 +61,8 @@ NamedFile parse_named_file(const std::string& text);
 ArgumentSpec parse_argument(const std::string& text);
 // "N=8"
 std::pair<std::string, int64_t> parse_named_integer(std::string_view option, const std::string& text);
+// "x=2", "x=1/4"
+std::pair<std::string, Rate> parse_rate(const std::string& text);
 // "img=rows"
 std::pair<std::string, StreamOrder> parse_order(const std::string& text);
 

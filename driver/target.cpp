@@ -12,7 +12,7 @@ template <RunResult (*run)(Compilation&, const RunData&)>
 RunResult run_once(Compilation& compilation, Calls calls) {
   compilation.program();  // That it has no network is the first thing to say.
   if (calls.size() == 1) return run(compilation, calls[0]);
-  throw UserError({}, "the test bench of a clocked target makes one call", "Leave out --calls.");
+  throw UserError({}, "the test bench of SystemC and HLS makes one call", "Leave out --calls.");
 }
 
 constexpr Target kTargets[] = {
@@ -21,7 +21,7 @@ constexpr Target kTargets[] = {
     {"mex", generate_mex, nullptr},
     {"systemc", generate_systemc, run_once<run_systemc>, true},
     {"hls", generate_hls, run_once<run_hls>, true},
-    {"verilog", generate_verilog, run_once<run_verilog>, true},
+    {"verilog", generate_verilog, run_verilog},
 };
 
 }  // namespace

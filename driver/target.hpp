@@ -51,7 +51,7 @@ struct Target {
   std::string_view name;
   GeneratedFiles (*generate)(Compilation&);  // Null if `compile` does not take it.
   RunResult (*run)(Compilation&, Calls);     // Null if `run` and `verify` do not.
-  bool is_clocked = false;                   // It needs a network, and makes one call.
+  bool needs_network = false;                // And it makes one call.
 };
 
 std::span<const Target> targets();
@@ -70,7 +70,7 @@ RunResult run_systemc(Compilation& compilation, const RunData& inputs);
 GeneratedFiles generate_hls(Compilation& compilation);
 RunResult run_hls(Compilation& compilation, const RunData& inputs);
 GeneratedFiles generate_verilog(Compilation& compilation);
-RunResult run_verilog(Compilation& compilation, const RunData& inputs);
+RunResult run_verilog(Compilation& compilation, Calls calls);
 
 // To the standard error, if one of the calls met one.
 void print_warning(const std::vector<RunData>& outputs);

@@ -9,13 +9,14 @@
 #include "driver/errors.hpp"
 #include "driver/hardware.hpp"
 #include "driver/target.hpp"
-#include "driver/test_bench.hpp"
 #include "driver/tools/verilator.hpp"
 
 namespace kpnc {
 namespace {
 
 constexpr int kStallPercent = 30;
+// Of a size that a register sets, where no data give it.
+constexpr int64_t kSizeInBench = 32;
 // `compile` does not wait for the reference to run more than this.
 constexpr int64_t kMostFiringsInBench = 20'000'000;
 
@@ -25,14 +26,91 @@ int64_t firings_of(const Circuit& circuit) {
   return firings;
 }
 
-// Other data of the same kind, with the reference's results, so that a token of the wrong frame shows.
-verilog::Frame rotated_frame(Compilation& compilation, RunData inputs, size_t elements) {
+// Then building the simulator takes longer than running it.
+bool is_short(const Circuit& circuit, size_t frames) {
+  constexpr int64_t kFewFirings = 3'000'000;
+  return firings_of(circuit) * static_cast<int64_t>(std::max<size_t>(frames, 3)) < kFewFirings;
+}
+
+// The same data for another form of the kernel, whose arrays have other numbers.
+RunData translated(const RunData& data, const Kernel& from, const Kernel& to,
+                   std::vector<Binding> Kernel::*side) {
+  RunData made{data.parameters};
+  for (const Binding& theirs : to.*side) {
+    const Binding* mine = find_named(from.*side, theirs.name);
+    for (const auto part : {&Binding::array, &Binding::imaginary}) {
+      if (!(theirs.*part) || mine == nullptr) continue;
+      std::vector<std::byte>& bytes = made.arrays[*(theirs.*part)];
+      if (mine->*part && data.arrays.contains(*(mine->*part))) bytes = data.arrays.at(*(mine->*part));
+      if (const auto given =
+              part == &Binding::array && !mine->array ? data_of(from, *mine, data) : std::nullopt)
+        bytes = given->elements;
+      // One form may have found a result to be real.
+      bytes.resize(static_cast<size_t>(
+          evaluate(at_sizes(element_count(to, *(theirs.*part)), data.parameters)) * theirs.type.bytes()));
+    }
+  }
+  return made;
+}
+
+// The first `checked` frames get the reference's results.
+std::vector<verilog::Frame> frames_of(Compilation& compilation, const Circuit& circuit, Calls calls,
+                                      size_t checked) {
+  const Kernel& kernel = compilation.kernel();
+  const std::vector<RunData> results =
+      checked > 0 ? run_reference(compilation, calls.first(checked)).outputs : std::vector<RunData>();
+  std::vector<verilog::Frame> frames;
+  for (const RunData& inputs : calls) {
+    verilog::Frame& frame =
+        frames.emplace_back(verilog::Frame{translated(inputs, kernel, circuit.kernel, &Kernel::arguments)});
+    if (frames.size() <= checked)
+      frame.expected = translated(results[frames.size() - 1], kernel, circuit.kernel, &Kernel::results);
+    if (inputs.parameters != calls[0].parameters)
+      throw UserError({}, "the test bench of hardware makes all its calls at the same sizes",
+                      "Choose --calls so that the blocks are equally long.");
+    for (const RegisterPort& port : circuit.registers.ports) {
+      const int64_t size = port.array ? 0 : inputs.parameters.at(port.variable);
+      if (port.array || port.values.contains({size, size})) continue;
+      throw UserError({},
+                      fmt::format("{} is {}, and this hardware takes {} to {}", port.variable, size,
+                                  port.values.low, port.values.high),
+                      "Change --max.");
+    }
+  }
+  return frames;
+}
+
+// Other data of the same kind, so that a token of the wrong frame shows.
+RunData rotated(const Kernel& kernel, const Circuit& circuit, RunData inputs, size_t elements) {
+  const bool has_input = !std::ranges::all_of(circuit.streams, &StreamPort::is_output);
   for (auto& [array, bytes] : inputs.arrays) {
-    const size_t shift = elements * static_cast<size_t>(compilation.kernel().arrays[array].type.bytes());
-    if (!bytes.empty())
+    const Binding* argument = find_named(circuit.kernel.arguments, port_variable(kernel, array, false));
+    const size_t shift = elements * static_cast<size_t>(kernel.arrays[array].type.bytes());
+    if (!bytes.empty() && has_input && (argument == nullptr || argument->array))
       std::rotate(bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(shift % bytes.size()), bytes.end());
   }
-  return {inputs, run_reference(compilation, {&inputs, 1}).outputs[0]};
+  return inputs;
+}
+
+// Other data may make a kernel stop, or run on for ever, so those are tried on the reference first.
+bool runs_to_end(Compilation& compilation, Calls calls) {
+  constexpr int64_t kMostSteps = 50'000'000;
+  try {
+    run_reference_within(compilation, calls, kMostSteps);
+    return true;
+  } catch (const UserError&) {
+    return false;
+  }
+}
+
+[[noreturn]] void fail_bench(const Circuit& circuit, const Outcome& outcome) {
+  const std::string_view mark = "error bit ";
+  const size_t found = outcome.output.find(mark);
+  if (found == std::string::npos)
+    throw InternalError(
+        fmt::format("the Verilog test bench failed ({}):\n{}", outcome.ending(), outcome.output));
+  const Note& error = circuit.errors.at(std::stoul(outcome.output.substr(found + mark.size())));
+  throw StoppedRun(error.location, error.text);
 }
 
 void read_figures(const Circuit& circuit, const std::string& log, RunResult& result) {
@@ -52,53 +130,72 @@ void read_figures(const Circuit& circuit, const std::string& log, RunResult& res
 
 GeneratedFiles generate_verilog(Compilation& compilation) {
   const Kernel& kernel = compilation.kernel();
-  require_fixed_sizes(kernel, "hardware");
+  const Options& options = compilation.options();
   const Circuit circuit = circuit_of(compilation, {});
   GeneratedFiles files = verilog::print_design(circuit);
-  if (firings_of(circuit) > kMostFiringsInBench) {
+  files.merge(verilog::print_handover(circuit, files, options.clock_mhz()));
+  if (firings_of(circuit) > kMostFiringsInBench && options.wishes.maxima.empty()) {
     print_note({kernel.location, "a frame is too long for a test bench, so there is none"});
     return files;
   }
-  const RunData inputs = bind_arguments(kernel, compilation.data(), {}, compilation.options().seed);
-  files.merge(verilog::print_bench(circuit, {rotated_frame(compilation, inputs, 0)}));
+  ParameterValues sizes;
+  for (const RegisterPort& port : circuit.registers.ports) {
+    if (!port.array && compilation.data().empty())
+      sizes[port.variable] =
+          static_cast<int64_t>(std::clamp<WideInt>(kSizeInBench, port.values.low, port.values.high));
+  }
+  const std::vector<RunData> calls(kernel.has_lasting_state ? 2 : 1,
+                                   bind_arguments(kernel, compilation.data(), sizes, options.seed));
+  if (runs_to_end(compilation, calls)) {
+    files.merge(verilog::print_bench(circuit, frames_of(compilation, circuit, calls, calls.size())));
+  } else {
+    print_note({kernel.location,
+                "the kernel does not run to its end on these data, so there is no test bench; --input gives "
+                "it others"});
+  }
   return files;
 }
 
-RunResult run_verilog(Compilation& compilation, const RunData& inputs) {
-  const Circuit circuit = circuit_of(compilation, inputs.parameters);
-  std::vector<verilog::Frame> frames;
-  if (compilation.is_verifying())
-    frames = {rotated_frame(compilation, inputs, 1), rotated_frame(compilation, inputs, 2)};
-  frames.push_back({inputs});
+RunResult run_verilog(Compilation& compilation, Calls calls) {
+  const Kernel& kernel = compilation.kernel();
+  const ParameterValues& sizes = calls[0].parameters;
+  const Circuit circuit = circuit_of(compilation, sizes);
+  std::vector<RunData> all;
+  if (compilation.is_verifying() && !kernel.has_lasting_state)
+    all = {rotated(kernel, circuit, calls[0], 1), rotated(kernel, circuit, calls[0], 2)};
+  if (!all.empty() && (!circuit.errors.empty() || compilation.regions() != nullptr) &&
+      !runs_to_end(compilation, all))
+    all = {calls[0]};
+  const size_t checked = all.size();
+  all.insert(all.end(), calls.begin(), calls.end());
+  const std::vector<verilog::Frame> frames = frames_of(compilation, circuit, all, checked);
 
   const TemporaryFolder folder;
   write_files(folder.path(), verilog::print_design(circuit));
   write_files(folder.path(), verilog::print_bench(circuit, frames));
   Words arguments{"--top-module", circuit.top.name + "_bench", "-f", "files.f", "-f", "bench.f"};
   if (!compilation.options().statistics.empty()) arguments.emplace_back("-DKPNC_MONITORS");
-  build_verilog_bench(folder, arguments, optimisation_for(compilation.network(), inputs.parameters));
+  build_verilog_bench(folder, arguments, is_short(circuit, frames.size()) ? "-O0" : "-O1");
 
   const auto start = std::chrono::steady_clock::now();
   const Outcome outcome =
       run_tool({folder / "bench"}, {fmt::format("+stall={}", compilation.is_verifying() ? kStallPercent : 0)},
                inside(folder));
   rule_out_shortage("the Verilog test bench", outcome);
-  if (outcome.status != 0)
-    throw InternalError(
-        fmt::format("the Verilog test bench failed ({}):\n{}", outcome.ending(), outcome.output));
-  RunResult result{{RunData{inputs.parameters}},
+  if (outcome.status != 0) fail_bench(circuit, outcome);
+  RunResult result{std::vector(calls.size(), RunData{sizes}),
                    std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
   read_figures(circuit, outcome.output, result);
   result.report = fmt::format("{} cycles from the first input to the last output\n", result.cycles.value());
-  const std::vector<Array>& arrays = compilation.kernel().arrays;
-  for (size_t array = 0; array < arrays.size(); ++array) {
-    if (arrays[array].is_output) result.outputs[0].arrays[array] = {};  // An empty one has no stream.
-  }
   for (const StreamPort& stream : circuit.streams) {
-    if (stream.is_output)
-      result.outputs[0].arrays[stream.array] =
-          verilog::parse_output(stream, read_file(folder / verilog::output_file(stream)));
+    if (!stream.is_output) continue;
+    auto parsed = verilog::parse_output(at_sizes(stream, sizes),
+                                        read_file(folder / verilog::output_file(stream)), calls.size());
+    for (size_t call = 0; call < calls.size(); ++call)
+      result.outputs[call].arrays[stream.array] = std::move(parsed[call]);
   }
+  for (RunData& outputs : result.outputs)
+    outputs = translated(outputs, circuit.kernel, kernel, &Kernel::results);
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -37,6 +38,15 @@ struct FrontendOptions {
   bool needs_network = false;
   // It describes a network if there is one, even where regions would run faster.
   bool prefers_network = false;
+  // A tree of regions, even if the kernel is static.
+  bool wants_regions = false;
+  // Only hardware is made of it, so sorts and transforms are written as loops, in forms that hardware can
+  // stream.
+  bool is_for_hardware = false;
+  std::set<std::string>
+      registers;  // Arguments that stay data, even where fixing them would make a loop static.
+  // A Program may read those, and tables of constants, at subscripts from data. Only hardware can run that.
+  bool looks_up_tables = false;
 };
 
 }  // namespace kpnc

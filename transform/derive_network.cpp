@@ -19,6 +19,7 @@
 #include "transform/network/densify.hpp"
 #include "transform/network/merge.hpp"
 #include "transform/network/order.hpp"
+#include "transform/network/rate.hpp"
 #include "transform/network/reuse.hpp"
 #include "transform/network/size_overrides.hpp"
 #include "transform/network/split.hpp"
@@ -229,6 +230,8 @@ Network derive_network(const Prdg& dataflow, const NetworkOptions& options) {
     if (options.stripe) {
       run_pass("stripe", graph, [&](Prdg& it) { stripe_network(it, *options.stripe); });
       verify(graph, "striping");
+    } else if (!options.wishes.rates.empty() || options.wishes.is_video) {
+      run_pass("stripe", graph, [&](Prdg& it) { stripe_to_rate(it, options.wishes, options.largest_sizes); });
     }
   }
   network = run_pass("channels", [&] { return with_channels(std::move(network), graph, options); });

@@ -8,6 +8,7 @@
 
 #include "analysis/classify.hpp"
 #include "model/network/network.hpp"
+#include "transform/stream_wishes.hpp"
 
 namespace kpnc {
 
@@ -23,6 +24,8 @@ struct NetworkOptions {
   std::optional<int64_t> deadline;
   std::optional<int64_t> stripe;
   std::shared_ptr<const OperatorLibrary> operators;
+  StreamWishes wishes;            // For hardware,
+  ParameterValues largest_sizes;  // which must meet them at these sizes.
 
   // Whether the nests are planned by their combinational delays.
   bool is_timed() const { return deadline || !delays.empty(); }

@@ -59,6 +59,7 @@ Term comparison(const Expr& node, std::span<const Term> operands) {
 Term conversion(const Expr& node, std::span<const Term> operands) {
   const Type& to = node.type;
   const Type& from = node.operands[0]->type;
+  if (node.op == Op::Reinterpret) return helper(node, operands);
   if (to == Kind::Bool) return {at_least(Strength::Sum, operands[0]) + " != 0", Strength::Loose};
   if (from.is_float() && to.is_integer()) {
     const char* verb = node.op == Op::Saturate ? "saturate" : "truncate";
@@ -169,7 +170,7 @@ Term operation(const Expr& node, std::span<const Term> operands) {
                         at_least(Strength::Sum, operands[1]), at_least(Strength::Sum, operands[2])),
             Strength::Loose};
   }
-  if (node.op == Op::Convert || node.op == Op::Saturate) return conversion(node, operands);
+  if (is_conversion(node.op)) return conversion(node, operands);
   if (is_comparison(node.op)) return comparison(node, operands);
   if (node.type.is_float()) return float_operation(node, operands);
   return node.type == Kind::Bool ? logical_operation(node.op, operands) : helper(node, operands);

@@ -56,6 +56,8 @@ class StatementPrinter {
         break;
       case Region::Kind::Call: call(region); break;
       case Region::Kind::Nest: nest(region); break;
+      case Region::Kind::Take:
+      case Region::Kind::Give: throw InternalError("only a Machine has links");
     }
     if (region.label && used_labels_.erase(*region.label) > 0) out_.line("after{}:;", *region.label);
   }

@@ -8,10 +8,16 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+bool has_sizes(const Circuit& circuit) {
+  return !circuit.registers.ports.empty() && !circuit.registers.ports[0].array;
+}
+
 std::string manifest(const Circuit& circuit) {
   Json json = {{"version", 1},
                {"top", circuit.top.name},
                {"streams", Json::array()},
+               {"registers", Json::array()},
+               {"errors", Json::array()},
                {"processes", Json::array()},
                {"channels", Json::array()}};
   for (const StreamPort& stream : circuit.streams) {
@@ -25,12 +31,31 @@ std::string manifest(const Circuit& circuit) {
                                {"elements", stream.count},
                                {"lanes", stream.lanes.size()},
                                {"transfers", stream.transfers}});
+    if (stream.is_video) json["streams"].back()["video"] = true;
+    for (size_t at = 0; has_sizes(circuit) && at < stream.extents.size(); ++at)
+      json["streams"].back()["extents"].push_back(to_string(stream.extents[at]));
   }
+  for (const RegisterPort& port : circuit.registers.ports) {
+    json["registers"].push_back({{"variable", port.variable},
+                                 {"class", port.type.name()},
+                                 {"bits", 8 * port.type.bytes()},
+                                 {"shape", port.shape.empty() ? std::vector<int64_t>{1, 1} : port.shape},
+                                 {"order", name_of(port.order)},
+                                 {"address", 4 * port.first_word},
+                                 {"stride", 4 * port.words_each()}});
+    if (!port.array)
+      json["registers"].back().update(
+          {{"min", static_cast<int64_t>(port.values.low)}, {"max", static_cast<int64_t>(port.values.high)}});
+  }
+  for (const Note& error : circuit.errors)
+    json["errors"].push_back(
+        {{"bit", json["errors"].size()}, {"line", error.location.line}, {"message", error.text}});
   for (const ProcessPart& process : circuit.processes) {
     json["processes"].push_back({{"name", process.name},
                                  {"module", process.module.name},
                                  {"latency", process.stages},
-                                 {"firings", process.firings}});
+                                 {"firings", process.firings},
+                                 {"interval", process.interval}});
   }
   for (const ChannelPart& channel : circuit.channels) {
     json["channels"].push_back({{"name", channel.name},

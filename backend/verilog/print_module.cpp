@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "backend/c/writer.hpp"
 #include "model/scalar/custom_operator.hpp"
@@ -201,16 +202,41 @@ class ModulePrinter {
                                            : "";
       text_ += fmt::format("  always_ff @(posedge {}) {}if ({}) {} <= {};\n", word(kClock, 1), reset,
                            word(cell.inputs[1], 1), name, word(cell.inputs[0], width(net)));
+    } else if (!cell.unit->contents.empty()) {
+      print_rom(cell, name);
     } else {
+      const std::vector<std::string>& names = cell.unit->port_names;
       Instance unit{cell.unit->module,
                     name,
                     cell.unit->parameters,
                     {{"clk", kClock, 1}, {"enable", cell.inputs.back(), 1}}};
-      for (size_t at = 0; at + 1 < cell.inputs.size(); ++at)
-        unit.ports.push_back({at == 0 ? "a" : "b", cell.inputs[at], cell.unit->operand_bits});
-      unit.ports.push_back({"result", net, width(net), true});
+      for (size_t at = 0; at + 1 < cell.inputs.size(); ++at) {
+        unit.ports.push_back(names.empty()
+                                 ? Port{at == 0 ? "a" : "b", cell.inputs[at], cell.unit->operand_bits}
+                                 : Port{names[at], cell.inputs[at], cell.unit->port_bits[at]});
+      }
+      unit.ports.push_back({names.empty() ? "result" : names.back(), net, width(net), true});
       print_instance(unit);
     }
+  }
+
+  // A case statement is the form of a ROM that every synthesis tool knows.
+  void print_rom(const Cell& cell, const std::string& name) {
+    const Operator& rom = *cell.unit;
+    const std::string address = word(cell.inputs[0], rom.operand_bits);
+    const char* const gets = rom.latency > 0 ? "<=" : "=";
+    text_ += fmt::format("  wire {}{}_address = {};\n", dimension(rom.operand_bits), name, address);
+    text_ += rom.latency > 0
+                 ? fmt::format("  always_ff @(posedge {}) if ({})", word(kClock, 1), word(cell.inputs[1], 1))
+                 : std::string("  always_comb");
+    text_ += fmt::format(" case ({}_address)\n", name);
+    for (size_t at = 0; at < rom.contents.size(); ++at) {
+      const std::string label =
+          at + 1 < rom.contents.size() ? literal(static_cast<WideInt>(at), rom.operand_bits) : "default";
+      text_ +=
+          fmt::format("    {}: {} {} {};\n", label, name, gets, literal(rom.contents[at], cell.range.bits()));
+    }
+    text_ += "  endcase\n";
   }
 
   void print_custom(const std::vector<Net>& results) {
@@ -234,9 +260,11 @@ class ModulePrinter {
 
   void print_instance(const Instance& instance) {
     std::vector<std::string> ports;
+    std::vector<std::string> lanes;
     for (const Port& port : instance.ports) {
-      ports.push_back(fmt::format("      .{}({})", port.name,
-                                  port.is_output ? signals_.at(port.net).name : word(port.net, port.bits)));
+      lanes.insert(lanes.begin(), port.is_output ? signals_.at(port.net).name : word(port.net, port.bits));
+      if (port.lane + 1 == port.lanes)
+        ports.push_back(fmt::format("      .{}({})", port.name, concatenation(std::exchange(lanes, {}))));
     }
     text_ += fmt::format("  {} {}{}_i (\n{}\n  );\n", instance.module, parameter_list(instance.parameters),
                          identifier(instance.name), c::join(ports, ",\n"));

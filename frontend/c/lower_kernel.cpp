@@ -34,7 +34,8 @@ Lowering::Lowering(const Unit& unit, const Usage& usage, const FrontendOptions& 
       builder_({.name = unit.kernel->name,
                 .location = unit.kernel->location,
                 .notation = Notation::C,
-                .notes = unit.notes}),
+                .notes = unit.notes,
+                .loop_hints = unit.loop_hints}),
       statement_(unit.kernel->location) {}
 
 Binding Lowering::bind_scalar(const Declaration& variable) {

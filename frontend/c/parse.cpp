@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "frontend/c/loop_pragmas.hpp"
 #include "frontend/c/macro_survey.hpp"
 #include "frontend/c/syntax_reader.hpp"
 #include "frontend/c/text_limits.hpp"
@@ -188,6 +189,7 @@ std::unique_ptr<const Unit> parse(const std::shared_ptr<const SourceFile>& file,
     if (wholes.size() == known) break;
   }
   find_constants(top_level, clang, *unit);
+  for (const Definition& definition : definitions) read_loop_pragmas(clang, definition.tokens, *unit);
   survey_preprocessor(clang, top_level, *unit);
   return unit;
 }

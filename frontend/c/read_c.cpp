@@ -40,6 +40,7 @@ CKernel lower_program(const Unit& unit, const Usage& usage, const FrontendOption
 CKernel parse_and_lower(const std::shared_ptr<const SourceFile>& file, const FrontendOptions& options) {
   const std::unique_ptr<const Unit> unit = parse(file, options);
   const Usage usage = survey_usage(*unit);
+  if (options.wants_regions) return lower_regions(*unit, usage, options);
   Decisions decisions;
   Note cause;
   std::string way_to_static;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "frontend/c/source_layout.hpp"
-#include "model/scalar/expr.hpp"
+#include "model/program/kernel.hpp"
 
 namespace kpnc::c_source {
 
@@ -134,6 +134,7 @@ struct Unit {
   NodePtr region;  // The kernel's body, or a block of the statements in its #pragma scop.
   SourceLayout layout;
   std::vector<Note> notes;
+  std::vector<LoopHint> loop_hints;
 };
 
 // Sets of variables are in the order of the source, so that output does not depend on addresses.

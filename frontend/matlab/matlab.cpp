@@ -7,7 +7,9 @@
 #include <charconv>
 
 #include "frontend/matlab/lowering/lowering.hpp"
+#include "frontend/matlab/lowering/tables.hpp"
 #include "frontend/matlab/syntax/lexer.hpp"
+#include "frontend/matlab/syntax/loop_hints.hpp"
 #include "frontend/matlab/targets/region_target.hpp"
 #include "frontend/matlab/values/signs.hpp"
 #include "model/passes/pass_observer.hpp"
@@ -115,9 +117,11 @@ class KernelLowering {
 
   void run() && {
     target_.here = routine_.location;
+    target_.is_for_hardware = options_.is_for_hardware;
     std::vector<Symbol> symbols;
     read_pragmas(session_.sources.kernel(), declarations_, symbols);
     for (const Symbol& symbol : symbols) declare(symbol);
+    kernel().loop_hints = loop_hints_in(session_.sources.kernel());
     const size_t given = bind_arguments();
     for (const auto& [key, form] : session_.decisions.persistent) {
       auto& regions = dynamic_cast<RegionTarget&>(target_);
@@ -231,6 +235,8 @@ class KernelLowering {
     if (!is_symbol && !session_.decisions.fixed.contains(name)) {
       const Storage storage = session_.space.allocate_input(name, {kind, shape});
       lowering_.scope().adopt(name, storage);
+      if (options_.looks_up_tables && options_.registers.contains(name) && !kind.is_complex)
+        lowering_.scope().locals[name] = {table_in_registers(storage)};
       session_.space.bind_input(binding, storage);
       return binding;
     }
@@ -287,8 +293,10 @@ class KernelLowering {
 Decisions first_decisions(const FrontendOptions& options) {
   Decisions decisions;
   decisions.fires_on_arrays = options.needs_network;
+  decisions.looks_up_tables = options.looks_up_tables;
   decisions.prefers_routines = !options.needs_network && !options.prefers_network;
   for (const ArgumentSpec& spec : options.arguments) {
+    if (options.registers.contains(spec.name)) continue;
     if (is_fixable(spec)) decisions.fixable.insert(spec.name);
     if (is_fixable(spec) && spec.elements) decisions.given.insert(spec.name);
   }
@@ -364,11 +372,14 @@ RegionTree read_regions(const std::shared_ptr<const SourceFile>& source, const F
 LoweredKernel read_kernel(const std::shared_ptr<const SourceFile>& source, const FrontendOptions& options) {
   Sources sources(source, options.include_folders);
   const Routine& routine = find_kernel(sources.kernel(), options);
+  const bool is_script = &routine == &sources.kernel().script;
+  if (options.wants_regions && !is_script)
+    return lower_in_passes(lower_to_regions, sources, routine, options);
   try {
     return lower_in_passes(lower_to_program, sources, routine, options);
   } catch (const UserError& refusal) {
     // A script's arrays have no bounds.
-    if (&routine == &sources.kernel().script) throw;
+    if (is_script) throw;
     RegionTree tree = lower_in_passes(lower_to_regions, sources, routine, options);
     tree.cause = {refusal.location, refusal.cause};
     tree.way_to_static = refusal.way_out;

@@ -1,4 +1,4 @@
-// A network as hardware: what the Verilog back end prints.
+// A Network or a Machine as hardware: what the Verilog back end prints.
 #pragma once
 
 #include <string>
@@ -24,8 +24,37 @@ struct StreamPort {
   int64_t transfers = 0;  // In a frame.
   LoopNest nest;          // Over them.
   std::vector<StreamLane> lanes;
+  // If sizes are set at run time, `nest`, `lanes` and these depend on them, and the numbers are the largest.
+  std::vector<IndexExpr> extents;
+  // It has tuser on a frame's first pixel and tlast on each line's last, also as an input.
+  bool is_video = false;
 
   int bits() const { return 8 * type.bytes(); }  // Of a lane.
+};
+
+// The same port in a frame of these sizes.
+StreamPort at_sizes(const StreamPort& port, const ParameterValues& sizes);
+
+// An argument or a symbolic size that lies behind the AXI4-Lite port.
+struct RegisterPort {
+  std::string variable;
+  std::optional<size_t> array;  // None for a size.
+  Type type;
+  std::vector<int64_t> shape;
+  StreamOrder order = StreamOrder::Rows;
+  int64_t count = 1;
+  int64_t first_word = 0;  // A multiple of the power of two that holds all its words.
+  Range values;            // Of a size.
+
+  int64_t words_each() const { return type.bytes() > 4 ? 2 : 1; }
+};
+
+struct RegisterMap {
+  const RegisterPort* find(size_t array) const;
+  int address_bits() const { return Range{0, words - 1}.bits(); }
+
+  std::vector<RegisterPort> ports;
+  int64_t words = 0;
 };
 
 struct ProcessPart {
@@ -34,7 +63,11 @@ struct ProcessPart {
   Module module;
   int stages = 0;  // Cycles from a firing's reads to its writes.
   int64_t firings = 0;
-  double longest_delay = 0;  // An estimate, in nanoseconds.
+  double longest_delay = 0;       // An estimate, in nanoseconds.
+  std::optional<int64_t> cycles;  // That a frame keeps it busy, unless the data decide that.
+  int interval = 1;               // The most cycles from one firing to the next, if nothing else holds it up.
+  std::optional<Note> obstacle;   // What makes that more than one.
+  std::vector<Note> checks;       // What each of its Error ports tells of.
 };
 
 struct ChannelPart {
@@ -50,10 +83,15 @@ struct ChannelPart {
 
 // The instance of a part in the top module has the name of its module.
 struct Circuit {
+  Kernel kernel;                           // Whose arrays the ports name.
+  std::shared_ptr<const Network> network;  // Null if it was made from a Machine.
   Module top;
   std::vector<StreamPort> streams;
+  RegisterMap registers;
+  std::vector<Note> errors;  // What each bit of the port `error` tells of.
   std::vector<ProcessPart> processes;
   std::vector<ChannelPart> channels;
+  int64_t startup_cycles = 0;  // After a reset, to restore the state that lies in RAMs.
   std::vector<Note> notes;
 };
 

@@ -65,7 +65,8 @@ std::vector<std::string> submodules_of(const Module& module) {
   for (const Instance& instance : module.instances) names.insert(instance.module);
   const std::vector<bool> is_live = live_cells(module);
   for (Net net = 0; net < module.cells.size(); ++net) {
-    if (is_live[net] && module.cells[net].unit) names.insert(module.cells[net].unit->module);
+    const Operator* unit = module.cells[net].unit.get();
+    if (is_live[net] && unit != nullptr && unit->contents.empty()) names.insert(unit->module);
   }
   return {names.begin(), names.end()};
 }

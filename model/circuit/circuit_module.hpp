@@ -77,6 +77,7 @@ struct CustomOperator;
 
 // A pipelined module of hw/ with the ports clk, enable, a, perhaps b, and result. Or a custom operator's,
 // with a port for each argument and result: then each result is a cell, whose `amount` says which.
+// A ROM has no module: it holds `contents`, and takes one cycle or none.
 struct Operator {
   std::string module;
   std::vector<Parameter> parameters;
@@ -84,7 +85,9 @@ struct Operator {
   int latency = 0;
   double delay = 0;  // Of one of its stages, in nanoseconds.
   std::shared_ptr<const CustomOperator> custom;
-  std::vector<int> port_bits;  // Of a custom one: its arguments', then its results'.
+  std::vector<int> port_bits;           // Of a custom one: its arguments', then its results'.
+  std::vector<std::string> port_names;  // In place of a, b and result. Their widths are in `port_bits`.
+  std::vector<WideInt> contents;
   bool operator==(const Operator&) const = default;
 };
 
@@ -100,6 +103,28 @@ struct Cell {
   std::shared_ptr<const Operator> unit;
   std::string name;  // A hint. Only those of ports are kept exactly.
   Location location;
+  bool is_steady = false;  // It does not change while a firing is in the pipeline, so no stage needs a copy.
+};
+
+// What a port of a part is for. The top module joins those of one role.
+struct Role {
+  enum class Joint : uint8_t {
+    None,
+    IntoChannel,
+    OutOfChannel,
+    Stream,    // By its number in Circuit::streams.
+    Buffer,    // The write port of a RAM that lies in another part.
+    Settings,  // The words that the register bank hands to their readers.
+    Size,      // A symbolic size, by its number in Kernel::parameters.
+    Error,     // By its number in the part's own list.
+  };
+  enum class Signal : uint8_t { Data, Valid, Ready, Last, Address };
+
+  Joint joint = Joint::None;
+  size_t index = 0;
+  Signal signal = Signal::Data;
+  size_t lane = 0;
+  auto operator<=>(const Role&) const = default;
 };
 
 struct Port {
@@ -110,6 +135,7 @@ struct Port {
   // A module's ports of one name are the lanes of one wide port, which may be wider than any net.
   int lane = 0;
   int lanes = 1;
+  Role role;
 };
 
 struct Instance {

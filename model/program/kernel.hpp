@@ -45,6 +45,15 @@ struct Binding {
   bool stays_complex = false;
 };
 
+// What a pragma, or coder.unroll, asks of the hardware of one loop.
+struct LoopHint {
+  enum class Wish : uint8_t { Unroll, Pipeline };
+
+  Wish wish;
+  Location loop;
+  int64_t number = 0;  // The factor, with 0 for all iterations; or the cycles from one iteration to the next.
+};
+
 struct Kernel {
   std::string name;
   Location location;
@@ -60,6 +69,7 @@ struct Kernel {
   std::vector<Function> functions;
   std::vector<State> states;
   std::vector<Note> notes;
+  std::vector<LoopHint> loop_hints;
 };
 
 // The subscripts of all its elements.

@@ -41,6 +41,8 @@ std::string node_text(const Kernel& kernel, std::span<const Variable> variables,
     case Op::Element: return fmt::format("{}[{}]", variable_text(variables, node.slot), all);
     case Op::Call: return fmt::format("call {}#{}({})", name_in(kernel.functions, node.slot), node.slot, all);
     case Op::Result: return fmt::format("{}.{}", all, node.slot);
+    case Op::Load: return fmt::format("{}[{}]", name_in(kernel.arrays, node.slot), operands.back());
+    case Op::Reinterpret:
     case Op::Convert:
     case Op::Saturate: return fmt::format("{}<{}>({})", name_of(node.op), node.type.name(), all);
     default: return fmt::format("{}({})", name_of(node.op), all);

@@ -42,7 +42,7 @@ void verify_call(const Invariants& check, const Expr& call, const ExprScope& sco
 void verify_node(const Invariants& check, const Expr& node, const ExprScope& scope) {
   const Expr* only = node.operands.size() == 1 ? node.operands[0].get() : nullptr;
   const Variable* variable = node.slot < scope.variables.size() ? &scope.variables[node.slot] : nullptr;
-  check.require(node.op >= Op::Element || node.operands.empty(), "a leaf has no operands");
+  check.require(node.op >= Op::Load || node.operands.empty(), "a leaf has no operands");
   switch (node.op) {
     case Op::Constant: return check.require(node.type != Kind::Tuple, "a constant is one value");
     case Op::Operand:
@@ -66,6 +66,13 @@ void verify_node(const Invariants& check, const Expr& node, const ExprScope& sco
                                function.variables[function.results[node.slot]].type == node.type,
                            "a result has the type that its function gives");
     }
+    case Op::Load:
+      return check.require(node.operands.size() == 2 && node.operands[1]->type == Kind::I64,
+                           "a table is read at one int64 offset");
+    case Op::Reinterpret:
+      return check.require(only != nullptr && only->type.is_float() != node.type.is_float() &&
+                               only->type.bits() == node.type.bits(),
+                           "bits pass between a float and an integer of one width");
     case Op::Convert:
     case Op::Saturate:
       return check.require(only != nullptr && is_number(only->type) &&

@@ -89,6 +89,14 @@ ValueRange magnitude_of(const ValueRange& a) {
 
 }  // namespace
 
+std::optional<ValueRange> modulus_range(const Type& type, const ValueRange& a, const ValueRange& m) {
+  const int places = std::max(a.places, m.places);
+  const Bound limit = std::ldexp(1.0L, (type == Kind::F32 ? 22 : 51) - places);
+  if (a.may_be_nan || m.may_be_nan || m.low <= 0 || std::max(a.magnitude(), m.high) >= limit)
+    return std::nullopt;
+  return ValueRange{0, m.high - std::ldexp(1.0L, -places), places};
+}
+
 ValueRange float_range(const Expr& node, const ValueRange& a, const ValueRange& b) {
   switch (node.op) {
     case Op::Convert: return of_conversion(node.type, a);

@@ -163,7 +163,16 @@ void GraphRanges::equate(const ExprPtr& known, const ExprPtr& same) {
   facts_.at(same).range = range;
 }
 
+// Whether the node gives its first operand back, as floor does a whole number.
+bool GraphRanges::changes_nothing(const Expr& node) const {
+  if (!node.type.is_float() || (node.op != Op::Floor && node.op != Op::Min)) return false;
+  const ValueRange& a = facts_.at(node.operands.front()).range;
+  return node.op == Op::Floor ? a.places == 0
+                              : !a.may_be_nan && a.high <= facts_.at(node.operands[1]).range.low;
+}
+
 void GraphRanges::learn(const ExprPtr& node) {
+  if (changes_nothing(*node)) return void(facts_.emplace(node, facts_.at(node->operands[0])));
   std::vector<size_t> operands;
   for (const ExprPtr& operand : node->operands) operands.push_back(facts_.at(operand).number);
   // Two calls of a function with state differ, however alike they look.
@@ -176,7 +185,7 @@ void GraphRanges::learn(const ExprPtr& node) {
 ValueRange GraphRanges::find(const Expr& node) const {
   if (node.type.kind > Kind::F64) return ValueRange::of(node.type);
   if (node.op == Op::Constant) return ValueRange::of(node.type, node.value);
-  if (node.op == Op::Test) return ValueRange::of(node.type);
+  if (node.op == Op::Test || node.op == Op::Reinterpret) return ValueRange::of(node.type);
   if (node.op < Op::Select) return of_leaf_(node);
   const Fact& a = facts_.at(node.operands[node.op == Op::Select ? 1 : 0]);
   const Fact& b = facts_.at(node.operands.back());
@@ -189,6 +198,8 @@ ValueRange GraphRanges::find(const Expr& node) const {
   if (node.type == Kind::Bool) return of_logic(node.op, a.range, b.range);
   ValueRange range =
       node.type.is_float() ? float_range(node, a.range, b.range) : of_integer(node, a.range, b.range);
+  if (const auto modulus = node.type.is_float() ? as_modulus(node) : std::nullopt)
+    range = modulus_range(node.type, a.range, facts_.at(modulus->second).range).value_or(range);
   const bool is_square = are_same && (node.op == Op::MulSat || (node.op == Op::Mul && node.type.is_float()));
   if (is_square) range = {std::max(range.low, 0.0L), range.high, range.places, a.range.may_be_nan};
   return range;

@@ -58,6 +58,7 @@ class GraphRanges {
     ValueRange range;
   };
 
+  bool changes_nothing(const Expr& node) const;
   void learn(const ExprPtr& node);
   ValueRange find(const Expr& node) const;
 

@@ -32,6 +32,7 @@ class RegionTextPrinter {
   std::string node_text(const ExprPtr& node, std::span<const std::string> operands) const {
     switch (node->op) {
       case Op::Constant: return to_string(node);
+      case Op::Operand: return fmt::format("lane{}", node->slot);
       case Op::Variable: return name(node->slot);
       case Op::Load: {
         const std::string element =
@@ -157,6 +158,9 @@ class RegionTextPrinter {
         for (const size_t array : region.arrays) text += ", " + name(array);
         return text + ")";
       }
+      case Region::Kind::Take:
+        return fmt::format("take from link {}: {}", region.memory, assignment(region, roots));
+      case Region::Kind::Give: return fmt::format("give to link {}: {}", region.memory, values);
       case Region::Kind::Nest: break;
     }
     return nest_text(*region.nest);

@@ -81,6 +81,9 @@ struct Region {
     Warn,    // Tells the user `message` once the call is over.
     Call,    // Runs `routine` on `arrays`, with the I64 values[0].
     Nest,    // Runs `nest` if its guard and context hold, and otherwise `body`, which means the same.
+    // These two belong to a Machine, and `memory` is the number of a link.
+    Take,  // Waits for a token, then writes `stores`, in which Op::Operand is one of the token's lanes.
+    Give,  // Sends a token of `values`.
   };
 
   Kind kind;

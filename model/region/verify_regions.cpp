@@ -219,6 +219,8 @@ class RegionVerifier {
       case Region::Kind::Fail: return check_failure(region);
       case Region::Kind::Nest: return check_nest(*region.nest);
       case Region::Kind::Call: return check_call(region);
+      case Region::Kind::Take:
+      case Region::Kind::Give: return require(false, "only a Machine has links");
       case Region::Kind::Warn:
       case Region::Kind::Repeat:
       case Region::Kind::Block: return;

@@ -352,6 +352,8 @@ class RegionInterpreter {
       case Region::Kind::Call: call_routine(region, tape.root(0).as_int()); return std::nullopt;
       case Region::Kind::Leave: return region.label;
       case Region::Kind::Warn: warning_ = {region.location, region.message}; return std::nullopt;
+      case Region::Kind::Take:
+      case Region::Kind::Give: throw InternalError("only a Machine has links");
       case Region::Kind::Fail: break;
     }
     std::string message = region.message;

@@ -204,6 +204,14 @@ uint64_t operation(uint64_t a, uint64_t b) {
   }
 }
 
+Operation reinterpretation(Kind from) {
+  if (from == Kind::F32)
+    return [](uint64_t a, uint64_t) -> uint64_t { return std::bit_cast<uint32_t>(number_of<float>(a)); };
+  if (from == Kind::U32)
+    return [](uint64_t a, uint64_t) { return bits_of(std::bit_cast<float>(static_cast<uint32_t>(a))); };
+  return [](uint64_t a, uint64_t) { return a; };
+}
+
 // Op::Add or one after it.
 template <typename T>
 Operation operation_on(Op op) {
@@ -219,6 +227,7 @@ Operation operation_on(Op op) {
 }  // namespace
 
 Operation operation_of(Op op, const Type& result, const Type& from) {
+  if (op == Op::Reinterpret) return reinterpretation(from.kind);
   return with_number_type(from.kind, [&]<typename From>(From) {
     if (op != Op::Convert && op != Op::Saturate) return operation_on<From>(op);
     return with_number_type(result.kind, [&]<typename To>(To) -> Operation {

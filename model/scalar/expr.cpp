@@ -96,12 +96,11 @@ ExprPtr make_op(Op op, std::vector<ExprPtr> operands, const Location& location) 
   return fold({.op = op, .type = type, .operands = std::move(operands), .location = location});
 }
 
-ExprPtr make_conversion(Op convert_or_saturate, const Type& to, const ExprPtr& operand,
-                        const Location& location) {
+ExprPtr make_conversion(Op conversion, const Type& to, const ExprPtr& operand, const Location& location) {
   if (operand->type == to) return operand;
   ensure(to.kind <= Kind::F64 && operand->type.kind <= Kind::F64, "only numbers are converted");
-  ensure(convert_or_saturate == Op::Convert || to.is_integer(), "only integers saturate");
-  return fold({.op = convert_or_saturate, .type = to, .operands = {operand}, .location = location});
+  ensure(conversion != Op::Saturate || to.is_integer(), "only integers saturate");
+  return fold({.op = conversion, .type = to, .operands = {operand}, .location = location});
 }
 
 ExprPtr make_element(size_t variable, const Type& type, const ExprPtr& offset, const Location& location) {
@@ -193,11 +192,21 @@ bool is_same_graph(const ExprPtr& a, const ExprPtr& b) {
   return true;
 }
 
+std::optional<std::pair<ExprPtr, ExprPtr>> as_modulus(const Expr& node) {
+  if (node.op != Op::Sub || node.operands[1]->op != Op::Mul) return std::nullopt;
+  const std::vector<ExprPtr>& factors = node.operands[1]->operands;
+  if (factors[1]->op != Op::Floor || factors[1]->operands[0]->op != Op::Div) return std::nullopt;
+  const std::vector<ExprPtr>& divided = factors[1]->operands[0]->operands;
+  if (!is_same_graph(divided[0], node.operands[0]) || !is_same_graph(divided[1], factors[0]))
+    return std::nullopt;
+  return std::pair(node.operands[0], factors[0]);
+}
+
 std::string to_string(const ExprPtr& expr) {
   if (is_constant(expr)) return to_string(expr->type, expr->value);
   std::string text(name_of(expr->op));
   if (expr->op <= Op::Result) text += std::to_string(expr->slot);
-  if (expr->op == Op::Convert || expr->op == Op::Saturate) text += "_" + expr->type.name();
+  if (is_conversion(expr->op)) text += "_" + expr->type.name();
   for (const ExprPtr& operand : expr->operands) {
     text += (&operand == expr->operands.data() ? "(" : ", ") + to_string(operand);
   }

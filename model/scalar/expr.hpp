@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -36,8 +37,7 @@ ExprPtr make_leaf(Op op, const Type& type, size_t slot, const Location& location
 
 // These check the operands' types, and fold constants and decided selections.
 ExprPtr make_op(Op op, std::vector<ExprPtr> operands, const Location& location = {});
-ExprPtr make_conversion(Op convert_or_saturate, const Type& to, const ExprPtr& operand,
-                        const Location& location = {});
+ExprPtr make_conversion(Op conversion, const Type& to, const ExprPtr& operand, const Location& location = {});
 
 ExprPtr make_element(size_t variable, const Type& type, const ExprPtr& offset, const Location& location = {});
 ExprPtr make_load(size_t memory, const Type& type, const ExprPtr& guard, std::vector<ExprPtr> subscripts,
@@ -55,6 +55,9 @@ std::vector<ExprPtr> rewrite(std::span<const ExprPtr> roots,
 
 // Whether the graphs compute the same from the same leaves, node for node.
 bool is_same_graph(const ExprPtr& a, const ExprPtr& b);
+
+// The dividend and the divisor, if the node is a - m * floor(a / m), which is how MATLAB's mod is lowered.
+std::optional<std::pair<ExprPtr, ExprPtr>> as_modulus(const Expr& node);
 
 // In prefix form, for tests and messages: "add(operand0, 1)".
 std::string to_string(const ExprPtr& expr);

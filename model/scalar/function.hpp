@@ -59,6 +59,7 @@ struct Function {
   std::vector<size_t> results;    // Likewise. One variable may be both.
   std::vector<Step> body;
   bool is_linked = false;       // No body: it is `void name(const In *..., Out *...)` in the user's C.
+  bool is_math = false;         // It stands for a function of the C library: see transform/portable/.
   std::optional<size_t> state;  // In Kernel::states. A function without one is pure.
   std::shared_ptr<const CustomOperator> custom;  // Set if it comes from a library of operators.
 };

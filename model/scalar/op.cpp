@@ -8,15 +8,15 @@ namespace {
 
 // In the order of Op.
 constexpr auto kNames = std::to_array<std::string_view>(
-    {"constant", "operand", "index",    "test",    "variable", "load",    "element", "call",  "result",
-     "select",   "convert", "saturate", "add",     "sub",      "mul",     "div",     "rem",   "neg",
-     "abs",      "min",     "max",      "add_sat", "sub_sat",  "mul_sat", "div_sat", "eq",    "ne",
-     "lt",       "le",      "gt",       "ge",      "and",      "or",      "xor",     "not",   "shl",
-     "shr",      "sqrt",    "floor",    "ceil",    "round",    "trunc",   "rint",    "cbrt",  "exp",
-     "exp2",     "expm1",   "log",      "log2",    "log10",    "log1p",   "sin",     "cos",   "tan",
-     "asin",     "acos",    "atan",     "sinh",    "cosh",     "tanh",    "asinh",   "acosh", "atanh",
-     "erf",      "erfc",    "tgamma",   "lgamma",  "pow",      "atan2",   "hypot",   "hypot", "copysign",
-     "fmin",     "fmax"});
+    {"constant", "operand", "index",    "test",        "variable", "load",    "element", "call",    "result",
+     "select",   "convert", "saturate", "reinterpret", "add",      "sub",     "mul",     "div",     "rem",
+     "neg",      "abs",     "min",      "max",         "add_sat",  "sub_sat", "mul_sat", "div_sat", "eq",
+     "ne",       "lt",      "le",       "gt",          "ge",       "and",     "or",      "xor",     "not",
+     "shl",      "shr",     "sqrt",     "floor",       "ceil",     "round",   "trunc",   "rint",    "cbrt",
+     "exp",      "exp2",    "expm1",    "log",         "log2",     "log10",   "log1p",   "sin",     "cos",
+     "tan",      "asin",    "acos",     "atan",        "sinh",     "cosh",    "tanh",    "asinh",   "acosh",
+     "atanh",    "erf",     "erfc",     "tgamma",      "lgamma",   "pow",     "atan2",   "hypot",   "hypot",
+     "copysign", "fmin",    "fmax"});
 static_assert(kNames.size() == static_cast<size_t>(Op::Fmax) + 1);
 
 }  // namespace

@@ -20,7 +20,8 @@ enum class Op : uint8_t {
   Variable,  // In a function's body or a region: a scalar variable.
 
   // In a region: an element of memory `slot`. Operand 0 is a Bool guard: when false, nothing is read and the
-  // value is zero. The others are subscripts, as in Store.
+  // value is zero. The others are subscripts, as in Store. In a Program for hardware: an element of the
+  // argument in Kernel::arrays[slot], which registers hold, at one offset.
   Load,
   Element,  // In a function's body: array variable `slot` at an I64 offset from 0; zero outside the array.
   Call,     // Function `slot`. Operand 0 is a Bool guard: when false, nothing runs and the results are zero.
@@ -28,8 +29,9 @@ enum class Op : uint8_t {
   Select,   // Operand 0, a Bool, chooses operand 1 if true and operand 2 if false.
 
   // From any numeric type.
-  Convert,   // As a C cast: integers wrap, floats truncate (and saturate), and Bool is "not zero".
-  Saturate,  // To an integer: round half away from zero, then clamp. NaN gives 0.
+  Convert,      // As a C cast: integers wrap, floats truncate (and saturate), and Bool is "not zero".
+  Saturate,     // To an integer: round half away from zero, then clamp. NaN gives 0.
+  Reinterpret,  // The same bits, between a float and the unsigned integer of its width.
 
   // IEEE 754 on floats; wrapping on integers.
   Add,
@@ -109,6 +111,7 @@ enum class Op : uint8_t {
 std::string_view name_of(Op op);
 std::optional<Op> op_named(std::string_view name);
 
+constexpr bool is_conversion(Op op) { return op >= Op::Convert && op <= Op::Reinterpret; }
 constexpr bool is_comparison(Op op) { return op >= Op::Eq && op <= Op::Ge; }
 constexpr bool is_library_function(Op op) { return op >= Op::Sqrt; }
 

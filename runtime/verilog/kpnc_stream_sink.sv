@@ -6,6 +6,8 @@ module kpnc_stream_sink #(
     parameter int LANES    = 1,
     parameter int EXPONENT = 0,   // Its bits, if the words are IEEE 754 numbers, whose NaNs are all alike.
     parameter int COUNT    = 1,   // Transfers in a frame.
+    parameter int LINE     = 1,   // Transfers from one tlast to the next.
+    parameter bit HAS_USER = 0,   // Whether tuser marks the first of a frame.
     parameter int FRAMES   = 1,
     parameter int CHECKED  = 1
 ) (
@@ -15,6 +17,7 @@ module kpnc_stream_sink #(
     input  logic [LANES*WIDTH-1:0] tdata,
     input  logic                   tvalid,
     output logic                   tready,
+    input  logic                   tuser,
     input  logic                   tlast,
     output logic                   is_done
 );
@@ -56,7 +59,8 @@ module kpnc_stream_sink #(
       $fatal(1, "%s changes while it is stalled", NAME);
     if (tvalid && tready) begin
       received <= received + 1;
-      if (tlast !== (received % COUNT == COUNT - 1)) $fatal(1, "%s: tlast is wrong at transfer %0d", NAME, received);
+      if (tlast !== (received % LINE == LINE - 1)) $fatal(1, "%s: tlast is wrong at transfer %0d", NAME, received);
+      if (HAS_USER && tuser !== (received % COUNT == 0)) $fatal(1, "%s: tuser is wrong at transfer %0d", NAME, received);
       for (int lane = 0; lane < LANES; lane++) take(received * LANES + lane, tdata[lane*WIDTH+:WIDTH]);
       if (CHECKED < FRAMES && received + 1 == FRAMES * COUNT) $fflush(file);
     end

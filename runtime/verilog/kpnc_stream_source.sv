@@ -4,14 +4,19 @@ module kpnc_stream_source #(
     parameter int WIDTH  = 8,   // Of a word.
     parameter int LANES  = 1,
     parameter int COUNT  = 1,   // Transfers in a frame.
+    parameter int LINE   = 1,   // Transfers from one tlast to the next.
     parameter int FRAMES = 1
 ) (
     input  logic                   clk,
     input  logic                   rst_n,
     input  logic [           31:0] stall_percent,
+    input  logic [           31:0] frames_allowed,
+    output logic [           31:0] frames_sent,
     output logic [LANES*WIDTH-1:0] tdata,
     output logic                   tvalid,
     input  logic                   tready,
+    output logic                   tuser,
+    output logic                   tlast,
     output logic                   is_done
 );
   logic [WIDTH-1:0] words[0:FRAMES*COUNT*LANES-1];
@@ -22,7 +27,10 @@ module kpnc_stream_source #(
   initial $readmemh({NAME, ".hex"}, words);
 
   assign is_done = sent == FRAMES * COUNT;
-  assign tvalid  = rst_n && !was_reset && !is_done && !is_paused;
+  assign tvalid  = rst_n && !was_reset && !is_done && !is_paused && frames_sent < frames_allowed;
+  assign frames_sent = sent / COUNT;
+  assign tuser = sent % COUNT == 0;
+  assign tlast = sent % LINE == LINE - 1;
   for (genvar lane = 0; lane < LANES; lane++) begin : lanes
     assign tdata[lane*WIDTH+:WIDTH] = tvalid ? words[sent*LANES+lane] : ~WIDTH'(0);
   end

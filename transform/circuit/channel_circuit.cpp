@@ -11,27 +11,25 @@ namespace {
 
 class ChannelBuilder {
  public:
-  ChannelBuilder(const Network& network, size_t number, const ParameterValues& sizes,
-                 const ChannelShape& shape, const Timing& timing)
+  ChannelBuilder(const Network& network, size_t number, const ChannelShape& shape,
+                 const CircuitOptions& options)
       : network_(network),
         channel_(network.channels[number]),
         number_(number),
-        sizes_(sizes),
+        sizes_(options.sizes),
         shape_(shape),
-        timing_(timing),
-        reads_(fix_parameters(channel_.mapping.domain(), sizes)),
-        writes_(fix_parameters(channel_.mapping.range(), sizes)),
+        timing_(options.timing),
+        reads_(fix_parameters(channel_.mapping.domain(), sizes_)),
+        writes_(fix_parameters(channel_.mapping.range(), sizes_)),
         builder_(fmt::format("{}_channel_{}", identifier(network.kernel.name),
                              distinct_identifier(channel_.name, number))),
+        numbers_(builder_, options),
+        settings_(numbers_),
         memory_{.module = "kpnc_fifo", .name = "memory", .parameters = {{"WIDTH", shape.width}}} {}
 
   ChannelCircuit build() {
-    pass_in("in_data", shape_.width);
-    pass_in("in_valid", 1);
-    pass_out("in_ready", 1);
-    pass_out("out_data", shape_.width);
-    pass_out("out_valid", 1);
-    pass_in("out_ready", 1);
+    add_end("in", Role::Joint::IntoChannel);
+    add_end("out", Role::Joint::OutOfChannel);
 
     int64_t capacity = shape_.depth;
     if (channel_.window && !reads_.is_empty()) {
@@ -51,10 +49,18 @@ class ChannelBuilder {
   }
 
  private:
-  void pass_in(const std::string& name, int bits) {
-    memory_.ports.push_back({name, builder_.input(name, bits), bits});
+  void add_end(const std::string& prefix, Role::Joint joint) {
+    using enum Role::Signal;
+    for (const auto& [signal, suffix] : {std::pair(Data, "_data"), {Valid, "_valid"}, {Ready, "_ready"}}) {
+      const std::string name = prefix + suffix;
+      const int bits = signal == Data ? shape_.width : 1;
+      if ((signal == Ready) == (joint == Role::Joint::IntoChannel)) {
+        builder_.output(name, from_memory(name, bits), bits, {joint, number_, signal});
+      } else {
+        memory_.ports.push_back({name, builder_.input(name, bits, {joint, number_, signal}), bits});
+      }
+    }
   }
-  void pass_out(const std::string& name, int bits) { builder_.output(name, from_memory(name, bits), bits); }
 
   Net from_memory(const std::string& name, int bits) {
     memory_.ports.push_back({name, builder_.wire(name, Range::of_bits(bits)), bits, true});
@@ -62,7 +68,7 @@ class ChannelBuilder {
   }
 
   Controller controller(const isl::set& firings, size_t process) {
-    return {builder_, firings, network_.processes[process].counters};
+    return {settings_, firings, network_.processes[process].counters};
   }
 
   void add_repeats() {
@@ -79,6 +85,15 @@ class ChannelBuilder {
   int64_t longest_skip(int64_t count) const {
     const Window& window = *channel_.window;
     const size_t rank = rank_of(writes_);
+    if (!parameter_names(writes_).empty()) {
+      isl::set box = extend(numbers_.options.run_time_sizes, window.extents.size());
+      for (size_t at = 0; at < window.extents.size(); ++at) {
+        const isl::pw_aff cell = coordinate(window.extents.size(), at);
+        box = box.intersect(cell.ge_set(constant_on(window.extents.size(), 0)))
+                  .intersect(cell.lt_set(extend(window.extents[at], window.extents.size())));
+      }
+      return box.is_subset(writes_.apply(window.cell.as_map())) ? 1 : count;
+    }
     isl::pw_aff position = constant_on(rank, 0);
     for (size_t at = 0; at < window.extents.size(); ++at) {
       const int64_t extent =
@@ -100,7 +115,8 @@ class ChannelBuilder {
 
   // Returns the number of address bits.
   int add_window() {
-    const int64_t count = evaluate(at_sizes(position_count(network_, channel_), sizes_));
+    const IndexExpr positions = at_sizes(position_count(network_, channel_), sizes_);
+    const int64_t count = numbers_.options.most(positions);
     const int64_t skip = longest_skip(count);
     const int address_bits = Range{0, shape_.depth - 1}.bits();
     const int bits = bit_length(power_of_two(address_bits) - 2 + skip) + 1;
@@ -114,14 +130,14 @@ class ChannelBuilder {
       builder_.update(write.values[0], builder_.add(write.values[0], write.valid), write_ready);
     } else {
       Controller writer = controller(writes_, channel_.producer);
-      const Net frame = writer.frame_offset(count, bits);
+      const Net frame = writer.frame_offset(positions, bits);
       const Net position = running(writer, output_port(network_, number_).position, count - 1, frame, bits);
       write = writer.offer({{position, timing_.budget}}, write_ready, timing_);
     }
 
     Controller reader = controller(reads_, channel_.consumer);
     const InputPort port = input_port(network_, number_);
-    const Net frame = reader.frame_offset(count, bits);
+    const Net frame = reader.frame_offset(positions, bits);
     const Net position = running(reader, port.position, count - 1, frame, bits);
     // A memory that keeps every token must still be empty for the next frame.
     const IndexExpr needed =
@@ -145,6 +161,8 @@ class ChannelBuilder {
   Timing timing_;
   isl::set reads_, writes_;
   ModuleBuilder builder_;
+  Numbers numbers_;
+  Settings settings_;
   Instance memory_;
 };
 
@@ -152,7 +170,12 @@ class ChannelBuilder {
 
 ChannelCircuit channel_circuit(const Network& network, size_t channel, const ParameterValues& sizes,
                                const ChannelShape& shape, const Timing& timing) {
-  return ChannelBuilder(network, channel, sizes, shape, timing).build();
+  return channel_circuit(network, channel, shape, {sizes, timing});
+}
+
+ChannelCircuit channel_circuit(const Network& network, size_t channel, const ChannelShape& shape,
+                               const CircuitOptions& options) {
+  return ChannelBuilder(network, channel, shape, options).build();
 }
 
 }  // namespace kpnc

@@ -3,7 +3,7 @@
 
 #include "model/circuit/circuit_module.hpp"
 #include "model/network/network.hpp"
-#include "transform/circuit/timing.hpp"
+#include "transform/circuit/options.hpp"
 
 namespace kpnc {
 
@@ -35,5 +35,8 @@ inline int latency_of(const Channel& channel, int64_t depth) {
 // backend/verilog/print_module.hpp turns the module into files. `sizes` fixes every parameter.
 ChannelCircuit channel_circuit(const Network& network, size_t channel, const ParameterValues& sizes,
                                const ChannelShape& shape, const Timing& timing = {});
+// The same, where registers may set the sizes.
+ChannelCircuit channel_circuit(const Network& network, size_t channel, const ChannelShape& shape,
+                               const CircuitOptions& options);
 
 }  // namespace kpnc

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "model/polyhedra/loop_nest.hpp"
 #include "transform/circuit/pipeline.hpp"
@@ -18,6 +19,10 @@ IndexExpr over_holes(const isl::set& points, size_t level) {
   for (int outer = 0; outer < static_cast<int>(level); ++outer)
     later = own(isl_map_equate(later.release(), isl_dim_in, outer, isl_dim_out, outer));
   return index_value(later.lexmin_pw_multi_aff().at(static_cast<int>(level)), later.domain());
+}
+
+bool holds_counter(const IndexExpr& expr) {
+  return expr.kind == IndexKind::Counter || std::ranges::any_of(expr.operands, holds_counter);
 }
 
 // A choice between the operands of a minimum or maximum.
@@ -55,17 +60,19 @@ void Controller::Linear::add(const Linear& other, int64_t factor) {
   }
 }
 
-Controller::Controller(ModuleBuilder& builder, const isl::set& points, std::vector<Counter> counters)
-    : builder_(builder), counters_(std::move(counters)), step_(builder.wire("step")) {
+Controller::Controller(Settings& settings, const isl::set& points, std::vector<Counter> counters)
+    : settings_(settings),
+      builder_(settings.numbers.builder),
+      counters_(std::move(counters)),
+      step_(builder_.wire("step")) {
   counters_.resize(rank_of(points), {"index"});
-  const LoopNest nest = loop_nest(points, all_parameters());
-  const NestWalker start(nest);
+  const LoopNest nest = loop_nest(points, settings.numbers.options.run_time_sizes);
+  has_points_ = nest.guard;
   for (size_t level = 0; level < nest.loops.size(); ++level) {
     const Loop& loop = nest.loops[level];
     levels_.push_back({loop.first, loop.last,
                        loop.guard == 1 ? IndexExpr::counter(level) + loop.step : over_holes(points, level),
-                       to_int(least_of(points, level)), to_int(greatest_of(points, level)),
-                       start.point()[level]});
+                       to_int(least_of(points, level)), to_int(greatest_of(points, level))});
   }
 }
 
@@ -75,14 +82,16 @@ Division Controller::tracked(size_t level, int64_t factor, int64_t divisor, When
   });
   if (found == trackers_.end()) {
     const Level& loop = levels_[level];
-    const int64_t initial = factor * (loop.initial - loop.lowest);
+    const auto [quotient, remainder] = divided((loop.first - loop.lowest) * factor, divisor, kStart);
+    const Division initial{net_of(quotient), remainder};
     const std::string& name = counters_[level].name;
     const std::string suffix = std::to_string(divisor);
     const Division now{
         builder_.state(divisor == 1 ? name : name + "_div" + suffix,
-                       {0, factor * (loop.highest - loop.lowest) / divisor}, initial / divisor),
-        builder_.state(name + "_mod" + suffix, {0, divisor - 1}, initial % divisor)};
-    found = trackers_.insert(trackers_.end(), {level, factor, divisor, now});
+                       {0, factor * (loop.highest - loop.lowest) / divisor},
+                       builder_.value_of(initial.quotient)),
+        builder_.state(name + "_mod" + suffix, {0, divisor - 1}, builder_.value_of(initial.remainder))};
+    found = trackers_.insert(trackers_.end(), {level, factor, divisor, now, initial});
   }
   Tracker& tracker = *found;
   if (when == kNext) complete(tracker);
@@ -107,13 +116,17 @@ void Controller::complete(Tracker& tracker) {
                                loop.following == IndexExpr::counter(tracker.level) + 1 &&
                                is_power_of_two(loop.highest - loop.lowest + 1);
   const Net restarts = wraps_by_itself ? builder_.constant(0) : ends(tracker.level);
-  const auto connect = [&](Net state, Net on_step, Net on_restart) {
+  const auto connect = [&](Net state, Net on_step, Net on_restart, Net initial) {
     const Net moved = builder_.resize(builder_.mux(restarts, on_restart, on_step), builder_.range(state));
-    builder_.update(state, moved, builder_.both(step_, moves));
+    // A first value that depends on the sizes is loaded during the reset.
+    const Net runs = builder_.value_of(initial) ? builder_.constant(1) : kResetN;
+    builder_.update(state, builder_.mux(runs, moved, initial),
+                    builder_.either(builder_.invert(runs), builder_.both(step_, moves)));
     return builder_.mux(moves, moved, state);
   };
-  tracker.next = {connect(tracker.now.quotient, stepped.quotient, restarted.quotient),
-                  connect(tracker.now.remainder, stepped.remainder, restarted.remainder)};
+  tracker.next = {
+      connect(tracker.now.quotient, stepped.quotient, restarted.quotient, tracker.initial.quotient),
+      connect(tracker.now.remainder, stepped.remainder, restarted.remainder, tracker.initial.remainder)};
 }
 
 Net Controller::ends(size_t level) {
@@ -132,22 +145,51 @@ Controller::Linear Controller::atom(Net net) const {
   return {{{net, 1}}};
 }
 
-Net Controller::net_of(const Linear& form) {
+// It has the many cycles of a reset to settle, so it need not lengthen any path.
+Net Controller::held(Net function_of_sizes) {
+  if (builder_.value_of(function_of_sizes) || builder_.cell(function_of_sizes).is_steady)
+    return function_of_sizes;
+  const auto [found, is_new] = held_.try_emplace(function_of_sizes);
+  if (is_new) found->second = builder_.steady(builder_.delayed(function_of_sizes, builder_.constant(1)));
+  return found->second;
+}
+
+// Makes one term, with this sign, of those that are sizes and the constant.
+void Controller::gather_sizes(Linear& form, int64_t sign) {
+  std::vector<Term> sizes;
+  for (const auto& [net, factor] : form.terms) {
+    if (builder_.cell(net).is_steady) sizes.push_back({net, sign * factor});
+  }
+  if (sizes.empty()) return;
+  for (const Term& size : sizes) form.terms.erase(size.net);
+  const Net sum = weighted_sum(builder_, sizes, sign * std::exchange(form.constant, 0));
+  form.add(atom(held(sum)), sign);
+}
+
+Net Controller::net_of(Linear form) {
+  gather_sizes(form, 1);
   std::vector<Term> terms;
   for (const auto& [net, factor] : form.terms) terms.push_back({net, factor});
   return weighted_sum(builder_, terms, form.constant);
 }
 
 Controller::Linear Controller::linear(const IndexExpr& expr, When when) {
+  Linear form = evaluated(expr, when);
+  const bool is_plain_sum = expr.kind <= IndexKind::Sub || form.terms.empty();
+  return is_plain_sum || holds_counter(expr) ? form : atom(held(net_of(form)));
+}
+
+Controller::Linear Controller::evaluated(const IndexExpr& expr, When when) {
   const auto operand = [&](size_t at) { return linear(expr.operands[at], when); };
   const auto operand_net = [&](size_t at) { return net_of(operand(at)); };
   Linear result;
   switch (expr.kind) {
     case IndexKind::Constant: return {{}, expr.value};
-    case IndexKind::Parameter: throw InternalError("hardware has no parameter " + expr.name);
+    case IndexKind::Parameter: return atom(settings_.size(expr.name));
     case IndexKind::Counter: {
       const auto level = static_cast<size_t>(expr.value);
-      if (levels_[level].first == levels_[level].last) return linear(levels_[level].first, when);
+      if (when == kStart || levels_[level].first == levels_[level].last)
+        return linear(levels_[level].first, when);
       result = atom(tracked(level, 1, 1, when).quotient);
       result.constant += levels_[level].lowest;
       return result;
@@ -160,6 +202,10 @@ Controller::Linear Controller::linear(const IndexExpr& expr, When when) {
       return result;
     case IndexKind::Mul: {
       const size_t factor = expr.operands[0].constant() ? 0 : 1;
+      if (!expr.operands[factor].constant()) {
+        const std::array nets{operand_net(0), operand_net(1)};
+        return atom(product(builder_, nets[0], nets[1], settings_.numbers.options.timing));
+      }
       result.add(operand(1 - factor), evaluate(expr.operands[factor]));
       return result;
     }
@@ -189,6 +235,9 @@ Net Controller::comparison(const IndexExpr& expr, When when) {
   Linear difference = linear(expr.operands[is_flipped ? 1 : 0], when);
   difference.add(linear(expr.operands[is_flipped ? 0 : 1], when), -1);
   if (expr.kind == IndexKind::Le || expr.kind == IndexKind::Ge) --difference.constant;
+  const auto counter = std::ranges::find_if(
+      difference.terms, [&](const auto& term) { return !builder_.cell(term.first).is_steady; });
+  gather_sizes(difference, counter != difference.terms.end() && counter->second > 0 ? -1 : 1);
   Linear left;
   Linear right;
   for (const auto& [net, factor] : difference.terms)
@@ -237,17 +286,18 @@ Controller::LinearDivision Controller::divided(const IndexExpr& expr, int64_t di
   return {whole, carried.remainder};
 }
 
-Net Controller::frame_offset(int64_t stride, int bits) {
-  const int zeros = std::countr_zero(static_cast<uint64_t>(stride));
+Net Controller::frame_offset(const IndexExpr& stride, int bits) {
+  const int zeros = std::countr_zero(static_cast<uint64_t>(stride.constant().value_or(1)));
   if (zeros >= bits) return builder_.constant(0);
   const Net frame = builder_.state("frame", Range::of_bits(bits - zeros), 0);
-  const Net increment = builder_.low_bits(builder_.constant(stride >> zeros), bits - zeros);
+  const Net increment = builder_.low_bits(builder_.shift_right(value_of(stride), zeros), bits - zeros);
   const Net following = builder_.add(frame, increment);
   builder_.update(frame, following, builder_.both(step_, is_last_point()));
   return builder_.shift_left(frame, zeros);
 }
 
 Offer Controller::offer(const std::vector<Wanted>& wanted, Net ready, const Timing& timing, int least_depth) {
+  const Net has_points = value_of(has_points_);
   // Completing one tracker may ask for others.
   size_t completed = 0;
   while (completed < trackers_.size()) complete(trackers_[completed++]);
@@ -256,7 +306,7 @@ Offer Controller::offer(const std::vector<Wanted>& wanted, Net ready, const Timi
   std::vector<Net> roots;
   for (const Wanted& value : wanted) roots.push_back(value.net);
   pipeline.schedule(roots);
-  Offer result{.valid = builder_.constant(1)};
+  Offer result{.valid = has_points};
   int depth = least_depth;
   for (const Wanted& value : wanted) depth = std::max(depth, pipeline.stage_with(value.net, value.spare));
   for (const Net root : roots) result.values.push_back(pipeline.at(root, depth));

@@ -14,6 +14,7 @@
 
 #include "model/polyhedra/index_expr.hpp"
 #include "model/program/computation.hpp"
+#include "transform/circuit/settings.hpp"
 #include "transform/circuit/word_arithmetic.hpp"
 
 namespace kpnc {
@@ -32,22 +33,22 @@ struct Offer {
 
 class Controller {
  public:
-  // The set is not empty and has no parameter. `counters` names its coordinates.
-  Controller(ModuleBuilder& builder, const isl::set& points, std::vector<Counter> counters);
+  // The set is not empty. `counters` names its coordinates. Its parameters change only during a reset.
+  Controller(Settings& settings, const isl::set& points, std::vector<Counter> counters);
 
   // These give combinational functions of the point at which the counters stand.
   Net value_of(const IndexExpr& expr) { return net_of(linear(expr, kNow)); }
   Net is_last_point() { return all_end_from(0); }
   // The number of earlier frames, times `stride`, modulo 2^bits.
-  Net frame_offset(int64_t stride, int bits);
+  Net frame_offset(const IndexExpr& stride, int bits);
 
   // Completes the controller, and pipelines those functions. With a `least_depth` of 1, nothing is offered
   // during a reset.
   Offer offer(const std::vector<Wanted>& wanted, Net ready, const Timing& timing, int least_depth = 0);
 
  private:
-  // The point at which the counters stand, or the one after it.
-  enum When : uint8_t { kNow, kNext };
+  // The point at which the counters stand, the one after it, or the first.
+  enum When : uint8_t { kNow, kNext, kStart };
 
   struct Linear {
     std::map<Net, int64_t> terms;
@@ -63,14 +64,14 @@ class Controller {
   // The loop's counter is stored less its lowest value.
   struct Level {
     IndexExpr first, last, following;
-    int64_t lowest, highest, initial;
+    int64_t lowest, highest;
   };
 
   // The registers that hold factor * (stored counter) / divisor. With 1 and 1, the counter itself.
   struct Tracker {
     size_t level;
     int64_t factor, divisor;
-    Division now;
+    Division now, initial;
     std::optional<Division> next;
   };
 
@@ -80,17 +81,23 @@ class Controller {
   Net all_end_from(size_t level);
 
   Linear linear(const IndexExpr& expr, When when);
+  Linear evaluated(const IndexExpr& expr, When when);
   Net comparison(const IndexExpr& expr, When when);
   LinearDivision divided(const IndexExpr& expr, int64_t divisor, When when);
   Linear atom(Net net) const;
-  Net net_of(const Linear& form);
+  Net net_of(Linear form);
+  void gather_sizes(Linear& form, int64_t sign);
+  Net held(Net function_of_sizes);
 
+  Settings& settings_;
   ModuleBuilder& builder_;
+  IndexExpr has_points_;
+  std::map<Net, Net> held_;
   std::vector<Counter> counters_;
   Net step_;
   std::vector<Level> levels_;
   std::deque<Tracker> trackers_;
-  std::array<std::map<Net, size_t>, 2> level_of_;  // By When: the nets that are stored counters.
+  std::array<std::map<Net, size_t>, 3> level_of_;  // By When: the nets that are stored counters.
 };
 
 }  // namespace kpnc

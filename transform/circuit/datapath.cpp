@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <unordered_map>
 #include <utility>
 
 #include "transform/circuit/custom_instance.hpp"
 #include "transform/circuit/operations.hpp"
 #include "transform/circuit/stand_in.hpp"
+#include "transform/circuit/sum_trees.hpp"
+#include "transform/circuit/tables.hpp"
 
 namespace kpnc {
 namespace {
@@ -28,31 +29,28 @@ struct Exits {
 
 class DatapathBuilder {
  public:
-  DatapathBuilder(Numbers& numbers, const Kernel& kernel)
-      : numbers_(numbers), builder_(numbers.builder), kernel_(kernel) {}
+  DatapathBuilder(Numbers& numbers, const Kernel& kernel, const DatapathLeaves& leaves)
+      : numbers_(numbers), builder_(numbers.builder), kernel_(kernel), leaves_(leaves) {}
 
-  std::vector<Number> evaluate(std::span<const ExprPtr> roots, const DatapathLeaves& leaves,
-                               const Paths* paths) {
-    std::unordered_map<const Expr*, std::vector<Number>> values;  // A call has several.
-    for (const ExprPtr& node : in_evaluation_order(roots)) {
+  std::vector<Number> evaluate(std::span<const ExprPtr> roots, const Paths* paths) {
+    const std::vector<ExprPtr> order = in_evaluation_order(roots);
+    NodeValues values;
+    Tabulator tables(numbers_, kernel_, values);
+    const SumTrees sums(order, roots);
+    for (const ExprPtr& node : order) {
       if (node->location.file) builder_.set_location(node->location);
-      std::vector<Number> operands;
-      if (node->op == Op::Result) {
-        values[node.get()] = {values.at(node->operands[0].get())[node->slot]};
-        continue;
-      }
-      for (const ExprPtr& operand : node->operands) operands.push_back(values.at(operand.get())[0]);
-      const auto build = [&] {
-        return node->op == Op::Call ? call(*node, operands)
-                                    : std::vector{value_of(*node, operands, leaves, paths)};
-      };
-      values[node.get()] = is_for_timing() && node->op >= Op::Call
-                               ? built_or_stood_in(numbers_, kernel_, *node, operands, build)
-                               : build();
+      if (tables.postpones(node)) continue;
+      for (const ExprPtr& operand : node->operands) tables.complete(operand);
+      values[node.get()] = build(*node, values, paths);
+      if (const std::optional<Number> sum = sums.regrouped(numbers_, *node, values))
+        values[node.get()] = {*sum};
+      tables.note_built(node);
     }
     std::vector<Number> results;
-    for (const ExprPtr& root : roots)
+    for (const ExprPtr& root : roots) {
+      if (root->op != Op::Call) tables.complete(root);
       results.push_back(root->op == Op::Call ? zero() : values.at(root.get())[0]);
+    }
     return results;
   }
 
@@ -60,38 +58,48 @@ class DatapathBuilder {
   bool is_for_timing() const { return numbers_.options.unbuilt != nullptr; }
   Number zero() { return {builder_.constant(0)}; }
 
-  Number value_of(const Expr& node, std::span<const Number> operands, const DatapathLeaves& leaves,
-                  const Paths* paths) {
+  std::vector<Number> build(const Expr& node, const NodeValues& values, const Paths* paths) {
+    if (node.op == Op::Result) return {values.at(node.operands[0].get())[node.slot]};
+    if (const auto parts = node.type.is_float() ? as_modulus(node) : std::nullopt;
+        parts && values.contains(parts->second.get())) {
+      const std::optional<Number> modulus = exact_modulus(
+          numbers_, node.type, values.at(parts->first.get())[0], values.at(parts->second.get())[0]);
+      if (modulus) return {*modulus};
+    }
+    std::vector<Number> operands;
+    for (const ExprPtr& operand : node.operands) operands.push_back(values.at(operand.get())[0]);
+    const auto plainly = [&] {
+      return node.op == Op::Call ? call(node, operands, paths) : std::vector{value_of(node, operands, paths)};
+    };
+    return is_for_timing() && node.op >= Op::Call
+               ? built_or_stood_in(numbers_, kernel_, node, operands, plainly)
+               : plainly();
+  }
+
+  Number value_of(const Expr& node, std::span<const Number> operands, const Paths* paths) {
     switch (node.op) {
       case Op::Constant: return numbers_.constant(node.type, node.value);
-      case Op::Operand: return leaves.operands[node.slot];
-      case Op::Index: return {leaves.indices[node.slot]};
-      case Op::Test: return {leaves.tests[node.slot]};
-      case Op::Variable: return paths->variables[node.slot][0];
+      case Op::Operand: return leaves_.operands[node.slot];
+      case Op::Index: return {leaves_.indices[node.slot]};
+      case Op::Test: return {leaves_.tests[node.slot]};
+      case Op::Variable:
+        return paths != nullptr ? paths->variables[node.slot][0] : leaves_.variable(node.slot);
+      case Op::Load:
+        if (builder_.value_of(operands[0].net) == 0) return zero();
+        return numbers_.select(operands[0].net, leaves_.load(node, operands[1].net), zero(), node.type);
       case Op::Element: return element(paths->variables[node.slot], operands[0].net, node.type);
       default: return build_operation(numbers_, node, operands);
     }
   }
 
-  // A tree of multiplexers, with a level for each bit of the offset.
   Number element(const std::vector<Number>& cells, Net offset, const Type& type) {
     if (cells.empty()) return zero();
-    std::vector<Number> choices = cells;
-    for (int bit = 0; choices.size() > 1; ++bit) {
-      std::vector<Number> chosen;
-      for (size_t at = 0; at < choices.size(); at += 2) {
-        chosen.push_back(at + 1 < choices.size()
-                             ? numbers_.select(builder_.bit(offset, bit), choices[at + 1], choices[at], type)
-                             : choices[at]);
-      }
-      choices = std::move(chosen);
-    }
     const Net is_not_past = builder_.less(offset, builder_.constant(static_cast<WideInt>(cells.size())));
     return numbers_.select(builder_.both(is_not_past, builder_.invert(builder_.is_negative(offset))),
-                           choices[0], zero(), type);
+                           chosen_by_offset(numbers_, cells, offset, type), zero(), type);
   }
 
-  std::vector<Number> call(const Expr& node, std::span<const Number> operands) {
+  std::vector<Number> call(const Expr& node, std::span<const Number> operands, const Paths* caller) {
     const Function& function = kernel_.functions[node.slot];
     if (function.is_linked) {
       throw UserError(node.location, fmt::format("{} is linked C, which has no hardware", function.name),
@@ -121,7 +129,10 @@ class DatapathBuilder {
       start.variables[function.arguments[at]][0] = operands[at + 1];
 
     Exits exits;
+    const Net here = builder_.both(guard, caller != nullptr ? caller->is_taken : builder_.constant(1));
+    calls_run_.push_back(calls_run_.empty() ? here : builder_.both(calls_run_.back(), here));
     std::optional<Paths> end = run(function, function.body, std::move(start), exits);
+    calls_run_.pop_back();
     merge(function, end, exits.returned);
     std::vector<Number> results;
     for (const size_t result : function.results)
@@ -158,7 +169,7 @@ class DatapathBuilder {
   }
 
   std::optional<Paths> run(const Function& function, const Step& step, Paths paths, Exits& exits) {
-    const std::vector<Number> values = evaluate(step.values, {}, &paths);
+    const std::vector<Number> values = evaluate(step.values, &paths);
     switch (step.kind) {
       case Step::Kind::Assign:
         for (size_t at = 0; at < step.variables.size(); ++at) {
@@ -190,12 +201,12 @@ class DatapathBuilder {
       case Step::Kind::Continue: merge(function, exits.continued, paths); return std::nullopt;
       case Step::Kind::Return: merge(function, exits.returned, paths); return std::nullopt;
       case Step::Kind::Warn: return paths;
-      case Step::Kind::Fail:
-        if (step.is_software_only) return paths;
+      case Step::Kind::Fail: break;
     }
-    if (is_for_timing()) return paths;  // A run that fails has no count of cycles.
-    throw UserError(step.location, "the kernel may stop here with an error, which hardware cannot do",
-                    fmt::format("Rule it out, or return a flag. The error is: {}", step.message));
+    // Hardware cannot stop, so it raises a flag and goes on.
+    if (leaves_.fail && !step.is_software_only)
+      leaves_.fail({step.location, step.message}, builder_.both(calls_run_.back(), paths.is_taken));
+    return paths;
   }
 
   std::optional<Paths> unroll(const Function& function, const Step& loop, std::optional<Paths> paths,
@@ -222,13 +233,15 @@ class DatapathBuilder {
   Numbers& numbers_;
   ModuleBuilder& builder_;
   const Kernel& kernel_;
+  const DatapathLeaves& leaves_;
+  std::vector<Net> calls_run_;  // For each open call: whether it runs.
 };
 
 }  // namespace
 
 std::vector<Number> build_datapath(Numbers& numbers, const Kernel& kernel, std::span<const ExprPtr> roots,
                                    const DatapathLeaves& leaves) {
-  return DatapathBuilder(numbers, kernel).evaluate(roots, leaves, nullptr);
+  return DatapathBuilder(numbers, kernel, leaves).evaluate(roots, nullptr);
 }
 
 }  // namespace kpnc

@@ -1,6 +1,7 @@
 // A firing's expression graph as combinational logic, with the functions that it calls unrolled into it.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -9,11 +10,14 @@
 
 namespace kpnc {
 
-// What stands for Op::Operand, Op::Index and Op::Test.
+// What stands for the leaves of a graph, and for what it reads and reports.
 struct DatapathLeaves {
   std::vector<Number> operands;
   std::vector<Net> indices;
   std::vector<Net> tests;
+  std::function<Number(size_t memory)> variable;             // Outside any function.
+  std::function<Number(const Expr& load, Net offset)> load;  // Whatever its guard.
+  std::function<void(const Note& check, Net fails)> fail;    // May be null.
 };
 
 // The values of the roots. Throws UserError, at its line, for whatever has no hardware.

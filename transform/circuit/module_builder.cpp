@@ -58,14 +58,14 @@ Net ModuleBuilder::named(Net net, const std::string& name) {
   return net;
 }
 
-Net ModuleBuilder::input(const std::string& name, int bits) {
+Net ModuleBuilder::input(const std::string& name, int bits, const Role& role) {
   const Net net = append({.gate = Gate::Input, .range = Range::of_bits(bits), .name = name});
-  module_.ports.push_back({name, net, bits});
+  module_.ports.push_back({.name = name, .net = net, .bits = bits, .role = role});
   return net;
 }
 
-void ModuleBuilder::output(const std::string& name, Net net, int bits) {
-  module_.ports.push_back({name, net, bits, true});
+void ModuleBuilder::output(const std::string& name, Net net, int bits, const Role& role) {
+  module_.ports.push_back({.name = name, .net = net, .bits = bits, .is_output = true, .role = role});
 }
 
 Net ModuleBuilder::wire(const std::string& name, const Range& range) {
@@ -73,6 +73,16 @@ Net ModuleBuilder::wire(const std::string& name, const Range& range) {
 }
 
 void ModuleBuilder::drive(Net wire, Net value) { module_.cells[wire].inputs = {value}; }
+
+Net ModuleBuilder::steady(Net net) {
+  if (value_of(net)) return net;
+  return append(
+      {.gate = Gate::Wire, .range = range(net), .inputs = {net}, .name = cell(net).name, .is_steady = true});
+}
+
+Net ModuleBuilder::together(std::vector<Net> nets) {
+  return append({.gate = Gate::Join, .range = kCondition, .inputs = std::move(nets)});
+}
 
 Net ModuleBuilder::state(const std::string& name, const Range& range, std::optional<WideInt> reset) {
   if (range.low == range.high) return constant(range.low);
@@ -92,8 +102,8 @@ Net ModuleBuilder::delayed(Net net, Net enable, std::optional<WideInt> reset) {
                  .location = cell(net).location});
 }
 
-void ModuleBuilder::instantiate(Instance instance) {
-  instance.ports.insert(instance.ports.begin(), {{"clk", kClock, 1}, {"rst_n", kResetN, 1}});
+void ModuleBuilder::instantiate(Instance instance, Net reset_n) {
+  instance.ports.insert(instance.ports.begin(), {{"clk", kClock, 1}, {"rst_n", reset_n, 1}});
   module_.instances.push_back(std::move(instance));
 }
 
@@ -162,9 +172,20 @@ Net ModuleBuilder::shift_right_by(Net net, Net amount) {
   return shared({.gate = Gate::ShiftRightBy, .range = hull(range(net), {0, 0}), .inputs = {net, amount}});
 }
 
+// One adder for (x + 1) - 2, as subscripts that count from 1 often have it.
+std::optional<Net> ModuleBuilder::moved_again(Net net, WideInt amount) {
+  const Gate gate = cell(net).gate;
+  if ((gate != Gate::Add && gate != Gate::Subtract) || !value_of(cell(net).inputs[1])) return std::nullopt;
+  const Net start = cell(net).inputs[0];
+  const WideInt total = amount + *value_of(cell(net).inputs[1]) * (gate == Gate::Add ? 1 : -1);
+  return total < 0 ? subtract(start, constant(-total)) : add(start, constant(total));
+}
+
 Net ModuleBuilder::add(Net a, Net b) {
   if (value_of(a)) std::swap(a, b);
   if (value_of(b) == 0) return a;
+  if (const std::optional<Net> moved = value_of(b) ? moved_again(a, *value_of(b)) : std::nullopt)
+    return *moved;
   if (a == b) return shift_left(a, 1);
   const Range sum{range(a).low + range(b).low, range(a).high + range(b).high};
   for (const auto& [high, low] : {std::pair(a, b), std::pair(b, a)}) {
@@ -179,6 +200,8 @@ Net ModuleBuilder::add(Net a, Net b) {
 Net ModuleBuilder::subtract(Net a, Net b) {
   if (value_of(b) == 0) return a;
   if (a == b) return constant(0);
+  if (const std::optional<Net> moved = value_of(b) ? moved_again(a, -*value_of(b)) : std::nullopt)
+    return *moved;
   const Range difference{range(a).low - range(b).high, range(a).high - range(b).low};
   return shared({.gate = Gate::Subtract, .range = difference, .inputs = {a, b}});
 }

@@ -27,16 +27,20 @@ class ModuleBuilder {
   // Names a net that has no name yet.
   Net named(Net net, const std::string& name);
 
-  Net input(const std::string& name, int bits);
-  void output(const std::string& name, Net net, int bits);
+  Net input(const std::string& name, int bits, const Role& role = {});
+  void output(const std::string& name, Net net, int bits, const Role& role = {});
   Net wire(const std::string& name, const Range& range = kCondition);
   void drive(Net wire, Net value);
+  // The same value, on a wire that Cell::is_steady.
+  Net steady(Net net);
+  // A net that stands for all of these in a schedule, and is never built.
+  Net together(std::vector<Net> nets);
   Net state(const std::string& name, const Range& range, std::optional<WideInt> reset = {});
   void update(Net state, Net next, Net enable);
   // The value that the net had when `enable` last held.
   Net delayed(Net net, Net enable, std::optional<WideInt> reset = {});
   // Connects the clock and the reset too.
-  void instantiate(Instance instance);
+  void instantiate(Instance instance, Net reset_n = kResetN);
   // A Pipeline gives it its enable.
   Net operate(const Operator& unit, std::vector<Net> operands, int result_bits, int result = 0);
   // The same cell on other inputs.
@@ -74,6 +78,7 @@ class ModuleBuilder {
   Net append(Cell cell);
   Net shared(Cell made);
   Net bitwise(Gate gate, Net a, Net b);
+  std::optional<Net> moved_again(Net net, WideInt amount);
   Net less_than_constant(Net net, WideInt bound);
 
   Module module_;

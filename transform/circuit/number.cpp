@@ -27,6 +27,26 @@ Format Format::of(const Type& type) {
   return {{type.lowest(), type.highest()}};
 }
 
+Format Format::of(const Type& type, const ValueRange& values) {
+  if (!type.is_float()) return {{static_cast<WideInt>(values.low), static_cast<WideInt>(values.high)}};
+  if (values.may_be_nan || values.places > kFinestScale ||
+      std::ldexp(values.magnitude(), values.places) > std::ldexp(1.0L, precision_of(type)))
+    return of(type);
+  const auto scaled = [&](ValueRange::Bound bound) {
+    return static_cast<WideInt>(std::ldexp(bound, values.places));
+  };
+  return {{scaled(values.low), scaled(values.high)}, false, values.places, values.may_be_minus_zero};
+}
+
+WideInt packed(const Value& value, const Format& format, const Type& type) {
+  if (format.is_ieee) return ieee_bits(value.as_float(), type);
+  const int bits = format.range.bits();
+  if (!type.is_float()) return WideInt{value.bits} & Range::of_bits(bits).high;
+  const double number = value.as_float();
+  if (number == 0) return std::signbit(number) && format.has_negative_zero ? power_of_two(bits) : 0;
+  return static_cast<WideInt>(std::ldexp(number, format.scale)) & Range::of_bits(bits).high;
+}
+
 int precision_of(const Type& type) { return type.kind == Kind::F32 ? 24 : 53; }
 
 bool is_exact_in(const Format& format, const Type& type) {

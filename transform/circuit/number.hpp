@@ -5,7 +5,9 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 
+#include "model/ranges/value_range.hpp"
 #include "model/scalar/op.hpp"
 #include "model/scalar/value.hpp"
 #include "transform/circuit/module_builder.hpp"
@@ -27,6 +29,9 @@ struct Number {
   std::optional<Ratio> ratio;
 };
 
+// What has been built for the nodes of a graph. A call has several numbers.
+using NodeValues = std::unordered_map<const Expr*, std::vector<Number>>;
+
 // What all the tokens of a channel fit in.
 struct Format {
   Range range;
@@ -36,6 +41,7 @@ struct Format {
 
   // For any value of the type, as it is stored.
   static Format of(const Type& type);
+  static Format of(const Type& type, const ValueRange& values);
   int bits() const { return range.bits() + (has_negative_zero ? 1 : 0); }
   bool operator==(const Format&) const = default;
 };
@@ -46,6 +52,9 @@ int precision_of(const Type& type);
 bool is_exact_in(const Format& format, const Type& type);
 // The least format that holds both.
 Format join(const Format& a, const Format& b, const Type& type);
+
+// The bits of a value that fits the format, as Numbers::pack lays them out.
+WideInt packed(const Value& value, const Format& format, const Type& type);
 
 // A module kpnc_float_NAME of hw/.
 struct FloatOperator {

@@ -21,6 +21,7 @@ class FloatUnit {
 
   std::optional<Number> build(Op op, const Number& a, const Number& b) {
     if (is_rounding(op) && a.ratio && !may_be_zero(a.ratio->divisor)) return whole_part(op, *a.ratio);
+    if (op == Op::Fmin || op == Op::Fmax) return build(op == Op::Fmin ? Op::Min : Op::Max, b, a);
     if (a.is_ieee || b.is_ieee) return in_ieee(op, a, b);
     const std::optional<Number> result = exactly(op, a, b);
     if (result && is_exact_in(numbers_.format_of(*result), type_)) return result;
@@ -137,6 +138,10 @@ class FloatUnit {
         return signed_zero(integer_operation(numbers_, op, Kind::I64, left, right), scale, a_sign);
       }
       case Op::Neg: return negated(a);
+      case Op::Copysign: {
+        const Net size = magnitude(builder_, a.net);
+        return signed_zero(builder_.mux(b_sign, builder_.negate(size), size), a.scale, b_sign);
+      }
       case Op::Abs: return Number{magnitude(builder_, a.net), false, a.scale};
       case Op::Min:
       case Op::Max: {
@@ -239,16 +244,47 @@ Number build_operation(Numbers& numbers, const Expr& node, std::span<const Numbe
   const Number& b = operands.back();
   const Type& from = node.operands[0]->type;
   if (node.op == Op::Select) return numbers.select(a.net, operands[1], b, node.type);
-  if (node.op == Op::Convert || node.op == Op::Saturate) {
+  if (node.op == Op::Reinterpret)
+    return from.is_float() ? Number{numbers.ieee(a, from)} : Number{a.net, true};
+  if (is_conversion(node.op)) {
     return from.is_float() ? FloatUnit(numbers, from).convert(node.op, a, node.type)
                            : convert_integer(numbers, node.op, a, node.type);
   }
   if (!from.is_float()) return {integer_operation(numbers, node.op, from, a.net, b.net)};
   if (const std::optional<Number> result = FloatUnit(numbers, from).build(node.op, a, b)) return *result;
-  throw UserError(
-      node.location, fmt::format("{} of a {} has no hardware", name_of(node.op), from.name()),
-      "Hardware has +, -, *, /, sqrt, comparisons and rounding. Write the function with those, pass "
-      "its values in as an argument, or choose another target.");
+  throw UserError(node.location, fmt::format("{} of a {} has no hardware", name_of(node.op), from.name()),
+                  "--math portable gives hardware sin, cos, exp, log, pow, atan2, hypot and tanh. Any "
+                  "function of an integer "
+                  "of up to 16 bits becomes a table.");
+}
+
+std::optional<Number> exact_modulus(Numbers& numbers, const Type& type, const Number& dividend,
+                                    const Number& divisor) {
+  if (dividend.is_ieee || divisor.is_ieee) return std::nullopt;
+  ModuleBuilder& builder = numbers.builder;
+  const int scale = std::max(dividend.scale, divisor.scale);
+  const Net a = numbers.at_scale(dividend, scale);
+  const Net m = numbers.at_scale(divisor, scale);
+  const bool is_modest = std::max(builder.range(a).bits(), builder.range(m).bits()) < precision_of(type) - 2;
+  if (!is_modest || builder.range(m).low <= 0) return std::nullopt;
+  if (builder.value_of(m) || !builder.range(a).is_signed())
+    return Number{divide(builder, a, m).remainder, false, scale};
+  const Net left = divide(builder, magnitude(builder, a), m).remainder;
+  const Net wraps = builder.both(builder.is_negative(a), builder.invert(builder.is_zero(left)));
+  const Net result = builder.mux(wraps, builder.subtract(m, left), left);
+  return Number{builder.resize(result, {0, builder.range(m).high - 1}), false, scale};
+}
+
+Net stored_bits(Numbers& numbers, Number number, const Format& format, const Type& type) {
+  if (number.is_ieee && !format.is_ieee) {
+    ModuleBuilder& builder = numbers.builder;
+    FloatUnit unit(numbers, type);
+    const Net is_negative_zero = builder.equal(number.net, builder.constant(power_of_two(type.bits() - 1)));
+    const Number factor = numbers.constant(type, Value::of_float(std::ldexp(1, format.scale)));
+    const Number whole = format.scale == 0 ? number : *unit.build(Op::Mul, number, factor);
+    number = {unit.convert(Op::Convert, whole, Kind::I64).net, false, format.scale, is_negative_zero};
+  }
+  return numbers.pack(number, format, type);
 }
 
 }  // namespace kpnc

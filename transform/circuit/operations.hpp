@@ -12,4 +12,11 @@ namespace kpnc {
 // For Select and the operations after it. Throws UserError, at the node's line, for one without hardware.
 Number build_operation(Numbers& numbers, const Expr& node, std::span<const Number> operands);
 
+// a - m * floor(a / m) as a remainder of integers, if it is one.
+std::optional<Number> exact_modulus(Numbers& numbers, const Type& type, const Number& dividend,
+                                    const Number& divisor);
+
+// As Numbers::pack, also for a number whose hardware rounds, although its values are known to fit.
+Net stored_bits(Numbers& numbers, Number number, const Format& format, const Type& type);
+
 }  // namespace kpnc

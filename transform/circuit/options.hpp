@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "model/polyhedra/isl.hpp"
+#include "model/circuit/circuit.hpp"
 #include "model/scalar/expr.hpp"
 #include "transform/circuit/timing.hpp"
 
@@ -23,6 +23,15 @@ struct CircuitOptions {
   // If set, the circuit is only good for counting cycles. A plain delay stands in for whatever `latencies`
   // names, and for whatever has no hardware, which is listed here instead of refused.
   Unbuilt* unbuilt = nullptr;
+  RegisterMap registers;
+  isl::set run_time_sizes =
+      all_parameters();  // The values that registers may give the sizes that stay symbolic.
+  bool is_video = false;
+
+  // With the greatest value of each of those.
+  ParameterValues largest_sizes() const;
+  // At any of them, the expression is no larger.
+  int64_t most(const IndexExpr& expr) const;
 };
 
 }  // namespace kpnc

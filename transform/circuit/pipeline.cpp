@@ -41,7 +41,7 @@ void Pipeline::schedule(std::vector<Net> roots, const std::vector<Feedback>& fee
   std::map<Net, Feedback> reads;
   for (const Feedback& loop : feedback) {
     reads.emplace(loop.read, loop);
-    roots.insert(roots.end(), {loop.read, loop.written});
+    roots.insert(roots.end(), {loop.read, loop.written, loop.address.value_or(loop.read)});
   }
   std::set<Net> cone;
   while (!roots.empty()) {
@@ -58,7 +58,7 @@ void Pipeline::schedule(std::vector<Net> roots, const std::vector<Feedback>& fee
     place_all({cone.begin(), cone.end()}, reads, close, 0);
     for (const Feedback& loop : feedback) {
       const bool is_early = arrival(loop.written).stage - arrival(loop.read).stage >= loop.distance;
-      if (is_early && std::find(close.begin(), close.end(), loop.read) == close.end())
+      if (is_early && !loop.is_pinned && std::find(close.begin(), close.end(), loop.read) == close.end())
         close.push_back(loop.read);
     }
     if (close.size() == known) return;
@@ -72,8 +72,10 @@ void Pipeline::place_all(const std::vector<Net>& nets, const std::map<Net, Feedb
   };
   std::vector<Arc> arcs;
   for (const Net net : nets) {
-    if (is_leaf(net)) continue;
-    for (const Net input : builder_.cell(net).inputs) {
+    std::vector<Net> inputs = is_leaf(net) ? std::vector<Net>() : builder_.cell(net).inputs;
+    if (const auto read = reads.find(net); read != reads.end() && read->second.address)
+      inputs = {*read->second.address};
+    for (const Net input : inputs) {
       if (std::binary_search(nets.begin(), nets.end(), input))
         arcs.push_back({number_of(input), number_of(net)});
     }
@@ -90,13 +92,36 @@ void Pipeline::place_all(const std::vector<Net>& nets, const std::map<Net, Feedb
       const Feedback& loop = read->second;
       const bool is_close = std::find(close.begin(), close.end(), net) != close.end();
       const int stage = is_close ? arrival(loop.written).stage - loop.distance + 1 : 0;
-      arrivals_[net] = {std::max({stage, loop.first_stage, first_stage}), loop.read_delay};
+      arrivals_[net] = {std::max({stage, earliest_stage(loop), first_stage}), loop.read_delay};
     } else if (is_leaf(net)) {
       arrivals_[net] = {0, leaf_delays_[net]};
     } else {
-      place_gate(net, first_stage, timing_.budget);
+      place_gate(net, first_stage,
+                 urgent_.contains(net) ? std::numeric_limits<double>::infinity() : timing_.budget);
     }
   }
+}
+
+int Pipeline::earliest_stage(const Feedback& loop) const {
+  return std::max(loop.first_stage, loop.address ? stage_with(*loop.address, kLutDelay) + 1 : 0);
+}
+
+// A recurrence through a table keeps its rate if the table lies in logic. Returns whether nothing cuts it
+// then.
+bool Pipeline::flatten_roms(const std::vector<Net>& cycle) {
+  const auto is_other_unit = [&](Net net) {
+    return latency_of(builder_.cell(net)) > 0 && builder_.cell(net).unit->contents.empty();
+  };
+  if (std::ranges::any_of(cycle, is_other_unit)) return false;
+  for (const Net net : cycle) {
+    Cell& cell = builder_.module().cells[net];
+    if (latency_of(cell) == 0) continue;
+    Operator flat = *cell.unit;
+    flat.latency = 0;
+    flat.delay = rom_delay(flat.operand_bits);
+    cell.unit = std::make_shared<const Operator>(std::move(flat));
+  }
+  return true;
 }
 
 void Pipeline::place_cycle(const std::vector<Net>& cycle, const std::map<Net, Feedback>& reads,
@@ -106,14 +131,16 @@ void Pipeline::place_cycle(const std::vector<Net>& cycle, const std::map<Net, Fe
   int farthest = 0;
   for (const Net net : cycle) {
     if (is_leaf(net)) {
-      start = std::max(start, {reads.at(net).first_stage, 0});
+      const std::optional<Net>& address = reads.at(net).address;
+      const bool steers_itself = address && std::ranges::binary_search(cycle, *address);
+      is_cut = is_cut || steers_itself;
+      start = std::max(start, {steers_itself ? 0 : earliest_stage(reads.at(net)), 0});
       farthest = std::max(farthest, reads.at(net).distance);
       continue;
     }
     for (const Net input : builder_.cell(net).inputs) start = std::max(start, arrival(input));
-    is_cut = is_cut || latency_of(builder_.cell(net)) > 0;
   }
-  if (is_cut) {
+  if (is_cut || !flatten_roms(cycle)) {
     // Some read has to wait for its write, and the farthest do so least often. The others follow their
     // writes.
     std::vector<Net> nearer;
@@ -143,8 +170,9 @@ void Pipeline::place_gate(Net net, int first_stage, double budget) {
   for (const Net input : cell.inputs) start = std::max(start, arrival(input));
   if (delay > 0 && start.delay > 0 && start.delay + delay > budget) start = {start.stage + 1, 0};
   const int latency = latency_of(cell);
-  arrivals_[net] =
-      latency > 0 ? Arrival{start.stage + latency, 0} : Arrival{start.stage, start.delay + delay};
+  const bool is_memory = cell.unit && (!cell.unit->contents.empty() || !cell.unit->port_names.empty());
+  arrivals_[net] = latency > 0 ? Arrival{start.stage + latency, is_memory ? kRamOutputDelay : 0}
+                               : Arrival{start.stage, start.delay + delay};
 }
 
 std::vector<Pipeline::Use> Pipeline::inputs_of(Net net, int stage) const {
@@ -160,7 +188,8 @@ std::vector<Pipeline::Use> Pipeline::inputs_of(Net net, int stage) const {
 
 // Wiring is done again in each stage, so that the same bits do not pass through two registers.
 bool Pipeline::is_delayed(Net net, int stage) const {
-  return stage > arrival(net).stage && !is_wiring(builder_.cell(net).gate) && !builder_.value_of(net);
+  return stage > arrival(net).stage && !is_wiring(builder_.cell(net).gate) && !builder_.value_of(net) &&
+         !builder_.cell(net).is_steady;
 }
 
 // Unrolled loops make chains that are too long for recursion.

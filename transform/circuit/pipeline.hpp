@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "transform/circuit/module_builder.hpp"
@@ -13,9 +14,11 @@ namespace kpnc {
 struct Feedback {
   Net read;
   Net written;
-  int distance = 1;       // At least so many firings lie from a write to a read of it.
-  int first_stage = 0;    // The read cannot come earlier.
-  double read_delay = 0;  // Of the memory.
+  int distance = 1;            // At least so many firings lie from a write to a read of it.
+  int first_stage = 0;         // The read cannot come earlier.
+  double read_delay = 0;       // Of the memory.
+  std::optional<Net> address;  // The read comes a stage after this, as from a RAM.
+  bool is_pinned = false;      // The read stays in stage 0, however late the write is.
 };
 
 struct Arrival {
@@ -32,6 +35,8 @@ class Pipeline {
   Pipeline(ModuleBuilder& builder, Net enable, const Timing& timing);
 
   void set_delay(Net leaf, double delay) { leaf_delays_[leaf] = delay; }
+  // The gate belongs in the stage of its inputs, however long that makes it.
+  void hurry(Net net) { urgent_.insert(net); }
   void schedule(std::vector<Net> roots, const std::vector<Feedback>& feedback = {});
 
   Arrival arrival(Net net) const;
@@ -56,12 +61,15 @@ class Pipeline {
   void place_all(const std::vector<Net>& nets, const std::map<Net, Feedback>& reads,
                  const std::vector<Net>& close, int first_stage);
   void place_cycle(const std::vector<Net>& cycle, const std::map<Net, Feedback>& reads, int first_stage);
+  int earliest_stage(const Feedback& loop) const;
+  bool flatten_roms(const std::vector<Net>& cycle);
   void place_gate(Net net, int first_stage, double budget);
 
   ModuleBuilder& builder_;
   Net enable_;
   Timing timing_;
   std::map<Net, double> leaf_delays_;
+  std::set<Net> urgent_;
   std::map<Net, Arrival> arrivals_;
   std::map<Use, Net> built_;
 };

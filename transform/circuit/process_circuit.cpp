@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "transform/circuit/channel_circuit.hpp"
+#include "transform/circuit/checks.hpp"
 #include "transform/circuit/controller.hpp"
 #include "transform/circuit/datapath.hpp"
 #include "transform/circuit/demand.hpp"
@@ -25,24 +26,20 @@ struct Handshake {
   std::vector<Net> data;  // By lane. A channel has one.
 };
 
-// For each condition, whether all the others hold. One more entry says whether all hold.
-std::vector<Net> all_but_each(ModuleBuilder& builder, const std::vector<Net>& conditions) {
-  std::vector<Net> results{builder.constant(1)};
-  for (const Net condition : conditions) results.push_back(builder.both(results.back(), condition));
-  Net later = builder.constant(1);
-  for (size_t at = conditions.size(); at-- > 0;) {
-    results[at] = builder.both(results[at], later);
-    later = builder.both(later, conditions[at]);
-  }
-  return results;
+std::string port_prefix(const Network& network, size_t channel) {
+  const std::string& name = network.channels[channel].name;
+  return name == "stream" ? fmt::format("stream_{}", channel) : distinct_identifier(name, channel);
 }
+
+using enum Role::Signal;
 
 class ProcessBuilder {
  public:
-  ProcessBuilder(const Network& network, size_t number, const std::vector<Format>& formats,
+  ProcessBuilder(const Network& network, size_t number, size_t stream, const std::vector<Format>& formats,
                  const CircuitOptions& options)
       : network_(network),
         number_(number),
+        stream_(stream),
         process_(network.processes[number]),
         formats_(formats),
         options_(options),
@@ -50,6 +47,7 @@ class ProcessBuilder {
         builder_(fmt::format("{}_process_{}", identifier(network.kernel.name),
                              distinct_identifier(process_.name, number))),
         numbers_(builder_, options),
+        settings_(numbers_),
         advance_(builder_.wire("advance")),
         enters_(builder_.wire("enters")),
         pipeline_(builder_, advance_, options.timing) {}
@@ -65,30 +63,53 @@ class ProcessBuilder {
 
     ProcessCircuit result;
     Net is_held_up = builder_.constant(0);
+    int interval = 1;
+    std::optional<Note> obstacle;
     for (const auto& [number, channel] : selves_) {
       is_held_up = builder_.either(is_held_up, build_self_channel(stages, channel));
       result.capacities[number] = channel.capacity();
       const int read_stage = pipeline_.arrival(channel.feedback.read).stage;
       result.forwarding[number] = {channel.write_stage(pipeline_) - read_stage + 1,
                                    channel.feedback.distance};
-      if (result.notes.empty() && channel.shortfall(pipeline_) > 0)
-        result.notes.push_back(note_on_wait(number));
+      const int cycles =
+          (channel.shortfall(pipeline_) + 2 * channel.feedback.distance - 1) / channel.feedback.distance;
+      if (cycles > interval) std::tie(interval, obstacle) = std::pair(cycles, note_on_wait(number));
     }
     connect_inputs(stages, is_held_up);
     connect_outputs(stages, depth);
+    checks_.watch(stages);
+    if (obstacle) result.notes.push_back(*obstacle);
+    const std::vector<Note> checks = checks_.report(builder_);
+    const int64_t firings =
+        count_points(fix_parameters(process_.domain, options_.largest_sizes())).value_or(0);
     describe(depth);
     const double longest_delay = pipeline_.longest_delay() + kRegisterOverhead;
     result.part = {process_.name,
                    process_.location,
                    std::move(builder_.module()),
                    depth,
-                   count_points(firings_).value_or(0),
-                   longest_delay};
+                   firings,
+                   longest_delay,
+                   firings * interval,
+                   interval,
+                   obstacle,
+                   checks};
     return result;
   }
 
  private:
   const Type& stream_type() const { return network_.kernel.arrays[process_.stream->array].type; }
+
+  // The top module counts the frames of an input, if registers change between them.
+  bool tells_last() const {
+    return process_.kind == NodeKind::Sink || (process_.stream && !options_.registers.ports.empty());
+  }
+
+  Role role_of(const Handshake& port, Role::Signal signal, size_t lane = 0) const {
+    if (!port.channel) return {Role::Joint::Stream, stream_, signal, lane};
+    const bool writes = network_.channels[*port.channel].producer == number_;
+    return {writes ? Role::Joint::IntoChannel : Role::Joint::OutOfChannel, *port.channel, signal};
+  }
 
   size_t lanes_of(const Handshake& port) const { return port.channel ? 1 : process_.stream->lanes.size(); }
 
@@ -99,13 +120,13 @@ class ProcessBuilder {
   // Lists the ports, and has the controller work out all that depends on the counters.
   void add_controller() {
     const ProcessControl control = at_sizes(control_of(network_, number_), options_.sizes);
-    Controller controller(builder_, firings_, process_.counters);
+    Controller controller(settings_, firings_, process_.counters);
     list_ports(control, controller);
     for (size_t at = 0; at < control.indices.size(); ++at)
       leaves_.indices.push_back(builder_.resize(controller.value_of(control.indices[at]),
                                                 range_of_index(process_, at, options_.sizes)));
     for (const IndexExpr& test : control.tests) leaves_.tests.push_back(controller.value_of(test));
-    is_last_ = process_.kind == NodeKind::Sink ? controller.is_last_point() : builder_.constant(0);
+    is_last_ = tells_last() ? controller.is_last_point() : builder_.constant(0);
 
     // Whatever decides a handshake or an address comes straight from a register.
     std::vector<Net*> nets{&is_last_};
@@ -148,8 +169,7 @@ class ProcessBuilder {
       if (!channel.is_self()) {
         inputs_.push_back({prefix, port.channel, width, when});
       } else if (!channel.is_order_only) {
-        SelfChannel self{prefix, width, evaluate(at_sizes(channel.min_size, options_.sizes)),
-                         !channel.window};
+        SelfChannel self{prefix, width, options_.most(channel.min_size), !channel.window};
         self.reads = when;
         self.is_last_read = controller.value_of(port.is_last_read);
         self.read_position = address(self, port.position);
@@ -184,8 +204,8 @@ class ProcessBuilder {
     };
     for (Handshake& port : inputs_) {
       for (size_t lane = 0; lane < lanes_of(port); ++lane)
-        port.data.push_back(builder_.input(data_name(port, lane), port.width));
-      port.partner = builder_.input(port.prefix + "_valid", 1);
+        port.data.push_back(builder_.input(data_name(port, lane), port.width, role_of(port, Data, lane)));
+      port.partner = builder_.input(port.prefix + "_valid", 1, role_of(port, Valid));
       if (!port.channel) {
         for (size_t lane = 0; lane < port.data.size(); ++lane)
           operands[lane] = numbers_.unpack(port.data[lane], Format::of(stream_type()));
@@ -193,7 +213,7 @@ class ProcessBuilder {
       }
       // Its final depth is not known yet.
       const Channel& channel = network_.channels[*port.channel];
-      if (latency_of(channel, 2 * evaluate(at_sizes(channel.size, options_.sizes))) > 1)
+      if (latency_of(channel, 2 * options_.most(channel.size)) > 1)
         pipeline_.set_delay(port.data[0], kRamOutputDelay);
       take(*port.channel, port.when, port.data[0]);
     }
@@ -226,6 +246,10 @@ class ProcessBuilder {
     roots.insert(roots.end(), process_.calls.begin(), process_.calls.end());
 
     builder_.set_location(process_.location);
+    leaves_.load = [&](const Expr& load, Net offset) { return settings_.read(load.slot, offset); };
+    // A run that fails has no count of cycles.
+    if (options_.unbuilt == nullptr)
+      leaves_.fail = [&](const Note& check, Net fails) { checks_.add(builder_, check, fails); };
     const std::vector<Number> values = build_datapath(numbers_, network_.kernel, roots, leaves_);
     for (size_t at = 0; at < process_.labels.size(); ++at) {
       if (process_.labels[at])
@@ -248,7 +272,8 @@ class ProcessBuilder {
 
   // Returns the number of the last stage.
   int schedule() {
-    std::vector<Net> roots{is_last_};
+    std::vector<Net> roots = checks_.conditions();
+    roots.push_back(is_last_);
     for (const Handshake& port : outputs_) {
       roots.insert(roots.end(), port.data.begin(), port.data.end());
       roots.push_back(port.when);
@@ -258,6 +283,8 @@ class ProcessBuilder {
       for (const auto& [number, self] : selves_) feedback.push_back(self.feedback);
       pipeline_.schedule(roots, feedback);
       int depth = 0;
+      for (const Net fails : checks_.conditions())
+        depth = std::max(depth, pipeline_.stage_with(fails, kLutDelay));
       for (const Handshake& port : outputs_) {
         for (const Net data : port.data) depth = std::max(depth, pipeline_.stage_with(data, kLutDelay));
       }
@@ -285,7 +312,10 @@ class ProcessBuilder {
     builder_.drive(enters_, builder_.both(advance_, builder_.both(may_go, others.back())));
     for (size_t at = 0; at < inputs_.size(); ++at) {
       const Net is_wanted = builder_.both(builder_.both(is_due, inputs_[at].when), others[at]);
-      builder_.output(inputs_[at].prefix + "_ready", builder_.both(advance_, is_wanted), 1);
+      builder_.output(inputs_[at].prefix + "_ready", builder_.both(advance_, is_wanted), 1,
+                      role_of(inputs_[at], Ready));
+      if (!inputs_[at].channel && tells_last())
+        builder_.output("stream_last", is_last_, 1, role_of(inputs_[at], Last));
     }
   }
 
@@ -293,7 +323,7 @@ class ProcessBuilder {
     std::vector<Net> are_sent;
     std::vector<Net> have_room;
     for (Handshake& port : outputs_) {
-      port.partner = builder_.input(port.prefix + "_ready", 1);
+      port.partner = builder_.input(port.prefix + "_ready", 1, role_of(port, Ready));
       are_sent.push_back(depth == 0 ? stages.holds(port.when, 0)
                                     : builder_.delayed(stages.holds(port.when, depth - 1), advance_, 0));
       have_room.push_back(builder_.either(builder_.invert(are_sent.back()), port.partner));
@@ -303,9 +333,12 @@ class ProcessBuilder {
     for (size_t at = 0; at < outputs_.size(); ++at) {
       const Handshake& port = outputs_[at];
       for (size_t lane = 0; lane < port.data.size(); ++lane)
-        builder_.output(data_name(port, lane), pipeline_.at(port.data[lane], depth), port.width);
-      builder_.output(port.prefix + "_valid", builder_.both(are_sent[at], others[at]), 1);
-      if (!port.channel) builder_.output("stream_last", pipeline_.at(is_last_, depth), 1);
+        builder_.output(data_name(port, lane), pipeline_.at(port.data[lane], depth), port.width,
+                        role_of(port, Data, lane));
+      builder_.output(port.prefix + "_valid", builder_.both(are_sent[at], others[at]), 1,
+                      role_of(port, Valid));
+      if (!port.channel)
+        builder_.output("stream_last", pipeline_.at(is_last_, depth), 1, role_of(port, Last));
     }
   }
 
@@ -337,12 +370,15 @@ class ProcessBuilder {
 
   const Network& network_;
   size_t number_;
+  size_t stream_;
   const Process& process_;
   const std::vector<Format>& formats_;
   const CircuitOptions& options_;
   isl::set firings_;
   ModuleBuilder builder_;
   Numbers numbers_;
+  Settings settings_;
+  Checks checks_;
   Net advance_;
   Net enters_;  // Whether the controller's firing, if it has one, goes into the pipeline.
   Pipeline pipeline_;
@@ -355,14 +391,9 @@ class ProcessBuilder {
 
 }  // namespace
 
-ProcessCircuit process_circuit(const Network& network, size_t process, const std::vector<Format>& formats,
-                               const CircuitOptions& options) {
-  return ProcessBuilder(network, process, formats, options).build();
-}
-
-std::string port_prefix(const Network& network, size_t channel) {
-  const std::string& name = network.channels[channel].name;
-  return name == "stream" ? fmt::format("stream_{}", channel) : distinct_identifier(name, channel);
+ProcessCircuit process_circuit(const Network& network, size_t process, size_t stream,
+                               const std::vector<Format>& formats, const CircuitOptions& options) {
+  return ProcessBuilder(network, process, stream, formats, options).build();
 }
 
 }  // namespace kpnc

@@ -20,13 +20,10 @@ struct ProcessCircuit {
   std::vector<Note> notes;
 };
 
-// The process must fire at least once. Its module has the ports PREFIX_data, PREFIX_valid and PREFIX_ready
-// for each channel that carries tokens between it and another process. A source or sink has them with the
-// prefix "stream", and a sink has stream_last too.
-ProcessCircuit process_circuit(const Network& network, size_t process, const std::vector<Format>& formats,
-                               const CircuitOptions& options);
-
-// That prefix.
-std::string port_prefix(const Network& network, size_t channel);
+// The process must fire at least once. Its module has a port for data, valid and ready for each channel that
+// carries tokens between it and another process, and for its stream, if it is a source or a sink. `stream` is
+// the number of that.
+ProcessCircuit process_circuit(const Network& network, size_t process, size_t stream,
+                               const std::vector<Format>& formats, const CircuitOptions& options);
 
 }  // namespace kpnc

@@ -7,6 +7,8 @@ namespace kpnc {
 
 double adder_delay(int bits) { return bits <= 2 ? kLutDelay : 1.5 + 0.15 * bits; }
 
+double rom_delay(int address_bits) { return kLutDelay * (1 + std::max(address_bits - 3, 0) / 2.0); }
+
 double multiplier_delay(int a_bits, int b_bits, const Timing& timing) {
   constexpr double kHardMultiplier = 7;
   if (timing.products == Products::InBlocks) return kHardMultiplier;

@@ -26,6 +26,8 @@ struct Timing {
 };
 
 double adder_delay(int bits);
+// Of a table in logic.
+double rom_delay(int address_bits);
 double multiplier_delay(int a_bits, int b_bits, const Timing& timing);
 double delay_of(const Module& module, Net net, const Timing& timing);
 

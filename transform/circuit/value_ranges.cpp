@@ -110,6 +110,10 @@ class RangeFinder {
     }
     for (const Range& range : indices_[channel.producer]) leaves.indices.push_back(builder.wire("", range));
     for (size_t test = 0; test < process.tests.size(); ++test) leaves.tests.push_back(builder.wire(""));
+    leaves.load = [&](const Expr& load, Net) {
+      const Format format = Format::of(load.type);
+      return numbers.unpack(builder.wire("", Range::of_bits(format.bits())), format);
+    };
     const Number value =
         build_datapath(numbers, network_.kernel, std::span(&value_of(channel), 1), leaves)[0];
     return value.is_ieee ? Format::of(channel.token) : numbers.format_of(value);

@@ -130,6 +130,23 @@ Division divide(ModuleBuilder& builder, Net dividend, Net divisor) {
           division.remainder};
 }
 
+std::vector<Net> all_but_each(ModuleBuilder& builder, const std::vector<Net>& conditions) {
+  std::vector<Net> results{builder.constant(1)};
+  for (const Net condition : conditions) results.push_back(builder.both(results.back(), condition));
+  Net later = builder.constant(1);
+  for (size_t at = conditions.size(); at-- > 0;) {
+    results[at] = builder.both(results[at], later);
+    later = builder.both(later, conditions[at]);
+  }
+  return results;
+}
+
+Net any_of(ModuleBuilder& builder, std::vector<Net> conditions) {
+  for (size_t at = 0; at + 1 < conditions.size(); at += 2)
+    conditions.push_back(builder.either(conditions[at], conditions[at + 1]));
+  return conditions.empty() ? builder.constant(0) : conditions.back();
+}
+
 Net magnitude(ModuleBuilder& builder, Net net) {
   const Net chosen = builder.mux(builder.is_negative(net), builder.negate(net), net);
   return builder.resize(chosen, {0, builder.range(net).magnitude()});

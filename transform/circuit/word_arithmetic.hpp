@@ -28,6 +28,11 @@ struct Division {
 // must be a constant if the dividend can be. A divisor of zero gives any result.
 Division divide(ModuleBuilder& builder, Net dividend, Net divisor);
 
+// For each condition, whether all the others hold. One more entry says whether all hold.
+std::vector<Net> all_but_each(ModuleBuilder& builder, const std::vector<Net>& conditions);
+// As a tree.
+Net any_of(ModuleBuilder& builder, std::vector<Net> conditions);
+
 Net magnitude(ModuleBuilder& builder, Net net);
 Net smaller(ModuleBuilder& builder, Net a, Net b);
 Net larger(ModuleBuilder& builder, Net a, Net b);

@@ -171,17 +171,11 @@ void stripe_as_suits(Prdg& graph, size_t number, int64_t factor) {
 
 }  // namespace
 
-void stripe_network(Prdg& graph, int64_t factor, const std::map<size_t, Striping>& chosen) {
-  for (const auto& [number, striping] : chosen) {
-    if (striping.factor == 1 || try_striping(graph, number, striping)) continue;
-    throw UserError(
-        graph.nodes[number].location,
-        "the lanes of this nest might wait for each other through another process",
-        "Give --stripe 1 for retiming alone, or move the statements of the cycle into one loop body.");
-  }
-  for (size_t number = 0; factor > 1 && number < graph.nodes.size(); ++number) {
+void stripe_nodes(Prdg& graph, const std::function<int64_t(const Node&)>& factor_of) {
+  for (size_t number = 0; number < graph.nodes.size(); ++number) {
     const Node& node = graph.nodes[number];
-    if (chosen.contains(number) || rank_of(node.domain) == 0) continue;
+    const int64_t factor = factor_of(node);
+    if (factor == 1 || rank_of(node.domain) == 0) continue;
     // A stream's width is part of the interface, so it depends on nothing but the array's shape.
     if (node.stream) {
       stripe_node(graph, number, no_wider_than_loop(node.domain, rank_of(node.domain) - 1, factor));
@@ -190,6 +184,19 @@ void stripe_network(Prdg& graph, int64_t factor, const std::map<size_t, Striping
     }
   }
   tidy(graph);
+}
+
+void stripe_network(Prdg& graph, int64_t factor, const std::map<size_t, Striping>& chosen) {
+  for (const auto& [number, striping] : chosen) {
+    if (striping.factor == 1 || try_striping(graph, number, striping)) continue;
+    throw UserError(
+        graph.nodes[number].location,
+        "the lanes of this nest might wait for each other through another process",
+        "Give --stripe 1 for retiming alone, or move the statements of the cycle into one loop body.");
+  }
+  stripe_nodes(graph, [&](const Node& node) {
+    return chosen.contains(static_cast<size_t>(&node - graph.nodes.data())) ? 1 : factor;
+  });
 }
 
 }  // namespace kpnc

@@ -13,4 +13,7 @@ constexpr int64_t kMostLanes = 64;
 // note names each one that is left as it was. Throws UserError if a chosen striping would deadlock.
 void stripe_network(Prdg& graph, int64_t factor, const std::map<size_t, Striping>& chosen = {});
 
+// The same with a factor for each node.
+void stripe_nodes(Prdg& graph, const std::function<int64_t(const Node&)>& factor_of);
+
 }  // namespace kpnc

@@ -81,7 +81,8 @@ bool may_have_fraction(const Vertex& vertex, const std::vector<Vertex>& vertices
   const Op op = vertex.op;
   if (!vertex.expr->type.is_float() || (op >= Op::Floor && op <= Op::Rint)) return false;
   if (op == Op::Constant) return vertex.expr->value.as_float() != std::trunc(vertex.expr->value.as_float());
-  if (op >= Op::Select && op <= Op::Max && op != Op::Div) return any_has(vertex.operands);
+  if (op >= Op::Select && op <= Op::Max && op != Op::Div && op != Op::Reinterpret)
+    return any_has(vertex.operands);
   return !vertex.sources || any_has(*vertex.sources);
 }
 

@@ -88,6 +88,8 @@ class ObstacleFinder {
           if (const Words fault = fault_of(bound)) return "has a bound " + *fault;
         }
         return std::nullopt;
+      case Region::Kind::Take:
+      case Region::Kind::Give:
       case Region::Kind::Assign:
       case Region::Kind::If: break;
     }

@@ -10,7 +10,8 @@ CKernel lower_regions(const Unit& unit, const Usage& usage, const FrontendOption
   Code code({.name = unit.kernel->name,
              .location = unit.kernel->location,
              .notation = Notation::C,
-             .notes = unit.notes});
+             .notes = unit.notes,
+             .loop_hints = unit.loop_hints});
   COrigin origin{unit.layout};
   Shapes shapes(code, options, origin);
   Objects objects(code, [&](const Object& array) { return shapes.unknown_length(array); });

@@ -9,6 +9,8 @@
 namespace kpnc::matlab {
 namespace {
 
+constexpr int64_t kLongestTransformAsMatrix = 4;
+
 void for_each_below(Target& target, const Index& length, const std::function<void(const Index&)>& body) {
   target.for_each({length, 1}, [&](const Subscripts& at) { body(at[0]); });
 }
@@ -51,7 +53,9 @@ std::vector<Scalar> keys_of(const Scalar& element, const Condition& are_real) {
 }  // namespace
 
 bool takes_routine(Call& call, const std::string& function, const Index& length) {
-  if (length.most() <= kLongestStaticLine || holds(length <= kLongestStaticLine)) return false;
+  if (length.most() <= kLongestStaticLine || holds(length <= kLongestStaticLine) ||
+      call.target.is_for_hardware)
+    return false;
   call.target.prefer_regions(fmt::format("{} of more than {} elements is quickest as a call on whole arrays",
                                          function, kLongestStaticLine));
   return call.target.has_regions();
@@ -94,6 +98,19 @@ Values sorted_by_routine(Call& call, const Tensor& given, size_t dimension, bool
 
 void add_array_calls(Builtins& builtins) {
   builtins["internal_fourier"] = {1, 1, fourier};
+  // (n) tells whether a transform of this length is written as stages of butterflies.
+  builtins["internal_has_stages"] = {
+      1, 1, [](Call& call) {
+        const int64_t length = call.target.to_index(call.arguments[0].at({}), "the length of this transform")
+                                   .constant()
+                                   .value_or(0);
+        const bool has_stages =
+            call.target.is_for_hardware && length > kLongestTransformAsMatrix && (length & (length - 1)) == 0;
+        if (has_stages && !call.target.has_regions())
+          throw UserError(call.target.here,
+                          "in hardware, a transform is a chain of stages with a memory between each two");
+        return Values{Scalar::logical(has_stages)};
+      }};
   // (n) tells whether a transform of this length goes to internal_fourier.
   builtins["internal_is_long"] = {
       1, 1, [](Call& call) {

@@ -110,7 +110,8 @@ if nargin < 2, how = 'symmetric'; end
 w = internal_merge(n > 1, 0.5 - 0.5 * cos(internal_phases(n, how)), 1);
 end
 
-% A transform that is known to be short is a product with the DFT matrix, and so is any in a network.
+% A transform that is known to be short is a product with the DFT matrix, and so is any in a network. In hardware,
+% one whose length is a power of two is not.
 function y = fft(x, n, dim)
 if nargin < 3, dim = internal_first_dimension(x); end
 if nargin < 2 || isempty(n), n = size(x, dim); end
@@ -118,13 +119,56 @@ if ischar(n) || ischar(dim), error('fft takes a length and a dimension'); end
 n = double(n);
 if ~ismatrix(x) || dim > 2, error('fft is supported for vectors and matrices'); end
 if dim == 2, x = x.'; end
-if internal_is_long(n)
+if internal_has_stages(n)
+  y = internal_butterflies(internal_resized(internal_float(x), n, 1));
+elseif internal_is_long(n)
   y = internal_fourier(internal_resized(internal_float(x), n, 1));
 else
   k = (0:min(n, size(x, 1)) - 1);
   y = internal_root_of_unity(mod((0:n - 1)' * k, n), n) * internal_float(x(k + 1, :));
 end
 if dim == 2, y = y.'; end
+end
+
+% Radix 2, with decimation in time, in the class of x. Each stage becomes a section of hardware.
+function y = internal_butterflies(x)
+n = size(x, 1);
+stages = round(log2(n));
+order = ones(n, 1);
+for bit = 1:stages
+  order = order + mod(floor((0:n - 1)' / 2^(bit - 1)), 2) * 2^(stages - bit);
+end
+turns = internal_root_of_unity((0:n / 2 - 1)', n);
+cosines = cast(real(turns), class(x));
+sines = cast(imag(turns), class(x));
+re = real(x(order, :));
+im = imag(x(order, :));
+for stage = 1:stages
+  half = 2^(stage - 1);
+  for column = 1:size(x, 2)
+    for pair = 0:n / 2 - 1
+      k = mod(pair, half);
+      a = 2 * pair - k + 1;
+      b = a + half;
+      if stage == 1
+        turned_re = re(b, column);
+        turned_im = im(b, column);
+      else
+        turn = k * (n / 2 / half) + 1;
+        turned_re = cosines(turn) * re(b, column) - sines(turn) * im(b, column);
+        turned_im = cosines(turn) * im(b, column) + sines(turn) * re(b, column);
+      end
+      kept_re = re(a, column);
+      kept_im = im(a, column);
+      re(a, column) = kept_re + turned_re;
+      im(a, column) = kept_im + turned_im;
+      re(b, column) = kept_re - turned_re;
+      im(b, column) = kept_im - turned_im;
+    end
+  end
+end
+y = complex(re, im);
+y = y(:, :);
 end
 
 function x = ifft(y, n, dim, how)

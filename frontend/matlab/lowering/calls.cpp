@@ -130,6 +130,11 @@ std::optional<Values> Lowering::call_on_frame(const std::string& name, const Val
     return Values{Scalar::counting(static_cast<int64_t>(name == "nargin" ? argument_count_ : result_count_))};
   }
   if (arguments.empty()) return std::nullopt;
+  // What these tell a code generator changes no value.
+  if (Names{"coder.const", "coder.nullcopy", "coder.unroll", "coder.hdl.pipeline"}.contains(name)) {
+    if (!arguments[0].closure) return Values{arguments[0]};
+    return call_closure(*arguments[0].closure, {arguments.begin() + 1, arguments.end()}, count);
+  }
   if (name == "exist") return Values{existence(arguments)};
   if (name == "arrayfun") return Values{map_elements(arguments)};
   if (name != "feval") return std::nullopt;

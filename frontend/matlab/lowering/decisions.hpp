@@ -40,6 +40,7 @@ struct Decisions {
   // A function on large arrays may be one firing, which is slow, but the only form that a network has for it.
   bool fires_on_arrays = false;
   bool prefers_routines = false;  // For a long sort or transform, whose static form takes quadratic time.
+  bool looks_up_tables = false;   // As in FrontendOptions.
 
   Names fixed;   // Arguments that are constants or symbolic sizes, rather than data.
   Names traced;  // Variables followed as functions of the counters, and functions that are inlined for them.

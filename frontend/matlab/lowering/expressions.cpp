@@ -6,6 +6,7 @@
 
 #include "frontend/matlab/builtins/builtins.hpp"
 #include "frontend/matlab/lowering/lowering.hpp"
+#include "frontend/matlab/lowering/tables.hpp"
 #include "frontend/matlab/syntax/first_values.hpp"
 #include "frontend/matlab/syntax/flow.hpp"
 #include "frontend/matlab/syntax/shorthands.hpp"
@@ -176,6 +177,9 @@ Values Lowering::evaluate_application(const Node& node, size_t count) {
   const Tensor source = is_named ? target_.tabulated(read_variable(base, true)) : evaluate(base);
   if (source.closure) return call_closure(*source.closure, evaluate_arguments(node), count);
   const std::vector<Selector> selectors = evaluate_selectors(node, source.shape);
+  if (session_.decisions.looks_up_tables && target_.is_program() && is_named) {
+    if (const std::optional<Tensor> found = looked_up(target_, source, selectors, base.text)) return {*found};
+  }
   return {subscripted(target_, source, selectors, is_named ? base.text : "")};
 }
 

@@ -144,6 +144,7 @@ class Target {
       library_function;  // The last that the user's own code called. Messages name it for its helpers.
   // In a trial, sizes may be wrong guesses. Nothing is checked, and the caller undoes what is written.
   bool is_trial = false;
+  bool is_for_hardware = false;  // As in FrontendOptions.
 
  protected:
   // Whether the value reads what another iteration of the innermost `loops` loops writes.

@@ -88,6 +88,7 @@ class Tensor {
   Effort effort;
   // Its class is `kind` on some paths and another on others. Its value is the same in both.
   bool has_uncertain_class = false;
+  bool is_in_registers = false;               // Hardware can read it at any subscripts.
   Realness realness = Realness::ByData;       // Of a complex class.
   std::optional<double> uniform;              // The value of every element.
   std::optional<Progression> progression;     // Its elements, column by column.

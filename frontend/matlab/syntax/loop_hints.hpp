@@ -1,0 +1,12 @@
+// What coder.unroll asks of the loops in a file.
+#pragma once
+
+#include "frontend/matlab/syntax/syntax.hpp"
+#include "model/program/kernel.hpp"
+
+namespace kpnc::matlab {
+
+// It stands before a for loop, or round its range.
+std::vector<LoopHint> loop_hints_in(const Unit& unit);
+
+}  // namespace kpnc::matlab

@@ -1,0 +1,11 @@
+// Cuts a tree into sections, and joins them to each other and to the ports.
+#pragma once
+
+#include "transform/machine/layout.hpp"
+#include "transform/stream_wishes.hpp"
+
+namespace kpnc::machine_plan {
+
+Machine assemble(Draft draft, const Orders& orders, const StreamWishes& wishes);
+
+}  // namespace kpnc::machine_plan

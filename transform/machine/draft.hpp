@@ -1,0 +1,55 @@
+// A tree of regions on its way to a Machine, and small pieces of code for the passes that change it.
+#pragma once
+
+#include "analysis/region_effects.hpp"
+#include "model/machine/machine.hpp"
+
+namespace kpnc::machine_plan {
+
+// Arrays up to this long are always registers.
+constexpr int64_t kShortArray = 16;
+
+struct Draft {
+  const Memory& operator[](size_t memory) const { return tree.memories[memory]; }
+  ExprPtr read(size_t scalar) const { return read_scalar(tree, scalar); }
+  ExprPtr load(size_t array, const ExprPtr& offset) const;
+  // An element at a constant offset, or the scalar itself.
+  ExprPtr element(size_t memory, int64_t offset) const;
+  Store store(size_t memory, int64_t offset, const ExprPtr& value) const;
+
+  // These return the new memory. Without a length it is a scalar.
+  size_t add_like(size_t model, std::optional<int64_t> length = {});
+  size_t add_counter(const std::string& name, int64_t least, int64_t most);
+  size_t add_table(size_t model, const std::vector<Value>& contents);
+
+  // Whether it is an argument or a result.
+  bool is_input(size_t memory) const;
+  bool is_output(size_t memory) const;
+  bool lasts(size_t memory) const { return (*this)[memory].lifetime == Memory::Lifetime::Persistent; }
+
+  RegionTree tree;
+  std::vector<ValueRange> ranges;  // Of each memory, once they have been found.
+  std::set<size_t> registers;
+  std::optional<int64_t> cycles;  // That a frame may take.
+};
+
+std::optional<int64_t> constant_value(const ExprPtr& expr);
+// Of a For with constant bounds.
+std::optional<int64_t> trips_of(const Region& loop);
+ExprPtr plus(const ExprPtr& number, int64_t amount);
+ExprPtr times(const ExprPtr& number, int64_t factor);
+ExprPtr compared(Op op, const ExprPtr& number, int64_t constant);
+
+Region assignment(std::vector<Store> stores, const Location& location);
+// The regions themselves if the condition always holds.
+Regions only_if(const ExprPtr& condition, Regions regions, const Location& location);
+Region counting(size_t counter, int64_t first, int64_t last, Regions body, const Location& location);
+void append(Regions& regions, Regions more);
+
+// Every region, after those inside it.
+void edit_each(Regions& regions, const std::function<void(Region&)>& edit);
+void rewrite_all(Regions& regions, const std::function<ExprPtr(const ExprPtr&)>& replace);
+MemorySet memories_read_in(RegionSpan regions);
+bool holds_loop(RegionSpan regions);
+
+}  // namespace kpnc::machine_plan

@@ -1,0 +1,105 @@
+#include "transform/machine/plan_machine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/flow_ranges.hpp"
+#include "model/passes/pass_observer.hpp"
+#include "model/region/print_regions.hpp"
+#include "model/region/verify_regions.hpp"
+#include "transform/machine/assemble.hpp"
+#include "transform/machine/definitions.hpp"
+#include "transform/machine/simplify.hpp"
+#include "transform/machine/unroll.hpp"
+
+namespace kpnc {
+namespace {
+
+using namespace machine_plan;
+
+void refuse_what_has_no_machine(const RegionTree& tree) {
+  for (const Memory& memory : tree.memories) {
+    if (memory.type.kind == Kind::Opaque)
+      throw UserError(memory.location, fmt::format("the C type {} has no hardware", memory.type.name()));
+    if (!memory.size || std::ranges::count(tree.kernel.found_sizes, *memory.size) == 0) continue;
+    throw UserError(tree.cause.location,
+                    "the data decide the size of a result, and a frame of hardware has a fixed size",
+                    "Create the result at its largest size, and return the count of its elements beside it.");
+  }
+  for_each_region(tree.body, [&](const Region& region) {
+    if (region.kind != Region::Kind::Call) return;
+    throw UserError(region.location,
+                    "this sorts or transforms a whole array by a routine, which has no hardware",
+                    "With --target verilog alone, it is built from loops.");
+  });
+}
+
+// A kernel that changes such an argument works on a copy.
+void find_registers(Draft& draft, const StreamWishes& wishes) {
+  const MemorySet written = memories_written(draft.tree, draft.tree.body);
+  for (size_t at = 0, count = draft.tree.memories.size(); at < count; ++at) {
+    const Binding* argument =
+        draft.is_input(at) ? binding_of(draft.tree.kernel, *draft[at].array, false) : nullptr;
+    if (argument == nullptr || !wishes.registers.contains(argument->name)) continue;
+    if (!written.contains(at) && !draft.is_output(at)) {
+      draft.registers.insert(at);
+      continue;
+    }
+    const size_t setting = *draft.registers.insert(draft.tree.memories.size()).first;
+    draft.tree.memories.push_back(Memory(draft[at]));
+    // As a result it has a memory of its own.
+    std::vector<Array>& arrays = draft.tree.kernel.arrays;
+    arrays.push_back(Array(arrays[*draft[at].array]));
+    arrays.back().is_input = arrays[*draft[at].array].is_output = false;
+    for (Binding& result : draft.tree.kernel.results) {
+      for (std::optional<size_t>* part : {&result.array, &result.imaginary}) {
+        if (*part == draft[at].array) *part = arrays.size() - 1;
+      }
+    }
+    draft.tree.memories[at].array = arrays.size() - 1;
+    Region copy = assignment({{at, {}, draft.read(setting)}}, draft[at].location);
+    if (!draft[at].is_scalar()) {
+      const size_t counter = draft.add_counter("", 0, 0);
+      copy.stores = {{at, {draft.read(counter)}, draft.load(setting, draft.read(counter))}};
+      copy = counting(counter, 0, length_of(draft[at]) - 1, {copy}, copy.location);
+    }
+    draft.tree.body.insert(draft.tree.body.begin(), copy);
+  }
+}
+
+// A kernel that keeps its own state, and takes a sample a call, means each call to be a clock cycle.
+bool is_called_each_cycle(const Draft& draft) {
+  for (size_t at = 0; at < draft.tree.memories.size(); ++at) {
+    if (draft[at].array && !draft.registers.contains(at) && length_of(draft[at]) > 1) return false;
+  }
+  return draft.tree.kernel.has_lasting_state;
+}
+
+}  // namespace
+
+Machine plan_machine(RegionTree tree, const MachineOptions& options) {
+  refuse_what_has_no_machine(tree);
+  Draft draft{std::move(tree)};
+  Orders orders;
+  run_pass("specialise", draft.tree, [&](RegionTree&) {
+    fix_sizes(draft.tree, options.sizes);
+    find_registers(draft, options.wishes);
+    orders = lay_out_arrays(draft, wished_orders(draft.tree.kernel, options.wishes, {}, options.orders));
+    simplify(draft);
+    split_concatenations(draft);
+  });
+  draft.cycles = frame_cycles(draft.tree.kernel, options.wishes, {});
+  const std::optional<int64_t> asked = draft.cycles;
+  if (!asked && is_called_each_cycle(draft)) draft.cycles = 1;
+  run_pass("unroll-to-rate", draft.tree, [&](RegionTree&) {
+    unroll_loops(draft, draft.cycles ? std::optional(std::max<int64_t>(*draft.cycles / options.haste, 1))
+                                     : std::nullopt);
+    draft.ranges = flow_ranges(draft.tree).memories;
+  });
+  Machine machine = run_pass("sections", [&] { return assemble(std::move(draft), orders, options.wishes); });
+  machine.cycles = asked;
+  return machine;
+}
+
+}  // namespace kpnc

@@ -1,0 +1,216 @@
+#include "transform/machine/unroll.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/flow_ranges.hpp"
+#include "transform/machine/definitions.hpp"
+#include "transform/machine/partial_run.hpp"
+#include "transform/machine/simplify.hpp"
+
+namespace kpnc::machine_plan {
+namespace {
+
+constexpr int64_t kMostCopies = 4096;
+constexpr int64_t kMostRegions = 60'000;
+constexpr int64_t kMostStages = 32;
+constexpr int64_t kLongestMove = 1024;
+constexpr int kMostRounds = 16;
+
+struct TripCounter : TraceObserver {
+  void end_loop(const Region& loop, std::optional<int64_t> made, bool) override {
+    std::optional<int64_t>& most = trips.try_emplace(&loop, 0).first->second;
+    most = most && made ? std::max(most, made) : std::nullopt;
+  }
+
+  std::map<const Region*, std::optional<int64_t>> trips;
+};
+
+int64_t size_of(RegionSpan regions) {
+  int64_t size = 0;
+  for_each_in(regions, [&](const Region& region) { size += 1 + std::ssize(region.stores); });
+  return size;
+}
+
+// One round: it decides from the outside in, and stops at each loop that it unrolls, since the bounds of
+// those inside may then be constants.
+class Unroller {
+ public:
+  Unroller(Draft& draft, std::set<size_t>& hinted)
+      : draft_(draft), hinted_(hinted), ranges_(flow_ranges(draft.tree)) {
+    if (!trace(draft.tree, draft.tree.body, counter_)) counter_.trips.clear();
+  }
+
+  bool run(std::optional<int64_t> firings) {
+    for (const Region& region : draft_.tree.body) {
+      if (as_definition(draft_, region)) continue;
+      if (moves_state(region) || (firings && is_loop_of_stages(region, *firings))) {
+        factors_[&region] = *trips(region);
+      } else {
+        plan({&region, 1}, firings);
+      }
+    }
+    room_ -= size_of(draft_.tree.body);
+    edit_each(draft_.tree.body, [&](Region& region) {
+      if (factors_.contains(&region)) unroll(region, factors_.at(&region));
+    });
+    return has_unrolled_;
+  }
+
+ private:
+  std::optional<int64_t> trips(const Region& loop) const {
+    if (!is_loop(loop)) return std::nullopt;
+    if (const auto seen = counter_.trips.find(&loop); seen != counter_.trips.end() && seen->second)
+      return seen->second;
+    if (loop.kind == Region::Kind::Repeat || ranges_.most_trips(loop) > INT32_MAX) return std::nullopt;
+    return static_cast<int64_t>(ranges_.most_trips(loop));
+  }
+
+  double firings_of(RegionSpan regions) const {
+    double total = 0;
+    for (const Region& region : regions) {
+      const double inside = firings_of(region.body) + firings_of(region.otherwise);
+      total += is_loop(region)
+                   ? static_cast<double>(trips(region).value_or(kMostCopies)) * std::max(inside, 1.0)
+                   : inside;
+    }
+    return total;
+  }
+
+  // A copy to or from the state, as at the end of a block. Between registers it is only wires.
+  bool moves_state(const Region& loop) const {
+    if (trips_of(loop).value_or(INT64_MAX) > kLongestMove || loop.body.size() != 1 ||
+        loop.body[0].stores.size() != 1)
+      return false;
+    const Store& store = loop.body[0].stores[0];
+    if (store.value->op != Op::Load || store.subscripts.empty()) return false;
+    const size_t state = draft_.lasts(store.memory) ? store.memory : store.value->slot;
+    const size_t other = state == store.memory ? store.value->slot : store.memory;
+    return draft_.lasts(state) && (trips(loop) <= kShortArray || length_of(draft_[other]) > *trips(loop));
+  }
+
+  // Each iteration sweeps over a whole frame again, as the stages of an FFT do. Each then gets a section.
+  bool is_loop_of_stages(const Region& loop, int64_t firings) const {
+    if (trips_of(loop).value_or(INT64_MAX) > kMostStages ||
+        firings_of({&loop, 1}) <= static_cast<double>(firings))
+      return false;
+    const MemorySet read = memories_read_in(loop.body);
+    return std::ranges::any_of(memories_written(draft_.tree, loop.body), [&](size_t memory) {
+      const int64_t length = length_of(draft_[memory]);
+      return !draft_.lasts(memory) && read.contains(memory) && length > kShortArray &&
+             2 * length >= firings && 4 * firings_of(loop.body) >= static_cast<double>(length);
+    });
+  }
+
+  const LoopHint* hint_for(const Region& loop, LoopHint::Wish wish) const {
+    if (loop.kind == Region::Kind::For &&
+        (draft_[loop.memory].name.empty() || hinted_.contains(loop.memory))) {
+      if (draft_[loop.memory].name.empty() || wish == LoopHint::Wish::Unroll) return nullptr;
+    }
+    const std::vector<LoopHint>& hints = draft_.tree.kernel.loop_hints;
+    const auto found = std::ranges::find_if(hints, [&](const LoopHint& hint) {
+      return hint.wish == wish && hint.loop.line == loop.location.line;
+    });
+    return found == hints.end() ? nullptr : &*found;
+  }
+
+  void plan_loop(const Region& loop, std::optional<int64_t> firings) {
+    const std::optional<int64_t> count = trips(loop);
+    if (const LoopHint* hint = hint_for(loop, LoopHint::Wish::Unroll); hint != nullptr && count) {
+      factors_[&loop] = hint->number == 0 || loop.kind == Region::Kind::Repeat ? *count : hint->number;
+      if (loop.kind == Region::Kind::For && factors_[&loop] < *count) newly_hinted_.insert(loop.memory);
+      return;
+    }
+    std::optional<int64_t> each =
+        firings && count ? std::optional(*firings / std::max<int64_t>(*count, 1)) : std::nullopt;
+    if (const LoopHint* hint = hint_for(loop, LoopHint::Wish::Pipeline))
+      each = std::min(each.value_or(INT64_MAX), hint->number);
+    if (each != 0) return plan(loop.body, each, true);
+    if (firings > 1 && holds_loop(loop.body)) return plan(loop.body, 1, true);
+    factors_[&loop] =
+        loop.kind == Region::Kind::Repeat ? *count : (*count + *firings - 1) / std::max<int64_t>(*firings, 1);
+  }
+
+  static void outermost_loops(RegionSpan regions, std::vector<const Region*>& loops) {
+    for (const Region& region : regions) {
+      if (is_loop(region)) loops.push_back(&region);
+      if (!is_loop(region)) outermost_loops(region.body, loops);
+      outermost_loops(region.otherwise, loops);
+    }
+  }
+
+  // Going from one inner loop to another would empty the pipeline, so under a rate only the longest stays.
+  void plan(RegionSpan regions, std::optional<int64_t> firings, bool is_inner = false) {
+    std::vector<const Region*> loops;
+    outermost_loops(regions, loops);
+    const auto longest = std::ranges::max_element(loops, {}, [&](const Region* loop) {
+      return firings_of({loop, 1});
+    });
+    for (const Region* loop : loops)
+      plan_loop(*loop, firings && is_inner && loop != *longest ? std::optional<int64_t>(1) : firings);
+  }
+
+  void unroll(Region& loop, int64_t factor) {
+    const int64_t count = *trips(loop);
+    const bool is_whole = factor >= count;
+    factor = std::min(factor, count);
+    if (factor > kMostCopies || factor * size_of(loop.body) > room_ || (factor == 1 && !is_whole)) return;
+    room_ -= factor * size_of(loop.body);
+    has_unrolled_ = true;
+    Regions made;
+    const bool is_for = loop.kind == Region::Kind::For;
+    const bool is_even = !is_for || (trips_of(loop) && count % std::max<int64_t>(factor, 1) == 0);
+    for (ExprPtr& bound : loop.values) {
+      if (bound->op == Op::Constant) continue;
+      const size_t held = draft_.add_counter("", INT64_MIN, INT64_MAX);
+      made.push_back(assignment({{held, {}, std::exchange(bound, draft_.read(held))}}, loop.location));
+    }
+    Regions copies;
+    for (int64_t copy = 0; copy < factor; ++copy) {
+      Regions body = loop.body;
+      const ExprPtr counter =
+          is_for ? plus(is_whole ? loop.values[0] : draft_.read(loop.memory), copy * loop.step) : nullptr;
+      if (is_for)
+        rewrite_all(body, [&](const ExprPtr& node) {
+          return node->op == Op::Variable && node->slot == loop.memory ? counter : node;
+        });
+      const bool is_sure = is_even || (!is_whole && (copy == 0 || (trips_of(loop) && copy < count % factor)));
+      append(copies, only_if(is_sure ? make_bool(true)
+                                     : make_op(loop.step > 0 ? Op::Le : Op::Ge, {counter, loop.values[1]}),
+                             std::move(body), loop.location));
+    }
+    if (is_whole) {
+      made.push_back({.kind = Region::Kind::Block,
+                      .location = loop.location,
+                      .label = loop.label,
+                      .body = std::move(copies)});
+    } else {
+      if (newly_hinted_.contains(loop.memory)) hinted_.insert(loop.memory);
+      loop.step *= factor;
+      loop.body = std::move(copies);
+      made.push_back(loop);
+    }
+    loop = {.kind = Region::Kind::Block, .location = loop.location, .body = std::move(made)};
+  }
+
+  Draft& draft_;
+  std::set<size_t>& hinted_;  // The counters of loops that have had the factor of their pragma.
+  std::set<size_t> newly_hinted_;
+  const FlowRanges ranges_;
+  TripCounter counter_;
+  std::map<const Region*, int64_t> factors_;
+  int64_t room_ = kMostRegions;
+  bool has_unrolled_ = false;
+};
+
+}  // namespace
+
+void unroll_loops(Draft& draft, std::optional<int64_t> firings) {
+  std::set<size_t> hinted;
+  for (int round = 0; round < kMostRounds && Unroller(draft, hinted).run(firings); ++round) {
+    specialise(draft);
+    simplify(draft);
+  }
+}
+
+}  // namespace kpnc::machine_plan
