@@ -259,9 +259,6 @@ constexpr Command kCommands[] = {
 
 std::string network_request(const Options& options) {
   if (options.has_channels_only) return "--channels-only";
-  for (const std::string& name : options.targets) {
-    if (target_named(name).needs_network) return "--target " + name;
-  }
   const NetworkOptions& network = options.network;
   const std::pair<bool, const char*> requests[] = {{network.deadline.has_value(), "--deadline"},
                                                    {!network.delays.empty(), "--delay"},
@@ -309,6 +306,8 @@ int parse_and_run(std::vector<std::string> words) {
   for (const Command& command : kCommands) {
     if (!app.got_subcommand(command.name)) continue;
     options.network_request = network_request(options);
+    options.wants_model = std::ranges::any_of(
+        options.targets, [](const std::string& name) { return target_named(name).is_model; });
     options.wants_hardware =
         command.run == synth_command || std::ranges::count(options.targets, "verilog") > 0 ||
         (command.run == analyze_command && (!options.wishes.is_plain() || !options.device.empty()));

@@ -102,14 +102,12 @@ bool only_tunes(const std::string& request) {
 }
 
 [[noreturn]] void refuse_network(const RegionTree& tree, const std::string& request) {
-  throw UserError(tree.cause.location,
-                  fmt::format("{}, so the kernel is not one static network{}", tree.cause.text,
-                              request.empty() ? "" : fmt::format(", which {} needs", request)),
-                  fmt::format("{}{}{} runs on the targets reference, pthread, mex and verilog.",
-                              tree.way_to_static, tree.way_to_static.empty() ? "" : " ",
-                              request.starts_with("--") && !request.starts_with("--target")
-                                  ? "Without " + request + ", it"
-                                  : "As it is, it"));
+  throw UserError(
+      tree.cause.location,
+      fmt::format("{}, so the kernel is not one static network{}", tree.cause.text,
+                  request.empty() ? "" : fmt::format(", which {} needs", request)),
+      fmt::format("{}{}{} runs on every target.", tree.way_to_static, tree.way_to_static.empty() ? "" : " ",
+                  request.empty() ? "As it is, it" : "Without " + request + ", it"));
 }
 
 }  // namespace
@@ -136,8 +134,10 @@ FrontendOptions Compilation::frontend_options() const {
     if ((blocks_ && blocks_->is_cut(array.name)) || options_.wishes.maxima.contains(array.name))
       spec.elements.reset();
   }
-  frontend.needs_network = !options_.network_request.empty() || options_.wants_hardware;
-  frontend.is_for_hardware = options_.wants_hardware && options_.network_request.empty();
+  frontend.needs_network =
+      !options_.network_request.empty() || options_.wants_hardware || options_.wants_model;
+  frontend.is_for_hardware = options_.network_request.empty() &&
+                             (options_.wants_model ? !options_.wishes.is_plain() : options_.wants_hardware);
   frontend.registers = options_.wishes.registers;
   return frontend;
 }

@@ -47,9 +47,10 @@ struct Options {
   uint64_t seed = 1;                 // verify
   std::string against;               // verify
   std::optional<int64_t> calls;      // run and verify
-  // What needs a network, as the user wrote it: "--target systemc", "--stripe". Empty if nothing does.
+  // What needs a network, as the user wrote it: "--deadline", "--stripe". Empty if nothing does.
   std::string network_request;
   bool wants_hardware = false;
+  bool wants_model = false;  // In SystemC or HLS C++.
 
   double clock_mhz() const { return clock.value_or(100); }
 };

@@ -51,7 +51,7 @@ struct Target {
   std::string_view name;
   GeneratedFiles (*generate)(Compilation&);  // Null if `compile` does not take it.
   RunResult (*run)(Compilation&, Calls);     // Null if `run` and `verify` do not.
-  bool needs_network = false;                // And it makes one call.
+  bool is_model = false;                     // It describes hardware in C++.
 };
 
 std::span<const Target> targets();

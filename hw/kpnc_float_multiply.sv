@@ -54,7 +54,7 @@ module kpnc_float_multiply #(
         kpnc_stage #(2 * FACTOR + PARTIAL + SUM + SIDE, k + 1, STEPS, LATENCY) stage (
             clk, enable,
             {row[k-1].factor, row[k-1].rest >> ROW_BITS,
-             PARTIAL'(row[k-1].factor) * PARTIAL'(row[k-1].rest[ROW_BITS-1:0]),
+             k > ROWS ? PARTIAL'(0) : PARTIAL'(row[k-1].factor) * PARTIAL'(row[k-1].rest[ROW_BITS-1:0]),
              row[k-1].sum + (SUM'(row[k-1].partial) << PLACE), row[k-1].side},
             {factor, rest, partial, sum, side});
       end

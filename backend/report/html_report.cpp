@@ -154,10 +154,10 @@ std::string html_report(const Network& network, const std::string& drawing,
                      fmt::arg("script", embedded_file("runtime/report/page.js")));
 }
 
-std::string html_report(const RegionPlan& plan) {
+std::string html_report(const RegionPlan& plan, const std::vector<ReportSection>& more) {
   const Network without_processes{plan.tree.kernel};
   std::string facts;
-  for (const ReportSection& section : region_sections(plan)) facts += section_html(section);
+  for (const ReportSection& section : region_sections(plan, more)) facts += section_html(section);
   facts += section_html(notes_of(plan.tree.kernel));
   return fmt::format(fmt::runtime(embedded_file("runtime/report/regions.html")),
                      fmt::arg("name", escape_markup(plan.tree.kernel.name)),

@@ -43,7 +43,7 @@ class RegionReporter {
     ReportSection section{"Why it is not one static network"};
     add_note(section, "/regions/cause", tree_.cause);
     section.lines.emplace_back(
-        "So it runs on the targets reference, pthread and mex, and on no clocked one.");
+        "So in hardware it is made of state machines, which --device or --rate adds to this report.");
     if (!tree_.way_to_static.empty()) section.lines.push_back(tree_.way_to_static);
     return section;
   }
@@ -143,10 +143,14 @@ std::string headline(const RegionPlan& plan) {
                      counted(parallel, "parallel loop", "parallel loops"));
 }
 
-std::vector<ReportSection> region_sections(const RegionPlan& plan) { return RegionReporter(plan).sections(); }
+std::vector<ReportSection> region_sections(const RegionPlan& plan, const std::vector<ReportSection>& more) {
+  std::vector<ReportSection> sections = RegionReporter(plan).sections();
+  sections.insert(sections.end(), more.begin(), more.end());
+  return sections;
+}
 
-std::string json_report(const RegionPlan& plan) {
-  return json_report(Network{plan.tree.kernel}, region_sections(plan));
+std::string json_report(const RegionPlan& plan, const std::vector<ReportSection>& more) {
+  return json_report(Network{plan.tree.kernel}, region_sections(plan, more));
 }
 
 }  // namespace kpnc

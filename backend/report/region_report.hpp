@@ -8,11 +8,12 @@ namespace kpnc {
 
 // "a tree of regions with 2 static nests and 1 parallel loop"
 std::string headline(const RegionPlan& plan);
-std::vector<ReportSection> region_sections(const RegionPlan& plan);
+std::vector<ReportSection> region_sections(const RegionPlan& plan,
+                                           const std::vector<ReportSection>& more = {});
 
-std::string text_report(const RegionPlan& plan);
+std::string text_report(const RegionPlan& plan, const std::vector<ReportSection>& more = {});
 // It has the fields of a network without processes, too.
-std::string json_report(const RegionPlan& plan);
-std::string html_report(const RegionPlan& plan);
+std::string json_report(const RegionPlan& plan, const std::vector<ReportSection>& more = {});
+std::string html_report(const RegionPlan& plan, const std::vector<ReportSection>& more = {});
 
 }  // namespace kpnc

@@ -72,8 +72,8 @@ std::string text_report(const Network& network, const std::vector<ReportSection>
   return whole_text(network.kernel, headline(network), all);
 }
 
-std::string text_report(const RegionPlan& plan) {
-  return whole_text(plan.tree.kernel, headline(plan), region_sections(plan));
+std::string text_report(const RegionPlan& plan, const std::vector<ReportSection>& more) {
+  return whole_text(plan.tree.kernel, headline(plan), region_sections(plan, more));
 }
 
 }  // namespace kpnc

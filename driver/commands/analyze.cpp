@@ -4,11 +4,13 @@
 
 #include "analysis/slices.hpp"
 #include "backend/report/deadline_report.hpp"
+#include "backend/report/hardware_report.hpp"
 #include "backend/report/region_report.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/commands/destinations.hpp"
 #include "driver/compilation.hpp"
 #include "driver/grain.hpp"
+#include "driver/hardware.hpp"
 #include "driver/tools/graphviz.hpp"
 #include "transform/region/tile_nests.hpp"
 
@@ -21,6 +23,17 @@ ReportSection slices_section(const SliceCount& count) {
   return {"Slices", {line}, {{"/slices", count.slices}, {"/slices_exact", count.is_exact}}};
 }
 
+// With --device alone, a kernel that has no hardware is still described.
+std::vector<ReportSection> hardware_sections(Compilation& compilation) {
+  if (!compilation.options().wants_hardware) return {};
+  try {
+    return {hardware_section(circuit_of(compilation, {}))};
+  } catch (const UserError& refusal) {
+    if (!compilation.options().wishes.is_plain()) throw;
+    return {{"Hardware", {fmt::format("There is none: {}. {}", refusal.cause, refusal.way_out)}}};
+  }
+}
+
 // What the analyses beside the network's own have to say.
 std::vector<ReportSection> sections_of(Compilation& compilation) {
   std::vector<ReportSection> sections;
@@ -29,13 +42,15 @@ std::vector<ReportSection> sections_of(Compilation& compilation) {
   if (const auto count = count_slices(compilation.dataflow())) sections.push_back(slices_section(*count));
   if (const auto& cover = compilation.network().operator_cover) sections.push_back(operator_section(*cover));
   sections.push_back(grain_section(compilation));
+  for (const ReportSection& section : hardware_sections(compilation)) sections.push_back(section);
   return sections;
 }
 
 struct Format {
   std::string_view name;
   std::string (*print)(Compilation&);
-  std::string (*print_regions)(const RegionPlan&) = nullptr;  // Null if it shows only a network.
+  std::string (*print_regions)(const RegionPlan&, const std::vector<ReportSection>&) =
+      nullptr;  // Null if it shows only a network.
 };
 
 constexpr Format kFormats[] = {
@@ -53,7 +68,8 @@ std::string report_of(Compilation& compilation, const Format& format) {
   if (compilation.regions() == nullptr) return format.print(compilation);
   TileOptions tiles = tile_options(compilation.options());
   tiles.only_explains = true;
-  return format.print_regions(tile_nests(compilation.planned_regions(), tiles));
+  return format.print_regions(tile_nests(compilation.planned_regions(), tiles),
+                              hardware_sections(compilation));
 }
 
 }  // namespace

@@ -11,6 +11,8 @@
 
 namespace kpnc {
 
+struct Machine;
+
 // An AXI4-Stream port of the top module. A transfer holds an element in each lane, the first in the low bits.
 struct StreamPort {
   std::string name;      // "s_axis_img": the signals add _tdata, _tvalid, _tready and, on an output, _tlast.
@@ -84,7 +86,8 @@ struct ChannelPart {
 // The instance of a part in the top module has the name of its module.
 struct Circuit {
   Kernel kernel;                           // Whose arrays the ports name.
-  std::shared_ptr<const Network> network;  // Null if it was made from a Machine.
+  std::shared_ptr<const Network> network;  // It was made from one of these two.
+  std::shared_ptr<const Machine> machine;
   Module top;
   std::vector<StreamPort> streams;
   RegisterMap registers;

@@ -129,7 +129,7 @@ void run_campaign(const Route& route, Language language, const Check& check) {
                 language,
                 mixed,
                 {{"H", size()}, {"W", size()}},
-                route.sizes == Sizes::Fixed || dice.chance(50),
+                route.sizes == Sizes::Fixed || (route.sizes != Sizes::Symbolic && dice.chance(50)),
                 toolchain_for(is_pipeline ? 3 * seed : seed + offset)};
     std::optional<Failure> failure = attempt(trial, check);
     if (!failure) {

@@ -6,8 +6,9 @@
 
 namespace kpnc::random {
 
-// Small ones, fixed or symbolic; small and fixed; or long enough to fill vectors and register tiles.
-enum class Sizes : uint8_t { Any, Fixed, Large };
+// Small ones, fixed or symbolic; small and fixed; small and symbolic; or long enough to fill vectors and
+// register tiles.
+enum class Sizes : uint8_t { Any, Fixed, Symbolic, Large };
 
 struct Route {
   const char* name;  // Of its section in the test.
@@ -48,6 +49,16 @@ inline Words network_options(Dice& dice) {
   return plain + lanes + order + classifier + operators(dice);
 }
 
+// A rate, registers and an order. `a` is an image in all of them.
+inline Words ports(Dice& dice) {
+  const Words rate =
+      sometimes(dice, {"--rate", dice.pick<std::string>({"a=1", "a=2", "a=1/2", "a=1/8", "a=1/64"})});
+  const Words registers = sometimes(dice, {"--register", dice.pick<std::string>({"u", "b", "u,b"})});
+  const Words order =
+      dice.pick<Words>({{}, {}, {"--video"}, {"--order", "a=rows"}, {"--order", "a=columns"}});
+  return Words{"--target", "verilog"} + rate + registers + order + hardware(dice);
+}
+
 inline Words small_tiles(Dice& dice) {
   const Words tiles = {"--grain", "tile", "--tile", dice.pick<std::string>({"2", "3", "4", "16"})};
   return Words{"--target", "pthread"} + tiles + threads(dice);
@@ -85,6 +96,21 @@ inline const Route kRoutes[] = {
      [](Dice& dice) {
        const Words network = network_options(dice);
        return Words{"--target", "verilog"} + network + hardware(dice);
+     }},
+    {"ports", 2, Sizes::Fixed, Numbers::Integers, ports},
+    {"steered_verilog", 3, Sizes::Fixed, Numbers::Integers, ports, Control::ByData},
+    {"portable_verilog", 1, Sizes::Fixed, Numbers::Any,
+     [](Dice& dice) {
+       return Words{"--math", "portable"} + ports(dice);
+     }},
+    {"portable_threads", 1, Sizes::Any, Numbers::Any,
+     [](Dice& dice) {
+       return Words{"--math", "portable"} + small_tiles(dice);
+     }},
+    {"sizes_at_run_time", 1, Sizes::Symbolic, Numbers::Integers,
+     [](Dice& dice) {
+       const Words order = dice.pick<Words>({{}, {"--video"}, {"--order", "a=rows"}});
+       return Words{"--target", "verilog", "--max", "H=24", "--max", "W=19"} + order + hardware(dice);
      }},
     {"operators", 1, Sizes::Fixed, Numbers::Integers,
      [](Dice& dice) {

@@ -47,11 +47,12 @@ std::optional<Slide> slide_of(const Track& track, const RegularLoop& loop) {
       track.touched[static_cast<size_t>(late)].high - track.touched[static_cast<size_t>(early)].high;
   const int64_t stride = (2 * advance + late - early) / (2 * (late - early));
   if (stride < 1) return std::nullopt;
-  Span all, written;
+  Span all, written, inner_ends;
   for (const int64_t at : busy) {
     const Span &touched = track.touched[static_cast<size_t>(at)],
                &set = track.written[static_cast<size_t>(at)];
     all.add(touched.low - stride * at);
+    if (at >= early && at <= late) inner_ends.add(touched.high - stride * at);
     all.add(touched.high - stride * at);
     if (!set.is_empty()) written.add(set.low - stride * at);
   }
@@ -61,7 +62,8 @@ std::optional<Slide> slide_of(const Track& track, const RegularLoop& loop) {
                stride,
                all.low,
                all.high,
-               std::min(written.low, all.high)};
+               std::min(written.low, all.high),
+               inner_ends.low == inner_ends.high};
 }
 
 class UseWatcher : public TraceObserver {

@@ -17,6 +17,7 @@ struct Slide {
   int64_t stride = 1;
   int64_t lowest = 0, highest = 0;
   int64_t lowest_written = 0;
+  bool is_even = true;  // Away from the ends, all iterations span the same offsets.
 };
 
 struct SiteUse {

@@ -83,7 +83,7 @@ class FrameWriter {
     for (size_t phase = 0; phase < plan_.phases.size(); ++phase) append(middle, with_windows(phase));
     for (size_t at = 0; at < plan_.crossings.size(); ++at) {
       const Crossing& crossing = plan_.crossings[at];
-      if (crossing.holding == Holding::Whole) hold_whole(crossing, joints_[at]);
+      if (crossing.holding == Holding::Whole) hold_whole(crossing, joints_[at], middle);
       if (crossing.holding == Holding::Ram) hold_in_ram(crossing, joints_[at]);
       if (crossing.holding == Holding::Banks) hold_in_banks(crossing, joints_[at], middle);
     }
@@ -105,15 +105,17 @@ class FrameWriter {
     return all;
   }
 
-  void hold_whole(const Crossing& crossing, const CrossingJoints& joints) {
+  void hold_whole(const Crossing& crossing, const CrossingJoints& joints, Regions& middle) {
     const size_t memory = crossing.memory;
-    if (!draft_[memory].is_scalar()) in_registers_.insert(memory);
+    const size_t renewed = crossing.is_renewed ? draft_.add_like(memory, length_of(draft_[memory])) : memory;
+    if (renewed != memory) redirect(middle, memory, Move{memory, make_int64(0)}, {{renewed, make_int64(0)}});
+    if (!draft_[memory].is_scalar()) in_registers_.insert({memory, renewed});
     if (joints.from)
       entry_.push_back(wiring_.take(joints.from->link, memory, make_int64(crossing.start->shift)));
     if (crossing.start && crossing.start->constant)
       entry_.push_back(filling(memory, 0, length_of(draft_[memory]), crossing.start->constant));
     for (const Joint& joint : joints.to)
-      exit_.push_back(wiring_.give(joint.link, memory, make_int64(0), make_bool(false)));
+      exit_.push_back(wiring_.give(joint.link, renewed, make_int64(0), make_bool(false)));
   }
 
   void hold_in_ram(const Crossing& crossing, const CrossingJoints& joints) {

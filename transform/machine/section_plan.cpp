@@ -52,6 +52,9 @@ Candidate candidate_of(const Draft& draft, std::span<const Phase> phases, size_t
   return made;
 }
 
+// It makes a new array in the place of the old one, and so could as well have two.
+bool renews(const ArrayUse& use) { return use.reads > 0 && use.is_written() && use.covers && !use.reads_own; }
+
 std::optional<Window> window_for(const Draft& draft, const Crossing& crossing, const ArrayUse& use,
                                  Slide slide) {
   const int64_t length = length_of(draft[crossing.memory]), stride = slide.stride;
@@ -68,7 +71,9 @@ std::optional<Window> window_for(const Draft& draft, const Crossing& crossing, c
   // Only an outermost loop can make iterations of its own to fill or empty a window.
   const bool fits_loop = (!is_taken || (lead == 0 && length - shift == stride * slide.iterations)) &&
                          (!crossing.is_given || (lag == 0 && length == stride * slide.iterations));
-  const bool is_fixed = std::ssize(use.sites) * slide.iterations >= use.reads + use.writes;
+  const bool is_fixed = slide.is_even && std::ssize(use.sites) * slide.iterations >= use.reads + use.writes;
+  // Multiplexers would make each iteration seem to need the one before.
+  if (!is_fixed && draft.cycles && renews(use)) return std::nullopt;
   const int64_t widest = is_fixed                         ? kWidestWindow
                          : use.is_written() && stride > 1 ? kShortArray
                                                           : kWidestMultiplexedWindow;
@@ -90,6 +95,7 @@ void choose_holding(const Draft& draft, const Candidate& section, Crossing& cros
       return;
     }
   }
+  crossing.is_renewed = has_one_phase && renews(use);
   for (const Uses& in_phase : section.uses) {
     const auto found = in_phase.arrays.find(crossing.memory);
     if (found != in_phase.arrays.end() &&

@@ -36,6 +36,7 @@ struct Crossing {
   Holding holding = Holding::Whole;
   std::optional<Version> start;  // If its old contents are needed.
   bool is_given = false;
+  bool is_renewed = false;  // The section writes every element, and reads only the old ones.
   size_t first_phase = 0, last_phase = 0;
   Window window;
 };

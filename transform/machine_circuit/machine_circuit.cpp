@@ -202,7 +202,9 @@ ProcessPart port_part(const Machine& machine, const MachinePort& port, const Str
 }
 
 Circuit circuit_for(Machine& machine, const CircuitOptions& options) {
-  Circuit circuit{.kernel = machine.tree.kernel, .notes = machine.notes};
+  Circuit circuit{.kernel = machine.tree.kernel,
+                  .machine = std::make_shared<const Machine>(machine),
+                  .notes = machine.notes};
   for (size_t at = 0; at < machine.sections.size(); ++at)
     circuit.processes.push_back(section_part(machine, at, options));
   for (const Section& section : machine.sections) {

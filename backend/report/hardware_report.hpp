@@ -1,0 +1,11 @@
+// What each part of a circuit takes, and which of them sets its pace.
+#pragma once
+
+#include "backend/report/report.hpp"
+#include "model/circuit/circuit.hpp"
+
+namespace kpnc {
+
+ReportSection hardware_section(const Circuit& circuit);
+
+}  // namespace kpnc
