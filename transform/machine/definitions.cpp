@@ -1,6 +1,7 @@
 #include "transform/machine/definitions.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kpnc::machine_plan {
 namespace {
@@ -33,7 +34,7 @@ const Store* sweeping_store(const Draft& draft, const Region& loop) {
   const Store& store = loop.body[0].stores[0];
   const bool sweeps =
       !store.subscripts.empty() && start_of_sweep(draft, loop, store.memory, store.subscripts[0]);
-  return sweeps && !draft.lasts(store.memory) ? &store : nullptr;
+  return sweeps && !draft.holds_state(store.memory) ? &store : nullptr;
 }
 
 // The value in the iterations from `first` on.
@@ -51,7 +52,8 @@ ExprPtr from_iteration(const Region& loop, const ExprPtr& value, int64_t first) 
 }
 
 bool reads_state(const Draft& draft, const ExprPtr& value) {
-  return std::ranges::any_of(memories_read({&value, 1}), [&](size_t memory) { return draft.lasts(memory); });
+  return std::ranges::any_of(memories_read({&value, 1}),
+                             [&](size_t memory) { return draft.holds_state(memory); });
 }
 
 Regions split(Draft& draft, const Region& loop) {
@@ -87,7 +89,8 @@ Regions split(Draft& draft, const Region& loop) {
 }  // namespace
 
 std::optional<Definition> as_definition(const Draft& draft, const Region& region) {
-  if (region.kind == Region::Kind::Discard && !draft.lasts(region.memory)) return Definition{region.memory};
+  if (region.kind == Region::Kind::Discard && !draft.holds_state(region.memory))
+    return Definition{region.memory};
   const Store* store = sweeping_store(draft, region);
   if (store == nullptr) return std::nullopt;
   const int64_t shift = *start_of_sweep(draft, region, store->memory, store->subscripts[0]);
@@ -95,10 +98,29 @@ std::optional<Definition> as_definition(const Draft& draft, const Region& region
   if (value.op == Op::Constant && shift == 0) return Definition{store->memory, store->value};
   const bool is_copy = value.op == Op::Load && value.operands[0]->op == Op::Constant &&
                        value.slot != store->memory && draft[value.slot].lifetime == Memory::Lifetime::Call &&
-                       !draft.registers.contains(value.slot) &&
+                       !draft.holds_state(value.slot) && !draft.registers.contains(value.slot) &&
                        start_of_sweep(draft, region, value.slot, value.operands[1]) == 0;
   return is_copy && shift >= 0 ? std::optional(Definition{store->memory, nullptr, value.slot, shift})
                                : std::nullopt;
+}
+
+void find_state_copies(Draft& draft) {
+  for (size_t known = SIZE_MAX;
+       std::exchange(known, draft.state_copies.size()) != draft.state_copies.size();) {
+    for (const Region& loop : draft.tree.body) {
+      if (trips_of(loop).value_or(INT64_MAX) > kLongestPrefix || loop.body.size() != 1 ||
+          loop.body[0].stores.size() != 1)
+        continue;
+      const Store& store = loop.body[0].stores[0];
+      const auto is_inner_array = [&](size_t array) {
+        return length_of(draft[array]) == trips_of(loop) && !draft[array].array;
+      };
+      if (store.value->op != Op::Load || !is_inner_array(store.memory) || !is_inner_array(store.value->slot))
+        continue;
+      if (draft.holds_state(store.memory) || draft.holds_state(store.value->slot))
+        draft.state_copies.insert({store.memory, store.value->slot});
+    }
+  }
 }
 
 void split_concatenations(Draft& draft) {

@@ -14,6 +14,9 @@ struct Definition {
 
 std::optional<Definition> as_definition(const Draft& draft, const Region& region);
 
+// Sets Draft::state_copies.
+void find_state_copies(Draft& draft);
+
 // Turns [state, block] into a definition and a few assignments, so that the state costs the stream no cycle.
 void split_concatenations(Draft& draft);
 

@@ -26,8 +26,11 @@ struct Draft {
   bool is_input(size_t memory) const;
   bool is_output(size_t memory) const;
   bool lasts(size_t memory) const { return (*this)[memory].lifetime == Memory::Lifetime::Persistent; }
+  bool holds_state(size_t memory) const { return lasts(memory) || state_copies.contains(memory); }
 
   RegionTree tree;
+  MemorySet
+      state_copies;  // Arrays that are copied whole from or to lasting ones, as arguments and results are.
   std::vector<ValueRange> ranges;  // Of each memory, once they have been found.
   std::set<size_t> registers;
   std::optional<int64_t> cycles;  // That a frame may take.

@@ -87,6 +87,7 @@ Machine plan_machine(RegionTree tree, const MachineOptions& options) {
     find_registers(draft, options.wishes);
     orders = lay_out_arrays(draft, wished_orders(draft.tree.kernel, options.wishes, {}, options.orders));
     simplify(draft);
+    find_state_copies(draft);
     split_concatenations(draft);
   });
   draft.cycles = frame_cycles(draft.tree.kernel, options.wishes, {});

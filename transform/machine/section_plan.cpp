@@ -72,8 +72,8 @@ std::optional<Window> window_for(const Draft& draft, const Crossing& crossing, c
   const bool fits_loop = (!is_taken || (lead == 0 && length - shift == stride * slide.iterations)) &&
                          (!crossing.is_given || (lag == 0 && length == stride * slide.iterations));
   const bool is_fixed = slide.is_even && std::ssize(use.sites) * slide.iterations >= use.reads + use.writes;
-  // Multiplexers would make each iteration seem to need the one before.
-  if (!is_fixed && draft.cycles && renews(use)) return std::nullopt;
+  // Multiplexers would make each iteration seem to need the one before, and a long window takes time to fill.
+  if ((!is_fixed || slide.width() > 2 * stride) && draft.cycles && renews(use)) return std::nullopt;
   const int64_t widest = is_fixed                         ? kWidestWindow
                          : use.is_written() && stride > 1 ? kShortArray
                                                           : kWidestMultiplexedWindow;
@@ -227,7 +227,9 @@ class Planner {
         if (crossing.start) join_unless_streaming(sections, at, crossing);
         if (crossing.is_given) versions_[crossing.memory] = {.memory = crossing.memory, .section = at};
       }
-      made.sections.push_back(sections[at].plan);
+      // Only the last can be empty, when it held nothing but definitions.
+      const std::vector<Phase>& phases = sections[at].plan.phases;
+      if (phases.size() > 1 || !phases[0].regions.empty()) made.sections.push_back(sections[at].plan);
     }
     for (const size_t result : results) made.results[result] = version_of(result);
     return made;

@@ -84,9 +84,13 @@ class Unroller {
       return false;
     const Store& store = loop.body[0].stores[0];
     if (store.value->op != Op::Load || store.subscripts.empty()) return false;
-    const size_t state = draft_.lasts(store.memory) ? store.memory : store.value->slot;
-    const size_t other = state == store.memory ? store.value->slot : store.memory;
-    return draft_.lasts(state) && (trips(loop) <= kShortArray || length_of(draft_[other]) > *trips(loop));
+    const auto may_be_state = [&](size_t array) {
+      return draft_.holds_state(array) || length_of(draft_[array]) > *trips(loop);
+    };
+    const size_t source = store.value->slot;
+    return (draft_.holds_state(store.memory) || draft_.holds_state(source)) &&
+           (trips(loop) <= kShortArray ||
+            (may_be_state(store.memory) && may_be_state(source) && store.memory != source));
   }
 
   // Each iteration sweeps over a whole frame again, as the stages of an FFT do. Each then gets a section.

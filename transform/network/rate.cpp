@@ -69,8 +69,8 @@ void unroll_inner_loops(Program& program, int64_t cycles, const ParameterValues&
     double excess = 0;
     for (const Statement& statement : body)
       excess = std::max(excess, frames_taken(statement.domain, cycles, sizes));
-    // More copies than the rate needs would be idle hardware.
-    const int64_t most = std::min(static_cast<int64_t>(excess * kRoomForBorders), kMostCopies);
+    // With two cycles for an iteration, half of the copies would be idle.
+    const int64_t most = std::min(static_cast<int64_t>(std::ceil(2 * excess)) - 1, kMostCopies);
     if (excess <= kRoomForBorders) return std::nullopt;
     return within_budget(kBudgetPerBody, [&] {
       return tile::unrolled_body(body, depth, {most, most, kMostCopies * 8});
