@@ -96,6 +96,21 @@ bool is_signal_at_rate(const Options& options, const FrontendOptions& frontend) 
          ending_of(options.kernel) == ".m" && std::ranges::all_of(frontend.arguments, is_signal);
 }
 
+// A scalar that only a subscript depends on was fixed, to make the kernel static. Hardware can look the
+// element up.
+bool scalars_want_ports(const LoweredKernel& lowered, const Options& options) {
+  const Program* program = std::get_if<Program>(&lowered);
+  if (program == nullptr || program->kernel.notation != Notation::Matlab) return false;
+  // Without loops nothing is gained by fixing it, and the design would ignore the rest of the array.
+  const bool has_loops =
+      std::ranges::any_of(program->statements, [](const Statement& it) { return !it.counters.empty(); });
+  return std::ranges::any_of(program->kernel.arguments, [&](const Binding& argument) {
+    if (options.frontend.parameters.contains(argument.name) || options.wishes.maxima.contains(argument.name))
+      return false;
+    return !has_loops && (argument.parameter || argument.fixed);
+  });
+}
+
 // These change how fast a kernel runs on threads, and nothing that a caller sees.
 bool only_tunes(const std::string& request) {
   return request == "--grain statement" || request == "--plain" || request == "--stripe";
@@ -189,6 +204,10 @@ const LoweredKernel& Compilation::lowered() {
     FrontendOptions frontend = frontend_options();
     frontend.wants_regions = frontend.is_for_hardware && is_signal_at_rate(options_, frontend);
     lowered_ = with_memory_for([&] { return largest_array(data_); }, [&] { return read_kernel(frontend); });
+    if (frontend.is_for_hardware && scalars_want_ports(*lowered_, options_)) {
+      frontend.wants_regions = true;
+      lowered_ = read_kernel(frontend);
+    }
   }
   if (options_.has_portable_math) make_math_portable(*lowered_);
   check_named_arguments(options_, kernel_of(*lowered_));

@@ -6,6 +6,7 @@
 
 #include "analysis/dataflow.hpp"
 #include "driver/errors.hpp"
+#include "driver/hardware_notes.hpp"
 #include "driver/operators/library.hpp"
 #include "driver/target.hpp"
 #include "driver/tools/synthesis.hpp"
@@ -32,21 +33,6 @@ Timing timing_of(const Options& options) {
   if (options.device.empty()) return {budget, Products::Whole};
   const std::optional<int> block_bits = device_named(options.device).block_bits;
   return block_bits ? Timing{budget, Products::InBlocks, *block_bits} : Timing{budget, Products::InLogic};
-}
-
-void note_slow_clock(const Options& options, Circuit& circuit) {
-  const auto slowest = std::ranges::max_element(circuit.processes, {}, &ProcessPart::longest_delay);
-  // The estimate is rough, so a near miss is not worth a note.
-  constexpr double kMargin = 1.1;
-  if (slowest == circuit.processes.end()) return;
-  const double mhz = 1000 / slowest->longest_delay * speed_of(options);
-  if (mhz * kMargin >= options.clock_mhz()) return;
-  circuit.notes.push_back(
-      {slowest->location,
-       fmt::format("a recurrence or one wide operation in {} allows about {:.0f} MHz on {}, not {}{}",
-                   slowest->name, mhz, options.device.empty() ? "a slow FPGA" : options.device,
-                   options.clock_mhz(),
-                   options.device.empty() ? "; --device shapes the design for yours" : "")});
 }
 
 // A kernel is a network where it can be, and otherwise a machine. Under a rate or a pragma, one on plain
@@ -248,7 +234,7 @@ Circuit circuit_of(Compilation& compilation, const ParameterValues& sizes) {
   compilation.linked();  // A network from a file does not say what its processes compute.
   Circuit circuit = HardwareChoice(compilation, sizes).build();
   check_operators(compilation, circuit);
-  note_slow_clock(compilation.options(), circuit);
+  add_design_notes(compilation.options(), speed_of(compilation.options()), circuit);
   for (const Note& note : circuit.notes) print_note(note);
   return circuit;
 }

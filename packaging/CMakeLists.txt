@@ -38,5 +38,6 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-19-dev, libmatio-dev, gcc, binutils, 
 # Every other program that it starts, and then what builds the code that it writes.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "graphviz, g++, pkg-config, libsystemc-dev, verilator, iverilog, yosys, nextpnr-ice40, fpga-icestorm, octave")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nextpnr-ecp5, fpga-trellis")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "octave-dev, cmake, make")
 include(CPack)

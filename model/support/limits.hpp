@@ -57,4 +57,7 @@ inline void check_loop_depth(size_t depth, const Location& loop) {
                   "Join short loops into one, or write the shortest ones out.");
 }
 
+// A memory of a whole frame gets a note, from this many elements.
+constexpr int64_t kSmallestFrame = 256;
+
 }  // namespace kpnc::limits

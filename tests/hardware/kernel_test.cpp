@@ -115,9 +115,9 @@ TEST_CASE("retiming does not make floating-point operators wait for each other")
 TEST_CASE("what has no hardware is refused at its line") {
   const auto [body, line, cause] = GENERATE(table<std::string, int, std::string>({
       {"function y = k(x)\ny = x;\ny(2) = sin(x(1));\nend\n", 3, "sin of a double has no hardware"},
-      {"function y = k(x)\ny = sqrt(x);\nend\n", 2, "the kernel may stop here with an error"},
-      {"function y = k(x)\ny = halve(x(1));\nend\nfunction v = halve(v)\nwhile v > 1\nv = v / 2;\nend\nend\n",
-       5, "as long as the data say"},
+      {"function y = k(x)\npersistent s\nif isempty(s), s = 0; end\ns = s + 2 * erfc(x(1));\ny = s;\nend\n",
+       4, "erfc of a double has no hardware"},
+      {"function y = k(x)\ny = x(x > 0);\nend\n", 2, "the data decide the size of a result"},
   }));
   const TemporaryFolder folder;
   write_file(folder / "k.m", body);

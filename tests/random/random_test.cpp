@@ -1,5 +1,6 @@
 // Random programs must give the same bits everywhere. docs/random-tests.md tells how to run more.
 #include <iostream>
+#include <regex>
 
 #include "driver/command_line.hpp"
 #include "driver/compilation.hpp"
@@ -120,6 +121,24 @@ int verify(const Trial& trial, const std::string& path, Words options) {
   return run_command_line(Words{"verify", path} + trial.words() + options);
 }
 
+// The options with a rate that the program allows: a refusal must name the best one, or say that there is
+// none.
+Words at_possible_rate(const Trial& trial, const std::string& path, Words options) {
+  const auto rate = std::ranges::find(options, "--rate");
+  if (rate == options.end()) return options;
+  announce("the rate");
+  const TemporaryFolder folder;
+  const Outcome outcome = run_forked([&] {
+    return run_command_line(Words{"compile", path, "-o", folder.path()} + trial.words() + options);
+  });
+  std::smatch best;
+  if (std::regex_search(outcome.errors, best, std::regex(R"(The best rate is (a=[\d/]+))")))
+    rate[1] = best[1];
+  else if (outcome.errors.find("cannot be promised") != std::string::npos)
+    options.erase(rate, rate + 2);
+  return options;
+}
+
 int check_drop_in(const Trial& trial, const std::string& path, const Words& options) {
   announce("drop-in");
   const TemporaryFolder folder;
@@ -200,6 +219,7 @@ TEST_CASE("random programs give the same bits on every target") {
             std::erase(options, "--against=octave");
             return check_drop_in(trial, path, options);
           }
+          options = at_possible_rate(trial, path, options);
           announce("verify");
           return verify(trial, path, options);
         });

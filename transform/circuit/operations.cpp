@@ -254,8 +254,7 @@ Number build_operation(Numbers& numbers, const Expr& node, std::span<const Numbe
   if (const std::optional<Number> result = FloatUnit(numbers, from).build(node.op, a, b)) return *result;
   throw UserError(node.location, fmt::format("{} of a {} has no hardware", name_of(node.op), from.name()),
                   "--math portable gives hardware sin, cos, exp, log, pow, atan2, hypot and tanh. Any "
-                  "function of an integer "
-                  "of up to 16 bits becomes a table.");
+                  "function of an integer of up to 16 bits becomes a table.");
 }
 
 std::optional<Number> exact_modulus(Numbers& numbers, const Type& type, const Number& dividend,

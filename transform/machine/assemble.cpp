@@ -4,13 +4,11 @@
 
 #include <algorithm>
 
+#include "model/support/limits.hpp"
 #include "transform/machine/section_code.hpp"
 
 namespace kpnc::machine_plan {
 namespace {
-
-// A memory that is shorter is not worth a note.
-constexpr int64_t kSmallestFrame = 256;
 
 class Assembler {
  public:
@@ -46,6 +44,7 @@ class Assembler {
     for (size_t at = 0; at < machine_.sections.size(); ++at) complete(at);
     machine_.ranges = std::move(draft_.ranges);
     machine_.registers = draft_.registers;
+    machine_.notes.insert(machine_.notes.end(), draft_.notes.begin(), draft_.notes.end());
     machine_.tree = std::move(draft_.tree);
     machine_.tree.body.clear();
     return std::move(machine_);
@@ -58,7 +57,7 @@ class Assembler {
     const Memory& memory = draft_[crossing.memory];
     const bool is_in_ram =
         crossing.holding == Crossing::Holding::Ram || crossing.holding == Crossing::Holding::Banks;
-    if (!is_in_ram || length_of(memory) < kSmallestFrame) return;
+    if (!is_in_ram || length_of(memory) < limits::kSmallestFrame) return;
     const Phase& phase = section.phases[crossing.first_phase];
     const Location location = phase.regions[phase.loop.value_or(0)].location;
     machine_.notes.push_back(

@@ -34,6 +34,7 @@ struct Draft {
   std::vector<ValueRange> ranges;  // Of each memory, once they have been found.
   std::set<size_t> registers;
   std::optional<int64_t> cycles;  // That a frame may take.
+  std::vector<Note> notes;
 };
 
 std::optional<int64_t> constant_value(const ExprPtr& expr);

@@ -35,6 +35,16 @@ void refuse_what_has_no_machine(const RegionTree& tree) {
   });
 }
 
+// Firings merge the expressions of many lines, and an operation that has no hardware must still name its own.
+void locate_float_operations(Region& region) {
+  rewrite_roots(region, [&](const ExprPtr& node) -> ExprPtr {
+    if (node->location.file || node->operands.empty() || !node->type.is_float()) return node;
+    auto located = std::make_shared<Expr>(*node);
+    located->location = region.location;
+    return located;
+  });
+}
+
 // A kernel that changes such an argument works on a copy.
 void find_registers(Draft& draft, const StreamWishes& wishes) {
   const MemorySet written = memories_written(draft.tree, draft.tree.body);
@@ -83,6 +93,7 @@ Machine plan_machine(RegionTree tree, const MachineOptions& options) {
   Draft draft{std::move(tree)};
   Orders orders;
   run_pass("specialise", draft.tree, [&](RegionTree&) {
+    edit_each(draft.tree.body, locate_float_operations);
     fix_sizes(draft.tree, options.sizes);
     find_registers(draft, options.wishes);
     orders = lay_out_arrays(draft, wished_orders(draft.tree.kernel, options.wishes, {}, options.orders));

@@ -1,5 +1,7 @@
 #include "transform/machine/unroll.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -207,6 +209,26 @@ class Unroller {
   bool has_unrolled_ = false;
 };
 
+void note_missed_hints(Draft& draft, const std::set<size_t>& hinted) {
+  for (const LoopHint& hint : draft.tree.kernel.loop_hints) {
+    std::string cause;
+    for_each_region(draft.tree.body, [&](const Region& loop) {
+      const bool is_for = loop.kind == Region::Kind::For;
+      if (!is_loop(loop) || loop.location.line != hint.loop.line ||
+          (is_for && draft[loop.memory].name.empty()))
+        return;
+      if (hint.wish == LoopHint::Wish::Pipeline && holds_loop(loop.body))
+        cause = "a loop inside this one cannot be unrolled, so only that one is pipelined";
+      if (hint.wish == LoopHint::Wish::Unroll && hint.number != 1 &&
+          !(is_for && hinted.contains(loop.memory)))
+        cause = fmt::format(
+            "this loop is not unrolled, since {}",
+            trips_of(loop) ? "the copies would be too many" : "its iterations have no small bound");
+    });
+    if (!cause.empty()) draft.notes.push_back({hint.loop, cause});
+  }
+}
+
 }  // namespace
 
 void unroll_loops(Draft& draft, std::optional<int64_t> firings) {
@@ -215,6 +237,7 @@ void unroll_loops(Draft& draft, std::optional<int64_t> firings) {
     specialise(draft);
     simplify(draft);
   }
+  note_missed_hints(draft, hinted);
 }
 
 }  // namespace kpnc::machine_plan

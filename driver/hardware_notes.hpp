@@ -1,0 +1,13 @@
+// What a user should know of a finished design.
+#pragma once
+
+#include "driver/options.hpp"
+#include "model/circuit/circuit.hpp"
+
+namespace kpnc {
+
+// Of a clock that it misses, memories of whole frames, and pragmas that it does not meet. `speed` is the
+// device's.
+void add_design_notes(const Options& options, double speed, Circuit& circuit);
+
+}  // namespace kpnc
