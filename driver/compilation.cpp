@@ -153,7 +153,10 @@ FrontendOptions Compilation::frontend_options() const {
       !options_.network_request.empty() || options_.wants_hardware || options_.wants_model;
   frontend.is_for_hardware = options_.network_request.empty() &&
                              (options_.wants_model ? !options_.wishes.is_plain() : options_.wants_hardware);
+  frontend.has_rate = frontend.is_for_hardware && !options_.wishes.rates.empty();
   frontend.registers = options_.wishes.registers;
+  // Beside --max, --param only gives the sizes of the frames that are tried.
+  for (const auto& [name, most] : options_.wishes.maxima) frontend.parameters.erase(name);
   return frontend;
 }
 
@@ -208,6 +211,10 @@ const LoweredKernel& Compilation::lowered() {
       frontend.wants_regions = true;
       lowered_ = read_kernel(frontend);
     }
+    if (RegionTree* tree = frontend.wants_regions ? std::get_if<RegionTree>(&*lowered_) : nullptr)
+      tree->cause = {tree->kernel.location, options_.wishes.rates.empty()
+                                                ? "a scalar argument picks an element"
+                                                : "a signal with a rate gets state machines"};
   }
   if (options_.has_portable_math) make_math_portable(*lowered_);
   check_named_arguments(options_, kernel_of(*lowered_));

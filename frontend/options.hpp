@@ -43,8 +43,10 @@ struct FrontendOptions {
   // Only hardware is made of it, so sorts and transforms are written as loops, in forms that hardware can
   // stream.
   bool is_for_hardware = false;
-  std::set<std::string>
-      registers;  // Arguments that stay data, even where fixing them would make a loop static.
+  // Short sums of products stay loops, so that a slow stream can share their multipliers.
+  bool has_rate = false;
+  // Arguments that stay data, even where fixing them would make a loop static.
+  std::set<std::string> registers;
   // A Program may read those, and tables of constants, at subscripts from data. Only hardware can run that.
   bool looks_up_tables = false;
 };

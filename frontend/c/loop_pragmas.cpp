@@ -43,9 +43,7 @@ void read_loop_pragmas(const TranslationUnit& clang, const std::vector<Token>& t
           node.end <= tokens[at].offset)
         return;
       is_run = true;
-      if ((node.form == Form::Loop || node.form == Form::DoLoop) &&
-          (loop == nullptr || node.begin >= loop->begin))
-        loop = &node;
+      if ((is_loop(node) || is_for(node)) && (loop == nullptr || node.begin >= loop->begin)) loop = &node;
     });
     const bool unrolls = words[1] == "unroll";
     const int64_t number = unrolls ? number_after(words, "factor", 0) : number_after(words, "ii", 1);

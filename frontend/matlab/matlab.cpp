@@ -118,6 +118,7 @@ class KernelLowering {
   void run() && {
     target_.here = routine_.location;
     target_.is_for_hardware = options_.is_for_hardware;
+    target_.has_rate = options_.has_rate;
     std::vector<Symbol> symbols;
     read_pragmas(session_.sources.kernel(), declarations_, symbols);
     for (const Symbol& symbol : symbols) declare(symbol);

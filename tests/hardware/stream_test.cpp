@@ -103,7 +103,7 @@ TEST_CASE("kernels that data steer pass their benches") {
       {"function y = k(x)\ny = x;\nfor i = 1:numel(x)\nwhile y(i) > 9\ny(i) = bitshift(y(i), "
        "-1);\nend\nend\nend\n",
        {"--arg=x=uint16[1,6]"}},
-      {"function y = k(x)\ny = fft(x);\nend\n", {"--arg=x=single[1,8]", "--rate=x=1"}},
+      {"function y = k(x)\ny = fft(x);\nend\n", {"--arg=x=single[1,32]", "--rate=x=1"}},
       {"function y = k(x)\ny = exp(x);\nend\n", {"--arg=x=single[1,3]", "--math=portable"}},
       {"void k(const short x[5], int y[5]) {\n  static int ring[20], at;\n  for (int i = 0; i < 5; i++) {\n"
        "    y[i] = ring[at] + x[i];\n    ring[at] = x[i];\n    at = (at + 3) % 20;\n  }\n}\n",
@@ -175,7 +175,7 @@ TEST_CASE("a window stores lines, and a frame in memory has a note") {
     CHECK(blur.total("memory_bits") + blur.hardware().at("channel_memory_bits").get<int>() <= 3 * 40 * 8);
   }
   const Design mirror("function y = k(x)\ny = x(end:-1:1);\nend\n", {"--arg=x=uint8[1,300]"});
-  CHECK(holds(mirror.compile().errors, "stores 300 values, of a frame of 300"));
+  CHECK(holds(mirror.compile().errors, "values, of a frame of 300: x(1,299) is written before"));
 }
 
 TEST_CASE("a video core takes its sizes from registers") {

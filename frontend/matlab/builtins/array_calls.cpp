@@ -9,7 +9,7 @@
 namespace kpnc::matlab {
 namespace {
 
-constexpr int64_t kLongestTransformAsMatrix = 4;
+constexpr int64_t kLongestTransformAsMatrix = 16;
 
 void for_each_below(Target& target, const Index& length, const std::function<void(const Index&)>& body) {
   target.for_each({length, 1}, [&](const Subscripts& at) { body(at[0]); });

@@ -144,7 +144,8 @@ class Target {
       library_function;  // The last that the user's own code called. Messages name it for its helpers.
   // In a trial, sizes may be wrong guesses. Nothing is checked, and the caller undoes what is written.
   bool is_trial = false;
-  bool is_for_hardware = false;  // As in FrontendOptions.
+  bool is_for_hardware = false;  // These two are as in FrontendOptions.
+  bool has_rate = false;
 
  protected:
   // Whether the value reads what another iteration of the innermost `loops` loops writes.

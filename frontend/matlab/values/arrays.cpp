@@ -392,7 +392,10 @@ Values reduce(Target& target, const Reduction& reduction) {
   const Subscripts origin(reduction.result.size(), 1);
   const Reduction::Accumulators sample = reduction.start(origin);
   const int64_t steps = count_of(reduction.over).constant().value_or(Index::kUnbounded);
-  const bool is_short = steps <= kMostUnrolledSteps && steps * reduction.effort.reads <= kMostUnrolledReads;
+  const bool may_be_shared = target.has_rate && target.has_regions() && steps > 1 &&
+                             reduction.effort.reads > 1 && count_of(reduction.result).is(1);
+  const bool is_short =
+      !may_be_shared && steps <= kMostUnrolledSteps && steps * reduction.effort.reads <= kMostUnrolledReads;
   const auto is_constant = [&] {
     return reduction.step(sample, origin, Subscripts(reduction.over.size(), 1))[0].is_constant();
   };
