@@ -200,6 +200,22 @@ void Compilation::require_program() const {
                   "Only `kpnc analyze` takes such a file.");
 }
 
+void Compilation::read_with_open_scalars(FrontendOptions frontend) {
+  frontend.wants_regions = true;
+  for (ArgumentSpec& spec : frontend.arguments) {
+    if (!spec.is_text && std::ranges::count(spec.shape, Extent(1)) == std::ssize(spec.shape)) spec.elements.reset();
+  }
+  try {
+    LoweredKernel again = read_kernel(frontend);
+    RegionTree* tree = std::get_if<RegionTree>(&again);
+    if (tree == nullptr || !tree->kernel.found_sizes.empty()) return;
+    tree->cause = {tree->kernel.location, "a scalar argument picks an element"};
+    lowered_ = std::move(again);
+  } catch (const UserError&) {
+    // A shape or a class depends on it after all, so it stays fixed.
+  }
+}
+
 const LoweredKernel& Compilation::lowered() {
   require_program();
   if (is_program_checked_) return *lowered_;
@@ -207,14 +223,9 @@ const LoweredKernel& Compilation::lowered() {
     FrontendOptions frontend = frontend_options();
     frontend.wants_regions = frontend.is_for_hardware && is_signal_at_rate(options_, frontend);
     lowered_ = with_memory_for([&] { return largest_array(data_); }, [&] { return read_kernel(frontend); });
-    if (frontend.is_for_hardware && scalars_want_ports(*lowered_, options_)) {
-      frontend.wants_regions = true;
-      lowered_ = read_kernel(frontend);
-    }
     if (RegionTree* tree = frontend.wants_regions ? std::get_if<RegionTree>(&*lowered_) : nullptr)
-      tree->cause = {tree->kernel.location, options_.wishes.rates.empty()
-                                                ? "a scalar argument picks an element"
-                                                : "a signal with a rate gets state machines"};
+      tree->cause = {tree->kernel.location, "a signal with a rate gets state machines"};
+    if (frontend.is_for_hardware && scalars_want_ports(*lowered_, options_)) read_with_open_scalars(frontend);
   }
   if (options_.has_portable_math) make_math_portable(*lowered_);
   check_named_arguments(options_, kernel_of(*lowered_));

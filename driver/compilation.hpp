@@ -54,6 +54,7 @@ class Compilation {
  private:
   FrontendOptions frontend_options() const;
   LoweredKernel read_kernel(const FrontendOptions& frontend);
+  void read_with_open_scalars(FrontendOptions frontend);
   const LoweredKernel& lowered();
   void require_program() const;
 
