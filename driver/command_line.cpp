@@ -168,6 +168,8 @@ void add_port_options(CLI::App& app, Options& options) {
                [&](const std::string& name) { wishes.registers.insert(name); })
       ->delimiter(',');
   app.add_flag("--video", wishes.is_video, "Images travel as AXI4-Stream video");
+  app.add_flag("--axis", options.has_axis_ports,
+               "SystemC gets the RTL's ports; HLS gets TLAST, and runs without ap_start");
   add_repeated(app, "--max", "NAME=N", "A symbolic size is a register, up to N",
                [&](const std::string& text) {
                  const auto entry = parse_named_integer("--max", text);
@@ -306,10 +308,12 @@ int parse_and_run(std::vector<std::string> words) {
   for (const Command& command : kCommands) {
     if (!app.got_subcommand(command.name)) continue;
     options.network_request = network_request(options);
-    options.wants_model = std::ranges::any_of(
+    const bool has_model = std::ranges::any_of(
         options.targets, [](const std::string& name) { return target_named(name).is_model; });
+    options.wants_model = has_model && !options.has_axis_ports;
     options.wants_hardware =
-        command.run == synth_command || std::ranges::count(options.targets, "verilog") > 0 ||
+        (has_model && options.has_axis_ports) || command.run == synth_command ||
+        std::ranges::count(options.targets, "verilog") > 0 ||
         (command.run == analyze_command && (!options.wishes.is_plain() || !options.device.empty()));
     return with_late_sigpipe([&] {
       const PassObserver observer(passes, std::cerr);

@@ -50,7 +50,8 @@ struct Options {
   // What needs a network, as the user wrote it: "--deadline", "--stripe". Empty if nothing does.
   std::string network_request;
   bool wants_hardware = false;
-  bool wants_model = false;  // In SystemC or HLS C++.
+  bool wants_model = false;  // In SystemC or HLS C++, and without --axis.
+  bool has_axis_ports = false;
 
   double clock_mhz() const { return clock.value_or(100); }
 };

@@ -8,20 +8,10 @@
 namespace kpnc {
 namespace {
 
-template <RunResult (*run)(Compilation&, const RunData&)>
-RunResult run_once(Compilation& compilation, Calls calls) {
-  compilation.program();  // That it has no network is the first thing to say.
-  if (calls.size() == 1) return run(compilation, calls[0]);
-  throw UserError({}, "the test bench of SystemC and HLS makes one call", "Leave out --calls.");
-}
-
 constexpr Target kTargets[] = {
-    {"reference", nullptr, run_reference},
-    {"pthread", compile_pthread, run_pthread},
-    {"mex", generate_mex, nullptr},
-    {"systemc", generate_systemc, run_once<run_systemc>, true},
-    {"hls", generate_hls, run_once<run_hls>, true},
-    {"verilog", generate_verilog, run_verilog},
+    {"reference", nullptr, run_reference}, {"pthread", compile_pthread, run_pthread},
+    {"mex", generate_mex, nullptr},        {"systemc", generate_systemc, run_systemc, true},
+    {"hls", generate_hls, run_hls, true},  {"verilog", generate_verilog, run_verilog},
 };
 
 }  // namespace

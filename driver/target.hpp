@@ -66,9 +66,9 @@ GeneratedFiles compile_pthread(Compilation& compilation);
 RunResult run_pthread(Compilation& compilation, Calls calls);
 GeneratedFiles generate_mex(Compilation& compilation);
 GeneratedFiles generate_systemc(Compilation& compilation);
-RunResult run_systemc(Compilation& compilation, const RunData& inputs);
+RunResult run_systemc(Compilation& compilation, Calls calls);
 GeneratedFiles generate_hls(Compilation& compilation);
-RunResult run_hls(Compilation& compilation, const RunData& inputs);
+RunResult run_hls(Compilation& compilation, Calls calls);
 GeneratedFiles generate_verilog(Compilation& compilation);
 RunResult run_verilog(Compilation& compilation, Calls calls);
 

@@ -4,7 +4,9 @@
 #include <set>
 
 #include "analysis/process_timing.hpp"
+#include "backend/systemc/port_module.hpp"
 #include "backend/systemc/systemc.hpp"
+#include "driver/circuit_bench.hpp"
 #include "driver/hardware.hpp"
 #include "driver/test_bench.hpp"
 #include "driver/tools/verilator.hpp"
@@ -78,46 +80,84 @@ void blank_date(const std::string& waves) {
   file.seekp(date) << std::string(line.size(), ' ');
 }
 
+// Runs the bench with the arguments that it needs for --trace.
+RunResult with_waves(const Options& options, const std::function<RunResult(const Words&)>& run) {
+  setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 0);
+  if (options.trace.empty()) return run({});
+  std::list<PendingFile> files;
+  const PendingFile& trace = files.emplace_back(options.trace);
+  // SystemC names the file itself, so it goes beside the pending one.
+  RunResult result = run({"--trace", trace.path() + ".vcd"});
+  std::filesystem::rename(trace.path() + ".vcd", trace.path());
+  blank_date(trace.path());
+  result.files = std::move(files);
+  return result;
+}
+
+RunResult run_network(Compilation& compilation, Calls calls, const Words& waves) {
+  const TemporaryFolder folder;
+  const Words flags = systemc_flags();
+  std::vector<std::string> left_out;
+  const auto prepare = [&](const RunData& inputs) {
+    const bench::Setup setup =
+        bench_setup(compilation, has_rtl(compilation) ? inputs.parameters : ParameterValues());
+    const NetworkTiming timing = timing_of(compilation, inputs.parameters);
+    left_out = timing.left_out;
+    write_files(folder.path(), model_files(compilation, setup, timing));
+    Words build = {"-std=c++17", optimisation_for(compilation.network(), inputs.parameters),
+                   folder / "testbench.cpp"};
+    std::filesystem::remove_all(folder / "verilated");
+    if (has_rtl(compilation)) build = build + verilated_channels(compilation.kernel(), folder);
+    build_bench(compilation, folder, build + flags);
+  };
+  RunResult result = run_each_call(calls, prepare, [&](const RunData& inputs) {
+    Words arguments = waves;
+    for (const auto& [name, value] : has_rtl(compilation) ? ParameterValues() : inputs.parameters)
+      arguments.push_back(fmt::format("{}={}", name, value));
+    return run_bench(compilation, folder, inputs, arguments);
+  });
+  result.left_out = left_out;
+  return result;
+}
+
+RunResult run_module(Compilation& compilation, Calls calls, Words arguments) {
+  const Words flags = systemc_flags();
+  const Circuit circuit = circuit_for_model(compilation, calls[0].parameters);
+  const std::vector<verilog::Frame> frames = frames_to_run(compilation, circuit, calls);
+  const TemporaryFolder folder;
+  write_files(folder.path(), systemc::generate(circuit, bench_setup(compilation, {}), stream_run(frames)));
+  const Words model = verilate(folder, {"--prefix", systemc::verilated_class(circuit), "--top-module",
+                                        circuit.top.name, "-F", "rtl/files.f"});
+  // As one file, so that Verilator's headers are compiled once. Its own code is not free of warnings.
+  write_file(model.back(), read_file(model.back()) + "#include \"testbench.cpp\"\n");
+  build_bench(compilation, folder,
+              Words{"-std=c++17", "-w", optimisation_for(circuit, frames.size())} + model + flags);
+  if (compilation.is_verifying()) arguments.push_back(fmt::format("stall={}", kStallPercent));
+  return run_frames(compilation, circuit, folder, frames, calls.size(), {arguments, {}, circuit.errors});
+}
+
 }  // namespace
 
 GeneratedFiles generate_systemc(Compilation& compilation) {
+  if (needs_circuit(compilation, 1)) {
+    const Circuit circuit = circuit_for_model(compilation, {});
+    return with_frames(compilation, circuit, [&](const bench::Setup& setup, const auto& run) {
+      return systemc::generate(circuit, setup, run);
+    });
+  }
+  note_unused_hints(compilation.kernel());
   if (compilation.options().has_rtl_channels) require_fixed_sizes(compilation.kernel(), "--rtl-channels");
   return with_test_data(compilation, [&](const bench::Setup& setup) {
     return model_files(compilation, setup, timing_of(compilation, {}));
   });
 }
 
-RunResult run_systemc(Compilation& compilation, const RunData& inputs) {
-  const Options& options = compilation.options();
-  const TemporaryFolder folder;
-  const Words flags = systemc_flags();
-  std::list<PendingFile> files;
-  const PendingFile* trace = options.trace.empty() ? nullptr : &files.emplace_back(options.trace);
-  const bench::Setup setup =
-      bench_setup(compilation, has_rtl(compilation) ? inputs.parameters : ParameterValues());
-  const NetworkTiming timing = timing_of(compilation, inputs.parameters);
-  write_files(folder.path(), model_files(compilation, setup, timing));
-
-  Words build = {"-std=c++17", optimisation_for(compilation.network(), inputs.parameters),
-                 folder / "testbench.cpp"};
-  Words arguments;
-  if (has_rtl(compilation)) {
-    build = build + verilated_channels(compilation.kernel(), folder);
-  } else {
-    for (const auto& [name, value] : inputs.parameters)
-      arguments.push_back(fmt::format("{}={}", name, value));
-  }
-  // SystemC names the file itself, so it goes beside the pending one.
-  if (trace) arguments = arguments + Words{"--trace", trace->path() + ".vcd"};
-  setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 0);
-  RunResult result = run_bench(compilation, folder, build + flags, inputs, arguments);
-  result.left_out = timing.left_out;
-  if (trace) {
-    std::filesystem::rename(trace->path() + ".vcd", trace->path());
-    blank_date(trace->path());
-  }
-  result.files = std::move(files);
-  return result;
+RunResult run_systemc(Compilation& compilation, Calls calls) {
+  return with_waves(compilation.options(), [&](const Words& waves) {
+    if (needs_circuit(compilation, calls.size())) return run_module(compilation, calls, waves);
+    note_unused_hints(compilation.kernel());
+    return run_network(compilation, calls, waves);
+  });
 }
 
 }  // namespace kpnc

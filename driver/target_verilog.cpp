@@ -1,107 +1,16 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <chrono>
 #include <sstream>
 
 #include "backend/verilog/verilog.hpp"
-#include "driver/data/binding.hpp"
-#include "driver/errors.hpp"
+#include "driver/circuit_frames.hpp"
 #include "driver/hardware.hpp"
 #include "driver/target.hpp"
 #include "driver/tools/verilator.hpp"
 
 namespace kpnc {
 namespace {
-
-constexpr int kStallPercent = 30;
-// Of a size that a register sets, where no data give it.
-constexpr int64_t kSizeInBench = 32;
-// `compile` does not wait for the reference to run more than this.
-constexpr int64_t kMostFiringsInBench = 20'000'000;
-
-int64_t firings_of(const Circuit& circuit) {
-  int64_t firings = 0;
-  for (const ProcessPart& process : circuit.processes) firings += process.firings;
-  return firings;
-}
-
-// Then building the simulator takes longer than running it.
-bool is_short(const Circuit& circuit, size_t frames) {
-  constexpr int64_t kFewFirings = 3'000'000;
-  return firings_of(circuit) * static_cast<int64_t>(std::max<size_t>(frames, 3)) < kFewFirings;
-}
-
-// The same data for another form of the kernel, whose arrays have other numbers.
-RunData translated(const RunData& data, const Kernel& from, const Kernel& to,
-                   std::vector<Binding> Kernel::*side) {
-  RunData made{data.parameters};
-  for (const Binding& theirs : to.*side) {
-    const Binding* mine = find_named(from.*side, theirs.name);
-    for (const auto part : {&Binding::array, &Binding::imaginary}) {
-      if (!(theirs.*part) || mine == nullptr) continue;
-      std::vector<std::byte>& bytes = made.arrays[*(theirs.*part)];
-      if (mine->*part && data.arrays.contains(*(mine->*part))) bytes = data.arrays.at(*(mine->*part));
-      if (const auto given =
-              part == &Binding::array && !mine->array ? data_of(from, *mine, data) : std::nullopt)
-        bytes = given->elements;
-      // One form may have found a result to be real.
-      bytes.resize(static_cast<size_t>(
-          evaluate(at_sizes(element_count(to, *(theirs.*part)), data.parameters)) * theirs.type.bytes()));
-    }
-  }
-  return made;
-}
-
-// The first `checked` frames get the reference's results.
-std::vector<verilog::Frame> frames_of(Compilation& compilation, const Circuit& circuit, Calls calls,
-                                      size_t checked) {
-  const Kernel& kernel = compilation.kernel();
-  const std::vector<RunData> results =
-      checked > 0 ? run_reference(compilation, calls.first(checked)).outputs : std::vector<RunData>();
-  std::vector<verilog::Frame> frames;
-  for (const RunData& inputs : calls) {
-    verilog::Frame& frame =
-        frames.emplace_back(verilog::Frame{translated(inputs, kernel, circuit.kernel, &Kernel::arguments)});
-    if (frames.size() <= checked)
-      frame.expected = translated(results[frames.size() - 1], kernel, circuit.kernel, &Kernel::results);
-    if (inputs.parameters != calls[0].parameters)
-      throw UserError({}, "the test bench of hardware makes all its calls at the same sizes",
-                      "Choose --calls so that the blocks are equally long.");
-    for (const RegisterPort& port : circuit.registers.ports) {
-      const int64_t size = port.array ? 0 : inputs.parameters.at(port.variable);
-      if (port.array || port.values.contains({size, size})) continue;
-      throw UserError({},
-                      fmt::format("{} is {}, and this hardware takes {} to {}", port.variable, size,
-                                  port.values.low, port.values.high),
-                      "Change --max.");
-    }
-  }
-  return frames;
-}
-
-// Other data of the same kind, so that a token of the wrong frame shows.
-RunData rotated(const Kernel& kernel, const Circuit& circuit, RunData inputs, size_t elements) {
-  const bool has_input = !std::ranges::all_of(circuit.streams, &StreamPort::is_output);
-  for (auto& [array, bytes] : inputs.arrays) {
-    const Binding* argument = find_named(circuit.kernel.arguments, port_variable(kernel, array, false));
-    const size_t shift = elements * static_cast<size_t>(kernel.arrays[array].type.bytes());
-    if (!bytes.empty() && has_input && (argument == nullptr || argument->array))
-      std::rotate(bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(shift % bytes.size()), bytes.end());
-  }
-  return inputs;
-}
-
-// Other data may make a kernel stop, or run on for ever, so those are tried on the reference first.
-bool runs_to_end(Compilation& compilation, Calls calls) {
-  constexpr int64_t kMostSteps = 50'000'000;
-  try {
-    run_reference_within(compilation, calls, kMostSteps);
-    return true;
-  } catch (const UserError&) {
-    return false;
-  }
-}
 
 [[noreturn]] void fail_bench(const Circuit& circuit, const Outcome& outcome) {
   const std::string_view mark = "error bit ";
@@ -129,53 +38,26 @@ void read_figures(const Circuit& circuit, const std::string& log, RunResult& res
 }  // namespace
 
 GeneratedFiles generate_verilog(Compilation& compilation) {
-  const Kernel& kernel = compilation.kernel();
   const Options& options = compilation.options();
   const Circuit circuit = circuit_of(compilation, {});
   GeneratedFiles files = verilog::print_design(circuit);
   files.merge(verilog::print_handover(circuit, files, options.clock_mhz()));
-  if (firings_of(circuit) > kMostFiringsInBench && options.wishes.maxima.empty()) {
-    print_note({kernel.location, "a frame is too long for a test bench, so there is none"});
-    return files;
-  }
-  ParameterValues sizes;
-  for (const RegisterPort& port : circuit.registers.ports) {
-    if (!port.array && compilation.data().empty())
-      sizes[port.variable] =
-          static_cast<int64_t>(std::clamp<WideInt>(kSizeInBench, port.values.low, port.values.high));
-  }
-  const std::vector<RunData> calls(kernel.has_lasting_state ? 2 : 1,
-                                   bind_arguments(kernel, compilation.data(), sizes, options.seed));
-  if (runs_to_end(compilation, calls)) {
-    files.merge(verilog::print_bench(circuit, frames_of(compilation, circuit, calls, calls.size())));
-  } else {
-    print_note({kernel.location,
-                "the kernel does not run to its end on these data, so there is no test bench; --input gives "
-                "it others"});
-  }
+  const std::vector<verilog::Frame> frames = frames_to_ship(compilation, circuit);
+  if (!frames.empty()) files.merge(verilog::print_bench(circuit, frames));
   return files;
 }
 
 RunResult run_verilog(Compilation& compilation, Calls calls) {
-  const Kernel& kernel = compilation.kernel();
   const ParameterValues& sizes = calls[0].parameters;
   const Circuit circuit = circuit_of(compilation, sizes);
-  std::vector<RunData> all;
-  if (compilation.is_verifying() && !kernel.has_lasting_state)
-    all = {rotated(kernel, circuit, calls[0], 1), rotated(kernel, circuit, calls[0], 2)};
-  if (!all.empty() && (!circuit.errors.empty() || compilation.regions() != nullptr) &&
-      !runs_to_end(compilation, all))
-    all = {calls[0]};
-  const size_t checked = all.size();
-  all.insert(all.end(), calls.begin(), calls.end());
-  const std::vector<verilog::Frame> frames = frames_of(compilation, circuit, all, checked);
+  const std::vector<verilog::Frame> frames = frames_to_run(compilation, circuit, calls);
 
   const TemporaryFolder folder;
   write_files(folder.path(), verilog::print_design(circuit));
   write_files(folder.path(), verilog::print_bench(circuit, frames));
   Words arguments{"--top-module", circuit.top.name + "_bench", "-f", "files.f", "-f", "bench.f"};
   if (!compilation.options().statistics.empty()) arguments.emplace_back("-DKPNC_MONITORS");
-  build_verilog_bench(folder, arguments, is_short(circuit, frames.size()) ? "-O0" : "-O1");
+  build_verilog_bench(folder, arguments, optimisation_for(circuit, frames.size()));
 
   const auto start = std::chrono::steady_clock::now();
   const Outcome outcome =
@@ -194,8 +76,7 @@ RunResult run_verilog(Compilation& compilation, Calls calls) {
     for (size_t call = 0; call < calls.size(); ++call)
       result.outputs[call].arrays[stream.array] = std::move(parsed[call]);
   }
-  for (RunData& outputs : result.outputs)
-    outputs = translated(outputs, circuit.kernel, kernel, &Kernel::results);
+  renumber_results(compilation, circuit, result.outputs);
   return result;
 }
 

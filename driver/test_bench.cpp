@@ -23,11 +23,10 @@ GeneratedFiles data_files(const Kernel& kernel, const RunData& data, std::string
 }
 
 // Reads what kpnc::Bench::record wrote: lines of figures, then how the run ended, then its report.
-RunResult read_record(const Network& network, const std::string& record) {
+RunResult read_record(const std::string& record, const std::vector<std::string>& channels,
+                      const std::function<void(int)>& fail) {
   RunResult result;
-  for (const Channel& channel : network.channels) {
-    if (!channel.is_order_only) result.channels.push_back({channel.name});
-  }
+  for (const std::string& channel : channels) result.channels.push_back({channel});
   std::istringstream lines(record);
   std::string key;
   while (lines >> key && key != "finished") {
@@ -48,7 +47,7 @@ RunResult read_record(const Network& network, const std::string& record) {
       const auto listed = std::ranges::find(result.channels, channel.name, &ChannelTraffic::name);
       if (listed != result.channels.end()) *listed = channel;
     } else if (int number = 0; key == "failure" && lines >> number) {
-      fail_as_kernel(network.kernel, number);
+      fail(number);
     } else if (key == "no_memory") {
       std::getline(lines >> std::ws, name);
       throw Shortage({}, name, kMoreMemory);
@@ -110,19 +109,32 @@ std::string optimisation_for(const Network& network, const ParameterValues& size
   return firings < kFewFirings ? "-O0" : "-O1";
 }
 
-RunResult run_bench(Compilation& compilation, const TemporaryFolder& folder, const Words& build,
-                    const RunData& inputs, const Words& arguments) {
-  const Kernel& kernel = compilation.kernel();
+void build_bench(Compilation& compilation, const TemporaryFolder& folder, const Words& build) {
   compile_generated_cxx(Words{"-ffp-contract=off", "-o", folder / "testbench"} +
                         compilation.linked().objects() + build + Words{"-lm"});
   std::filesystem::create_directory(folder / "data");
-  write_files(folder.path(), data_files(kernel, inputs, ".in"));
+}
+
+RunResult launch_bench(Compilation& compilation, const TemporaryFolder& folder, const Words& arguments,
+                       const std::vector<std::string>& channels, const std::function<void(int)>& fail) {
+  std::filesystem::remove(folder / "record");
   const Outcome outcome = run_tool(
       {folder / "testbench"}, arguments + Words{"--data", folder / "data", "--record", folder / "record"},
       compilation.linked().launch());
   if (!std::filesystem::exists(folder / "record")) fail_unfinished(compilation, outcome);
+  return read_record(read_file(folder / "record"), channels, fail);
+}
 
-  RunResult result = read_record(compilation.network(), read_file(folder / "record"));
+RunResult run_bench(Compilation& compilation, const TemporaryFolder& folder, const RunData& inputs,
+                    const Words& arguments) {
+  const Kernel& kernel = compilation.kernel();
+  write_files(folder.path(), data_files(kernel, inputs, ".in"));
+  std::vector<std::string> channels;
+  for (const Channel& channel : compilation.network().channels) {
+    if (!channel.is_order_only) channels.push_back(channel.name);
+  }
+  RunResult result = launch_bench(compilation, folder, arguments, channels,
+                                  [&](int number) { fail_as_kernel(compilation.network().kernel, number); });
   result.outputs = {{inputs.parameters}};
   const std::vector<std::string> stems = bench::array_stems(kernel);
   for (size_t at = 0; at < stems.size(); ++at) {
@@ -130,6 +142,22 @@ RunResult run_bench(Compilation& compilation, const TemporaryFolder& folder, con
       result.outputs[0].arrays[at] = as_bytes(read_file(folder / ("data/" + stems[at] + ".out")));
   }
   return result;
+}
+
+RunResult run_each_call(Calls calls, const std::function<void(const RunData&)>& prepare,
+                        const std::function<RunResult(const RunData&)>& run) {
+  RunResult last;
+  std::vector<RunData> outputs;
+  double seconds = 0;
+  for (size_t at = 0; at < calls.size(); ++at) {
+    if (at == 0 || calls[at].parameters != calls[at - 1].parameters) prepare(calls[at]);
+    last = run(calls[at]);
+    seconds += last.seconds;
+    outputs.push_back(std::move(last.outputs[0]));
+  }
+  last.outputs = std::move(outputs);
+  last.seconds = seconds;
+  return last;
 }
 
 }  // namespace kpnc

@@ -17,8 +17,20 @@ GeneratedFiles with_test_data(Compilation& compilation,
 // The compiler's flag: optimising takes longer than a small run does.
 std::string optimisation_for(const Network& network, const ParameterValues& sizes);
 
-// Builds a bench in the folder with $CXX, or c++, and runs it. `build` has its sources and flags.
-RunResult run_bench(Compilation& compilation, const TemporaryFolder& folder, const Words& build,
-                    const RunData& inputs, const Words& arguments);
+// Builds FOLDER/testbench with $CXX, or c++. `build` has its sources and flags.
+void build_bench(Compilation& compilation, const TemporaryFolder& folder, const Words& build);
+
+// Runs it on FOLDER/data, and returns all but the outputs. Throws what `fail` does if the kernel stops.
+RunResult launch_bench(Compilation& compilation, const TemporaryFolder& folder, const Words& arguments,
+                       const std::vector<std::string>& channels, const std::function<void(int)>& fail);
+
+// One call of the bench of the compilation's network.
+RunResult run_bench(Compilation& compilation, const TemporaryFolder& folder, const RunData& inputs,
+                    const Words& arguments);
+
+// For a kernel that keeps nothing between calls. `prepare` builds a bench for the sizes of a call, and `run`
+// makes that call.
+RunResult run_each_call(Calls calls, const std::function<void(const RunData&)>& prepare,
+                        const std::function<RunResult(const RunData&)>& run);
 
 }  // namespace kpnc

@@ -72,9 +72,11 @@ const std::string& Firing::operand(const InputPort& port) const {
   return channel.is_order_only ? turn_ : operands_[channel.operand];
 }
 
-void Firing::compute(const c::KernelPrinter& printer, const std::vector<std::string>& states) {
+void Firing::compute(const c::KernelPrinter& printer, const std::vector<std::string>& states,
+                     const decltype(c::GraphSyntax::element)& element) {
   c::GraphSyntax graph{.operands = operands_,
                        .state = [&](size_t state) { return "&" + states[state]; },
+                       .element = element,
                        .on_failure = [](const std::string& number) { return "kpnc_fail(" + number + ");"; }};
   for (const IndexExpr& index : control_.indices) graph.indices.push_back(text(index));
   for (const IndexExpr& test : control_.tests) graph.tests.push_back(text(test));

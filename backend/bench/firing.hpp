@@ -26,6 +26,7 @@ class Firing {
          const c::ParameterNames& parameters);
 
   const ProcessControl& control() const { return control_; }
+  c::Names& scope() { return scope_; }
   const IndexSyntax& syntax() const { return syntax_; }
   std::string text(const IndexExpr& expr) const { return to_string(expr, syntax_); }
 
@@ -36,8 +37,9 @@ class Firing {
   // The variable that a port's token is read into.
   const std::string& operand(const InputPort& port) const;
 
-  // `states` are the variables of the kernel's states.
-  void compute(const c::KernelPrinter& printer, const std::vector<std::string>& states);
+  // `states` are the variables of the kernel's states, and `element` reads the arguments in registers.
+  void compute(const c::KernelPrinter& printer, const std::vector<std::string>& states,
+               const decltype(c::GraphSyntax::element)& element = {});
   // The variable that holds a value, or a port's token.
   const std::string& value(size_t number) const { return values_[number]; }
   const std::string& value(const OutputPort& port) const;

@@ -76,9 +76,10 @@ std::string operator_call(const CustomOperator& custom, std::vector<std::string>
 
 class KernelPrinter::BodyPrinter {
  public:
-  BodyPrinter(const KernelPrinter& owner, Writer& out, size_t number)
+  BodyPrinter(const KernelPrinter& owner, Writer& out, size_t number, Heap heap)
       : owner_(owner),
         out_(out),
+        heap_(heap),
         function_(owner.kernel_.functions[number]),
         names_(owner.functions_[number]),
         failures_(failures_of(owner.kernel_)),
@@ -163,13 +164,13 @@ class KernelPrinter::BodyPrinter {
       if (is_argument) out_.line("{} = {};", member, name);
       return member;
     }
-    if (is_on_heap(variable)) {
+    if (is_on_heap(variable) && heap_ == Heap::Allowed) {
       out_.line("KPNC_HEAP_ARRAY({}, {}, {});", type_name(variable.type), name, *variable.length);
       on_heap_.emplace_back(&variable, name);
       return "(*" + name + ")";
     }
     if (variable.length) {
-      out_.line("{};", declaration(variable, name));
+      out_.line("{}{};", is_on_heap(variable) ? "KPNC_LARGE_ARRAY " : "", declaration(variable, name));
       out_.line("memset({0}, 0, sizeof {0});", name);
     } else if (!is_argument) {
       out_.line("{} = {};", declaration(variable, name), literal(variable.type));
@@ -228,6 +229,7 @@ class KernelPrinter::BodyPrinter {
 
   const KernelPrinter& owner_;
   Writer& out_;
+  const Heap heap_;
   const Function& function_;
   const FunctionNames& names_;
   const std::vector<Failure> failures_;
@@ -303,7 +305,11 @@ void KernelPrinter::print_state_types(Writer& out) const {
   }
 }
 
-void KernelPrinter::print_functions(Writer& out) const {
+void KernelPrinter::print_functions(Writer& out) const { print_functions(out, Heap::Allowed); }
+
+void KernelPrinter::print_functions_without_heap(Writer& out) const { print_functions(out, Heap::Forbidden); }
+
+void KernelPrinter::print_functions(Writer& out, Heap heap) const {
   for (size_t number = 0; number < functions_.size(); ++number) {
     const Function& function = kernel_.functions[number];
     if (!function.is_linked) continue;
@@ -317,7 +323,7 @@ void KernelPrinter::print_functions(Writer& out) const {
   out.blank();
   for (size_t number = 0; number < functions_.size(); ++number) {
     if (kernel_.functions[number].is_linked) continue;
-    BodyPrinter(*this, out, number).print();
+    BodyPrinter(*this, out, number, heap).print();
     out.blank();
   }
 }

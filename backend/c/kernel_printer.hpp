@@ -72,6 +72,8 @@ class KernelPrinter {
   void print_state_types(Writer& out) const;
   // All static inline, after the prototypes of the linked ones.
   void print_functions(Writer& out) const;
+  // In its place, for HLS. The file must define KPNC_LARGE_ARRAY as the storage class of large arrays.
+  void print_functions_without_heap(Writer& out) const;
 
   // A struct, which starts as all zeros. Empty for a state without variables.
   const std::string& state_type(size_t state) const { return states_[state].type; }
@@ -98,6 +100,9 @@ class KernelPrinter {
   class GraphPrinter;
   class BodyPrinter;
 
+  enum class Heap : uint8_t { Allowed, Forbidden };
+
+  void print_functions(Writer& out, Heap heap) const;
   bool takes_state(const Function& function) const;
 
   const Kernel& kernel_;

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "backend/c/operations.hpp"
+#include "backend/hls/widths.hpp"
 
 namespace kpnc::hls {
 
 c::Names own_names() {
-  return {"argc", "argv", "await_tasks", "bench", "done", "go", "kpnc", "start_tasks", "transfer"};
+  return {"ap_axiu", "ap_int", "ap_uint", "argc", "argv",        "await_tasks",
+          "bench",   "done",   "go",      "kpnc", "start_tasks", "transfer"};
 }
 
 std::string stream_parameter(const std::string& type, const std::string& name) {
@@ -31,8 +33,8 @@ void Port::print_write(c::Writer& out, const std::vector<std::string>& elements)
   out.line("{}.write(transfer);", name);
 }
 
-Declarations::Declarations(const Network& network)
-    : scope(own_names()),
+Declarations::Declarations(const Network& network, c::Names outer)
+    : scope(std::move(outer)),
       top(scope.claim(network.kernel.name)),
       functions(network.kernel, scope),
       arrays(bench::claim_arrays(scope, network.kernel)) {
@@ -44,9 +46,8 @@ Declarations::Declarations(const Network& network)
     const Array& array = network.kernel.arrays[process.stream->array];
     const bool is_input = process.kind == NodeKind::Source;
     const size_t lanes = process.stream->lanes.size();
-    const std::string element = c::type_name(array.type);
     ports.push_back({number, is_input, scope.claim((is_input ? "s_axis_" : "m_axis_") + array.name),
-                     lanes == 1 ? element : fmt::format("kpnc::Lanes<{}, {}>", element, lanes), lanes});
+                     lanes_type(c::type_name(array.type), lanes), lanes});
   }
   std::stable_partition(ports.begin(), ports.end(), [](const Port& port) { return port.is_input; });
   for (const Channel& channel : network.channels) {

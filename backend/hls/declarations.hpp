@@ -24,7 +24,9 @@ struct Port {
 };
 
 struct Declarations {
-  explicit Declarations(const Network& network);
+  // With a Shell, `outer` is its scope. Then `top` and the names of the ports are not those of the top
+  // function.
+  Declarations(const Network& network, c::Names outer);
 
   // Null unless the process is a source or sink.
   const Port* port_of(size_t process) const;

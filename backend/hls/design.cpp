@@ -4,6 +4,7 @@
 #include <set>
 
 #include "backend/bench/firing.hpp"
+#include "backend/hls/widths.hpp"
 #include "backend/report/summary.hpp"
 
 namespace kpnc::hls {
@@ -19,18 +20,30 @@ std::set<size_t> states_of(const Kernel& kernel, const Process& process) {
   return states;
 }
 
+// The slots of the process's nodes of one kind.
+std::set<size_t> slots_of(const Process& process, Op op) {
+  std::set<size_t> slots;
+  for (const ExprPtr& node : in_evaluation_order(roots_of(process))) {
+    if (node->op == op) slots.insert(node->slot);
+  }
+  return slots;
+}
+
 class DesignPrinter {
  public:
-  DesignPrinter(const Network& network, const DataflowRegion& region, const Declarations& declared,
-                const bench::Setup& setup)
+  DesignPrinter(const Network& network, const DataflowRegion& region, const HlsStorage& storage,
+                const Declarations& declared, const bench::Setup& setup, Shell* shell)
       : network_(network),
         kernel_(network.kernel),
         region_(region),
+        storage_(storage),
         declared_(declared),
         setup_(setup),
+        shell_(shell),
         has_tasks_(std::ranges::count(region.is_task, true) != 0) {}
 
   std::string header() const {
+    if (shell_ != nullptr) return shell_->header();
     c::Writer out;
     bench::print_title(out, kernel_, "The HLS interface");
     out.line("#pragma once");
@@ -47,13 +60,17 @@ class DesignPrinter {
 
   std::string source() const {
     c::Writer out;
-    bench::print_title(out, kernel_, "The HLS dataflow design");
-    out.line("#include \"{}.hpp\"", declared_.top);
-    out.blank();
+    if (shell_ != nullptr) {
+      shell_->print_prologue(out);
+    } else {
+      bench::print_title(out, kernel_, "The HLS dataflow design");
+      out.line("#include \"{}.hpp\"", declared_.top);
+      out.blank();
+    }
     if (has_tasks_) out.line("#include <hls_task.h>");
     if (has_tasks_ || std::ranges::any_of(network_.channels, &Channel::is_order_only))
       out.line("#include <hls_fence.h>");
-    if (!c::failures_of(kernel_).empty()) {
+    if (shell_ == nullptr && !c::failures_of(kernel_).empty()) {
       out.comment("An error in the kernel ends a simulation. Hardware goes on.");
       out.line("#ifdef __SYNTHESIS__\n#define kpnc_fail(number) (void)0\n#else\n#include \"kpnc_bench.hpp\"");
       bench::print_failures(out, kernel_);
@@ -63,9 +80,12 @@ class DesignPrinter {
     declared_.functions.print_operator_files(out);
     declared_.functions.print_state_types(out);
     print_states(out);
-    declared_.functions.print_functions(out);
-    for (const size_t at : region_.order) print_process(out, at);
-    print_top(out);
+    declared_.functions.print_functions_without_heap(out);
+    std::map<size_t, RegionCall> calls;
+    for (const size_t at : region_.order) {
+      if (!is_idle_port(at)) calls[at] = print_process(out, at);
+    }
+    print_top(out, calls);
     return out.text();
   }
 
@@ -76,9 +96,33 @@ class DesignPrinter {
     return fmt::format("void {}({})", declared_.top, c::join(parameters));
   }
 
+  const ChannelStorage& storage_of(const Channel& channel) const {
+    return storage_.channels[static_cast<size_t>(&channel - network_.channels.data())];
+  }
+
+  std::string token_type(const Channel& channel) const {
+    return channel.is_order_only ? "bool" : stored_type(channel.token, storage_of(channel).width);
+  }
+
+  // A shell has no stream for an array without elements.
+  bool is_idle_port(size_t process) const {
+    return shell_ != nullptr && declared_.port_of(process) != nullptr && outer_stream(process) == nullptr;
+  }
+
+  const Shell::Stream* outer_stream(size_t process) const {
+    return shell_->stream_of(network_.processes[process].stream->array,
+                             !declared_.port_of(process)->is_input);
+  }
+
+  bool reports_errors(const Process& process) const {
+    return shell_ != nullptr && std::ranges::any_of(slots_of(process, Op::Call), [&](size_t function) {
+             return declared_.functions.can_fail(function);
+           });
+  }
+
   int64_t size_of(const Channel& channel) const {
     constexpr int64_t kLargest = int64_t{1} << 30;
-    const int64_t size = evaluate(at_sizes(channel.size, setup_.sizes));
+    const int64_t size = storage_of(channel).size;
     if (size <= kLargest) return size;
     throw UserError(
         channel.read_at,
@@ -87,9 +131,9 @@ class DesignPrinter {
   }
 
   std::string stream_type(const Channel& channel) const {
-    if (!channel.window) return bench::token_type(channel);
-    const bool is_narrow = evaluate(at_sizes(position_count(network_, channel), setup_.sizes)) <= INT32_MAX;
-    return fmt::format("kpnc::Placed<{}, {}>", bench::token_type(channel), is_narrow ? "int32_t" : "int64_t");
+    if (!channel.window) return token_type(channel);
+    const bool is_narrow = storage_of(channel).positions <= INT32_MAX;
+    return fmt::format("kpnc::Placed<{}, {}>", token_type(channel), is_narrow ? "int32_t" : "int64_t");
   }
 
   // The channels to and from other processes.
@@ -121,31 +165,50 @@ class DesignPrinter {
     out.blank();
   }
 
-  void print_process(c::Writer& out, size_t number) const {
+  // A task's first two arguments are left for print_top.
+  RegionCall call_of(size_t number) const {
     const Process& process = network_.processes[number];
-    std::vector<std::string> parameters;
-    if (region_.is_task[number]) parameters = {"hls::stream<bool>& go", "hls::stream<bool>& done"};
-    if (const Port* port = declared_.port_of(number)) parameters.push_back(port->parameter());
+    RegionCall call{declared_.bodies[number]};
+    if (region_.is_task[number]) call.parameters = {"hls::stream<bool>& go", "hls::stream<bool>& done"};
+    if (const Port* port = declared_.port_of(number))
+      call.add(port->parameter(), shell_ != nullptr ? outer_stream(number)->inner : port->name);
     for (const size_t at : streams_of(number))
-      parameters.push_back(stream_parameter(stream_type(network_.channels[at]), declared_.streams[at]));
+      call.add_stream(stream_type(network_.channels[at]), declared_.streams[at]);
+    if (shell_ != nullptr) shell_->pass_registers(call, slots_of(process, Op::Load));
+    if (reports_errors(process)) shell_->pass_errors(call);
+    return call;
+  }
 
-    bench::Firing firing(out, declared_.scope, network_, number, setup_.sizes, {});
+  RegionCall print_process(c::Writer& out, size_t number) const {
+    const Process& process = network_.processes[number];
+    RegionCall call = call_of(number);
+    bench::Firing firing(out, declared_.scope, network_, number, setup_.sizes,
+                         shell_ != nullptr ? shell_->sizes() : c::ParameterNames());
     bench::quote_process(out, network_, process);
-    out.open("static void {}({})", declared_.bodies[number], c::join(parameters));
+    out.open("{}", call.head());
     if (region_.is_task[number]) {
       out.line("KPNC_WATCH(kpnc::Scheduler::get().name_self(\"{}\"));", declared_.bodies[number]);
       out.line("go.read();");
     }
+    if (reports_errors(process)) shell_->print_start_of_checks(out);
     for (const InputPort& port : firing.control().inputs) print_memory(out, port.channel);
     const size_t depth = out.depth();
-    c::open_nest(out, firing.control().nest, firing.syntax());
-    if (!firing.control().nest.loops.empty()) out.line("#pragma HLS pipeline II=1 style=flp");
-    print_fetches(out, firing);
+    const std::string counter = open_narrow_nest(out, firing.scope(), firing.control().nest, firing.syntax(),
+                                                 storage_.counter_bits[number]);
+    if (!counter.empty()) {
+      out.line("#pragma HLS pipeline II=1 style=flp");
+      for (const InputPort& port : firing.control().inputs)
+        print_dependence(out, declared_.memories[port.channel] + ".cells",
+                         storage_.channels[port.channel].distance);
+    }
+    print_fetches(out, firing, counter);
     print_firing(out, firing, number);
     out.close_to(depth);
+    if (reports_errors(process)) shell_->print_end_of_checks(out);
     if (region_.is_task[number]) out.line("done.write(true);");
     out.close();
     out.blank();
+    return call;
   }
 
   // What the reader keeps of a channel.
@@ -156,15 +219,15 @@ class DesignPrinter {
                !channel.window     ? "Ring"
                : channel.is_self() ? "Window"
                                    : "Reorderer",
-               bench::token_type(channel), size_of(channel), declared_.memories[number]);
+               token_type(channel), size_of(channel), declared_.memories[number]);
       out.line("{}.start({});", declared_.memories[number], c::string_literal(channel.name));
     } else if (channel.classification.has_multiplicity) {
-      out.line("kpnc::Repeater<{}> {};", bench::token_type(channel), declared_.memories[number]);
+      out.line("kpnc::Repeater<{}> {};", token_type(channel), declared_.memories[number]);
     }
   }
 
   // A loop inside the firing would keep it from being pipelined, so a turn that lacks a token is taken again.
-  void print_fetches(c::Writer& out, const bench::Firing& firing) const {
+  void print_fetches(c::Writer& out, const bench::Firing& firing, const std::string& counter) const {
     const std::vector<Loop>& loops = firing.control().nest.loops;
     for (const InputPort& port : firing.control().inputs) {
       const Channel& channel = network_.channels[port.channel];
@@ -175,7 +238,7 @@ class DesignPrinter {
                firing.text(port.position));
       out.line("{}.fetch({});", memory, declared_.streams[port.channel]);
       if (!loops.empty()) {
-        out.line("{} -= {};  // Take this turn again.", firing.syntax().counters.back(), loops.back().step);
+        out.line("{} -= {};  // Take this turn again.", counter, loops.back().step);
         out.line("continue;");
       }
       out.close();
@@ -210,7 +273,16 @@ class DesignPrinter {
                                                                     : std::vector<std::string>());
     for (const InputPort& port : firing.control().inputs)
       firing.print_if(port.when, fmt::format("{} = {};", firing.operand(port), read_of(firing, port)));
-    firing.compute(declared_.functions, declared_.states);
+    const std::set<size_t> used = slots_of(network_.processes[number], Op::Operand);
+    for (const InputPort& port : firing.control().inputs) {
+      // The ranges may have decided all that it was read for.
+      const Channel& channel = network_.channels[port.channel];
+      if (!channel.is_order_only && !used.contains(channel.operand))
+        out.line("(void){};", firing.operand(port));
+    }
+    firing.compute(declared_.functions, declared_.states, [&](size_t array, std::span<const c::Term> offset) {
+      return shell_->element(array, offset[0].text);
+    });
 
     // Vitis may reorder the accesses to different streams, unless data or a fence ties them.
     std::vector<std::string> streams;
@@ -261,24 +333,25 @@ class DesignPrinter {
     }
   }
 
-  void print_top(c::Writer& out) const {
+  void print_top(c::Writer& out, const std::map<size_t, RegionCall>& processes) const {
     c::Names scope = declared_.scope;
     std::vector<std::string> go;
     std::vector<std::string> done;
-    std::vector<std::string> calls;
+    Shell::Inside inside;
+    std::vector<std::string>& calls = inside.calls;
     for (const size_t at : region_.order) {
-      std::vector<std::string> arguments = {declared_.bodies[at]};
-      if (region_.is_task[at]) {
-        arguments.push_back(go.emplace_back(scope.claim("go_" + network_.processes[at].name)));
-        arguments.push_back(done.emplace_back(scope.claim("done_" + network_.processes[at].name)));
+      if (!processes.contains(at)) continue;
+      const RegionCall& call = processes.at(at);
+      if (!region_.is_task[at]) {
+        calls.push_back(call.statement());
+        continue;
       }
-      if (const Port* port = declared_.port_of(at)) arguments.push_back(port->name);
-      for (const size_t channel : streams_of(at)) arguments.push_back(declared_.streams[channel]);
-      calls.push_back(
-          region_.is_task[at]
-              ? fmt::format("hls_thread_local hls::task {}({});",
-                            scope.claim("task_" + network_.processes[at].name), c::join(arguments))
-              : fmt::format("KPNC_PROCESS({}{});", c::join(arguments), arguments.size() == 1 ? ", " : ""));
+      const std::string& name = network_.processes[at].name;
+      go.push_back(scope.claim("go_" + name));
+      done.push_back(scope.claim("done_" + name));
+      calls.push_back(fmt::format("hls_thread_local hls::task {}({}, {}, {}, {});",
+                                  scope.claim("task_" + name), call.function, go.back(), done.back(),
+                                  c::join(call.arguments)));
     }
     if (has_tasks_) {
       print_task_gate(out, "start_tasks", go, "write(true)");
@@ -286,13 +359,20 @@ class DesignPrinter {
       calls.insert(calls.begin(), fmt::format("KPNC_PROCESS(start_tasks, {});", c::join(go)));
       calls.push_back(fmt::format("KPNC_PROCESS(await_tasks, {});", c::join(done)));
     }
+    inside.declare_stream = [&](const std::string& type, const std::string& name) {
+      declare_stream(out, type, name, name, 2);
+    };
+    inside.declare_the_rest = [&] {
+      print_streams(out);
+      for (size_t at = 0; at < go.size(); ++at) {
+        for (const std::string& name : {go[at], done[at]}) inside.declare_stream("bool", name);
+      }
+    };
+    if (shell_ != nullptr) return shell_->print_top(out, inside);
     out.open("{}", signature());
     for (const Port& port : declared_.ports) out.line("#pragma HLS interface mode=axis port={}", port.name);
     out.line("#pragma HLS dataflow disable_start_propagation");
-    print_streams(out);
-    for (size_t at = 0; at < go.size(); ++at) {
-      for (const std::string& name : {go[at], done[at]}) declare_stream(out, "bool", name, name, 2);
-    }
+    inside.declare_the_rest();
     out.blank();
     for (const std::string& call : calls) out.line("{}", call);
     out.line("KPNC_END_OF_REGION;");
@@ -302,16 +382,18 @@ class DesignPrinter {
   const Network& network_;
   const Kernel& kernel_;
   const DataflowRegion& region_;
+  const HlsStorage& storage_;
   const Declarations& declared_;
   const bench::Setup& setup_;
+  Shell* shell_;
   bool has_tasks_;
 };
 
 }  // namespace
 
-DesignText print_design(const Network& network, const DataflowRegion& region, const Declarations& declared,
-                        const bench::Setup& setup) {
-  const DesignPrinter printer(network, region, declared, setup);
+DesignText print_design(const Network& network, const DataflowRegion& region, const HlsStorage& storage,
+                        const Declarations& declared, const bench::Setup& setup, Shell* shell) {
+  const DesignPrinter printer(network, region, storage, declared, setup, shell);
   return {printer.header(), printer.source()};
 }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "backend/hls/declarations.hpp"
+#include "backend/hls/shell.hpp"
 #include "model/network/dataflow_region.hpp"
+#include "model/network/hls_storage.hpp"
 
 namespace kpnc::hls {
 
@@ -11,7 +13,8 @@ struct DesignText {
   std::string source;
 };
 
-DesignText print_design(const Network& network, const DataflowRegion& region, const Declarations& declared,
-                        const bench::Setup& setup);
+// Without a shell, the top function has plain streams and nothing else.
+DesignText print_design(const Network& network, const DataflowRegion& region, const HlsStorage& storage,
+                        const Declarations& declared, const bench::Setup& setup, Shell* shell);
 
 }  // namespace kpnc::hls

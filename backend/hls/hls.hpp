@@ -1,9 +1,11 @@
-// A Network as dataflow C++ in the style of Vitis HLS, with a test bench, a Tcl script and a CMake file.
+// A Network or a Circuit as dataflow C++ in the style of Vitis HLS, with a test bench, a Tcl script and a
+// CMake file.
 #pragma once
 
-#include "backend/bench/bench.hpp"
+#include "backend/bench/streams.hpp"
+#include "backend/hls/shell.hpp"
 #include "model/network/dataflow_region.hpp"
-#include "model/network/network.hpp"
+#include "model/network/hls_storage.hpp"
 
 namespace kpnc::hls {
 
@@ -11,6 +13,13 @@ namespace kpnc::hls {
 std::string top_name(const Kernel& kernel);
 
 // The setup's sizes fix every parameter. Throws UserError for a channel that is too large for a stream.
-GeneratedFiles generate(const Network& network, const DataflowRegion& region, const bench::Setup& setup);
+GeneratedFiles generate(const Network& network, const DataflowRegion& region, const HlsStorage& storage,
+                        const bench::Setup& setup);
+
+// The setup's sizes are those that no register sets. `region` is that of the circuit's network, if it has
+// one. Without a run there is no test bench.
+GeneratedFiles generate(const Circuit& circuit, const DataflowRegion& region, const HlsStorage& storage,
+                        Control control, const bench::Setup& setup,
+                        const std::optional<bench::StreamRun>& run);
 
 }  // namespace kpnc::hls

@@ -143,6 +143,22 @@ std::string bench_module(const Circuit& circuit, size_t frames, size_t checked, 
     (stream.is_output ? outputs : inputs).push_back(fmt::format("{0}_tvalid && {0}_tready", stream.name));
     done.push_back(stream.name + "_done");
   }
+  text += register_writer(circuit, settings) + error_watch(circuit);
+  text += fmt::format(
+      "  {} dut (.*);\n\n  kpnc_bench_control #(.PATIENCE(64'd{})) control (\n      .clk, .rst_n, "
+      ".stall_percent, .is_end,\n"
+      "      .takes_input({}),\n      .gives_output({}),\n      .is_done({}));\n\n`ifdef KPNC_MONITORS\n",
+      circuit.top.name, patience_for(circuit, settings), c::join(inputs, " || "), c::join(outputs, " || "),
+      c::join(done, " && "));
+  for (size_t number = 0; number < circuit.channels.size(); ++number) {
+    if (circuit.channels[number].module) text += monitor(circuit.channels[number], number);
+  }
+  return text + "`endif\nendmodule\n";
+}
+
+}  // namespace
+
+int64_t patience_for(const Circuit& circuit, size_t settings) {
   // While there is no deadlock, some firing is always on its way.
   constexpr int kCyclesOfAChannel = 16;
   constexpr int64_t kFiringsOfLoopsOnData = 20'000'000;
@@ -152,19 +168,8 @@ std::string bench_module(const Circuit& circuit, size_t frames, size_t checked, 
   for (const ProcessPart& process : circuit.processes)
     patience +=
         (process.cycles ? process.firings : kFiringsOfLoopsOnData) * (process.stages + kCyclesOfAChannel);
-  text += register_writer(circuit, settings) + error_watch(circuit);
-  text += fmt::format(
-      "  {} dut (.*);\n\n  kpnc_bench_control #(.PATIENCE(64'd{})) control (\n      .clk, .rst_n, "
-      ".stall_percent, .is_end,\n"
-      "      .takes_input({}),\n      .gives_output({}),\n      .is_done({}));\n\n`ifdef KPNC_MONITORS\n",
-      circuit.top.name, patience, c::join(inputs, " || "), c::join(outputs, " || "), c::join(done, " && "));
-  for (size_t number = 0; number < circuit.channels.size(); ++number) {
-    if (circuit.channels[number].module) text += monitor(circuit.channels[number], number);
-  }
-  return text + "`endif\nendmodule\n";
+  return patience;
 }
-
-}  // namespace
 
 GeneratedFiles print_bench(const Circuit& design, const std::vector<Frame>& frames) {
   GeneratedFiles files;

@@ -22,6 +22,9 @@ struct Frame {
   std::optional<RunData> expected;  // Frames that have this come first. The others' results go to files.
 };
 
+// The cycles without a transfer that prove a deadlock, in a bench that writes so many words to registers.
+int64_t patience_for(const Circuit& circuit, size_t settings);
+
 // The test bench of that design, as the module TOP_bench: bench.f lists its files.
 GeneratedFiles print_bench(const Circuit& circuit, const std::vector<Frame>& frames);
 

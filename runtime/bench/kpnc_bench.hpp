@@ -62,6 +62,13 @@ class Bench {
 
   const std::string& trace_path() const { return trace_; }
 
+  bool has_size(const std::string& name) const {
+    for (const std::string& word : sizes_) {
+      if (word.compare(0, name.size() + 1, name + "=") == 0) return true;
+    }
+    return false;
+  }
+
   int64_t size(const std::string& name) {
     for (auto word = sizes_.begin(); word != sizes_.end(); ++word) {
       if (word->compare(0, name.size() + 1, name + "=") != 0) continue;
@@ -225,7 +232,7 @@ class Bench {
   int64_t started_ = 0;
 };
 
-// Ends the program with status 1. `ending` is "failed", "stalled", "overflowed" or "no_memory".
+// Ends the program with status 1. `ending` is one word, such as "failed", "stalled" or "no_memory".
 [[noreturn]] inline void stop(const std::string& ending, const std::string& report) {
   if (Bench::current() != nullptr) Bench::current()->stop(ending, report);
   fputs(report.c_str(), stderr);

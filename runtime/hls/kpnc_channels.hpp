@@ -5,14 +5,20 @@
 #ifndef KPNC_HLS_CHANNELS_HPP
 #define KPNC_HLS_CHANNELS_HPP
 
+#include <ap_int.h>
 #include <hls_stream.h>
+#include <math.h>
 #include <stdint.h>
+
+#include <type_traits>
 
 // A frame-sized memory would overflow the stack in simulation.
 #ifdef __SYNTHESIS__
 #define KPNC_MEMORY
+#define KPNC_LARGE_ARRAY
 #else
 #define KPNC_MEMORY static
+#define KPNC_LARGE_ARRAY static thread_local  // In a function, which several tasks may call.
 #endif
 
 // With the streams of bounded/, the processes of a dataflow region run concurrently.
@@ -23,6 +29,37 @@
 #endif
 
 namespace kpnc {
+
+// Holds a T that is known to be a Word over 2^Scale. If it may be -0, the lowest bit tells of that.
+template <typename T, typename Word, int Scale = 0, bool HasMinusZero = false>
+class Narrow {
+ public:
+  Narrow() = default;
+  Narrow(T value) {
+#pragma HLS inline
+    const int64_t whole = static_cast<int64_t>(Scale == 0 ? value : value * kUnit);
+    word_ = HasMinusZero ? 2 * whole + (whole == 0 && signbit(static_cast<double>(value)) ? 1 : 0) : whole;
+  }
+
+  operator T() const {
+#pragma HLS inline
+    const int64_t word = word_.to_int64();
+    if (HasMinusZero && word == 1) return static_cast<T>(-0.0);
+    const T whole = static_cast<T>(HasMinusZero ? word >> 1 : word);
+    return Scale == 0 ? whole : static_cast<T>(whole * (1 / kUnit));
+  }
+
+ private:
+  static constexpr T kUnit = static_cast<T>(int64_t{1} << Scale);
+  Word word_;
+};
+
+// Of registers, at an offset that is only in range where the value is used.
+template <typename T, int Count>
+T element(const T (&array)[Count], int64_t offset) {
+#pragma HLS inline
+  return array[offset >= 0 && offset < Count ? offset : 0];
+}
 
 // One transfer of a striped stream: neighbouring elements, the earliest in lane 0.
 template <typename T, int Count>
@@ -46,6 +83,8 @@ class Repeater {
   bool is_holding_ = false;
 };
 
+constexpr int bits_for(int64_t count) { return count <= 2 ? 1 : 1 + bits_for((count + 1) / 2); }
+
 // An IOM- or IOM+ channel from a process to itself.
 template <typename T, int Size>
 class Ring {
@@ -58,22 +97,25 @@ class Ring {
 
   T read(bool is_last = true) {
 #pragma HLS inline
-    const T token = cells_[head_];
-    if (is_last) head_ = head_ == Size - 1 ? 0 : head_ + 1;
+    const T token = cells[head_.to_int64()];
+    if (is_last) head_ = after(head_.to_int64());
     KPNC_WATCH(gauge_.freed += is_last ? 1 : 0);
     return token;
   }
 
   void write(const T& token) {
 #pragma HLS inline
-    cells_[tail_] = token;
-    tail_ = tail_ == Size - 1 ? 0 : tail_ + 1;
+    cells[tail_.to_int64()] = token;
+    tail_ = after(tail_.to_int64());
     KPNC_WATCH(gauge_.count_write(gauge_.written));
   }
 
+  T cells[Size];  // A dependence pragma names it.
+
  private:
-  T cells_[Size];
-  int head_, tail_;
+  static int64_t after(int64_t cell) { return cell == Size - 1 ? 0 : cell + 1; }
+
+  ap_int<bits_for(Size) + 1> head_, tail_;
   KPNC_WATCH(Gauge gauge_;)
 };
 
@@ -96,18 +138,19 @@ class Window {
 #pragma HLS inline
     (void)keep_from;
     KPNC_WATCH(gauge_.freed = keep_from);
-    return cells_[position & (kLength - 1)];
+    return cells[position & (kLength - 1)];
   }
 
   void write(const T& token, int64_t position) {
 #pragma HLS inline
-    cells_[position & (kLength - 1)] = token;
+    cells[position & (kLength - 1)] = token;
     KPNC_WATCH(gauge_.count_write(position));
   }
 
- private:
   static constexpr int64_t kLength = power_of_two_from(Size);
-  T cells_[kLength];
+  T cells[kLength];  // A dependence pragma names it.
+
+ private:
   KPNC_WATCH(Gauge gauge_;)
 };
 
@@ -118,10 +161,10 @@ struct Placed {
   Position position;
 };
 
-template <typename T, typename Position>
-void write_at(hls::stream<Placed<T, Position>>& stream, const T& token, int64_t position) {
+template <typename T, typename Position, typename Token>
+void write_at(hls::stream<Placed<T, Position>>& stream, const Token& token, int64_t position) {
 #pragma HLS inline
-  stream.write({token, static_cast<Position>(position)});
+  stream.write({T(token), static_cast<Position>(position)});
 }
 
 // The reading end of an OOM- or OOM+ channel. The reader fetches from the stream until it holds its token.

@@ -36,6 +36,11 @@ class Scheduler {
     return traffic_.back();
   }
 
+  // Between two frames.
+  void clear_traffic() {
+    for (Traffic& entry : traffic_) entry = {entry.name};
+  }
+
   void record_traffic(Bench& bench) const {
     for (const Traffic& entry : traffic_)
       bench.record("channel " + entry.name, {entry.tokens, entry.peak_fill, entry.stalls});

@@ -1,0 +1,12 @@
+// One section of a Machine as an HLS function that runs a frame.
+#pragma once
+
+#include "backend/hls/machine_names.hpp"
+
+namespace kpnc::hls {
+
+// `failures` is the number of those in failures_of that come before this section's.
+RegionCall print_section(c::Writer& out, const MachineNames& names, Shell& shell, size_t section,
+                         size_t failures);
+
+}  // namespace kpnc::hls
