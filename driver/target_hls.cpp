@@ -47,7 +47,6 @@ GeneratedFiles circuit_files(const Options& options, Circuit& circuit, bench::Se
     circuit.machine = machine;
     return hls::generate(circuit, {}, narrow_for_hls(*machine, circuit.channels), control, setup, run);
   }
-  note_unused_hints(circuit.kernel);
   const auto network = std::make_shared<Network>(*circuit.network);
   circuit.network = network;
   circuit.kernel.context = fix_parameters(circuit.kernel.context, setup.sizes);

@@ -140,7 +140,7 @@ class SectionPrinter {
     out_.line("#pragma HLS pipeline II={} style=flp", interval);
     for (const size_t ram : rams_) {
       const auto distance = section_.counts.distances.find(ram);
-      if (distance != section_.counts.distances.end() && distance->second < *section_.counts.firings)
+      if (distance != section_.counts.distances.end() && distance->second < section_.counts.firings)
         print_dependence(out_, places_[ram], distance->second);
     }
   }

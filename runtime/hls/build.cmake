@@ -11,9 +11,13 @@ find_package(Threads REQUIRED)
 
 # Contraction would change the results' bits.
 add_compile_options(-ffp-contract=off -Wno-unknown-pragmas)
-add_executable(testbench ${KERNEL}.cpp ${KERNEL}_testbench.cpp)
-target_include_directories(testbench PRIVATE ${HLS_HEADERS})
-target_link_libraries(testbench PRIVATE Threads::Threads m)
+add_library(design OBJECT ${KERNEL}.cpp)
+target_include_directories(design PUBLIC ${HLS_HEADERS})
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/${KERNEL}_testbench.cpp)
+  return()
+endif()
+add_executable(testbench ${KERNEL}_testbench.cpp)
+target_link_libraries(testbench PRIVATE design Threads::Threads m)
 
 if(LINKED_SOURCES)
   add_library(linked OBJECT ${LINKED_SOURCES})

@@ -8,7 +8,10 @@ add_files $kernel.cpp -cflags $flags
 foreach source $linked_sources {
   add_files $source -cflags "$flags $linked_flags"
 }
-add_files -tb ${kernel}_testbench.cpp -cflags $flags
+set has_bench [file exists ${kernel}_testbench.cpp]
+if {$has_bench} {
+  add_files -tb ${kernel}_testbench.cpp -cflags $flags
+}
 if {[file isdirectory data]} {
   add_files -tb data
 }
@@ -18,7 +21,11 @@ set_part $part
 create_clock -period $period
 config_compile -unsafe_math_optimizations=false
 
-csim_design -argv $bench_arguments
+if {$has_bench} {
+  csim_design -argv $bench_arguments
+}
 csynth_design
-cosim_design -argv $bench_arguments
+if {$has_bench} {
+  cosim_design -argv $bench_arguments
+}
 exit

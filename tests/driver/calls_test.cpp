@@ -137,7 +137,8 @@ TEST_CASE("the nests inside a loop on data share threads without a race") {
 TEST_CASE("what needs a network refuses a tree of regions, and names itself") {
   const Kernels space;
   const Words kernel = {"above.m", "--arg", "x=double[1,N]", "--arg", "level=double"};
-  space.refuse(Words{"compile", "--target", "systemc", "-o", "out"} + kernel, 1, "--target systemc needs");
+  space.refuse(Words{"compile", "--target", "systemc", "-o", "out"} + kernel, 1,
+               "hardware needs fixed sizes");
   space.refuse(Words{"compile", "--target", "pthread", "--stripe", "2", "-o", "out"} + kernel, 1,
                "--stripe needs");
   space.refuse(Words{"analyze", "--format", "dot"} + kernel, 1, "--format dot needs");
