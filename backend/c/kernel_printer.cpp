@@ -150,8 +150,9 @@ class KernelPrinter::BodyPrinter {
       parameters.push_back(fmt::format("{}* {}", type_name(variable.type), results_.back()));
     }
     out_.quote_source(function_.location);
-    out_.open("static inline {} {}({})", names_.can_fail ? "int" : "void", names_.name,
-              parameters.empty() ? "void" : join(parameters));
+    // Narrowing may have left an HLS design without a call of it.
+    out_.open("{}static inline {} {}({})", heap_ == Heap::Forbidden ? "KPNC_UNUSED " : "",
+              names_.can_fail ? "int" : "void", names_.name, parameters.empty() ? "void" : join(parameters));
     return own_names;
   }
 

@@ -41,6 +41,7 @@ class SectionPrinter {
     };
     syntax_.on_failure = [](const std::string& number) { return "kpnc_fail(" + number + ");"; };
     for_each_region(section_.frame, [this](const Region& region) { note_uses(region); });
+    find_bank_counters();
   }
 
   RegionCall print() {
@@ -102,8 +103,8 @@ class SectionPrinter {
 
   void declare(size_t number) {
     const Memory& memory = memory_at(number);
-    if (machine_.registers.contains(number)) {
-      syntax_.variables[number] = shell_.element(*memory.array, "0");
+    if (machine_.registers.contains(number) || bank_counters_.contains(number)) {
+      syntax_.variables[number] = bank_counters_.contains(number) ? "0" : shell_.element(*memory.array, "0");
       return;
     }
     const bool is_shared = names_.shared.contains(number);
@@ -164,14 +165,23 @@ class SectionPrinter {
            !MachineNames::is_stream(machine_.links[region.memory]);
   }
 
-  void print(const Regions& regions) {
-    for (size_t at = 0; at < regions.size(); ++at) {
-      if (!is_signal(regions[at])) print(regions[at]);
-      if (!hands_over_bank(regions[at])) continue;
-      // Vitis turns the banks of a ping-pong buffer itself, so the section stays in its first.
-      ensure(++at < regions.size() && regions[at].kind == Region::Kind::Assign &&
-                 memory_at(regions[at].stores.at(0).memory).name == "bank",
+  // Vitis turns the banks of a ping-pong buffer itself, so the counters of banks stay at zero.
+  void find_bank_counters() {
+    const Regions& frame = section_.frame;
+    for (size_t at = 0; at < frame.size(); ++at) {
+      if (!hands_over_bank(frame[at])) continue;
+      ensure(++at < frame.size() && frame[at].kind == Region::Kind::Assign &&
+                 memory_at(frame[at].stores.at(0).memory).name == "bank",
              "a section moves to the next bank right after it has handed one over");
+      for (const Store& store : frame[at].stores) bank_counters_.insert(store.memory);
+    }
+  }
+
+  void print(const Regions& regions) {
+    for (const Region& region : regions) {
+      const bool turns_bank = !region.stores.empty() && bank_counters_.contains(region.stores[0].memory);
+      ensure(!hands_over_bank(region) || &regions == &section_.frame, "a bank changes hands once in a frame");
+      if (!turns_bank && !is_signal(region)) print(region);
     }
   }
 
@@ -284,7 +294,7 @@ class SectionPrinter {
   c::Names scope_;
   c::GraphSyntax syntax_;
   std::vector<std::string> places_;  // By memory.
-  std::set<size_t> used_, written_, counters_;
+  std::set<size_t> used_, written_, counters_, bank_counters_;
   std::vector<size_t> rams_;
   bool can_fail_ = false;
   std::map<size_t, std::string> labels_;   // Those that a goto has named, and that are still to come.

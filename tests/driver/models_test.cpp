@@ -23,7 +23,7 @@ end
 const Words kFilterOptions = {"smooth.m", "--arg", "x=int16[1,16]", "--arg", "taps=int16[1,4]",
                               "--rate",   "x=2",   "--register",    "taps"};
 
-// A loop on data, a table of constants, a frame that changes hands, and a check.
+// A loop on data, a table of constants, and a check.
 constexpr std::string_view kSteered = R"(function y = steered(x)
 squares = uint16((0:15) .^ 2);
 steps = zeros(1, 40, 'uint16');
@@ -142,8 +142,7 @@ TEST_CASE("a failed check stops a simulation at its line, and sets its bit in ha
   space.write_row("x.csv", 40, 200);
   space.verify("hls", kernel);
   space.compile("hls", kernel);
-  CHECK(holds(space.read("out/steered.cpp"), "static const uint16_t table_"));
-  CHECK(holds(space.read("out/steered.cpp"), "type=pipo"));
+  CHECK(holds(space.read("out/steered.cpp"), "static const uint16_t table"));
   space.write_row("x.csv", 40, 26);
   for (const char* target : {"hls", "systemc"})
     space.refuse(Words{"run", "--target", target, "-o", "y.csv"} + kernel, 1, "steered.m:13:");
@@ -153,6 +152,21 @@ TEST_CASE("a failed check stops a simulation at its line, and sets its bit in ha
   const Outcome outcome = space.run({"./bench", "--data", "out/data"});
   CHECK(outcome.status == 1);
   CHECK(holds(outcome.errors, "error bit"));
+}
+
+TEST_CASE("a frame that is read backwards lies in a ping-pong buffer in HLS") {
+  const Models space;
+  space.write("mirror.m", R"(function y = mirror(x)
+persistent frames
+if isempty(frames), frames = uint8(0); end
+y = fliplr(x) + frames;
+frames = frames + 1;
+end
+)");
+  const Words kernel = {"mirror.m", "--arg", "x=uint8[1,64]", "--rate", "x=1", "--calls", "7"};
+  space.verify("hls", kernel);
+  space.compile("hls", {kernel.begin(), kernel.end() - 2});
+  CHECK(holds(space.read("out/mirror.cpp"), "type=pipo depth=3"));
 }
 
 TEST_CASE("both models take video whose sizes registers set") {
@@ -188,14 +202,16 @@ TEST_CASE("a static kernel keeps its signature in HLS, and gets narrow line buff
 TEST_CASE("a pragma is followed in HLS, or gets a note") {
   const Models space;
   space.write("twice.c", R"(void twice(const short x[8], int y[8]) {
-  for (int i = 0; i < 8; i++) {
+  int i = 0;
+  while (i < 8) {
 #pragma HLS PIPELINE II=3
     y[i] = 2 * x[i];
+    i++;
   }
 }
 )");
   const Outcome plain = space.kpnc({"compile", "twice.c", "--target", "hls", "-o", "out"});
-  CHECK(holds(plain.errors, "twice.c:2:"));
+  CHECK(holds(plain.errors, "twice.c:3:"));
   CHECK(holds(plain.errors, "not pipelined as asked"));
   space.compile("hls", {"twice.c", "--axis"});
   CHECK(holds(space.read("out/twice.cpp"), "pipeline II=3"));
