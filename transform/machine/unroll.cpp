@@ -34,6 +34,13 @@ int64_t size_of(RegionSpan regions) {
   return size;
 }
 
+// A line of MATLAB also holds the loops of its whole-array operations, whose counters have no names.
+bool is_meant(const Draft& draft, const LoopHint& hint, const Region& loop) {
+  return is_loop(loop) && loop.location.line == hint.loop.line &&
+         (loop.kind != Region::Kind::For || draft.tree.kernel.notation == Notation::C ||
+          !draft[loop.memory].name.empty());
+}
+
 // One round: it decides from the outside in, and stops at each loop that it unrolls, since the bounds of
 // those inside may then be constants.
 class Unroller {
@@ -109,14 +116,11 @@ class Unroller {
   }
 
   const LoopHint* hint_for(const Region& loop, LoopHint::Wish wish) const {
-    if (loop.kind == Region::Kind::For &&
-        (draft_[loop.memory].name.empty() || hinted_.contains(loop.memory))) {
-      if (draft_[loop.memory].name.empty() || wish == LoopHint::Wish::Unroll) return nullptr;
-    }
+    if (wish == LoopHint::Wish::Unroll && loop.kind == Region::Kind::For && hinted_.contains(loop.memory))
+      return nullptr;
     const std::vector<LoopHint>& hints = draft_.tree.kernel.loop_hints;
-    const auto found = std::ranges::find_if(hints, [&](const LoopHint& hint) {
-      return hint.wish == wish && hint.loop.line == loop.location.line;
-    });
+    const auto found = std::ranges::find_if(
+        hints, [&](const LoopHint& hint) { return hint.wish == wish && is_meant(draft_, hint, loop); });
     return found == hints.end() ? nullptr : &*found;
   }
 
@@ -214,9 +218,7 @@ void note_missed_hints(Draft& draft, const std::set<size_t>& hinted) {
     std::string cause;
     for_each_region(draft.tree.body, [&](const Region& loop) {
       const bool is_for = loop.kind == Region::Kind::For;
-      if (!is_loop(loop) || loop.location.line != hint.loop.line ||
-          (is_for && draft[loop.memory].name.empty()))
-        return;
+      if (!is_meant(draft, hint, loop)) return;
       if (hint.wish == LoopHint::Wish::Pipeline && holds_loop(loop.body))
         cause = "a loop inside this one cannot be unrolled, so only that one is pipelined";
       if (hint.wish == LoopHint::Wish::Unroll && hint.number != 1 &&
