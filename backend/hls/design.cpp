@@ -40,7 +40,12 @@ class DesignPrinter {
         declared_(declared),
         setup_(setup),
         shell_(shell),
-        has_tasks_(std::ranges::count(region.is_task, true) != 0) {}
+        has_tasks_(std::ranges::count(region.is_task, true) != 0) {
+    for (size_t at = 0; at < network.processes.size(); ++at) {
+      if (region.is_task[at]) arrays_of_tasks_.merge(slots_of(network.processes[at], Op::Load));
+    }
+    if (shell != nullptr && has_tasks_) settings_ = shell->registers_among(arrays_of_tasks_);
+  }
 
   std::string header() const {
     if (shell_ != nullptr) return shell_->header();
@@ -81,6 +86,7 @@ class DesignPrinter {
     declared_.functions.print_state_types(out);
     print_states(out);
     declared_.functions.print_functions_without_heap(out);
+    print_settings_type(out);
     std::map<size_t, RegionCall> calls;
     for (const size_t at : region_.order) {
       if (!is_idle_port(at)) calls[at] = print_process(out, at);
@@ -165,16 +171,30 @@ class DesignPrinter {
     out.blank();
   }
 
+  std::string go_type() const { return settings_.empty() ? "bool" : "kpnc_settings"; }
+
+  void print_settings_type(c::Writer& out) const {
+    if (settings_.empty()) return;
+    out.comment(
+        "A task keeps the arguments of its first call, so each frame's registers come with its start.");
+    out.open("struct kpnc_settings");
+    for (const size_t at : settings_) out.line("{};", shell_->register_declaration(at));
+    out.close(";");
+    out.blank();
+  }
+
   // A task's first two arguments are left for print_top.
   RegionCall call_of(size_t number) const {
     const Process& process = network_.processes[number];
     RegionCall call{declared_.bodies[number]};
-    if (region_.is_task[number]) call.parameters = {"hls::stream<bool>& go", "hls::stream<bool>& done"};
+    if (region_.is_task[number])
+      call.parameters = {stream_parameter(go_type(), "go"), "hls::stream<bool>& done"};
     if (const Port* port = declared_.port_of(number))
       call.add(port->parameter(), shell_ != nullptr ? outer_stream(number)->inner : port->name);
     for (const size_t at : streams_of(number))
       call.add_stream(stream_type(network_.channels[at]), declared_.streams[at]);
-    if (shell_ != nullptr) shell_->pass_registers(call, slots_of(process, Op::Load));
+    if (shell_ != nullptr && !region_.is_task[number])
+      shell_->pass_registers(call, slots_of(process, Op::Load));
     if (reports_errors(process)) shell_->pass_errors(call);
     return call;
   }
@@ -188,7 +208,9 @@ class DesignPrinter {
     out.open("{}", call.head());
     if (region_.is_task[number]) {
       out.line("KPNC_WATCH(kpnc::Scheduler::get().name_self(\"{}\"));", declared_.bodies[number]);
-      out.line("go.read();");
+      out.line("{}go.read();", settings_.empty() ? "" : "const kpnc_settings kpnc_given = ");
+      for (const size_t at : settings_)
+        out.line("KPNC_UNUSED const auto& {0} = kpnc_given.{0};", shell_->registers()[at]);
     }
     if (reports_errors(process)) shell_->print_start_of_checks(out);
     for (const InputPort& port : firing.control().inputs) print_memory(out, port.channel);
@@ -303,14 +325,29 @@ class DesignPrinter {
   }
 
   // A task never ends, so two plain processes let each one run once for each call, and wait for it.
-  static void print_task_gate(c::Writer& out, std::string_view name, const std::vector<std::string>& streams,
-                              std::string_view access) {
-    std::vector<std::string> parameters;
-    for (const std::string& stream : streams) parameters.push_back(stream_parameter("bool", stream));
-    out.open("static void {}({})", name, c::join(parameters));
-    for (const std::string& stream : streams) out.line("{}.{};", stream, access);
+  RegionCall print_task_start(c::Writer& out, const std::vector<std::string>& streams) const {
+    RegionCall call{"start_tasks"};
+    for (const std::string& stream : streams) call.add_stream(go_type(), stream);
+    if (!settings_.empty()) shell_->pass_registers(call, arrays_of_tasks_);
+    out.open("{}", call.head());
+    if (!settings_.empty()) out.line("kpnc_settings kpnc_given;");
+    for (const size_t at : settings_)
+      out.line("kpnc::copy_register(kpnc_given.{0}, {0});", shell_->registers()[at]);
+    for (const std::string& stream : streams)
+      out.line("{}.write({});", stream, settings_.empty() ? "true" : "kpnc_given");
     out.close();
     out.blank();
+    return call;
+  }
+
+  static RegionCall print_task_wait(c::Writer& out, const std::vector<std::string>& streams) {
+    RegionCall call{"await_tasks"};
+    for (const std::string& stream : streams) call.add_stream("bool", stream);
+    out.open("{}", call.head());
+    for (const std::string& stream : streams) out.line("{}.read();", stream);
+    out.close();
+    out.blank();
+    return call;
   }
 
   void declare_stream(c::Writer& out, const std::string& type, const std::string& name,
@@ -354,10 +391,8 @@ class DesignPrinter {
                                   c::join(call.arguments)));
     }
     if (has_tasks_) {
-      print_task_gate(out, "start_tasks", go, "write(true)");
-      print_task_gate(out, "await_tasks", done, "read()");
-      calls.insert(calls.begin(), fmt::format("KPNC_PROCESS(start_tasks, {});", c::join(go)));
-      calls.push_back(fmt::format("KPNC_PROCESS(await_tasks, {});", c::join(done)));
+      calls.insert(calls.begin(), print_task_start(out, go).statement());
+      calls.push_back(print_task_wait(out, done).statement());
     }
     inside.declare_stream = [&](const std::string& type, const std::string& name) {
       declare_stream(out, type, name, name, 2);
@@ -365,7 +400,8 @@ class DesignPrinter {
     inside.declare_the_rest = [&] {
       print_streams(out);
       for (size_t at = 0; at < go.size(); ++at) {
-        for (const std::string& name : {go[at], done[at]}) inside.declare_stream("bool", name);
+        inside.declare_stream(go_type(), go[at]);
+        inside.declare_stream("bool", done[at]);
       }
     };
     if (shell_ != nullptr) return shell_->print_top(out, inside);
@@ -387,6 +423,8 @@ class DesignPrinter {
   const bench::Setup& setup_;
   Shell* shell_;
   bool has_tasks_;
+  std::set<size_t> arrays_of_tasks_;
+  std::vector<size_t> settings_;  // The registers that tasks read.
 };
 
 }  // namespace

@@ -191,12 +191,18 @@ void Shell::print_failures(c::Writer& out) const {
   out.blank();
 }
 
-void Shell::pass_registers(RegionCall& call, const std::set<size_t>& arrays) const {
+std::vector<size_t> Shell::registers_among(const std::set<size_t>& arrays) const {
+  std::vector<size_t> ports;
   for (size_t at = 0; at < registers_.size(); ++at) {
     const std::optional<size_t>& array = circuit_.registers.ports[at].array;
-    if (!array || arrays.contains(*array))
-      call.add("KPNC_UNUSED const " + register_declaration(at, "&"), registers_[at]);
+    if (!array || arrays.contains(*array)) ports.push_back(at);
   }
+  return ports;
+}
+
+void Shell::pass_registers(RegionCall& call, const std::set<size_t>& arrays) const {
+  for (const size_t at : registers_among(arrays))
+    call.add("KPNC_UNUSED const " + register_declaration(at, "&"), registers_[at]);
 }
 
 void Shell::pass_errors(RegionCall& call) {

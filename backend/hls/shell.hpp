@@ -62,7 +62,9 @@ class Shell {
   // The includes, and kpnc_fail.
   void print_prologue(c::Writer& out) const;
 
-  // Gives a process the sizes, and those of the arrays that are registers.
+  // The sizes, and those of the arrays that are registers, by their numbers in RegisterMap::ports.
+  std::vector<size_t> registers_among(const std::set<size_t>& arrays) const;
+  // Gives them to a process.
   void pass_registers(RegionCall& call, const std::set<size_t>& arrays) const;
   // A process that may use kpnc_fail needs these three: for its call, and at the start and end of its body.
   void pass_errors(RegionCall& call);

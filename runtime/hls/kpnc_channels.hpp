@@ -61,6 +61,18 @@ T element(const T (&array)[Count], int64_t offset) {
   return array[offset >= 0 && offset < Count ? offset : 0];
 }
 
+template <typename T>
+void copy_register(T& to, const T& from) {
+#pragma HLS inline
+  to = from;
+}
+
+template <typename T, int Count>
+void copy_register(T (&to)[Count], const T (&from)[Count]) {
+#pragma HLS inline
+  for (int at = 0; at < Count; ++at) to[at] = from[at];
+}
+
 // One transfer of a striped stream: neighbouring elements, the earliest in lane 0.
 template <typename T, int Count>
 struct Lanes {

@@ -169,6 +169,28 @@ end
   CHECK(holds(space.read("out/mirror.cpp"), "type=pipo depth=3"));
 }
 
+TEST_CASE("the tasks of a cyclic network get each frame's registers") {
+  const Models space;
+  space.write("swing.m", R"(function [y, z] = swing(x, error, frame)
+y = zeros(6, 4, 'int16');
+z = zeros(6, 4, 'int16');
+for t = 2:6
+  for i = 1:4
+    y(t, i) = z(t - 1, 5 - i) / 3 + x(i) + error;
+  end
+  for i = 1:4
+    z(t, i) = y(t, i) / 2 - frame(i);
+  end
+end
+end
+)");
+  const Words kernel = {"swing.m",          "--arg",      "x=int16[1,4]", "--arg",  "error=int16", "--arg",
+                        "frame=int16[1,4]", "--register", "error,frame",  "--plain"};
+  space.verify("hls", kernel + Words{"--calls", "3"});
+  space.compile("hls", kernel);
+  CHECK(holds(space.read("out/swing.cpp"), "hls::stream<kpnc_settings>& go"));
+}
+
 TEST_CASE("both models take video whose sizes registers set") {
   const Models space;
   const Words kernel = {"blur.m", "--arg", "img=uint8[H,W]", "--arg", "gain=int8",  "--video",
