@@ -55,12 +55,16 @@ void Firing::declare_operands(const std::vector<std::string>& elements) {
   }
   for (const OutputPort& port : control_.outputs)
     keeps_order = keeps_order || network_.channels[port.channel].is_order_only;
+  std::set<size_t> used;
+  for (const ExprPtr& node : in_evaluation_order(roots_of(process_))) {
+    if (node->op == Op::Operand) used.insert(node->slot);
+  }
   for (size_t at = 0; at < wishes.size(); ++at) {
     const Type& type = process_.operands[at];
     operands_.push_back(scope_.claim(wishes[at].empty() ? "token" : wishes[at]));
     const IndexExpr is_element = process_.kind == NodeKind::Source ? control_.lanes[at].when : 0;
-    out_.line("{}{} {} = {};", control_.lanes.size() > 1 ? "KPNC_UNUSED " : "", c::type_name(type),
-              operands_.back(), is_element == 1 ? elements[at] : c::literal(type));
+    out_.line("{}{} {} = {};", control_.lanes.size() > 1 || !used.contains(at) ? "KPNC_UNUSED " : "",
+              c::type_name(type), operands_.back(), is_element == 1 ? elements[at] : c::literal(type));
     if (is_element != 1 && is_element != 0)
       print_if(is_element, operands_.back() + " = " + elements[at] + ";");
   }

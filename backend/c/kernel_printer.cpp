@@ -133,6 +133,9 @@ class KernelPrinter::BodyPrinter {
     return std::to_string(std::ranges::find(failures_, cause, member) - failures_.begin() + 1);
   }
 
+  // Narrowing may leave an HLS design without a use of a function or a variable.
+  std::string_view unused_mark() const { return heap_ == Heap::Forbidden ? "KPNC_UNUSED " : ""; }
+
   // Returns the variables' names.
   std::vector<std::string> print_head() {
     std::vector<std::string> own_names;
@@ -150,9 +153,8 @@ class KernelPrinter::BodyPrinter {
       parameters.push_back(fmt::format("{}* {}", type_name(variable.type), results_.back()));
     }
     out_.quote_source(function_.location);
-    // Narrowing may have left an HLS design without a call of it.
-    out_.open("{}static inline {} {}({})", heap_ == Heap::Forbidden ? "KPNC_UNUSED " : "",
-              names_.can_fail ? "int" : "void", names_.name, parameters.empty() ? "void" : join(parameters));
+    out_.open("{}static inline {} {}({})", unused_mark(), names_.can_fail ? "int" : "void", names_.name,
+              parameters.empty() ? "void" : join(parameters));
     return own_names;
   }
 
@@ -174,7 +176,7 @@ class KernelPrinter::BodyPrinter {
       out_.line("{}{};", is_on_heap(variable) ? "KPNC_LARGE_ARRAY " : "", declaration(variable, name));
       out_.line("memset({0}, 0, sizeof {0});", name);
     } else if (!is_argument) {
-      out_.line("{} = {};", declaration(variable, name), literal(variable.type));
+      out_.line("{}{} = {};", unused_mark(), declaration(variable, name), literal(variable.type));
     }
     return name;
   }

@@ -295,13 +295,6 @@ class DesignPrinter {
                                                                     : std::vector<std::string>());
     for (const InputPort& port : firing.control().inputs)
       firing.print_if(port.when, fmt::format("{} = {};", firing.operand(port), read_of(firing, port)));
-    const std::set<size_t> used = slots_of(network_.processes[number], Op::Operand);
-    for (const InputPort& port : firing.control().inputs) {
-      // The ranges may have decided all that it was read for.
-      const Channel& channel = network_.channels[port.channel];
-      if (!channel.is_order_only && !used.contains(channel.operand))
-        out.line("(void){};", firing.operand(port));
-    }
     firing.compute(declared_.functions, declared_.states, [&](size_t array, std::span<const c::Term> offset) {
       return shell_->element(array, offset[0].text);
     });

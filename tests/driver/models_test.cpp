@@ -221,6 +221,24 @@ TEST_CASE("a static kernel keeps its signature in HLS, and gets narrow line buff
   space.verify("hls", kernel + Words{"--calls", "3"});
 }
 
+TEST_CASE("a function's large array is not on the heap in HLS") {
+  const Models space;
+  space.write("sieve.c", R"(static int tally(int step) {
+  char seen[9000] = {0};
+  int count = 0;
+  for (int at = 0; !seen[at]; at = (at + step) % 9000) seen[at] = 1, count++;
+  return count;
+}
+void sieve(const unsigned char x[4], int y[4]) {
+  for (int i = 0; i < 4; i++) y[i] = tally(x[i]);
+}
+)");
+  space.verify("hls", {"sieve.c"});
+  space.compile("hls", {"sieve.c"});
+  CHECK(holds(space.read("out/sieve.cpp"), "KPNC_LARGE_ARRAY"));
+  CHECK(!holds(space.read("out/sieve.cpp"), "free("));
+}
+
 TEST_CASE("a pragma is followed in HLS, or gets a note") {
   const Models space;
   space.write("twice.c", R"(void twice(const short x[8], int y[8]) {
