@@ -94,7 +94,7 @@ TEST_CASE("verify makes several calls of a kernel with state, in Octave too") {
   CHECK(holds(report, "in 4 calls"));
   CHECK(holds(report, "reference: same as Octave"));
   CHECK(holds(report, "pthread: same as the reference"));
-  CHECK(holds(report, "verilog: not checked"));
+  CHECK(holds(report, "verilog: same as the reference"));
 }
 
 TEST_CASE("verify looks for random data on which a kernel ends") {

@@ -47,7 +47,8 @@ class RandomKernel {
     const bool suits = a->type.is_float()     ? op <= Op::Max || is_comparison(op) || is_library_function(op)
                        : a->type.is_integer() ? !is_library_function(op)
                                               : op <= Op::Saturate || (op >= Op::And && op <= Op::Not);
-    if (!suits || (op == Op::Rem && a->type.is_float())) return add_expression();
+    // The bits of a NaN may differ, so Reinterpret is left to the tests of portable math.
+    if (!suits || op == Op::Reinterpret || (op == Op::Rem && a->type.is_float())) return add_expression();
     ExprPtr made;
     if (op == Op::Convert || op == Op::Saturate) {
       const Type to = pick(types_);

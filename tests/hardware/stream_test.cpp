@@ -104,6 +104,9 @@ TEST_CASE("kernels that data steer pass their benches") {
        "-1);\nend\nend\nend\n",
        {"--arg=x=uint16[1,6]"}},
       {"function y = k(x)\ny = fft(x);\nend\n", {"--arg=x=single[1,32]", "--rate=x=1"}},
+      {"function y = k(x, at)\npersistent m\nif isempty(m), m = zeros(1, 256, 'int8'); end\ny = m(at + "
+       "1);\nm(at + 1) = x;\nend\n",
+       {"--arg=x=int8", "--arg=at=uint8"}},
       {"function y = k(x)\ny = exp(x);\nend\n", {"--arg=x=single[1,3]", "--math=portable"}},
       {"void k(const short x[5], int y[5]) {\n  static int ring[20], at;\n  for (int i = 0; i < 5; i++) {\n"
        "    y[i] = ring[at] + x[i];\n    ring[at] = x[i];\n    at = (at + 3) % 20;\n  }\n}\n",

@@ -11,6 +11,11 @@ constexpr size_t kFewestTerms = 7;
 
 bool is_sum(const Expr& node) { return node.op == Op::Add || node.op == Op::AddSat; }
 
+bool is_variable(const Expr& node) {
+  return node.op == Op::Variable ||
+         (node.op == Op::Select && (is_variable(*node.operands[1]) || node.operands[2]->op == Op::Variable));
+}
+
 bool has_any_order(const Numbers& numbers, const Expr& sum, std::span<const Number> terms) {
   if (sum.op == Op::Add && sum.type.is_integer()) return true;
   if (std::ranges::any_of(terms, &Number::is_ieee)) return false;
@@ -49,7 +54,9 @@ std::optional<Number> SumTrees::regrouped(Numbers& numbers, const Expr& node,
        rest = rest->operands[0].get())
     terms.push_back(values.at(rest->operands[1].get())[0]);
   terms.push_back(values.at(rest)[0]);
-  if (terms.size() < kFewestTerms || !has_any_order(numbers, node, terms)) return std::nullopt;
+  // Even two additions in a row would make the recurrence of a running sum long.
+  if (terms.size() < (is_variable(*rest) ? 3 : kFewestTerms) || !has_any_order(numbers, node, terms))
+    return std::nullopt;
   const auto add = [&](const Number& a, const Number& b) {
     return build_operation(numbers, node, std::vector{a, b});
   };

@@ -263,6 +263,11 @@ Index RegionTarget::to_index(const Scalar& value, const std::string& what) {
   return DynamicTarget::to_index(value, what);
 }
 
+// Hardware has no symbolic sizes, and an address must keep its port.
+Index RegionTarget::to_subscript(const Scalar& value) {
+  return is_for_hardware ? DynamicTarget::to_index(value, "the subscript") : Target::to_subscript(value);
+}
+
 // Only a given value helps. One that stays symbolic would have to be whole, for nothing.
 void RegionTarget::try_to_make_static(const ExprPtr& value) {
   const Names arguments = arguments_of(value);

@@ -26,6 +26,7 @@ class RegionTarget : public DynamicTarget, public KernelSpace {
   void require(const Condition& condition, const Complaint& complaint) override;
   void raise(const std::string& message) override;
   Index to_index(const Scalar& value, const std::string& what) override;
+  Index to_subscript(const Scalar& value) override;
   void try_to_make_static(const ExprPtr& value) override;
   [[noreturn]] void not_static(const ExprPtr& value, const std::string& what) override;
   isl::set known() const override;

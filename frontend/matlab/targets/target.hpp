@@ -114,6 +114,7 @@ class Target {
 
   // `what` is the role of the value in a message: "the subscript".
   virtual Index to_index(const Scalar& value, const std::string& what) = 0;
+  virtual Index to_subscript(const Scalar& value) { return to_index(value, "the subscript"); }
   // Starts over if the value can be made static in some other way. Otherwise throws NotStatic.
   [[noreturn]] virtual void not_static(const ExprPtr& value, const std::string& what) = 0;
   // Likewise, but returns.

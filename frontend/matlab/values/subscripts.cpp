@@ -105,16 +105,14 @@ Axis resolve(Target& target, const Selector& selector, const Index& extent) {
   axis.effort.is_computed = false;
   axis.is_inside = selector->kind.type == Kind::Bool && holds(selector->count() <= extent);
   if (indices.is_scalar()) {
-    axis.highest = target.to_index(indices.at({}), "the subscript");
+    axis.highest = target.to_subscript(indices.at({}));
     axis.pick = [only = *axis.highest](const Index&) { return only; };
   } else if (const std::optional<Progression> progression = indices.progression) {
     axis.pick = [progression](const Index& at) { return progression->first + (at - 1) * progression->step; };
     axis.highest =
         Index::select((axis.count >= 1).simplified(), axis.pick(progression->step > 0 ? axis.count : 1), 0);
   } else {
-    axis.pick = [&target, indices](const Index& at) {
-      return target.to_index(indices.at_linear(at), "the subscript");
-    };
+    axis.pick = [&target, indices](const Index& at) { return target.to_subscript(indices.at_linear(at)); };
     if (axis.count.constant().value_or(Index::kUnbounded) > kMostListedSubscripts ||
         !indices.constants(kMostListedSubscripts))
       return axis;
@@ -153,7 +151,7 @@ void check_bounds(Target& target, const std::vector<Axis>& axes, const Shape& sh
       for (int64_t position = 1; position <= axis.count.most(); ++position) check(axis.pick(position), false);
     } else {
       target.for_each(axis.indices.shape, [&](const Subscripts& point) {
-        check(target.to_index(axis.indices.at(point), "the subscript"), false);
+        check(target.to_subscript(axis.indices.at(point)), false);
       });
     }
   }
@@ -186,7 +184,7 @@ Tensor subscripted(Target& target, const Tensor& source, const std::vector<Selec
     shape = linear_result_shape(source, axis);
     if (!axis.indices.vector_dimension() && !axis.indices.progression) {
       return rearranged(base, shape, [=, &target](const Subscripts& point) {
-        return subscripts_at(from, target.to_index(axis.indices.at(point), "the subscript"));
+        return subscripts_at(from, target.to_subscript(axis.indices.at(point)));
       });
     }
     return rearranged(base, shape, [=](const Subscripts& point) {
