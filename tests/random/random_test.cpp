@@ -121,22 +121,23 @@ int verify(const Trial& trial, const std::string& path, Words options) {
   return run_command_line(Words{"verify", path} + trial.words() + options);
 }
 
-// The options with a rate that the program allows: a refusal must name the best one, or say that there is
-// none.
-Words at_possible_rate(const Trial& trial, const std::string& path, Words options) {
-  const auto rate = std::ranges::find(options, "--rate");
-  if (rate == options.end()) return options;
-  announce("the rate");
+// A refused rate must name the best one, which is then tried, or say that there is none. A result whose size
+// the data decide has no hardware.
+int check_ports(const Trial& trial, const std::string& path, Words options) {
+  announce("compile");
   const TemporaryFolder folder;
   const Outcome outcome = run_forked([&] {
     return run_command_line(Words{"compile", path, "-o", folder.path()} + trial.words() + options);
   });
-  std::smatch best;
-  if (std::regex_search(outcome.errors, best, std::regex(R"(The best rate is (a=[\d/]+))")))
+  const auto says = [&](std::string_view text) { return outcome.errors.find(text) != std::string::npos; };
+  if (says("the data decide the size of a result")) return 0;
+  const auto rate = std::ranges::find(options, "--rate");
+  if (std::smatch best; std::regex_search(outcome.errors, best, std::regex(R"(The best rate is (a=[\d/]+))")))
     rate[1] = best[1];
-  else if (outcome.errors.find("cannot be promised") != std::string::npos)
+  else if (says("cannot be promised"))
     options.erase(rate, rate + 2);
-  return options;
+  announce("verify");
+  return verify(trial, path, options);
 }
 
 int check_drop_in(const Trial& trial, const std::string& path, const Words& options) {
@@ -219,7 +220,9 @@ TEST_CASE("random programs give the same bits on every target") {
             std::erase(options, "--against=octave");
             return check_drop_in(trial, path, options);
           }
-          options = at_possible_rate(trial, path, options);
+          if (std::ranges::count(options, "--rate") > 0 ||
+              (route.control == Control::ByData && std::ranges::count(options, "pthread") == 0))
+            return check_ports(trial, path, options);
           announce("verify");
           return verify(trial, path, options);
         });

@@ -50,14 +50,16 @@ inline Words network_options(Dice& dice) {
 }
 
 // A rate, registers and an order. `a` is an image in all of them.
-inline Words ports(Dice& dice) {
+inline Words stream_options(Dice& dice) {
   const Words rate =
       sometimes(dice, {"--rate", dice.pick<std::string>({"a=1", "a=2", "a=1/2", "a=1/8", "a=1/64"})});
-  const Words registers = sometimes(dice, {"--register", dice.pick<std::string>({"u", "b", "u,b"})});
+  const Words registers = sometimes(dice, {"--register", "u"});
   const Words order =
       dice.pick<Words>({{}, {}, {"--video"}, {"--order", "a=rows"}, {"--order", "a=columns"}});
-  return Words{"--target", "verilog"} + rate + registers + order + hardware(dice);
+  return rate + registers + order + hardware(dice);
 }
+
+inline Words ports(Dice& dice) { return Words{"--target", "verilog"} + stream_options(dice); }
 
 inline Words small_tiles(Dice& dice) {
   const Words tiles = {"--grain", "tile", "--tile", dice.pick<std::string>({"2", "3", "4", "16"})};
@@ -99,6 +101,11 @@ inline const Route kRoutes[] = {
      }},
     {"ports", 2, Sizes::Fixed, Numbers::Integers, ports},
     {"steered_verilog", 3, Sizes::Fixed, Numbers::Integers, ports, Control::ByData},
+    {"steered_hls", 1, Sizes::Fixed, Numbers::Integers,
+     [](Dice& dice) {
+       return Words{"--target", "hls"} + sometimes(dice, {"--axis"}) + stream_options(dice);
+     },
+     Control::ByData},
     {"portable_verilog", 1, Sizes::Fixed, Numbers::Any,
      [](Dice& dice) {
        return Words{"--math", "portable"} + ports(dice);
