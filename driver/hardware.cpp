@@ -31,8 +31,15 @@ Timing timing_of(const Options& options) {
   const double period = 1000 / options.clock_mhz() * speed_of(options);
   const double budget = std::max(period - kRegisterOverhead, kLutDelay);
   if (options.device.empty()) return {budget, Products::Whole};
-  const std::optional<int> block_bits = device_named(options.device).block_bits;
-  return block_bits ? Timing{budget, Products::InBlocks, *block_bits} : Timing{budget, Products::InLogic};
+  const Device& device = device_named(options.device);
+  return {budget, device.block_bits ? Products::InBlocks : Products::InLogic,
+          device.block_bits.value_or(kBlockBits), kRamOutputDelay * device.ram_slowness};
+}
+
+int64_t cycles_of(const ProcessPart& part) { return part.cycles.value_or(INT64_MAX); }
+
+std::string text_of(const Rate& rate) {
+  return rate.cycles > 1 ? fmt::format("1/{}", rate.cycles) : std::to_string(rate.elements);
 }
 
 // A kernel is a network where it can be, and otherwise a machine. Under a rate or a pragma, one on plain
@@ -105,36 +112,37 @@ class HardwareChoice {
   }
 
   // The part that is furthest from the rate, if one misses it by more than this factor.
-  const ProcessPart* too_slow(const Circuit& circuit, double room) const {
-    const std::optional<int64_t> cycles = frame_cycles(circuit.kernel, wishes_, largest_sizes());
-    const auto cycles_of = [](const ProcessPart& part) { return part.cycles.value_or(INT64_MAX); };
+  const ProcessPart* too_slow(const Circuit& circuit, const StreamWishes& wishes, double room = 1) const {
+    const std::optional<int64_t> cycles = frame_cycles(circuit.kernel, wishes, largest_sizes());
     const auto slowest = std::ranges::max_element(circuit.processes, {}, cycles_of);
     const bool is_late = cycles && slowest != circuit.processes.end() &&
                          static_cast<double>(cycles_of(*slowest)) > room * static_cast<double>(*cycles);
     return is_late ? &*slowest : nullptr;
   }
 
-  [[noreturn]] void refuse_rate(const Circuit& circuit, const ProcessPart& part) const {
+  // Of the first stream that has one.
+  Rate rate_within(const Kernel& kernel, int64_t cycles) const {
+    const StreamWishes each_cycle{.rates = {{wishes_.rates.begin()->first, {}}}};
+    const int64_t elements = *frame_cycles(kernel, each_cycle, largest_sizes());
+    Rate rate;
+    if (cycles > elements) rate.cycles = (cycles + elements - 1) / elements;
+    if (cycles <= elements) rate.elements = elements / cycles;
+    return rate;
+  }
+
+  [[noreturn]] void refuse_rate(const ProcessPart& part, const Rate& best) const {
     const auto& [name, rate] = *wishes_.rates.begin();
     const Note cause = part.obstacle.value_or(Note{part.location, "this is more than kpnc unrolls"});
-    const std::string asked =
-        fmt::format("--rate {}={}", name,
-                    rate.cycles > 1 ? fmt::format("1/{}", rate.cycles) : std::to_string(rate.elements));
+    const std::string asked = fmt::format("--rate {}={}", name, text_of(rate));
     if (!part.cycles)
       throw UserError(cause.location, fmt::format("{}, so {} cannot be promised", cause.text, asked),
                       "Give the loop a fixed bound. It may still break early.");
-    StreamWishes each_cycle{.rates = {{name, {}}}};
-    const int64_t elements = *frame_cycles(circuit.kernel, each_cycle, largest_sizes());
-    // Lanes may have made the recurrence longer, and not the frame.
-    const std::string best = *part.cycles > elements
-                                 ? fmt::format("1/{}", (*part.cycles + elements - 1) / elements)
-                                 : std::to_string(elements / *part.cycles);
     throw UserError(
         cause.location,
         fmt::format("{}, so {} cannot be met: a frame takes {} cycles", cause.text, asked, *part.cycles),
         fmt::format(
             "The best rate is {}={}. A lower --clock, or whole numbers in place of floats, may allow more.",
-            name, best));
+            name, text_of(best)));
   }
 
   Circuit as_network(Program program) const {
@@ -159,8 +167,9 @@ class HardwareChoice {
     circuit.notes.insert(circuit.notes.begin(),
                          network.kernel.notes.begin() + static_cast<ptrdiff_t>(known_notes),
                          network.kernel.notes.end());
-    if (const ProcessPart* slow = too_slow(circuit, kRoomForBorders)) refuse_rate(circuit, *slow);
-    if (const ProcessPart* slow = too_slow(circuit, 1)) {
+    if (const ProcessPart* slow = too_slow(circuit, wishes_, kRoomForBorders))
+      refuse_rate(*slow, rate_within(circuit.kernel, slow->cycles.value_or(1)));
+    if (const ProcessPart* slow = too_slow(circuit, wishes_)) {
       circuit.notes.push_back(
           {slow->location,
            fmt::format("with its borders, this takes {} cycles a frame, and the streams pause for the {} "
@@ -196,23 +205,44 @@ class HardwareChoice {
     std::optional<LoweredKernel> again =
         tree != nullptr ? std::optional<LoweredKernel>(*tree) : compilation_.read_again(true, false);
     if (!again || !std::holds_alternative<RegionTree>(*again)) return std::nullopt;
+    const RegionTree& regions = std::get<RegionTree>(*again);
+    Circuit circuit = quickest_machine(regions, wishes_);
+    const ProcessPart* slow = too_slow(circuit, wishes_);
+    if (slow == nullptr) return circuit;
+    refuse_rate(*slow, slow->cycles ? best_rate(regions, *slow->cycles) : Rate());
+  }
+
+  // Unrolls further while that helps, until the rate is met.
+  Circuit quickest_machine(const RegionTree& tree, const StreamWishes& wishes) const {
     const auto build = [&](int64_t haste) {
-      Machine machine =
-          plan_machine(std::get<RegionTree>(*again), {sizes_, wishes_, options_.network.orders, haste});
+      Machine machine = plan_machine(tree, {sizes_, wishes, options_.network.orders, haste});
       const CircuitOptions circuit = options_for(machine.tree.kernel);
       return build_circuit(std::move(machine), circuit);
     };
+    constexpr int64_t kMostHaste = 8;
     Circuit circuit = build(1);
-    for (int64_t haste = 2; const ProcessPart* slow = too_slow(circuit, 1); haste *= 2) {
-      constexpr int64_t kMostHaste = 8;
-      if (!slow->cycles || haste > kMostHaste) refuse_rate(circuit, *slow);
+    for (int64_t haste = 2; haste <= kMostHaste; haste *= 2) {
+      const ProcessPart* slow = too_slow(circuit, wishes);
+      if (slow == nullptr || !slow->cycles) break;
       Circuit faster = build(haste);
-      const ProcessPart* still = too_slow(faster, 1);
-      if (still != nullptr && still->cycles.value_or(INT64_MAX) >= *slow->cycles - *slow->cycles / 8)
-        refuse_rate(circuit, *slow);
+      const ProcessPart* still = too_slow(faster, wishes);
+      if (still != nullptr && cycles_of(*still) >= *slow->cycles - *slow->cycles / 8) break;
       circuit = std::move(faster);
     }
     return circuit;
+  }
+
+  // A lower rate gives another design, which may be slower again. So each is tried before it is named.
+  Rate best_rate(const RegionTree& tree, int64_t cycles) const {
+    StreamWishes lower = wishes_;
+    for (;;) {
+      const Rate rate = rate_within(tree.kernel, cycles);
+      lower.rates = {{wishes_.rates.begin()->first, rate}};
+      const Circuit circuit = quickest_machine(tree, lower);
+      const ProcessPart* slow = too_slow(circuit, lower);
+      if (slow == nullptr || !slow->cycles) return rate;
+      cycles = *slow->cycles;
+    }
   }
 
   Compilation& compilation_;

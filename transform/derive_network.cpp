@@ -55,13 +55,13 @@ void pin_orders(Prdg& graph, const NetworkOptions& options) {
   run_pass("pin-orders", graph, [&](Prdg& it) { pin_stream_orders(it, options.orders); });
 }
 
-void remove_needless_work(Prdg& graph, Network& network) {
+void remove_needless_work(Prdg& graph, const NetworkOptions& options, Network& network) {
   network.before_copy_propagation = count_traffic(graph);
   run_pass("tidy", graph, tidy);
   // Copies first: a copy of a constant would otherwise stop being one.
   try_pass("copies", graph, propagate_copies);
   try_pass("constants", graph, rematerialise_constants);
-  try_pass("dead-firings", graph, remove_dead_firings);
+  try_pass("dead-firings", graph, [&](Prdg& it) { remove_dead_firings(it, !options.wishes.is_plain()); });
   network.after_copy_propagation = count_traffic(graph);
 }
 
@@ -80,7 +80,7 @@ void reuse_tokens(Prdg& graph) {
 }
 
 void optimise(Prdg& graph, const NetworkOptions& options, Network& network) {
-  remove_needless_work(graph, network);
+  remove_needless_work(graph, options, network);
   // This merge goes by the program's loop bodies, so it comes before any loop is permuted.
   try_pass("merge-lines", graph, merge_straight_lines);
   try_pass("densify", graph, densify_intricate_edges);
@@ -113,7 +113,7 @@ NetworkOptions without_idle_delays(NetworkOptions options, const OperatorLibrary
 
 // The same for nests that are timed. Each keeps its own iterations, so no border or tap joins it.
 DeadlinePlan optimise_for_time(Prdg& graph, NetworkOptions options, Network& network) {
-  if (!options.is_plain) remove_needless_work(graph, network);
+  if (!options.is_plain) remove_needless_work(graph, options, network);
   try_pass("merge-bodies", graph, merge_whole_bodies);
   if (options.is_plain) {
     pin_orders(graph, options);

@@ -40,6 +40,7 @@ struct Device {
   double speed;                   // Roughly, beside an iCE40 HX.
   std::optional<int> block_bits;  // Of the longer factor that its DSP blocks take, if it has any.
   const Chip* chip;               // Null if there are no open tools to place it.
+  double ram_slowness = 1;  // How much more than its logic a block RAM's output lags, beside an iCE40's.
 
   bool is_placed() const;  // On this machine.
 };

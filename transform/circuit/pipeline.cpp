@@ -171,7 +171,7 @@ void Pipeline::place_gate(Net net, int first_stage, double budget) {
   if (delay > 0 && start.delay > 0 && start.delay + delay > budget) start = {start.stage + 1, 0};
   const int latency = latency_of(cell);
   const bool is_memory = cell.unit && (!cell.unit->contents.empty() || !cell.unit->port_names.empty());
-  arrivals_[net] = latency > 0 ? Arrival{start.stage + latency, is_memory ? kRamOutputDelay : 0}
+  arrivals_[net] = latency > 0 ? Arrival{start.stage + latency, is_memory ? timing_.ram_delay : 0}
                                : Arrival{start.stage, start.delay + delay};
 }
 

@@ -214,13 +214,13 @@ class ProcessBuilder {
       // Its final depth is not known yet.
       const Channel& channel = network_.channels[*port.channel];
       if (latency_of(channel, 2 * options_.most(channel.size)) > 1)
-        pipeline_.set_delay(port.data[0], kRamOutputDelay);
+        pipeline_.set_delay(port.data[0], options_.timing.ram_delay);
       take(*port.channel, port.when, port.data[0]);
     }
     for (auto& [number, self] : selves_) {
       self.feedback = {.read = builder_.wire(self.name, Range::of_bits(self.width)),
                        .first_stage = self.is_in_ram() ? 1 : 0,
-                       .read_delay = self.is_in_ram() ? kRamOutputDelay
+                       .read_delay = self.is_in_ram() ? options_.timing.ram_delay
                                      : self.depth > 1 ? 2 * kLutDelay
                                                       : 0};
       take(number, self.reads, self.feedback.read);

@@ -23,6 +23,7 @@ struct Timing {
   double budget = 8.4;  // For the logic between two registers.
   Products products = Products::Whole;
   int longer_block_bits = kBlockBits;  // Some blocks take more of one factor.
+  double ram_delay = kRamOutputDelay;
 };
 
 double adder_delay(int bits);

@@ -104,7 +104,7 @@ class StepBuilder {
     const Format format = state_.format_of(load.slot);
     if (same == reads.end()) {
       same = reads.insert(same, {{.read = builder_.wire(array.name, Range::of_bits(format.bits())),
-                                  .read_delay = kRamOutputDelay + kLutDelay,
+                                  .read_delay = state_.numbers.options.timing.ram_delay + kLutDelay,
                                   .address = address}});
     }
     return state_.numbers.unpack(same->feedback.read, format);

@@ -38,7 +38,7 @@ isl::set needed_firings(const Prdg& graph, size_t node) {
 
 }  // namespace
 
-void remove_dead_firings(Prdg& graph) {
+void remove_dead_firings(Prdg& graph, bool keeps_hull) {
   const Components components = strong_components(graph.nodes.size(), arcs_of(graph.edges));
   std::vector<size_t> readers_first;
   for (const std::vector<size_t>& members : components.members)
@@ -46,8 +46,13 @@ void remove_dead_firings(Prdg& graph) {
   std::reverse(readers_first.begin(), readers_first.end());
   for (const size_t node : readers_first) {
     if (is_stream(graph.nodes[node]) || !graph.nodes[node].calls.empty()) continue;
-    const std::optional<isl::set> needed =
-        within_budget(kBudgetPerNode, [&] { return needed_firings(graph, node); });
+    const std::optional<isl::set> needed = within_budget(kBudgetPerNode, [&] {
+      const isl::set live = needed_firings(graph, node);
+      if (!keeps_hull || live.is_empty()) return live;
+      return graph.nodes[node]
+          .domain.intersect(simple_hull(own(isl_set_remove_divs(live.copy()))))
+          .coalesce();
+    });
     if (!needed || graph.nodes[node].domain.is_subset(*needed)) continue;
     graph.nodes[node].domain = *needed;
     for (Edge& edge : graph.edges) {
