@@ -203,7 +203,8 @@ void Compilation::require_program() const {
 void Compilation::read_with_open_scalars(FrontendOptions frontend) {
   frontend.wants_regions = true;
   for (ArgumentSpec& spec : frontend.arguments) {
-    if (!spec.is_text && std::ranges::count(spec.shape, Extent(1)) == std::ssize(spec.shape)) spec.elements.reset();
+    if (!spec.is_text && std::ranges::count(spec.shape, Extent(1)) == std::ssize(spec.shape))
+      spec.elements.reset();
   }
   try {
     LoweredKernel again = read_kernel(frontend);

@@ -134,7 +134,7 @@ int check_ports(const Trial& trial, const std::string& path, Words options) {
   const auto rate = std::ranges::find(options, "--rate");
   if (std::smatch best; std::regex_search(outcome.errors, best, std::regex(R"(The best rate is (a=[\d/]+))")))
     rate[1] = best[1];
-  else if (says("cannot be promised"))
+  else if (says("cannot be promised") || says("--rate names a, which has no stream"))
     options.erase(rate, rate + 2);
   announce("verify");
   return verify(trial, path, options);
