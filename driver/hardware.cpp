@@ -33,7 +33,8 @@ Timing timing_of(const Options& options) {
   if (options.device.empty()) return {budget, Products::Whole};
   const Device& device = device_named(options.device);
   return {budget, device.block_bits ? Products::InBlocks : Products::InLogic,
-          device.block_bits.value_or(kBlockBits), kRamOutputDelay * device.ram_slowness};
+          device.block_bits.value_or(kBlockBits), kRamOutputDelay * device.ram_slowness,
+          kHardMultiplierDelay * device.block_slowness};
 }
 
 int64_t cycles_of(const ProcessPart& part) { return part.cycles.value_or(INT64_MAX); }

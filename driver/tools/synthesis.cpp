@@ -46,7 +46,7 @@ const Chip kEcp5{
 
 constexpr Device kDevices[] = {
     {"ice40-hx8k", "synth_ice40", 1, {}, &kIce40},
-    {"ecp5", "synth_ecp5", 1.2, 18, &kEcp5, 3},
+    {"ecp5", "synth_ecp5", 1.2, 18, &kEcp5, 3, 1.4},
     {"xc7", "synth_xilinx -family xc7 -noiopad -flatten", 2, 25, nullptr},
 };
 

@@ -40,7 +40,9 @@ struct Device {
   double speed;                   // Roughly, beside an iCE40 HX.
   std::optional<int> block_bits;  // Of the longer factor that its DSP blocks take, if it has any.
   const Chip* chip;               // Null if there are no open tools to place it.
-  double ram_slowness = 1;  // How much more than its logic a block RAM's output lags, beside an iCE40's.
+  // Times the delays that `speed` would give a RAM's output and a DSP block, with the wires to them.
+  double ram_slowness = 1;
+  double block_slowness = 1;
 
   bool is_placed() const;  // On this machine.
 };

@@ -10,10 +10,9 @@ double adder_delay(int bits) { return bits <= 2 ? kLutDelay : 1.5 + 0.15 * bits;
 double rom_delay(int address_bits) { return kLutDelay * (1 + std::max(address_bits - 3, 0) / 2.0); }
 
 double multiplier_delay(int a_bits, int b_bits, const Timing& timing) {
-  constexpr double kHardMultiplier = 7;
-  if (timing.products == Products::InBlocks) return kHardMultiplier;
+  if (timing.products == Products::InBlocks) return timing.block_delay;
   if (timing.products == Products::Whole)
-    return kHardMultiplier + (std::max(a_bits, b_bits) > kBlockBits ? adder_delay(a_bits + b_bits) : 0);
+    return timing.block_delay + (std::max(a_bits, b_bits) > kBlockBits ? adder_delay(a_bits + b_bits) : 0);
   // The partial products, a tree that takes three rows to two at each level, and one adder.
   const double levels = std::ceil(std::log(std::min(a_bits, b_bits) / 2.0) / std::log(1.5));
   return kLutDelay * (1 + std::max(levels, 0.0)) + adder_delay(a_bits + b_bits);

@@ -10,6 +10,7 @@ namespace kpnc {
 constexpr double kRegisterOverhead = 1.6;  // Clock to output, and set-up.
 constexpr double kRamOutputDelay = 2.4;    // More than a register takes.
 constexpr double kLutDelay = 1.0;
+constexpr double kHardMultiplierDelay = 7;
 
 enum class Products : uint8_t {
   Whole,     // One `*` each, for the user's own tools to map.
@@ -24,6 +25,7 @@ struct Timing {
   Products products = Products::Whole;
   int longer_block_bits = kBlockBits;  // Some blocks take more of one factor.
   double ram_delay = kRamOutputDelay;
+  double block_delay = kHardMultiplierDelay;
 };
 
 double adder_delay(int bits);
