@@ -102,8 +102,11 @@ bool scalars_want_ports(const LoweredKernel& lowered, const Options& options) {
   const Program* program = std::get_if<Program>(&lowered);
   if (program == nullptr || program->kernel.notation != Notation::Matlab) return false;
   // Without loops nothing is gained by fixing it, and the design would ignore the rest of the array.
-  const bool has_loops =
-      std::ranges::any_of(program->statements, [](const Statement& it) { return !it.counters.empty(); });
+  const bool has_loops = std::ranges::any_of(program->statements, [&](const Statement& it) {
+    const bool only_renames = it.writes.size() == 1 && it.values[0]->op == Op::Operand &&
+                              !program->kernel.arrays[it.writes[0].array].is_output;
+    return !it.counters.empty() && !only_renames;
+  });
   return std::ranges::any_of(program->kernel.arguments, [&](const Binding& argument) {
     if (options.frontend.parameters.contains(argument.name) || options.wishes.maxima.contains(argument.name))
       return false;
