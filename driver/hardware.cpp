@@ -80,7 +80,7 @@ class HardwareChoice {
         refusal_ = error;
       }
     }
-    throw *refusal_;
+    throw UserError(*refusal_);
   }
 
  private:

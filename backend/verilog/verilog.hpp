@@ -26,7 +26,7 @@ struct Frame {
 int64_t patience_for(const Circuit& circuit, size_t settings);
 
 // The test bench of that design, as the module TOP_bench: bench.f lists its files.
-GeneratedFiles print_bench(const Circuit& circuit, const std::vector<Frame>& frames);
+GeneratedFiles print_bench(const Circuit& design, const std::vector<Frame>& frames);
 
 // Where the bench writes the results that it does not check, and those of each frame as an array.
 std::string output_file(const StreamPort& stream);
