@@ -294,8 +294,18 @@ KPNC_FUNCTION uint64_t kpnc_mul_sat_u64(uint64_t a, uint64_t b) {
 
 // From floating point. The type with suffix IN holds the limits exactly, and VIA holds every value.
 
-#define KPNC_FROM_FLOAT(S, T, FS, F, IN, VIA, LOWEST, HIGHEST)                                          \
-  KPNC_FUNCTION T kpnc_truncate_##S##_##FS(F a) { return (T)(VIA)kpnc_clamp_##IN(a, LOWEST, HIGHEST); } \
+// GCC would make a call of trunc out of (double)(int32_t)a, and then not vectorise the branches round it.
+#if !defined(__clang__) && __GNUC__ >= 12
+#define KPNC_CONVERTED(whole) __builtin_assoc_barrier(whole)
+#else
+#define KPNC_CONVERTED(whole) (whole)
+#endif
+
+#define KPNC_FROM_FLOAT(S, T, FS, F, IN, VIA, LOWEST, HIGHEST)       \
+  KPNC_FUNCTION T kpnc_truncate_##S##_##FS(F a) {                    \
+    const T whole = (T)(VIA)kpnc_clamp_##IN(a, LOWEST, HIGHEST);     \
+    return sizeof(T) == sizeof(VIA) ? KPNC_CONVERTED(whole) : whole; \
+  }                                                                  \
   KPNC_FUNCTION T kpnc_saturate_##S##_##FS(F a) { return kpnc_truncate_##S##_##FS(kpnc_add_half_##FS(a)); }
 
 #define KPNC_FROM_FLOATS(S, T, SINGLE_IN, VIA, LOWEST, HIGHEST)      \
