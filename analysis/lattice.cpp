@@ -63,7 +63,7 @@ IntegerMatrix integer_kernel(const IntegerMatrix& matrix, size_t columns) {
     IntegerRow& vector = basis.emplace_back();
     for (size_t column = 0; column < columns; ++column) {
       if (fmpz_fits_si(hermite.at(line, rows + column)) == 0)
-        throw UserError({}, "a stride does not fit in 64 bits");
+        throw UserError("too-large", {}, "a stride does not fit in 64 bits");
       vector.push_back(fmpz_get_si(hermite.at(line, rows + column)));
     }
   }

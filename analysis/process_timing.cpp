@@ -158,7 +158,7 @@ void check_names(const Kernel& kernel, const Latencies& latencies, std::string_v
     if (op_named(name) >= Op::Select || std::ranges::count(kernel.functions, name, &Function::name) != 0)
       continue;
     throw UserError(
-        kernel.location,
+        "no-such-name", kernel.location,
         fmt::format("{}: {} is neither an operation nor a function of {}", option, name, kernel.name),
         "Operations have names such as add, sub, mul, div, sqrt, min, abs and convert.");
   }

@@ -68,8 +68,9 @@ class BudgetSearch {
     Design chosen = *best();
     chosen.circuit.budget = {budget_, chosen.point, alternatives()};
     if (no_arrays && chosen.point.cycles != longest_stream().transfers)
-      chosen.circuit.notes.push_back(
-          {no_arrays->location, "there is no systolic array, because " + no_arrays->cause});
+      chosen.circuit.notes.push_back({no_arrays->location,
+                                      "there is no systolic array, because " + no_arrays->cause,
+                                      "no-systolic-array"});
     return std::move(chosen.circuit);
   }
 
@@ -174,7 +175,7 @@ class BudgetSearch {
     }
     if (used.ram > budget_.ram.value_or(INT64_MAX) && !arrays.empty())
       cause += fmt::format(". It stores {}", fmt::join(arrays, "; "));
-    throw UserError(nearest.circuit.kernel.location, cause,
+    throw UserError("does-not-fit", nearest.circuit.kernel.location, cause,
                     fits_chip
                         ? fmt::format("The least budget is --budget {}.", fmt::join(least, ","))
                         : "Call the kernel on smaller blocks of its arrays, or choose a larger --device.");

@@ -17,7 +17,7 @@ namespace {
 [[noreturn]] void fail_in_region(const RegionTree& tree, size_t number, const std::string& message) {
   const Location& location = pthread::failing_regions(tree).at(number)->location;
   const std::string place = c::short_place(location);
-  throw StoppedRun(location,
+  throw StoppedRun("run-stopped", location,
                    message.substr(place.empty() ? 0 : std::min(message.size(), (place + ": ").size())));
 }
 
@@ -51,8 +51,8 @@ RunResult read_report(Compilation& compilation, const std::string& text,
   if (status == KPNC_OK) return result;
   if (status == KPNC_STALLED) throw InternalError(message);
   if (status == KPNC_NO_MEMORY && (failure == 0 || compilation.regions() != nullptr))
-    throw Shortage({}, message, kMoreMemory);
-  if (failure == 0) throw UserError({}, message);
+    throw Shortage("no-memory", {}, message, kMoreMemory);
+  if (failure == 0) throw UserError("data-mismatch", {}, message);
   const auto in_functions = std::ssize(c::failures_of(compilation.kernel()));
   if (failure <= in_functions) fail_as_kernel(compilation.kernel(), failure);
   fail_in_region(compilation.planned_regions(), static_cast<size_t>(failure - in_functions - 1), message);
@@ -65,7 +65,7 @@ Outcome run_all_ranks(Compilation& compilation, const std::string& program) {
       run_on_ranks(program, options.rank_count(), !options.links.empty(), compilation.linked().launch());
   if (outcome.status == 0) return outcome;
   rule_out_shortage("the run", outcome);
-  throw StoppedRun({},
+  throw StoppedRun("tool-failed", {},
                    fmt::format("a rank was lost or did not start, so all have ended ({})", outcome.ending()),
                    outcome.errors + "No result was written.");
 }

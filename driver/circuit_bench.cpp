@@ -13,7 +13,7 @@ bool needs_circuit(Compilation& compilation, size_t calls) {
   if (options.has_axis_ports || !options.wishes.is_plain() || compilation.regions() != nullptr) return true;
   // The bench of a static network is a program that makes one call.
   if (calls > 1 && !options.links.empty()) {
-    throw UserError(compilation.kernel().location,
+    throw UserError("linked-c", compilation.kernel().location,
                     "linked C may keep state between calls, and the test bench of SystemC and HLS does not",
                     "Leave out --calls, or use --target pthread.");
   }
@@ -36,7 +36,8 @@ void note_unused_hints(const Kernel& kernel) {
         {hint.loop,
          fmt::format("this loop is not {} as asked: each process of a network pipelines its own "
                      "innermost loop. With --axis and fixed sizes, kpnc follows the request where it can",
-                     hint.wish == LoopHint::Wish::Unroll ? "unrolled" : "pipelined")});
+                     hint.wish == LoopHint::Wish::Unroll ? "unrolled" : "pipelined"),
+         "hint-not-followed"});
   }
 }
 
@@ -62,7 +63,7 @@ RunResult run_frames(Compilation& compilation, const Circuit& circuit, const Tem
   write_files(folder.path(), bench::stream_files(circuit, frames));
   RunResult result = launch_bench(compilation, folder, built.arguments, built.channels, [&](int number) {
     const Note& failure = built.failures.at(static_cast<size_t>(number) - 1);
-    throw StoppedRun(failure.location, failure.text);
+    throw StoppedRun("run-stopped", failure.location, failure.text);
   });
   const ParameterValues& sizes = frames[0].inputs.parameters;
   result.outputs.assign(calls, RunData{sizes});

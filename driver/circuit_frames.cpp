@@ -55,12 +55,13 @@ std::vector<verilog::Frame> frames_of(Compilation& compilation, const Circuit& c
     if (frames.size() <= checked)
       frame.expected = translated(results[frames.size() - 1], kernel, circuit.kernel, &Kernel::results);
     if (inputs.parameters != calls[0].parameters)
-      throw UserError({}, "the test bench of hardware makes all its calls at the same sizes",
+      throw UserError("option-conflict", {},
+                      "the test bench of hardware makes all its calls at the same sizes",
                       "Choose --calls so that the blocks are equally long.");
     for (const RegisterPort& port : circuit.registers.ports) {
       const int64_t size = port.array ? 0 : inputs.parameters.at(port.variable);
       if (port.array || port.values.contains({size, size})) continue;
-      throw UserError({},
+      throw UserError("data-mismatch", {},
                       fmt::format("{} is {}, and this hardware takes {} to {}", port.variable, size,
                                   port.values.low, port.values.high),
                       "Change --max.");
@@ -98,7 +99,7 @@ std::vector<verilog::Frame> frames_to_ship(Compilation& compilation, const Circu
   const Kernel& kernel = compilation.kernel();
   const Options& options = compilation.options();
   if (firings_of(circuit) > kMostFiringsInBench && options.wishes.maxima.empty()) {
-    print_note({kernel.location, "a frame is too long for a test bench, so there is none"});
+    print_note({kernel.location, "a frame is too long for a test bench, so there is none", "no-test-bench"});
     return {};
   }
   ParameterValues sizes;
@@ -112,7 +113,8 @@ std::vector<verilog::Frame> frames_to_ship(Compilation& compilation, const Circu
   if (runs_to_end(compilation, calls)) return frames_of(compilation, circuit, calls, calls.size());
   print_note({kernel.location,
               "the kernel does not run to its end on these data, so there is no test bench; --input gives "
-              "it others"});
+              "it others",
+              "no-test-bench"});
   return {};
 }
 

@@ -324,6 +324,12 @@ std::string network_request(const Options& options) {
 int parse_and_run(std::vector<std::string> words) {
   CLI::App app("Compiles nested-loop kernels to Kahn process networks.", "kpnc");
   app.set_version_flag("--version", "kpnc " KPNC_VERSION);
+  std::string diagnostic;
+  const CLI::Option* const explain =
+      app.add_option("--explain", diagnostic,
+                     "What the [name] at the end of a message means; alone, lists all")
+          ->type_name("[NAME]")
+          ->expected(0, 1);
   app.footer("For a command's options: kpnc COMMAND --help");
   app.require_subcommand(0, 1);
   Options options;
@@ -353,6 +359,7 @@ int parse_and_run(std::vector<std::string> words) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
+  if (explain->count() > 0) return explain_diagnostics(diagnostic);
   for (const Command& command : kCommands) {
     if (!app.got_subcommand(command.name)) continue;
     if (options.wishes.budget && options.device.empty())

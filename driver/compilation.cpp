@@ -51,7 +51,7 @@ void check_named_arguments(const Options& options, const Kernel& kernel) {
     if (name.empty() || find_named(kernel.arguments, name) != nullptr || name == "varargin" ||
         find_packing(kernel.packed_arguments, name) != nullptr)
       return;
-    throw UserError(kernel.location, fmt::format("{} has no argument {}", kernel.name, name),
+    throw UserError("no-such-name", kernel.location, fmt::format("{} has no argument {}", kernel.name, name),
                     kernel.arguments.empty() ? "" : fmt::format("It takes {}.", names_of(kernel.arguments)));
   };
   for (const ArgumentSpec& spec : options.frontend.arguments) check(spec.name);
@@ -70,7 +70,8 @@ void note_idle_parameters(const FrontendOptions& options, Kernel& kernel) {
     kernel.notes.push_back(
         {kernel.location,
          fmt::format("--param {} has no effect: it names neither an argument of {} nor a size in --arg", name,
-                     kernel.name)});
+                     kernel.name),
+         "no-effect"});
   }
 }
 
@@ -84,7 +85,8 @@ void print_blocks(const Kernel& kernel, const Blocks& blocks, const std::vector<
                          ? fmt::format("the next {} of {}", shape_text(array->shape), array->name)
                          : "all of " + array->name);
   }
-  if (!shares.empty()) print_note({{}, fmt::format("each call gets {}", fmt::join(shares, ", and "))});
+  if (!shares.empty())
+    print_note({{}, fmt::format("each call gets {}", fmt::join(shares, ", and ")), "blocks"});
 }
 
 void make_math_portable(LoweredKernel& lowered) {
@@ -127,7 +129,7 @@ bool only_tunes(const std::string& request) {
 
 [[noreturn]] void refuse_network(const RegionTree& tree, const std::string& request) {
   throw UserError(
-      tree.cause.location,
+      "not-static", tree.cause.location,
       fmt::format("{}, so the kernel is not one static network{}", tree.cause.text,
                   request.empty() ? "" : fmt::format(", which {} needs", request)),
       fmt::format("{}{}{} runs on every target.", tree.way_to_static, tree.way_to_static.empty() ? "" : " ",
@@ -202,7 +204,7 @@ LoweredKernel Compilation::read_kernel(const FrontendOptions& frontend) {
     return std::move(read.lowered);
   }
   throw UserError(
-      {}, fmt::format("cannot tell the language of {}", options_.kernel),
+      "which-kernel", {}, fmt::format("cannot tell the language of {}", options_.kernel),
       "The name of a kernel's file ends in .m or .c, and that of a network in .kpn, .sadg or .xml.");
 }
 
@@ -213,7 +215,8 @@ bool Compilation::is_network_file() const {
 
 void Compilation::require_program() const {
   if (!is_network_file()) return;
-  throw UserError({}, fmt::format("{} holds a network, but not what its processes compute", options_.kernel),
+  throw UserError("option-conflict", {},
+                  fmt::format("{} holds a network, but not what its processes compute", options_.kernel),
                   "Only `kpnc analyze` takes such a file.");
 }
 
@@ -288,7 +291,7 @@ const LoweredKernel& Compilation::lowered() {
              kernel.has_lasting_state && only_tunes(options_.network_request)) {
     kernel.notes.push_back(
         {std::get<RegionTree>(*lowered_).cause.location,
-         options_.network_request + " has no effect, since a kernel with state has no network"});
+         options_.network_request + " has no effect, since a kernel with state has no network", "no-effect"});
   } else if (!options_.network_request.empty()) {
     refuse_network(std::get<RegionTree>(*lowered_), options_.network_request);
   }
@@ -325,7 +328,8 @@ const Prdg& Compilation::dataflow() {
   if (dataflow_) return *dataflow_;
   if (is_network_file()) {
     if (options_.network.is_timed()) {
-      throw UserError({}, fmt::format("{} holds a network, but no operations to time", options_.kernel),
+      throw UserError("option-conflict", {},
+                      fmt::format("{} holds a network, but no operations to time", options_.kernel),
                       "Leave out --delay and --deadline.");
     }
     if (!options_.types.empty()) require_program();

@@ -40,6 +40,9 @@ std::optional<UserError> refusal_of(const std::function<void()>& work);
 // To standard error.
 void print_note(const Note& note);
 
+// Prints what the name means, or for an empty one all names. Returns the exit status.
+int explain_diagnostics(std::string_view name);
+
 // What `work` returns. Throws Shortage if anything that it printed was lost.
 int with_checked_output(const std::function<int()>& work);
 

@@ -108,12 +108,12 @@ class HardwareChoice {
   std::unique_ptr<ArrayDesigns> arrays(const Budget& budget) {
     const Location& location = compilation_.kernel().location;
     if (!options_.network_request.empty())
-      throw UserError(location, options_.network_request + " asks for a network");
-    if (!wishes_.maxima.empty()) throw UserError(location, "--max leaves its sizes open");
+      throw UserError("option-conflict", location, options_.network_request + " asks for a network");
+    if (!wishes_.maxima.empty()) throw UserError("option-conflict", location, "--max leaves its sizes open");
     std::optional<LoweredKernel> again =
         compilation_.read_again([](FrontendOptions& it) { it.keeps_sums_as_loops = true; });
     const RegionTree* tree = again ? std::get_if<RegionTree>(&*again) : compilation_.regions();
-    if (tree != nullptr) throw UserError(tree->cause.location, tree->cause.text);
+    if (tree != nullptr) throw UserError("not-static", tree->cause.location, tree->cause.text);
     Program program = again ? std::get<Program>(*std::move(again)) : compilation_.program();
     program.kernel = with_reads_checked(program);
     const Kernel& kernel = program.kernel;
@@ -121,7 +121,8 @@ class HardwareChoice {
       const Array& data = kernel.arrays[array];
       if ((data.is_input || data.is_output) &&
           wished_lanes(kernel, array, data.is_output, wishes_, sizes_) > 1)
-        throw UserError(location, fmt::format("{} moves several elements in a transfer", data.name));
+        throw UserError("option-conflict", location,
+                        fmt::format("{} moves several elements in a transfer", data.name));
     }
     const auto stages = [&] {
       return array_plan::find_stages(find_dataflow(program), sizes_,
@@ -183,10 +184,11 @@ class HardwareChoice {
     const Note cause = part.obstacle.value_or(Note{part.location, "this is more than kpnc unrolls"});
     const std::string asked = fmt::format("--rate {}={}", name, text_of(rate));
     if (!part.cycles)
-      throw UserError(cause.location, fmt::format("{}, so {} cannot be promised", cause.text, asked),
+      throw UserError("rate-missed", cause.location,
+                      fmt::format("{}, so {} cannot be promised", cause.text, asked),
                       "Give the loop a fixed bound. It may still break early.");
     throw UserError(
-        cause.location,
+        "rate-missed", cause.location,
         fmt::format("{}, so {} cannot be met: a frame takes {} cycles", cause.text, asked, *part.cycles),
         fmt::format(
             "The best rate is {}={}. A lower --clock, or whole numbers in place of floats, may allow more.",
@@ -223,7 +225,8 @@ class HardwareChoice {
            fmt::format("with its borders, this takes {} cycles a frame, and the streams pause for the {} "
                        "that are more than their own",
                        *slow->cycles,
-                       *slow->cycles - *frame_cycles(circuit.kernel, wishes_, largest_sizes()))});
+                       *slow->cycles - *frame_cycles(circuit.kernel, wishes_, largest_sizes())),
+           "long-interval"});
     }
     return circuit;
   }
@@ -247,7 +250,7 @@ class HardwareChoice {
     const RegionTree* tree = compilation_.regions();
     if (!wishes_.maxima.empty()) {
       if (refusal_ || tree == nullptr) return std::nullopt;
-      throw UserError(tree->cause.location,
+      throw UserError("not-static", tree->cause.location,
                       tree->cause.text + ", so the kernel is not one static network, which --max needs",
                       "Fix the sizes with --param.");
     }

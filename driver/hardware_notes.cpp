@@ -21,7 +21,8 @@ void note_slow_clock(const Options& options, double speed, Circuit& circuit) {
        fmt::format("a recurrence or one wide operation in {} allows about {:.0f} MHz on {}, not {}{}",
                    slowest->name, mhz, options.device.empty() ? "a slow FPGA" : options.device,
                    options.clock_mhz(),
-                   options.device.empty() ? "; --device shapes the design for yours" : "")});
+                   options.device.empty() ? "; --device shapes the design for yours" : ""),
+       "slow-clock"});
 }
 
 void note_fixed_arguments(const Options& options, Circuit& circuit) {
@@ -31,7 +32,8 @@ void note_fixed_arguments(const Options& options, Circuit& circuit) {
         {circuit.kernel.location,
          fmt::format("the given value of {0} is built in, since it controls loops or shapes; "
                      "--register {0} keeps it open",
-                     argument.name)});
+                     argument.name),
+         "built-in-value"});
   }
 }
 
@@ -46,8 +48,10 @@ void note_frame_channels(Circuit& circuit) {
                                   ? channel.reason
                                   : fmt::format("they come from line {} long before this line can use them",
                                                 channel.written_at.line);
-    circuit.notes.push_back({channel.read_at, fmt::format("channel {} stores {} values, of a frame of {}: {}",
-                                                          channel.name, part->capacity, frame, cause)});
+    circuit.notes.push_back({channel.read_at,
+                             fmt::format("channel {} stores {} values, of a frame of {}: {}", channel.name,
+                                         part->capacity, frame, cause),
+                             "frame-buffer"});
   }
 }
 
@@ -64,7 +68,8 @@ void note_missed_intervals(Circuit& circuit) {
       circuit.notes.push_back(
           {hint.loop,
            fmt::format("the initiation interval here is up to {}, not {}: in line {}, {}", part.interval,
-                       hint.number, part.obstacle->location.line, part.obstacle->text)});
+                       hint.number, part.obstacle->location.line, part.obstacle->text),
+           "hint-not-followed"});
     }
   }
 }
@@ -79,7 +84,8 @@ void add_design_notes(const Options& options, double speed, Circuit& circuit) {
   for (const LoopHint& hint : circuit.kernel.loop_hints)
     circuit.notes.push_back({hint.loop,
                              "the design is a network, in which a pragma or coder.unroll has no effect; "
-                             "--rate and --stripe unroll its loops"});
+                             "--rate and --stripe unroll its loops",
+                             "hint-not-followed"});
 }
 
 }  // namespace kpnc

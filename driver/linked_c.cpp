@@ -56,7 +56,7 @@ std::string renamed(const Function& function) { return "kpnc_traced_" + function
 
 [[noreturn]] void fail_to_compile(const std::shared_ptr<const SourceFile>& file, const Outcome& outcome) {
   require_working_compiler(Dialect::C);
-  throw UserError({file}, "it does not compile as C", outcome.errors);
+  throw UserError("linked-c", {file}, "it does not compile as C", outcome.errors);
 }
 
 }  // namespace
@@ -118,7 +118,7 @@ void LinkedC::check_declarations(const std::string& file,
   for (const Function* function : functions_) {
     if (probe(file, call_of(*function), flags).status == 0) continue;
     throw UserError(
-        function->location,
+        "linked-c", function->location,
         fmt::format("{} declares {} with other types than this call has", file, function->name),
         fmt::format("Make it {}, or give the tokens their types with %typedef.", prototype_of(*function)));
   }
@@ -167,7 +167,7 @@ void LinkedC::check_bodies(const Words& objects) const {
     const std::string symbol = is_traced(*function) ? renamed(*function) : function->name;
     if (symbols.find("\n" + symbol + " ") != std::string::npos) continue;
     throw UserError(
-        function->location, fmt::format("{} has no body", function->name),
+        "linked-c", function->location, fmt::format("{} has no body", function->name),
         fmt::format("Name a C file that defines {}, not static: --link FILE.c", prototype_of(*function)));
   }
 }
@@ -203,7 +203,8 @@ const Words& LinkedC::objects() {
     const Outcome outcome = run_compiler(
         Dialect::C,
         objects + Words{"-shared", "-Wl,-Bsymbolic,-z,defs", "-pthread", "-lm", "-o", folder_ / "linked.so"});
-    if (outcome.status != 0) throw UserError({}, "the files given with --link do not link", outcome.errors);
+    if (outcome.status != 0)
+      throw UserError("linked-c", {}, "the files given with --link do not link", outcome.errors);
   }
   return objects_.emplace(std::move(objects));
 }
@@ -211,12 +212,13 @@ const Words& LinkedC::objects() {
 const LinkedCode& LinkedC::code() {
   if (library_ || objects().empty()) return code_;
   void* const handle = dlopen((folder_ / "linked.so").c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr) throw UserError({}, fmt::format("cannot load the linked C: {}", dlerror()));
+  if (handle == nullptr)
+    throw UserError("linked-c", {}, fmt::format("cannot load the linked C: {}", dlerror()));
   library_ = std::shared_ptr<void>(handle, dlclose);
   for (const Function* function : functions_) {
     const size_t count = signature_of(*function).size();
     if (count > kMostPointers) {
-      throw UserError(function->location,
+      throw UserError("too-large", function->location,
                       fmt::format("{} has more than {} arguments and results", function->name, kMostPointers),
                       "Put some of them in a struct.");
     }

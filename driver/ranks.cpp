@@ -18,7 +18,8 @@ ranks::Placement placement_of(Compilation& compilation) {
 }
 
 Note why_on_one_rank(const RegionTree& tree) {
-  return {tree.cause.location, fmt::format("{} runs on rank 0, since {}", tree.kernel.name, tree.cause.text)};
+  return {tree.cause.location, fmt::format("{} runs on rank 0, since {}", tree.kernel.name, tree.cause.text),
+          "one-rank"};
 }
 
 std::vector<ReportSection> rank_sections(Compilation& compilation) {

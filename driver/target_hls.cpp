@@ -30,7 +30,8 @@ void note_loops_on_data(const Machine& machine) {
       });
     }
     if (is_on_data && hint.wish == LoopHint::Wish::Unroll)
-      print_note({hint.loop, "this loop is not unrolled as asked, since its length is not fixed"});
+      print_note({hint.loop, "this loop is not unrolled as asked, since its length is not fixed",
+                  "hint-not-followed"});
   }
 }
 

@@ -39,7 +39,8 @@ GeneratedFiles generate_mpi(Compilation& compilation) {
   if (placement.rows.size() == 1) {
     print_note({network.kernel.location,
                 network.kernel.name +
-                    " runs on rank 0, since cycles or shared state hold all its processes together"});
+                    " runs on rank 0, since cycles or shared state hold all its processes together",
+                "one-rank"});
   }
   const Components cycles = strong_components(network.processes.size(), arcs_of(network.channels));
   return mpi::statement_grain(network, cycles.of_vertex, placement, code_options(compilation));

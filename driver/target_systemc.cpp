@@ -61,7 +61,8 @@ GeneratedFiles model_files(Compilation& compilation, const bench::Setup& setup, 
 Words systemc_flags() {
   const Outcome found = run_tool({"pkg-config", "pkg-config"}, {"--cflags", "--libs", "systemc"});
   if (found.status != 0)
-    throw UserError({}, "SystemC is not installed", "It is in the Debian package libsystemc-dev.");
+    throw UserError("missing-tool", {}, "SystemC is not installed",
+                    "It is in the Debian package libsystemc-dev.");
   return words_of(found.output);
 }
 

@@ -19,7 +19,7 @@ namespace {
     throw InternalError(
         fmt::format("the Verilog test bench failed ({}):\n{}", outcome.ending(), outcome.output));
   const Note& error = circuit.errors.at(std::stoul(outcome.output.substr(found + mark.size())));
-  throw StoppedRun(error.location, error.text);
+  throw StoppedRun("run-stopped", error.location, error.text);
 }
 
 void read_figures(const Circuit& circuit, const std::string& log, RunResult& result) {

@@ -50,7 +50,7 @@ RunResult read_record(const std::string& record, const std::vector<std::string>&
       fail(number);
     } else if (key == "no_memory") {
       std::getline(lines >> std::ws, name);
-      throw Shortage({}, name, kMoreMemory);
+      throw Shortage("no-memory", {}, name, kMoreMemory);
     } else {
       std::getline(lines >> std::ws, name, '\0');
       throw InternalError(name);

@@ -25,7 +25,7 @@ ExprPtr RegionBuilder::size(const std::string& name) {
 void RegionBuilder::add(Region region) {
   if (++region_count_ > limits::kRegions) {
     throw UserError(
-        region.location,
+        "too-long", region.location,
         fmt::format("once its calls are inlined, this kernel has more statements than the limit of {}",
                     limits::kRegions),
         "Write repeated calls as a loop.");

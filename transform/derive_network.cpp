@@ -45,8 +45,9 @@ void try_pass(PassName name, Prdg& graph, const std::function<void(Prdg&)>& pass
     if (changed) {
       kept = std::move(*changed);
     } else {
-      kept.kernel.notes.push_back(
-          {kept.kernel.location, fmt::format("the pass '{}' took too long and was left out", name.text)});
+      kept.kernel.notes.push_back({kept.kernel.location,
+                                   fmt::format("the pass '{}' took too long and was left out", name.text),
+                                   "pass-left-out"});
     }
   });
 }
@@ -161,7 +162,8 @@ DeadlinePlan meet_deadline(Prdg& graph, const NetworkOptions& options, Network& 
     network = {};
     graph.kernel.notes.push_back({graph.kernel.location,
                                   "the custom operators are left out: retiming cannot cut them, and with "
-                                  "them the deadline is missed"});
+                                  "them the deadline is missed",
+                                  "operators-unused"});
     try {
       return optimise_for_time(graph, plain, network);
     } catch (const UserError&) {
@@ -191,7 +193,8 @@ FusedSchedule one_schedule(const Prdg& graph) {
   const std::optional<FusedSchedule> schedule = within_budget(
       kScheduleBudgetPerEdge * (graph.edges.size() + 1), [&] { return fuse_schedules(graph, nodes); });
   if (!schedule)
-    throw UserError(graph.kernel.location, "the processes' loops do not fuse into one sequential schedule",
+    throw UserError("too-intricate", graph.kernel.location,
+                    "the processes' loops do not fuse into one sequential schedule",
                     "Fix the sizes with --param, or choose another format.");
   return *schedule;
 }

@@ -55,7 +55,7 @@ bool is_image(std::span<const int64_t> shape) {
 
 void check_wishes(const Kernel& kernel, const StreamWishes& wishes) {
   const auto refuse = [&](const std::string& cause, const std::string& way_out = {}) {
-    throw UserError(kernel.location, cause, way_out);
+    throw UserError("option-conflict", kernel.location, cause, way_out);
   };
   for (const auto& [name, rate] : wishes.rates) {
     const Binding* binding = stream_named(kernel, name);
@@ -98,7 +98,7 @@ std::optional<int64_t> wished_lanes(const Kernel& kernel, size_t array, bool is_
   if (wishes.is_video && is_image(shape)) {
     if (cycles.value_or(INT64_MAX) >= shape[0] * shape[1]) return shape.size() == 3 ? shape[2] : 1;
     throw UserError(
-        kernel.location,
+        "option-conflict", kernel.location,
         fmt::format("with --video a transfer is one pixel, and {} has more pixels than a frame has cycles",
                     port_variable(kernel, array, is_result)),
         "Lower the rate, or leave out --video.");
@@ -119,7 +119,7 @@ std::map<std::string, StreamOrder> wished_orders(const Kernel& kernel, const Str
           !is_image(shape_at(kernel, *binding.array, sizes)))
         continue;
       if (pinned.try_emplace(binding.name, StreamOrder::Rows).first->second == StreamOrder::Rows) continue;
-      throw UserError(kernel.location,
+      throw UserError("option-conflict", kernel.location,
                       fmt::format("--video sends {} by rows, and --order asks for columns", binding.name),
                       "Leave out one of the two.");
     }

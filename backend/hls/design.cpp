@@ -131,7 +131,7 @@ class DesignPrinter {
     const int64_t size = storage_of(channel).size;
     if (size <= kLargest) return size;
     throw UserError(
-        channel.read_at,
+        "too-large", channel.read_at,
         fmt::format("channel {} needs {} tokens, and HLS takes at most {}", channel.name, size, kLargest),
         "Use smaller sizes.");
   }

@@ -17,7 +17,7 @@ void check_keeps_its_state(const Kernel& kernel) {
     if (kernel.has_lasting_state || !function.state || kernel.states[*function.state].variables.empty())
       continue;
     throw UserError(
-        function.location,
+        "host-call", function.location,
         fmt::format("{} has persistent variables, which a MEX file would reset at every call", function.name),
         "Pass them in as arguments, and return them as results.");
   }
@@ -177,7 +177,8 @@ class EntryPrinter {
         return out_.line("const int64_t {} = {};  // {}", size, extent, comment);
       }
     }
-    throw UserError(kernel_.location, fmt::format("the size {} does not follow from any argument", parameter),
+    throw UserError("symbolic-sizes", kernel_.location,
+                    fmt::format("the size {} does not follow from any argument", parameter),
                     fmt::format("Fix it: --param {}=VALUE", parameter));
   }
 
@@ -342,7 +343,7 @@ bool is_updated_in_place(const Kernel& kernel, const Binding& binding) {
 
 GeneratedFiles mex_gateway(const Kernel& kernel, const EntryOptions& options) {
   if (kernel.notation != Notation::Matlab) {
-    throw UserError(kernel.location, "a MEX file is made from a MATLAB function",
+    throw UserError("option-conflict", kernel.location, "a MEX file is made from a MATLAB function",
                     "For a C kernel, use --target pthread.");
   }
   c::Writer out;

@@ -75,7 +75,8 @@ std::string json_report(const Network& network, const std::vector<ReportSection>
   for (const Channel& channel : network.channels)
     report[channel.is_order_only ? "order_channels" : "channels"].push_back(channel_json(network, channel));
   for (const Note& note : kernel.notes)
-    report["notes"].push_back({{"text", note.text}, {"at", location_json(note.location)}});
+    report["notes"].push_back(
+        {{"text", note.text}, {"name", note.name->name}, {"at", location_json(note.location)}});
 
   const Totals totals = totals_of(network);
   report["storage"] = {{"size", size_json(totals.size)}, {"min_size", size_json(totals.min_size)}};

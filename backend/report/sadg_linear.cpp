@@ -13,7 +13,8 @@ namespace {
 
 int64_t narrow(int64_t number) {
   if (number < -INT32_MAX || number > INT32_MAX) {
-    throw UserError({}, fmt::format("SADG holds 32-bit numbers, and this network needs {}", number),
+    throw UserError("too-large", {},
+                    fmt::format("SADG holds 32-bit numbers, and this network needs {}", number),
                     "Use smaller sizes, or --format json.");
   }
   return number;

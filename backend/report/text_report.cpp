@@ -59,7 +59,7 @@ std::string whole_text(const Kernel& kernel, const std::string& headline,
   std::string text = fmt::format("{}: {}\n", kernel.name, headline);
   for (const ReportSection& section : sections) text += section_text(section);
   if (!kernel.notes.empty()) text += '\n';
-  for (const Note& note : kernel.notes) text += render_diagnostic("note", note.location, note.text);
+  for (const Note& note : kernel.notes) text += render_diagnostic(note.name, note.location, note.text);
   return text;
 }
 

@@ -21,12 +21,14 @@ void note_what_data_fix(Compilation& compilation) {
     std::vector<std::string> extents;
     for (const int64_t extent : data->shape) extents.emplace_back(extent == 1 ? "1" : ":");
     if (argument.fixed) {
-      print_note(
-          {{}, fmt::format("the value of {} is built in, since it controls loops or shapes", data->name)});
+      print_note({{},
+                  fmt::format("the value of {} is built in, since it controls loops or shapes", data->name),
+                  "built-in-value"});
     } else if (argument.array && count_of(data->shape) > 1) {
       print_note({{},
                   fmt::format("the size of {0}, {1}, is built in; --arg '{0}={2}[{3}]' leaves it open",
-                              data->name, shape_text(data->shape), kind, fmt::join(extents, ","))});
+                              data->name, shape_text(data->shape), kind, fmt::join(extents, ",")),
+                  "built-in-value"});
     }
   }
 }

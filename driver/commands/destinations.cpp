@@ -10,7 +10,8 @@ void refuse_to_replace_source(const Options& options, const Path& path) {
   for (const std::string& source : sources) {
     std::error_code is_missing;
     if (std::filesystem::equivalent(path, source, is_missing))
-      throw UserError({}, fmt::format("the output would replace {}", source), "Write it somewhere else.");
+      throw UserError("output-clash", {}, fmt::format("the output would replace {}", source),
+                      "Write it somewhere else.");
   }
 }
 

@@ -27,7 +27,7 @@ void check_usage(const Options& options) {
     std::error_code is_missing;
     for (const NamedFile& input : options.inputs) {
       if (std::filesystem::equivalent(path, input.path, is_missing))
-        throw UserError({}, fmt::format("the output would replace {}", input.path),
+        throw UserError("output-clash", {}, fmt::format("the output would replace {}", input.path),
                         "Write it somewhere else.");
     }
   }
@@ -36,7 +36,8 @@ void check_usage(const Options& options) {
   };
   if (!options.page.empty() && !options.destination.empty() &&
       resolved(options.page) == resolved(options.destination))
-    throw UserError({}, fmt::format("{} is named for two outputs", options.page), "Give each its own file.");
+    throw UserError("output-clash", {}, fmt::format("{} is named for two outputs", options.page),
+                    "Give each its own file.");
 }
 
 }  // namespace
@@ -72,7 +73,7 @@ int fix_command(const Options& options) {
   PendingFile::commit_all(files);
   fmt::print("{}", types_text(choice));
   if (fix::meets(choice.accuracy, goal)) return 0;
-  throw UserError({}, fmt::format("the types of {} miss the goal", options.types),
+  throw UserError("accuracy-goal", {}, fmt::format("the types of {} miss the goal", options.types),
                   "Lengthen some words, or leave out --types.");
 }
 

@@ -76,7 +76,8 @@ ReferenceTrial reference_trial(Compilation& compilation) {
     compilation.linked().take_traces();
   }
   fmt::print(stderr, "{}", failure);
-  throw UserError(kernel.location, fmt::format("{} does not run to its end on random data", kernel.name),
+  throw UserError("endless-run", kernel.location,
+                  fmt::format("{} does not run to its end on random data", kernel.name),
                   "Give data that suit it with --input. Only the arguments that have none are made up.");
 }
 

@@ -26,7 +26,7 @@ void print_overflows(const std::vector<OverflowCount>& overflows) {
     const std::string cause = fmt::format(
         "{} overflowed {} {} time{}, and {}", name, quantiser.type.name(), count, count == 1 ? "" : "s",
         quantiser.overflow == fixed::Overflow::Wrap ? "wrapped" : "saturated");
-    fmt::print(stderr, "{}", render_diagnostic("warning", location, cause));
+    print_note({location, cause, "overflow"});
   }
 }
 
@@ -71,7 +71,7 @@ void check_paths(const Options& options) {
     if (path.empty() || is_stream(path) ||
         seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second)
       continue;
-    throw UserError({}, fmt::format("{} is named for two outputs", path),
+    throw UserError("output-clash", {}, fmt::format("{} is named for two outputs", path),
                     "Give each its own file. --output FILE.mat takes all results at once.");
   }
 }
@@ -88,7 +88,7 @@ void check_outputs(const Kernel& kernel, const std::vector<NamedFile>& outputs) 
                             : named != nullptr && (holds_many || named->kind == Packing::Kind::Binding)) {
       continue;
     }
-    throw UserError({},
+    throw UserError("output-clash", {},
                     output.name.empty() || named != nullptr
                         ? fmt::format("{} holds one result, and it is not clear which", output.path)
                         : fmt::format("{} has no result {}", kernel.name, output.name),

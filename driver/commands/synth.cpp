@@ -188,7 +188,7 @@ std::vector<Part> parts_of(const Circuit& circuit, const std::map<std::string, A
     largest.push_back(fmt::format("{} {} ({} LUTs, {} flip-flops, {}RAM: {})", part.kind, part.name,
                                   part.area.luts, part.area.flip_flops, multipliers, part.area.ram_text()));
   }
-  throw UserError(kernel.location,
+  throw UserError("does-not-fit", kernel.location,
                   fmt::format("{} does not fit on {}: it needs {}", kernel.name, device.name, packing.excess),
                   fmt::format("Its largest parts are {}. Try smaller sizes, narrower classes, a lower "
                               "--clock or another --device.",
@@ -282,7 +282,8 @@ int synth_command(const Options& options) {
     if (!is_placed(device)) {
       const Tool& nextpnr = chip_of(device)->nextpnr;
       throw UserError(
-          {}, fmt::format("--pins needs {}, which is not installed, or not on the PATH", nextpnr.program),
+          "missing-tool", {},
+          fmt::format("--pins needs {}, which is not installed, or not on the PATH", nextpnr.program),
           fmt::format("Install the package {}, or leave out --pins for cell counts.", nextpnr.package));
     }
     read_file(options.pins);  // So that a wrong path shows before the long steps.

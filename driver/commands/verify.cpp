@@ -81,7 +81,8 @@ int compare_targets(Compilation& compilation, Calls calls, RunResult of_referenc
   const Target& reference = target_named("reference");
   const Observed want = observe(compilation, calls, std::move(of_reference));
   if (want.results.empty() && want.traces.empty()) {
-    throw UserError(kernel.location, fmt::format("{} leaves nothing to compare", kernel.name),
+    throw UserError("nothing-to-compare", kernel.location,
+                    fmt::format("{} leaves nothing to compare", kernel.name),
                     "Give it a result, or pass its values to a linked function.");
   }
   const ParameterValues& sizes = calls[0].parameters;

@@ -80,7 +80,8 @@ class Binder {
       if (array != nullptr && argument.parameter) learn_parameter(argument, *array);
       if (array != nullptr && argument.array) learn_shape(argument, *array);
       if (array == nullptr && argument.array && !makes_up_ && kernel_.arrays[*argument.array].is_input) {
-        throw UserError(kernel_.location, fmt::format("the argument {} has no data", argument.name),
+        throw UserError("undescribed", kernel_.location,
+                        fmt::format("the argument {} has no data", argument.name),
                         fmt::format("Give it some: --input FILE.mat, or --input {}=FILE", argument.name));
       }
     }
@@ -107,12 +108,12 @@ class Binder {
                   : std::nullopt;
     if (!value) {
       throw UserError(
-          kernel_.location,
+          "data-mismatch", kernel_.location,
           fmt::format("{} controls a loop or a size, so it must be one whole number", argument.name));
     }
     sizes_ = sizes_.intersect(where_equal(parameter_aff(*argument.parameter), value->as_int()));
     if (!sizes_.is_empty()) return;
-    throw UserError(kernel_.location,
+    throw UserError("data-mismatch", kernel_.location,
                     fmt::format("{} is {}, which contradicts the sizes of the other arguments", argument.name,
                                 value->as_int()));
   }
@@ -133,7 +134,7 @@ class Binder {
       wanted += (wanted.empty() ? "" : " by ") + to_string(extent);
     }
     const ParameterValues known = known_parameters();
-    throw UserError(kernel_.location,
+    throw UserError("data-mismatch", kernel_.location,
                     fmt::format("{} is {}, but must be {}{}", argument.name, shape_text(array.shape),
                                 wanted.empty() ? "a scalar" : wanted,
                                 known.empty() ? "" : ", where " + parameters_text(known)));
@@ -164,7 +165,7 @@ class Binder {
     const Array& array = kernel_.arrays[number];
     const Shape shape = shape_of(kernel_, number, inputs_.parameters);
     if (bytes_of(array.type, shape) <= static_cast<double>(limits::kArrayBytes)) return;
-    throw UserError(array.location,
+    throw UserError("too-large", array.location,
                     fmt::format("{} is {} {}, which is larger than the limit of {} GiB", array.name,
                                 shape_text(shape), array.type.name(), limits::kArrayBytes >> 30),
                     "Run it at smaller sizes. `kpnc analyze` takes these.");
@@ -181,7 +182,7 @@ class Binder {
     if ((!is_c && (array.type != argument.type || array.is_text != argument.is_text)) ||
         (array.imaginary && !argument.imaginary)) {
       throw UserError(
-          kernel_.location,
+          "data-mismatch", kernel_.location,
           fmt::format("{} is {}, but is declared {}", argument.name, class_text(array),
                       class_text(argument.type, argument.is_text, argument.imaginary.has_value())),
           "Change its --arg, or leave that out.");
@@ -198,7 +199,7 @@ class Binder {
       const Value value = element_at(array.type, array.elements, at);
       const std::optional<Value> same = exactly_as(to, array.type, value);
       if (!same) {
-        throw UserError(kernel_.location,
+        throw UserError("data-mismatch", kernel_.location,
                         fmt::format("{} holds {}, which is not a value of {}", array.name,
                                     to_string(array.type, value), to.name()),
                         fmt::format("Save it as {}.", to.name()));

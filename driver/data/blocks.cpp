@@ -79,7 +79,7 @@ Blocks::Blocks(std::vector<DataArray> data, const FrontendOptions& declared, int
       for (size_t at = 0; at < extents.size(); ++at) {
         if (!extents[at] || *extents[at] == array.shape[at]) continue;
         if (array.shape[at] % calls != 0 || array.shape[at] / calls != *extents[at] || is_cut(array.name)) {
-          throw UserError({},
+          throw UserError("uneven-blocks", {},
                           fmt::format("{} is {}, which is neither what its --arg says nor {} blocks of that",
                                       array.name, shape_text(array.shape), calls),
                           "--arg gives the shape that one call takes.");
@@ -98,7 +98,7 @@ Blocks::Blocks(std::vector<DataArray> data, const FrontendOptions& declared, int
   for (const auto& [array, dimension] : open) {
     if (array->shape[dimension] != longest || longest == 1) continue;
     if (longest < calls || (longest % calls != 0 && find_named(declared.arguments, array->name) == nullptr)) {
-      throw UserError({},
+      throw UserError("uneven-blocks", {},
                       fmt::format("{} has {} samples, which do not divide into {} equal blocks", array->name,
                                   longest, calls),
                       longest < calls
@@ -156,7 +156,7 @@ DataArray Blocks::joined(std::span<const DataArray> parts) const {
       if (extent_along(shape, at) == extent_along(part->shape, at)) continue;
       if (misfit != nullptr && at != dimension) {
         throw UserError(
-            {},
+            "uneven-blocks", {},
             fmt::format("{} is {} in one call and {} in another, so they cannot be joined", part->name,
                         shape_text(part == misfit ? shape : misfit->shape), shape_text(part->shape)),
             "Leave it out, with --output NAME=FILE for each of the others.");

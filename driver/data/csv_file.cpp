@@ -89,15 +89,18 @@ Value value_of(const CsvCell& cell, Decimal mark, const Type& type) {
 
 void note_what_is_left_out(const csv::Layout& layout, const std::string& path) {
   if (layout.has_index)
-    print_note({{}, fmt::format("column 1 of {} only numbers the rows, and is left out", path)});
+    print_note(
+        {{}, fmt::format("column 1 of {} only numbers the rows, and is left out", path), "data-as-read"});
   if (layout.has_empty_end) {
     print_note({{},
                 fmt::format("the rows of empty cells after line {} of {} are left out",
-                            layout.rows.back()->line, path)});
+                            layout.rows.back()->line, path),
+                "data-as-read"});
   }
   if (const csv::Row* row = layout.doubtful_heading)
-    print_note(
-        {{}, fmt::format("line {} of {}, '{}', is taken for a heading", row->line, path, row->cells[0])});
+    print_note({{},
+                fmt::format("line {} of {}, '{}', is taken for a heading", row->line, path, row->cells[0]),
+                "data-as-read"});
 }
 
 }  // namespace
@@ -123,7 +126,8 @@ DataArray read_csv(const std::string& path, std::optional<Type> declared) {
   if (missing > 0) {
     print_note({{},
                 fmt::format("{} has {} missing number{}, read as NaN; the first is at {}", path, missing,
-                            missing == 1 ? "" : "s", first_missing)});
+                            missing == 1 ? "" : "s", first_missing),
+                "data-as-read"});
   }
   return table;
 }

@@ -21,7 +21,7 @@ size_t count_of(const Shape& shape) {
   size_t count = 1;
   for (const int64_t extent : shape) {
     if (extent < 0 || __builtin_mul_overflow(count, extent, &count) || count > kMostElements) {
-      throw UserError({}, "an array of " + shape_text(shape) + " elements is too large");
+      throw UserError("too-large", {}, "an array of " + shape_text(shape) + " elements is too large");
     }
   }
   return count;

@@ -42,7 +42,8 @@ const Format* format_of(const std::string& path, Member Format::*ability, std::s
     if (format.ending == ending) return &format;
     endings += fmt::format(", {}", format.ending);
   }
-  throw UserError({}, fmt::format("cannot {} {}: its name does not end in a known format", verb, path),
+  throw UserError("cannot-read", {},
+                  fmt::format("cannot {} {}: its name does not end in a known format", verb, path),
                   fmt::format("Use one of {}.", endings));
 }
 
@@ -54,7 +55,8 @@ std::vector<DataArray> read_from_mat(const NamedFile& file) {
         {{},
          fmt::format("{} in {} is left out: it is not a full array of numbers, logicals or characters, "
                      "nor a struct or a cell array of those",
-                     other, file.path)});
+                     other, file.path),
+         "data-as-read"});
   }
   if (file.name.empty()) return std::move(contents.arrays);
   if (DataArray* same_name = find_named(contents.arrays, file.name)) return {std::move(*same_name)};
@@ -99,9 +101,10 @@ std::vector<DataArray> read_inputs(const std::vector<NamedFile>& files,
                       std::make_move_iterator(parts.end()));
       }
     } catch (const FormatError& error) {
-      throw UserError({}, fmt::format("cannot read {}: {}", file.path, error.what()), error.way_out);
+      throw UserError("cannot-read", {}, fmt::format("cannot read {}: {}", file.path, error.what()),
+                      error.way_out);
     } catch (const std::bad_alloc&) {
-      throw Shortage({},
+      throw Shortage("no-memory", {},
                      fmt::format("cannot read {}: there is not enough memory for {}", file.path,
                                  file.name.empty() ? "its arrays" : file.name),
                      kMoreMemory);
@@ -121,10 +124,12 @@ void write_data(const std::string& path, const PendingFile& file, std::span<cons
     format->write(file.path(), arrays.front());
   } catch (const FormatError& error) {
     require_whole_files();
-    throw UserError({}, fmt::format("cannot write {}: {}", path, error.what()), error.way_out);
+    throw UserError("cannot-write", {}, fmt::format("cannot write {}: {}", path, error.what()),
+                    error.way_out);
   } catch (const std::bad_alloc&) {
     throw Shortage(
-        {}, fmt::format("cannot write {}: there is not enough memory for {}", path, largest_array(arrays)),
+        "no-memory", {},
+        fmt::format("cannot write {}: there is not enough memory for {}", path, largest_array(arrays)),
         kMoreMemory);
   }
 }

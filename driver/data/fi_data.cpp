@@ -39,7 +39,7 @@ DataArray to_stored_integers(DataArray array, const fixed::FixedType& type, cons
                         : quantise(fixed::FixedNumber::whole(number).scaled(-type.fraction_length), {type});
     if (!from.is_float() && !is_zero(stored.overflowed)) {
       throw UserError(
-          location,
+          "data-mismatch", location,
           fmt::format("{} holds {}, which is no stored integer of {} bits{}", name, to_string(from, value),
                       type.word_length, type.is_signed ? "" : " without a sign"),
           "Save real values as double, or give its --arg a longer word.");

@@ -119,7 +119,8 @@ std::pair<DataArray, Shades> decode(const std::string& path) {
   const std::string file = read_file(path);
   if (is_tiff(file)) {
     TiffImage image = decode_tiff(file, limits::kArrayBytes);
-    if (image.has_more_pages) print_note({{}, path + " has several pages: the first is read, as by imread"});
+    if (image.has_more_pages)
+      print_note({{}, path + " has several pages: the first is read, as by imread", "data-as-read"});
     return {std::move(image.pixels), image.shades};
   }
   const Shades shades = shades_of(file);
@@ -139,7 +140,8 @@ DataArray read_image(const std::string& path, std::optional<Type> declared) {
     print_note(
         {{},
          fmt::format("{} has a palette: it is read as its colours, not as the indices that imread gives",
-                     path)});
+                     path),
+         "data-as-read"});
   return std::move(image);
 }
 

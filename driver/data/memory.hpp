@@ -22,7 +22,7 @@ auto with_memory_for(const Describe& describe, const Work& work) {
   try {
     return work();
   } catch (const std::bad_alloc&) {
-    throw Shortage({}, "there is not enough memory for " + describe(), kMoreMemory);
+    throw Shortage("no-memory", {}, "there is not enough memory for " + describe(), kMoreMemory);
   }
 }
 

@@ -151,10 +151,10 @@ GeneratedFiles compile_pthread(Compilation& compilation) {
   const Path source = layout.file->path;
   if (const std::optional<Note> reason = obstacle(kernel, *compilation.c_origin())) {
     if (!options.allows_fallback)
-      throw UserError(reason->location, reason->text,
+      throw UserError("option-conflict", reason->location, reason->text,
                       options.types.empty() ? "Without --no-fallback, the original loops are kept."
                                             : "Without --types, the original loops are kept.");
-    print_note({reason->location, reason->text + "; the original loops are kept"});
+    print_note({reason->location, reason->text + "; the original loops are kept", "original-loops"});
   } else {
     files.merge(generate_pthread(compilation));
     // These symbols must meet neither the user's, nor those of a static namesake in another file.

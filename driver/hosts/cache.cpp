@@ -22,10 +22,11 @@ Path cache_root() {
     std::error_code error;
     std::filesystem::create_directories(root, error);
     if (!error) return root;
-    throw UserError({}, fmt::format("cannot make the cache {}: {}", root.string(), error.message()),
+    throw UserError("cannot-write", {},
+                    fmt::format("cannot make the cache {}: {}", root.string(), error.message()),
                     "Set KPNC_CACHE to a folder that you may write.");
   }
-  throw UserError({}, "there is no folder for the cache", "Set KPNC_CACHE or HOME.");
+  throw UserError("cannot-write", {}, "there is no folder for the cache", "Set KPNC_CACHE or HOME.");
 }
 
 std::string key_of(const GeneratedFiles& files, std::string text) {

@@ -53,7 +53,8 @@ bool takes(const Kernel& kernel, const std::vector<ArgumentSpec>& values, Parame
 void generate(Compilation& compilation, const host::EntryOptions& entry, PreparedCall& call) {
   for (const Binding& result : compilation.kernel().results) {
     if (result.fixed_type && compilation.kernel().notation == Notation::Matlab)
-      throw UserError(compilation.kernel().location, fmt::format("the result '{}' is a fi", result.name),
+      throw UserError("host-call", compilation.kernel().location,
+                      fmt::format("the result '{}' is a fi", result.name),
                       "Return its double or its storedInteger.");
   }
   GeneratedFiles files = host::library_entry(compilation.kernel(), entry);
@@ -96,9 +97,10 @@ class MatlabCall {
     const size_t wanted = options_.results.value_or(signature.results);
     if (signature.has_varargout) signature.results = std::max<size_t>(wanted, 1);
     if (wanted > signature.results)
-      throw UserError(signature.location, "the call has more results than the function names");
+      throw UserError("host-call", signature.location, "the call has more results than the function names");
     if (signature.reads_nargout && wanted == 0 && signature.results > 0)
-      throw UserError(signature.location, "the function reads nargout, and the call asks for no result");
+      throw UserError("host-call", signature.location,
+                      "the function reads nargout, and the call asks for no result");
     size_t next = 0;
     for (const std::string& name : signature.parameters) next = name_value(values_, next, name);
     // Code that makes every result serves every call, but the later results may be what kpnc refuses.
@@ -106,7 +108,7 @@ class MatlabCall {
     if (!signature.reads_nargout && fewest < signature.results) try_variants(signature.results, false);
     if (call_.files.empty()) try_variants(fewest, signature.reads_nargout);
     if (call_.files.empty() && !call_.refusal)
-      throw UserError(signature.location, "the function is not valid for these sizes");
+      throw UserError("invalid-sizes", signature.location, "the function is not valid for these sizes");
   }
 
  private:

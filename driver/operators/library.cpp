@@ -22,7 +22,7 @@ std::vector<CustomOperator> operators_in(const std::string& library) {
     });
   }
   if (ending_of(library) == ".m") return matlab::read_operators(library, read_source);
-  throw UserError({}, fmt::format("--operators {}: a library's name ends in .m", library),
+  throw UserError("option-conflict", {}, fmt::format("--operators {}: a library's name ends in .m", library),
                   fmt::format("The built-in one is --operators {}.", kBuiltInOperators));
 }
 
@@ -44,7 +44,8 @@ void read_operator_library(Options& options, Kernel& kernel) {
   auto library = std::make_shared<OperatorLibrary>(OperatorLibrary{.latencies = options.latencies});
   for (CustomOperator& custom : operators) {
     if (op_named(custom.name) >= Op::Select) {
-      throw UserError(custom.location, fmt::format("{} is the name of an operation", custom.name),
+      throw UserError("operator-library", custom.location,
+                      fmt::format("{} is the name of an operation", custom.name),
                       "Give the operator another, so that --latency can tell them apart.");
     }
     if (library->latencies.contains(custom.name)) custom.latency = library->latencies.at(custom.name);
@@ -54,8 +55,9 @@ void read_operator_library(Options& options, Kernel& kernel) {
   }
   check_latencies(kernel, options.latencies);
   if (options.grain == Grain::Tile && !options.network.is_plain)
-    kernel.notes.push_back(
-        {kernel.location, "the tile grain keeps the plain operations, and calls no custom operator"});
+    kernel.notes.push_back({kernel.location,
+                            "the tile grain keeps the plain operations, and calls no custom operator",
+                            "operators-unused"});
   options.network.operators = std::move(library);
 }
 
@@ -75,12 +77,14 @@ void check_operators(Compilation& compilation, Circuit& circuit) {
     if (!custom || !custom->verilog_module) continue;
     const Implementation& module = *custom->verilog_module;
     if (module.name == circuit.top.name)
-      throw UserError(module.location, fmt::format("the kernel's top module is also called {}", module.name),
+      throw UserError("operator-library", module.location,
+                      fmt::format("the kernel's top module is also called {}", module.name),
                       "Rename one of them.");
     if (custom->is_generic && custom->arguments[0].type.is_float() && !built.contains(custom)) {
-      circuit.notes.push_back(
-          {module.location, fmt::format("{} takes integers, so {} on {} is built from its definition",
-                                        module.name, custom->name, classes_text(*custom))});
+      circuit.notes.push_back({module.location,
+                               fmt::format("{} takes integers, so {} on {} is built from its definition",
+                                           module.name, custom->name, classes_text(*custom)),
+                               "operators-unused"});
     }
   }
   if (!is_trusted(compilation)) check_verilog_modules(circuit);

@@ -33,7 +33,7 @@ bool Encoding::is_same(const Value& a, const Value& b) const {
 }
 
 void Trial::fail(const std::string& cause, const std::string& way_out) const {
-  throw WrongOperator(implementation.location,
+  throw WrongOperator("wrong-operator", implementation.location,
                       fmt::format("{}, for the operator {}, {}", title, custom.name, cause), way_out);
 }
 

@@ -20,14 +20,14 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void fail_to_write(const Path& path, const std::string& why) {
-  throw UserError({}, fmt::format("cannot write {}: {}", path.string(), why));
+  throw UserError("cannot-write", {}, fmt::format("cannot write {}: {}", path.string(), why));
 }
 
 bool is_lack_of_room(int error) { return error == ENOSPC || error == EDQUOT || error == EFBIG; }
 
 [[noreturn]] void fail_to_write(const std::string& name, int error) {
   if (!is_lack_of_room(error)) fail_to_write(name, std::strerror(error));
-  throw Shortage({}, fmt::format("cannot write {}: {}", name, std::strerror(error)),
+  throw Shortage("no-room", {}, fmt::format("cannot write {}: {}", name, std::strerror(error)),
                  error == EFBIG ? "Raise the limit on a file's size: ulimit -f"
                                 : "Make room on that disk, or use another.");
 }

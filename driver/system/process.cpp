@@ -26,7 +26,7 @@ namespace {
 constexpr int kCannotStart = 127;
 
 [[noreturn]] void fail_to_start() {
-  throw Shortage({}, fmt::format("cannot start a process: {}", std::strerror(errno)));
+  throw Shortage("no-memory", {}, fmt::format("cannot start a process: {}", std::strerror(errno)));
 }
 
 // What a child prints. It is kept in memory, since it may be that the disk is full.
@@ -146,15 +146,15 @@ void rule_out_shortage(const std::string& who, const Outcome& outcome) {
   for (const char* words : {"Cannot allocate memory", "memory exhausted", "out of memory", "Out of memory",
                             "std::bad_alloc", "failed to map segment"}) {
     if (says(words))
-      throw Shortage({}, fmt::format("there is not enough memory for {}", who), outcome.errors);
+      throw Shortage("no-memory", {}, fmt::format("there is not enough memory for {}", who), outcome.errors);
   }
   if (outcome.signal == SIGKILL || says("Killed signal"))
-    throw Shortage({}, fmt::format("{} was killed", who), "It may have run out of memory.");
+    throw Shortage("no-memory", {}, fmt::format("{} was killed", who), "It may have run out of memory.");
 }
 
 Outcome run_tool(const Tool& tool, const Words& arguments, const Launch& launch) {
   if (!is_installed(tool.program)) {
-    throw UserError({}, fmt::format("{} is not installed, or not on the PATH", tool.program),
+    throw UserError("missing-tool", {}, fmt::format("{} is not installed, or not on the PATH", tool.program),
                     tool.package.empty() ? "" : fmt::format("Install the package {}.", tool.package));
   }
   const Activity activity("running " + Path(tool.program).filename().string());

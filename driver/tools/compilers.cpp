@@ -52,7 +52,7 @@ void require_working_compiler(Dialect dialect) {
   const Outcome outcome = run_compiler(dialect, {source, "-lm", "-o", folder / "empty"});
   if (outcome.status == 0) return;
   throw UserError(
-      {},
+      "tool-failed", {},
       fmt::format("the {} compiler cannot build an empty program ({})", compiler.language, outcome.ending()),
       fmt::format("{}Check the environment's {} and {}.", outcome.errors, compiler.program_variable,
                   compiler.flags_variable));

@@ -9,7 +9,8 @@ Words mpi_flags() {
   const Outcome outcome = run_tool({"mpicc", "libopenmpi-dev"}, {"-show"});
   const Words command = words_of(outcome.output);
   if (outcome.status != 0 || command.empty())
-    throw UserError({}, "mpicc does not work", outcome.errors + "Install the package libopenmpi-dev.");
+    throw UserError("tool-failed", {}, "mpicc does not work",
+                    outcome.errors + "Install the package libopenmpi-dev.");
   return {command.begin() + 1, command.end()};
 }
 

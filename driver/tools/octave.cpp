@@ -54,7 +54,7 @@ std::vector<DataArray> run_in_octave(Compilation& compilation, Calls calls) {
   if (kernel.notation != Notation::Matlab || kernel.results.empty() || !options.links.empty() ||
       options.frontend.function.value_or(file.stem()) != file.stem()) {
     throw UserError(
-        kernel.location,
+        "octave-failed", kernel.location,
         "Octave can run only the first function of a MATLAB file, with results and without linked C",
         "Leave out --against.");
   }
@@ -74,7 +74,8 @@ std::vector<DataArray> run_in_octave(Compilation& compilation, Calls calls) {
   const Outcome outcome = run_tool({"octave-cli", "octave"}, words, inside(folder));
   rule_out_shortage("Octave", outcome);
   if (outcome.status != 0)
-    throw UserError(kernel.location, fmt::format("Octave cannot run {}", kernel.name), outcome.errors);
+    throw UserError("octave-failed", kernel.location, fmt::format("Octave cannot run {}", kernel.name),
+                    outcome.errors);
 
   const std::vector<DataArray> saved = read_inputs({{"", folder / "results.mat"}}, {});
   std::vector<DataArray> results;
@@ -87,7 +88,8 @@ std::vector<DataArray> run_in_octave(Compilation& compilation, Calls calls) {
         find_named(saved, fmt::format("v{}_{}{}", call + 1, whole - kernel.packed_results.begin() + 1,
                                       result.name.substr(whole->name.size())));
     if (array == nullptr || array->holds != ArgumentSpec::Holds::Elements)
-      throw UserError(kernel.location, fmt::format("in Octave, {} is not a full array", result.name));
+      throw UserError("octave-failed", kernel.location,
+                      fmt::format("in Octave, {} is not a full array", result.name));
     results.emplace_back(*array).name = result.name;
   }
   return results;

@@ -200,7 +200,7 @@ std::optional<double> place(const TemporaryFolder& folder, const std::string& to
     const size_t start = outcome.errors.find("ERROR: ");
     if (start == std::string::npos) throw InternalError(chip.nextpnr.program + " failed: " + outcome.errors);
     const std::string cause = outcome.errors.substr(start + 7, outcome.errors.find('\n', start) - start - 7);
-    throw UserError({}, fmt::format("nextpnr cannot place {}: {}", top, cause),
+    throw UserError("tool-failed", {}, fmt::format("nextpnr cannot place {}: {}", top, cause),
                     pins.empty() ? "The device may be too full."
                                  : fmt::format("{} must give each port a pin of the {}: {}", pins, chip.name,
                                                chip.pins_example));

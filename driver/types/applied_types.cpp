@@ -43,7 +43,8 @@ AppliedTypes::AppliedTypes(LoweredKernel in_floats, const Options& options)
     fix::kernel_in(kernel_).notes.push_back(
         {survey_.rows[row].location,
          fmt::format("the range of {} was proved for other sizes or types; with these it may overflow {}",
-                     survey_.rows[row].name, file.types[row].type.name())});
+                     survey_.rows[row].name, file.types[row].type.name()),
+         "uncertain-type"});
   }
   tree_ = survey_.as_tree(kernel_);
   if (Program* program = std::get_if<Program>(&kernel_)) drop_unused_reads(*program);

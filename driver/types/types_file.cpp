@@ -64,14 +64,15 @@ class TypesReader {
     }
     for (const fix::Row& row : survey_.rows) {
       if (!named.contains(row.name))
-        throw UserError(row.location, fmt::format("{} has no type for {}", file_->path, row.name), kRunAgain);
+        throw UserError("types-file", row.location,
+                        fmt::format("{} has no type for {}", file_->path, row.name), kRunAgain);
     }
     return made;
   }
 
  private:
   [[noreturn]] void fail(const std::string& cause, const std::string& way_out) const {
-    throw UserError(place_, cause, way_out);
+    throw UserError("types-file", place_, cause, way_out);
   }
 
   void move_to(size_t offset) {

@@ -31,8 +31,8 @@ std::vector<std::optional<int64_t>> given_extents(const ArgumentSpec& spec, size
 
 std::vector<const Declaration*> Boundary::outer_variables(const Check& check) const {
   if (leaves_by(*unit_.region, Form::Break) || leaves_by(*unit_.region, Form::Continue)) {
-    throw UserError(unit_.region->children.front()->location, "a break or continue leaves the scop",
-                    "Put its whole loop in the scop.");
+    throw UserError("scop-boundary", unit_.region->children.front()->location,
+                    "a break or continue leaves the scop", "Put its whole loop in the scop.");
   }
   Variables used;
   const std::function<void(const Node&)> add = [&](const Node& node) {
@@ -95,7 +95,8 @@ std::optional<int64_t> Boundary::given_value(const Declaration& variable, const 
       const ExprPtr whole = convert(Kind::I64, given);
       if (binary(Op::Eq, whole, given, {})->value.as_bool()) return whole->value.as_int();
     }
-    throw UserError(variable.location, fmt::format("the input {} is not one whole number", variable.name));
+    throw UserError("data-mismatch", variable.location,
+                    fmt::format("the input {} is not one whole number", variable.name));
   }
   for (const Declaration* array : unit_.kernel->arguments) {
     const ArgumentSpec* spec = spec_of(*array);
@@ -112,13 +113,14 @@ std::optional<int64_t> Boundary::fixed_value(const Declaration& variable, const 
   const Type& type = *variable.type.element;
   const std::optional<int64_t> fixed = given_value(variable, sizes);
   if (fixed && (*fixed < type.lowest() || (*fixed > 0 && static_cast<uint64_t>(*fixed) > type.highest())))
-    throw UserError(variable.location, fmt::format("{} cannot hold {}", variable.name, *fixed));
+    throw UserError("data-mismatch", variable.location,
+                    fmt::format("{} cannot hold {}", variable.name, *fixed));
   return fixed;
 }
 
 void Boundary::check_stays_inside(const Node& declare) const {
   if (unit_.layout.is_whole_function || !usage_.around.after.contains(declare.variable)) return;
-  throw UserError(declare.location,
+  throw UserError("scop-boundary", declare.location,
                   fmt::format("{} is declared in the scop and used after it", declare.variable->name),
                   "Declare it before #pragma scop.");
 }
@@ -135,7 +137,7 @@ std::set<std::string> Boundary::addressable(const Bindings& bindings) const {
 
 void Boundary::check_array(const Declaration& array) const {
   if (array.is_pointer && is_changed(array) && is_wanted_afterwards(array)) {
-    throw UserError(array.location,
+    throw UserError("c-pointer", array.location,
                     fmt::format("the kernel moves the pointer {}, which is used afterwards", array.name),
                     "Move a copy of it.");
   }
@@ -149,7 +151,7 @@ void Boundary::check_array(const Declaration& array) const {
                (is_between || usage_.around.may_repeat);
       };
       if (!contains(*unit_.kernel->body, changes_size)) continue;
-      throw UserError(array.location,
+      throw UserError("scop-boundary", array.location,
                       fmt::format("{} may change between here and the kernel, and it gives the size of {}",
                                   size->name, array.name),
                       "Keep the size in a variable of its own.");
@@ -179,7 +181,7 @@ std::vector<Binding> Boundary::arguments(const std::vector<const Declaration*>& 
     const bool is_global = variable->lifetime == Lifetime::Global;
     if (is_listed(variable->name) || (named->lifetime == Lifetime::Global && is_listed(named->name)) ||
         named->offset > unit_.layout.region_begin || (is_global && contains(*unit_.kernel->body, hides))) {
-      throw UserError(variable->location,
+      throw UserError("scop-boundary", variable->location,
                       fmt::format("the kernel uses {}, which it cannot name where it starts", variable->name),
                       "Declare it before the kernel, under a name of its own.");
     }
@@ -193,7 +195,7 @@ std::vector<Binding> Boundary::arguments(const std::vector<const Declaration*>& 
         });
     const bool names_length = name.ends_with("_length") && is_listed(name.substr(0, name.rfind('_')));
     if (!is_listed(name) && !names_extent && !names_length)
-      throw UserError(unit_.kernel->location,
+      throw UserError("no-such-name", unit_.kernel->location,
                       fmt::format("--param {} names no argument of {}", name, unit_.kernel->name),
                       "A macro is set with -D.");
   }

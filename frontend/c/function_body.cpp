@@ -50,7 +50,7 @@ class BodyWriter {
     for (const NodePtr& extent : std::span(variable.extents).subspan(level)) {
       const ExprPtr constant = extent ? constant_expression(*extent) : nullptr;
       if (!constant) {
-        throw UserError(variable.location,
+        throw UserError("symbolic-sizes", variable.location,
                         fmt::format("{} has no fixed size, in a function on scalars", variable.name),
                         "Give it a constant size.");
       }

@@ -23,7 +23,8 @@ void* libclang_symbol(const char* name) {
   static void* const kLibrary = dlopen(KPNC_LIBCLANG, RTLD_LAZY | RTLD_LOCAL);
   void* symbol = kLibrary == nullptr ? nullptr : dlsym(kLibrary, name);
   if (symbol != nullptr) return symbol;
-  throw UserError({}, fmt::format("reading C needs {}, which cannot be loaded", KPNC_LIBCLANG),
+  throw UserError("missing-tool", {},
+                  fmt::format("reading C needs {}, which cannot be loaded", KPNC_LIBCLANG),
                   "Install the package libclang-19-dev.");
 }
 
@@ -99,7 +100,7 @@ TranslationUnit::TranslationUnit(const std::shared_ptr<const SourceFile>& file,
   };
   try_parse_within_limits(file, parse);
   parse();
-  if (!unit_) throw UserError({file}, "this cannot be read as C");
+  if (!unit_) throw UserError("syntax", {file}, "this cannot be read as C");
   for (unsigned at = 0; at < KPNC_CLANG(getNumDiagnostics)(unit_.get()); ++at) {
     const std::shared_ptr<void> diagnostic(KPNC_CLANG(getDiagnostic)(unit_.get(), at),
                                            KPNC_CLANG(disposeDiagnostic));
@@ -107,7 +108,7 @@ TranslationUnit::TranslationUnit(const std::shared_ptr<const SourceFile>& file,
     // Clang only warns of #embed, but libclang can neither list its elements nor print it.
     if (KPNC_CLANG(getDiagnosticSeverity)(diagnostic.get()) >= CXDiagnostic_Error ||
         cause.starts_with("#embed"))
-      throw UserError(location(KPNC_CLANG(getDiagnosticLocation)(diagnostic.get())), cause,
+      throw UserError("syntax", location(KPNC_CLANG(getDiagnosticLocation)(diagnostic.get())), cause,
                       way_out_of(cause));
   }
 }

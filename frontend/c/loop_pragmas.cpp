@@ -56,7 +56,8 @@ void read_loop_pragmas(const TranslationUnit& clang, const std::vector<Token>& t
           {place,
            loop == nullptr
                ? "this pragma stands in no loop, and has no effect; --rate sets the pace of a whole function"
-               : "this pragma has no effect, since its number is not written out"});
+               : "this pragma has no effect, since its number is not written out",
+           "no-effect"});
     }
   }
 }

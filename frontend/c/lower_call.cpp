@@ -101,7 +101,7 @@ Lowering::Number Lowering::call_inline(const Node& node) {
 Lowering::Number Lowering::call_library(const Node& node) {
   if (ends_program(node)) {
     if (data_tests_ > 0)
-      throw UserError(node.location, "the data decide whether the program ends here",
+      throw UserError("not-static", node.location, "the data decide whether the program ends here",
                       "Make the test before the kernel, or set a flag; -DNDEBUG removes an assert.");
     assume_no_fault(reach(), node.location, "the program ends here",
                     "Remove the call, or correct the test around it.");
@@ -138,7 +138,8 @@ void Lowering::set_bytes(const Pointer& to, const Polynomial& bytes, const Node&
   for (const isl::pw_aff& extent : box.value_or(std::vector<isl::pw_aff>{})) covered = *covered.times(extent);
   if (!box || !integers().is_zero(covered - bytes) || has_effects(call[0]) ||
       has_effects(*call.children.back()))
-    throw NotStatic(call.location, fmt::format("this {} does not plainly cover whole elements", call.text),
+    throw NotStatic("c-memory-call", call.location,
+                    fmt::format("this {} does not plainly cover whole elements", call.text),
                     "Write it as a loop.");
   const auto set_element = [&](const Polynomial& done) {
     const Polynomial at = order == Order::Rising ? done : count - Polynomial(1) - done;
@@ -155,7 +156,7 @@ void Lowering::fill_or_copy(const Node& node) {
   if (node.text != "memset") {
     const Pointer from = pointer(without_casts(node[1]));
     if (storages_[from.storage].variable->type.element != type || has_effects(node[1]))
-      throw UserError(node.location,
+      throw UserError("c-memory-call", node.location,
                       fmt::format("this {} does not plainly copy elements of one type", node.text),
                       "Write it as a loop.");
     const auto element = [&](const Polynomial& at) {
@@ -165,13 +166,16 @@ void Lowering::fill_or_copy(const Node& node) {
     // Each element must be read before it is overwritten.
     const std::optional<Outcomes> rises = integers().compare(Op::Gt, Kind::I64, to.offset, from.offset);
     if (!rises || !reach().is_subset(rises->holds.unite(rises->fails)))
-      throw NotStatic(node.location, "the direction of this memmove is not affine", "Write it as a loop.");
+      throw NotStatic("not-affine", node.location, "the direction of this memmove is not affine",
+                      "Write it as a loop.");
     return branch(
         rises->holds, [&] { set_bytes(to, bytes, node, element, Order::Falling); },
         [&] { set_bytes(to, bytes, node, element); });
   }
   const ExprPtr byte = constant_expression(node[1]);
-  if (!byte) throw UserError(node.location, "this memset's value is not constant", "Write it as a loop.");
+  if (!byte)
+    throw UserError("not-constant", node.location, "this memset's value is not constant",
+                    "Write it as a loop.");
   const std::vector<std::byte> filled(sizeof(uint64_t), static_cast<std::byte>(byte->value.bits));
   const ExprPtr element =
       make_constant(type, load_value(type, filled.data(), static_cast<size_t>(type.bytes())));

@@ -242,7 +242,7 @@ Polynomial Lowering::require(const Number& number, const Node& node, const std::
                        is_defined_at_large_sizes(number.known->domain(rank()), node.location, what)))
     return *number.known;
   throw NotStatic(
-      node.location, fmt::format("{} {}", what, obstacle(node)),
+      "not-affine", node.location, fmt::format("{} {}", what, obstacle(node)),
       "Use sums of counters and sizes, times and divided by constants; --param makes a size constant.");
 }
 

@@ -108,7 +108,7 @@ void Lowering::run_unrolled(const Node& loop) {
     loops_.pop_back();
     run(loop[2]);
   }
-  throw CannotUnroll(loop.location, "this loop is not static", kLoopAdvice);
+  throw CannotUnroll("not-affine", loop.location, "this loop is not static", kLoopAdvice);
 }
 
 Lowering::Condition Lowering::loop_test(const Node& loop) {
@@ -116,7 +116,8 @@ Lowering::Condition Lowering::loop_test(const Node& loop) {
   const Condition test = condition(loop[0]);
   flush();
   if (test.depends_on_data)
-    throw NotStatic(loop[0].location, fmt::format("the loop's condition {}", obstacle(loop[0])), kLoopAdvice);
+    throw NotStatic("not-affine", loop[0].location, fmt::format("the loop's condition {}", obstacle(loop[0])),
+                    kLoopAdvice);
   return test;
 }
 
@@ -127,9 +128,9 @@ void Lowering::assume_test_holds(const Node& loop, const Induction& induction, c
   if (!is_probing_ && !at_small_sizes(faulty).is_empty()) {
     for (const Declaration* variable : mentioned_in(loop[0])) {
       if (induction.stepped_by_sizes.contains(variable))
-        throw NotStatic(loop.location, uneven_step(*variable), kLoopAdvice);
+        throw NotStatic("not-affine", loop.location, uneven_step(*variable), kLoopAdvice);
     }
-    throw NotStatic(loop[0].location, cause, kLoopAdvice);
+    throw NotStatic("not-affine", loop[0].location, cause, kLoopAdvice);
   }
   assume_none(faulty, loop[0].location, cause,
               "Use signed integers that are wide enough; --param fixes a size.");
@@ -231,7 +232,7 @@ isl::pw_aff Lowering::find_bound(const Node& loop, Induction& induction, const S
     if (is_followed || !may_wrap(*variable, loop)) continue;
     cause += fmt::format(", or only after {} passes the middle or the end of its range", variable->name);
     if (!is_probing_ && !endless.is_empty() && reach().is_subset(endless))
-      throw NotStatic(loop.location, cause, advice);
+      throw NotStatic("not-affine", loop.location, cause, advice);
     assume_none(endless, loop.location, cause, advice);
     break;
   }
@@ -286,13 +287,13 @@ void Lowering::refuse_loop(const Node& loop) const {
   const Variables carried = carried_by(loop);
   for (const Declaration* variable : mentioned_in(loop[0])) {
     if (!carried.contains(variable) || !usage_.control.contains(variable)) continue;
-    throw NotStatic(loop.location,
+    throw NotStatic("not-affine", loop.location,
                     tracked_.contains(variable)
                         ? uneven_step(*variable)
                         : fmt::format("the start of {} in this loop is not affine", variable->name),
                     kLoopAdvice);
   }
-  throw NotStatic(loop.location,
+  throw NotStatic("not-affine", loop.location,
                   "this loop has no counter: no integer with a constant step decides when it ends",
                   kLoopAdvice);
 }

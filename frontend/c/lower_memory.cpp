@@ -40,7 +40,8 @@ std::vector<Polynomial> Lowering::inner_extents(const Declaration& variable) {
   std::vector<Polynomial> extents;
   for (size_t level = 1; level < variable.type.rank; ++level) {
     if (!variable.extents[level])
-      throw UserError(variable.location, fmt::format("the rows of {} have no length", variable.name));
+      throw UserError("c-type", variable.location,
+                      fmt::format("the rows of {} have no length", variable.name));
     extents.push_back(
         require(value(*variable.extents[level]), *variable.extents[level], "the size of " + variable.name));
   }
@@ -124,7 +125,7 @@ void Lowering::declare(const Declaration& variable) {
     std::vector<ExprPtr> values;
     for (const NodePtr& element : *variable.elements) {
       if (element && has_effects(*element))
-        throw UserError(element->location, "this initial value has side effects",
+        throw UserError("unsupported-syntax", element->location, "this initial value has side effects",
                         "Assign it in a statement.");
       values.push_back(element ? value(*element).expr : zero);
     }
@@ -226,7 +227,8 @@ void Lowering::store(const Place& place, const Number& number, const Location& l
 Lowering::Place Lowering::place_of(const Declaration& variable, const Location& location) const {
   check_static(variable, location);
   if (!storage_of_.contains(&variable))
-    throw UserError(location, fmt::format("a case label skips the declaration of {}", variable.name),
+    throw UserError("unsupported-syntax", location,
+                    fmt::format("a case label skips the declaration of {}", variable.name),
                     "Declare it before the switch.");
   return {storages_[storage_of_.at(&variable)].array, {}, &variable};
 }
@@ -237,7 +239,7 @@ Lowering::Place Lowering::place_of(const Pointer& pointer, const Node& access) {
   if (is_probing_) return place;
   if (storage.variable->type.rank == 0) {
     if (integers().is_zero(pointer.offset)) return place;
-    throw UserError(access.location,
+    throw UserError("wrong-shape", access.location,
                     fmt::format("{} is used as an array here, and it is one number", storage.variable->name));
   }
   const bool is_direct = !storage.is_flat && pointer.subscripts &&
@@ -302,7 +304,7 @@ std::vector<isl::pw_aff> Lowering::delinearised(const Storage& storage, const Po
 // Starts again with the rows that this access suggests, unless the array already has them.
 void Lowering::learn_rows(const Storage& storage, const Polynomial& offset, const Node& access) {
   const NotStatic refusal(
-      access.location,
+      "not-affine", access.location,
       fmt::format("this subscript does not split into the same rows and columns as the other uses of {}",
                   storage.variable->name),
       "Give the array one row length, as in a[i * m + j] with 0 <= j < m, or fix the sizes with --param.");

@@ -67,7 +67,7 @@ Lowering::Pointer Lowering::advanced(Pointer pointer, const Polynomial& steps, c
   const std::optional<Polynomial> row = product_of(pointer.extents);
   const std::optional<Polynomial> elements = row ? steps.times(*row) : std::nullopt;
   if (!elements)
-    throw NotStatic(node.location, "the length of this array's rows depends on a loop counter",
+    throw NotStatic("not-affine", node.location, "the length of this array's rows depends on a loop counter",
                     "Declare it with its largest size.");
   pointer.offset = pointer.offset + *elements;
   if (pointer.subscripts) pointer.subscripts->back() = pointer.subscripts->back() + steps;
@@ -81,7 +81,7 @@ Lowering::Pointer Lowering::pointer_in(const Node& name) {
   const Targets targets = tracked == tracked_.end() ? Targets{} : joined({{tracked->second.targets, where_}});
   if (targets.size() != 1 ||
       !is_defined_at_large_sizes(tracked->second.value.domain(rank()), name.location, variable.name)) {
-    throw NotStatic(name.location,
+    throw NotStatic("not-affine", name.location,
                     fmt::format("where {} points is not affine in the loop counters here", variable.name),
                     "Let it point into one array, or use a subscript such as a[t % 2][i].");
   }
@@ -126,7 +126,7 @@ Lowering::Pointer Lowering::pointer(const Node& node) {
         const Pointer rows = pointer(node[0]);
         return {rows.storage, rows.offset};
       }
-      throw UserError(node.location, "this cast changes what the pointer points to",
+      throw UserError("c-pointer", node.location, "this cast changes what the pointer points to",
                       "Give the array the type of its elements, and cast to rows only in a declaration.");
     case Form::Comma: in_sequence([&] { perform(node[0]); }); return pointer(node[1]);
     case Form::Conditional: return choose_pointer(node);
@@ -153,7 +153,8 @@ Lowering::Pointer Lowering::choose_pointer(const Node& node) {
   };
   const Number offset = has_effects(node) ? Number{} : choose(condition(node[0]), arm, node.location);
   if (!offset.known || arms.front().storage != arms.back().storage) {
-    throw NotStatic(node.location, "this chooses between pointers that are not affine places in one array",
+    throw NotStatic("not-affine", node.location,
+                    "this chooses between pointers that are not affine places in one array",
                     "Choose with an if around the statements, or use a subscript such as a[t % 2][i].");
   }
   return {arms[0].storage, require(offset, node, "the pointer"), arms[0].extents};
@@ -166,11 +167,12 @@ Lowering::Pointer Lowering::pointer_for(const Declaration& variable, const Node&
     return allocate(variable, plain);
   if (plain.form == Form::Library) call_library(plain);
   if (plain.type.rank == 0)
-    throw UserError(node.location, fmt::format("{} is set to point to no array", variable.name),
+    throw UserError("c-pointer", node.location, fmt::format("{} is set to point to no array", variable.name),
                     "Leave this out, or set it outside the kernel.");
   Pointer target = pointer(plain);
   if (storages_[target.storage].variable->type.element == variable.type.element) return target;
-  throw UserError(node.location, fmt::format("{} points to numbers of another type", variable.name),
+  throw UserError("c-pointer", node.location,
+                  fmt::format("{} points to numbers of another type", variable.name),
                   "Give both the same type.");
 }
 
@@ -178,8 +180,9 @@ Lowering::Condition Lowering::is_not_null(const Node& node) {
   const Storage& storage = storages_[pointer(node).storage];
   if (storage.variable->is_pointer && !storage.is_allocated &&
       not_null_.insert(storage.variable->name).second)
-    builder_.kernel().notes.push_back(
-        {node.location, fmt::format("valid only if {} is not null", storage.variable->name)});
+    builder_.kernel().notes.push_back({node.location,
+                                       fmt::format("valid only if {} is not null", storage.variable->name),
+                                       "valid-only-if"});
   return {make_bool(true), where_.space().universe_set(), isl::set::empty(where_.space())};
 }
 
@@ -195,7 +198,7 @@ Lowering::Number Lowering::distance(const Node& node) {
       (is_own(left) || is_own(right)))
     return number(Kind::I64, Polynomial(1));
   if (left.storage != right.storage || (node.op == Op::Sub && !left.extents.empty()))
-    throw UserError(node.location, "these pointers do not point to elements of one array",
+    throw UserError("c-pointer", node.location, "these pointers do not point to elements of one array",
                     "Make the test before the kernel.");
   const Polynomial difference = left.offset - right.offset;
   return number(Kind::I64, require({nullptr, difference}, node, "the distance between the pointers"));

@@ -24,7 +24,7 @@ void Lowering::run(Pending rest) {
     statement_ = node.location;
     count_lowering_step(statement_);
     if (builder_.statement_count() > limits::kCStatements) {
-      throw UserError(statement_,
+      throw UserError("too-long", statement_,
                       "once unrolled and inlined, this kernel has more statements than the limit of " +
                           std::to_string(limits::kCStatements),
                       "Split it, or move a part into a function on scalars.");
@@ -61,7 +61,7 @@ void Lowering::run(Pending rest) {
 void Lowering::run_jump(const Node& jump) {
   if (jump.form == Form::Break) {
     if (data_tests_ > loops_.back().data_tests) {
-      throw UserError(jump.location,
+      throw UserError("not-affine", jump.location,
                       "the data decide whether this break ends the loop, or its test is not affine",
                       "Let the loop run to its end, and guard its body with a flag.");
     }
@@ -69,13 +69,14 @@ void Lowering::run_jump(const Node& jump) {
   }
   if (jump.form != Form::Return) return;
   if (!loops_.empty()) {
-    throw UserError(jump.location, "a return within a loop makes the number of its iterations uncertain",
+    throw UserError("not-affine", jump.location,
+                    "a return within a loop makes the number of its iterations uncertain",
                     "Let the loop run to its end, and guard its body with a flag.");
   }
   const bool is_in_region = unit_.region->begin <= jump.begin && jump.end <= unit_.region->end &&
                             jump.location.file == unit_.layout.file;
   if (is_in_region && !unit_.layout.is_whole_function)
-    throw UserError(jump.location, "this return leaves the scop", "End the scop before it.");
+    throw UserError("scop-boundary", jump.location, "this return leaves the scop", "End the scop before it.");
   if (jump.children.empty()) return;
   if (result_ == nullptr) {
     if (jump[0].type.rank > 0 || jump[0].form == Form::Variable) refuse_unsupported(jump);
@@ -95,8 +96,9 @@ void Lowering::perform(const Node& node) {
     case Form::Declare:
       if (node.variable->lifetime == Lifetime::Static &&
           (node.variable->is_pointer || !node.variable->is_const)) {
-        throw UserError(node.location, fmt::format("{} is static, and keeps its value from call to call",
-                                                   node.variable->name));
+        throw UserError(
+            "global-state", node.location,
+            fmt::format("{} is static, and keeps its value from call to call", node.variable->name));
       }
       boundary_.check_stays_inside(node);
       if (constant_table(*node.variable).empty()) declare(*node.variable);

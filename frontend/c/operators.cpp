@@ -155,7 +155,8 @@ ExprPtr library_call(const Node& call, const std::function<std::vector<ExprPtr>(
   if (const ExprPtr result = math_call(call, arguments))
     return convert(*call.type.element, result, call.location);
   throw UserError(
-      call.location, fmt::format("{} has no body here, so its effects are not known", call.text),
+      "unknown-function", call.location,
+      fmt::format("{} has no body here, so its effects are not known", call.text),
       "Define it in this file or in a header, or move the call out of the kernel with #pragma scop.");
 }
 
@@ -218,20 +219,22 @@ void refuse_unsupported(const Node& node) {
     cause = "this switch has a conditional break, a range, a goto, or a call or assignment in its selector";
   if (node.form == Form::Member) cause = "this is a member of a struct that is no argument or global";
   throw UserError(
-      node.location, cause,
+      "unsupported-syntax", node.location, cause,
       "Write it another way, or leave it outside a region marked with #pragma scop and #pragma endscop.");
 }
 
 void check_usable(const Declaration& variable, const Location& use) {
   if (variable.refusal.empty()) return;
   throw UserError(
-      use, fmt::format("{} {}", variable.name, variable.refusal),
+      "c-type", use, fmt::format("{} {}", variable.name, variable.refusal),
       "Use integers, float and double, structs of them, and arrays such as a[n][m] or a[i * m + j].");
 }
 
 void check_static(const Declaration& variable, const Location& use) {
   check_usable(variable, use);
-  const auto refuse = [&](const std::string& reason) { throw UserError(use, variable.name + " " + reason); };
+  const auto refuse = [&](const std::string& reason) {
+    throw UserError("global-state", use, variable.name + " " + reason);
+  };
   if (variable.type.pointer_levels > 1) refuse("holds pointers, and its rows may lie anywhere");
   if (variable.type.record != nullptr) refuse(variable.type.rank == 0 ? "is a struct" : "holds structs");
   if (!variable.type.element) refuse("points to void");

@@ -61,10 +61,10 @@ const Definition& choose_kernel(const std::vector<Definition>& definitions,
     if (std::count_if(definitions.begin(), definitions.end(), rule) == 1)
       return *std::find_if(definitions.begin(), definitions.end(), rule);
   }
-  if (definitions.empty()) throw UserError({file}, "this file defines no function");
+  if (definitions.empty()) throw UserError("which-kernel", {file}, "this file defines no function");
   std::string names;
   for (const Definition& definition : definitions) names += (names.empty() ? "" : ", ") + definition.name;
-  throw UserError({file},
+  throw UserError("which-kernel", {file},
                   options.function ? fmt::format("this file does not define {}", *options.function)
                                    : "it is not clear which function is the kernel",
                   fmt::format("Choose with --function NAME, from {}.", names));
@@ -107,10 +107,12 @@ void find_region(const Definition& kernel, Unit& unit) {
     unit.region = statements_between(body, layout.region_begin, layout.region_end);
   }
   if (!unit.region) {
-    throw UserError(place(0), "#pragma scop and #pragma endscop do not enclose statements of one block",
+    throw UserError("scop-boundary", place(0),
+                    "#pragma scop and #pragma endscop do not enclose statements of one block",
                     "Put them, in that order, between the same pair of braces.");
   }
-  if (pragmas.size() > 2) unit.notes.push_back({place(2), "only the first scop of a function is compiled"});
+  if (pragmas.size() > 2)
+    unit.notes.push_back({place(2), "only the first scop of a function is compiled", "no-effect"});
 }
 
 // Initialised variables that nothing changes are constant, whether or not they say so.

@@ -73,7 +73,7 @@ void SyntaxReader::read_statement(CXCursor cursor, Node& node) {
   const std::vector<CXCursor> parts = children_of(cursor);
   if (cursor.kind == CXCursor_CompoundStmt && (statements_ += parts.size()) > limits::kWrittenStatements) {
     throw UserError(
-        node.location,
+        "too-long", node.location,
         fmt::format("this kernel has more statements than the limit of {}", limits::kWrittenStatements),
         "Split it, or write repeated statements as a loop.");
   }

@@ -72,13 +72,13 @@ const Routine* SyntaxReader::routine(CXCursor definition, const StructArguments&
 void SyntaxReader::descend(const Location& location) {
   // Macros and calls can nest what no one statement of the text does.
   if (++depth_ > limits::kCOperators + limits::kNesting) {
-    throw UserError(location,
+    throw UserError("too-deep", location,
                     fmt::format("this has more operators than the limit of {}", limits::kCOperators),
                     "Split it into several statements.");
   }
   if (++nodes_ > limits::kCSyntaxNodes) {
     throw UserError(
-        location,
+        "too-long", location,
         fmt::format("with its macros expanded, this kernel's syntax tree passes the limit of {} nodes",
                     limits::kCSyntaxNodes),
         "Split it, or write the macros that use other macros many times as functions or loops.");

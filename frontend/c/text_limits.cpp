@@ -32,7 +32,8 @@ std::string_view first_piece(std::string_view text) {
 [[noreturn]] void refuse(const std::shared_ptr<const SourceFile>& file, size_t offset,
                          const std::string& cause) {
   const std::string_view before = std::string_view(file->text).substr(0, offset);
-  throw UserError({file, static_cast<int>(std::count(before.begin(), before.end(), '\n')) + 1,
+  throw UserError("too-deep",
+                  {file, static_cast<int>(std::count(before.begin(), before.end(), '\n')) + 1,
                    static_cast<int>(offset - before.rfind('\n'))},
                   cause, "Split it into several statements.");
 }

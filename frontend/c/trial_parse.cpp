@@ -48,13 +48,14 @@ size_t peak_bytes() {
 void try_parse_within_limits(const std::shared_ptr<const SourceFile>& file,
                              const std::function<bool()>& parse) {
   const pid_t child = fork();
-  if (child < 0) throw UserError({}, fmt::format("cannot start a process: {}", std::strerror(errno)));
+  if (child < 0)
+    throw UserError("no-memory", {}, fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (child == 0) be_child(parse);
   int state = 0;
   while (waitpid(child, &state, 0) < 0 && errno == EINTR) {
   }
   if (state == 0) return;
-  throw UserError({file},
+  throw UserError("too-long", {file},
                   WIFEXITED(state) && WEXITSTATUS(state) == kPastLimit
                       ? fmt::format("expanding and parsing this file pass the limit of {} s or {} MiB",
                                     limits::kCParsingSeconds, limits::kCParsingBytes >> 20)

@@ -54,7 +54,7 @@ void read_pragmas(const Unit& unit, Declarations& declarations, std::vector<Symb
       if (is_complete && whole_number(words[2]) <= whole_number(words[3])) {
         symbols.push_back({words[1], *whole_number(words[2]), *whole_number(words[3]), location});
       } else if (!unit.script.body.empty()) {
-        throw UserError(location, "a parameter needs its lowest and its highest value",
+        throw UserError("bad-description", location, "a parameter needs its lowest and its highest value",
                         "For example: %parameter N 8 64;");
       }
     } else if (words[0] == "typedef" && words.size() > 2 &&
@@ -166,7 +166,7 @@ class KernelLowering {
     const Values results = fire(session_, {&routine_, &session_.sources.kernel()}, arguments, result_count_);
     for (size_t at = 0; at < results.size(); ++at) scope.assign(routine_.result_name(at), results[at]);
     session_.note(
-        routine_.location,
+        "one-thread", routine_.location,
         fmt::format("{} is static but not affine, and too long to unroll, so it is one firing on one thread",
                     routine_.name));
   }
@@ -186,7 +186,7 @@ class KernelLowering {
     if (!value.constant())
       kernel().context = kernel().context.intersect(parameter_aff(name).le_set(constant_aff(most)));
     if (value.constant() && (value.least() < least || value.most() > most)) {
-      session_.note(location,
+      session_.note("outside-range", location,
                     fmt::format("{} = {} lies outside the range declared for it", name, value.most()));
     }
     if (routine_.parameters.empty()) lowering_.scope().assign(name, Scalar::counting(value));
@@ -199,7 +199,8 @@ class KernelLowering {
       if (spec.elements || spec.holds != ArgumentSpec::Holds::Elements || routine_.has_parameter(name) ||
           session_.decisions.given_globals.contains(name))
         continue;
-      throw UserError(routine_.location, fmt::format("{} has no argument named '{}'", routine_.name, name));
+      throw UserError("no-such-name", routine_.location,
+                      fmt::format("{} has no argument named '{}'", routine_.name, name));
     }
   }
 
@@ -266,7 +267,8 @@ class KernelLowering {
     for (const Extent& extent : spec.shape) {
       shape.push_back(std::holds_alternative<int64_t>(extent) ? std::get<int64_t>(extent)
                                                               : symbol(std::get<std::string>(extent), 0));
-      if (shape.back().most() < 0) throw UserError({}, fmt::format("a size of '{}' is negative", spec.name));
+      if (shape.back().most() < 0)
+        throw UserError("bad-description", {}, fmt::format("a size of '{}' is negative", spec.name));
     }
     // One extent describes a row.
     if (shape.size() == 1) shape.insert(shape.begin(), 1);
@@ -288,7 +290,8 @@ class KernelLowering {
     const bool is_symbol =
         count_of(shape).is(1) && (options_.parameters.contains(name) || names_a_size(name));
     if (is_symbol && spec.fi) {
-      throw UserError(routine_.location, fmt::format("'{}' is a fi, and cannot be a size or a --param", name),
+      throw UserError("bad-description", routine_.location,
+                      fmt::format("'{}' is a fi, and cannot be a size or a --param", name),
                       "Give its value with --input.");
     }
     if (spec.fi) binding.fixed_type = spec.fi->type;
@@ -332,7 +335,8 @@ class KernelLowering {
       return {.name = name};
     }
     if (is_struct(value) && value.count().is(0)) {
-      throw UserError(routine_.location, fmt::format("the result '{}' is {}", name, described(value)),
+      throw UserError("bad-result", routine_.location,
+                      fmt::format("the result '{}' is {}", name, described(value)),
                       "Return [] in its place.");
     }
     session_.looks_at_fields |= is_one_struct(value);
@@ -351,11 +355,12 @@ class KernelLowering {
 
   void bind_array_result(const std::string& name, const Tensor& value) {
     if (value.closure)
-      throw UserError(routine_.location, fmt::format("the result '{}' is a function handle", name));
+      throw UserError("bad-result", routine_.location,
+                      fmt::format("the result '{}' is a function handle", name));
     if (const std::optional<FiClass>& fi = value.kind.fi;
         fi && (fi->role != FiClass::Role::Number || fi->type.part_types().size() > 1)) {
       throw UserError(
-          routine_.location,
+          "bad-result", routine_.location,
           fmt::format("the result '{}' is {}, and only numbers of up to 64 bits can leave a kernel", name,
                       fi->description()),
           "Return a longer word in pieces, from bitsliceget.");
@@ -367,7 +372,7 @@ class KernelLowering {
     Binding binding{name, value.kind.type, value.kind.is_text};
     binding.has_uncertain_class = value.has_uncertain_class || value.kind.may_be_logical_or_text;
     if (binding.has_uncertain_class) {
-      session_.note(routine_.location,
+      session_.note("differs-from-matlab", routine_.location,
                     fmt::format("the class of '{}' depends on the path taken; it is always {} here", name,
                                 value.kind.name()));
     }

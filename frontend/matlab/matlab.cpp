@@ -26,18 +26,20 @@ const Routine& find_kernel(const Unit& unit, const FrontendOptions& options) {
     for (const Routine& function : unit.functions) {
       if (function.name == *options.function) return function;
     }
-    throw UserError({unit.source}, fmt::format("there is no function named {}", *options.function));
+    throw UserError("no-such-name", {unit.source},
+                    fmt::format("there is no function named {}", *options.function));
   }
   if (!unit.script.body.empty()) return unit.script;
   if (unit.functions.empty())
-    throw UserError({unit.source}, "the file holds neither a function nor a script");
+    throw UserError("which-kernel", {unit.source}, "the file holds neither a function nor a script");
   return unit.functions[0];
 }
 
 KernelCall call_of(Sources& sources, const FrontendOptions& options, std::optional<size_t> results = {}) {
   const Routine& routine = find_kernel(sources.kernel(), options);
   if (results > routine.results.size() && !routine.has_varargout())
-    throw UserError(routine.location, fmt::format("{} has fewer than {} results", routine.name, *results));
+    throw UserError("no-such-name", routine.location,
+                    fmt::format("{} has fewer than {} results", routine.name, *results));
   const size_t all =
       routine.has_varargout() ? std::max<size_t>(routine.named_results(), 1) : routine.results.size();
   return {sources, routine, options, results.value_or(all)};
@@ -146,9 +148,9 @@ Signature signature_of(const std::shared_ptr<const SourceFile>& source, const Fr
   const KernelCall call = call_of(sources, options);
   const Routine& routine = call.routine;
   if (&routine == &sources.kernel().script)
-    throw UserError({source}, "this is a script, and only a function can be called");
+    throw UserError("which-kernel", {source}, "this is a script, and only a function can be called");
   if (arguments > routine.parameters.size() && !routine.has_varargin())
-    throw UserError(routine.location, "the call has more arguments than the function names");
+    throw UserError("host-call", routine.location, "the call has more arguments than the function names");
   Signature signature{
       routine.location, {}, call.results, routine.mentioned.contains("nargout"), routine.has_varargout()};
   for (size_t at = 0; at < arguments; ++at) signature.parameters.push_back(routine.parameter_name(at));
@@ -166,7 +168,7 @@ LoweredKernel read_call(const std::shared_ptr<const SourceFile>& source, const F
   // The caller sees no notes, and would get another class than the function gives.
   for (const Binding& result : std::visit([](const auto& form) { return form.kernel.results; }, lowered)) {
     if (result.has_uncertain_class) {
-      throw UserError(call.routine.location,
+      throw UserError("host-call", call.routine.location,
                       fmt::format("the class of '{}' depends on the path taken", result.name),
                       "Convert it to one class at the end.");
     }

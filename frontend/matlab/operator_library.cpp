@@ -30,7 +30,7 @@ const std::map<std::string, std::string> kKeys = {{"latency", "%latency 2;"},
                                                   {"verilog_module", "%verilog_module mac mac.sv;"}};
 
 [[noreturn]] void refuse_comment(const Location& location, const std::string& key, const std::string& cause) {
-  throw UserError(location, cause, "For example: " + kKeys.at(key));
+  throw UserError("operator-library", location, cause, "For example: " + kKeys.at(key));
 }
 
 // Taken for prose, such a line would silently leave an operator without its module or its classes.
@@ -73,7 +73,7 @@ std::vector<Comments> comments_of(const Unit& unit) {
           std::isalnum(static_cast<unsigned char>(words[1][0])) == 0)
         continue;
       throw UserError(
-          location, fmt::format("%{} says nothing of an operator", key),
+          "operator-library", location, fmt::format("%{} says nothing of an operator", key),
           "Use latency, classes, arguments, overflow, c_function or verilog_module. For prose, put a "
           "blank after the %.");
     }
@@ -81,13 +81,14 @@ std::vector<Comments> comments_of(const Unit& unit) {
         unit.functions,
         [line = location.line](const Routine& function) { return function.location.line <= line; });
     if (before == 0)
-      throw UserError(location, fmt::format("%{} stands before every function", key),
+      throw UserError("operator-library", location, fmt::format("%{} stands before every function", key),
                       "Put it below its function's first line.");
     const auto owner = static_cast<size_t>(before - 1);
     words.erase(words.begin());
     if (words.empty()) refuse_comment(location, key, fmt::format("%{} has no value", key));
     if (!comments[owner].emplace(key, Pragma{location, words}).second) {
-      throw UserError(location, fmt::format("{} already has its %{}", unit.functions[owner].name, key),
+      throw UserError("operator-library", location,
+                      fmt::format("{} already has its %{}", unit.functions[owner].name, key),
                       "A comment belongs to the function whose first line is above it.");
     }
   }
@@ -97,7 +98,7 @@ std::vector<Comments> comments_of(const Unit& unit) {
 Type type_named(const std::string& word, const Pragma& comment) {
   if (const std::optional<Class> kind = class_named(word); kind && !kind->is_text) return kind->type;
   if (word == kWhole) return Kind::F64;
-  throw UserError(comment.location, fmt::format("'{}' is not a class", word),
+  throw UserError("operator-library", comment.location, fmt::format("'{}' is not a class", word),
                   "Use int8 to uint64, single, double, logical or whole.");
 }
 
@@ -122,8 +123,8 @@ std::vector<ExprPtr> wrapping(const std::vector<ExprPtr>& values) {
 // A pattern must pin down each argument, and yield each result by an operation of its own.
 void check_definition(const CustomOperator& custom) {
   const auto refuse_as = [&](const std::string& cause, const std::string& way_out) {
-    throw UserError(custom.location, fmt::format("for {}, {} {}", classes_text(custom), custom.name, cause),
-                    way_out);
+    throw UserError("operator-library", custom.location,
+                    fmt::format("for {}, {} {}", classes_text(custom), custom.name, cause), way_out);
   };
   const std::vector<ExprPtr> nodes = in_evaluation_order(custom.values);
   for (size_t at = 0; at < custom.results.size(); ++at) {
@@ -145,7 +146,7 @@ void check_definition(const CustomOperator& custom) {
 // Lowers the function as a kernel's call of it on scalars would, so that it means just the same.
 void define(CustomOperator& custom, const Routine& routine, Sources& sources) {
   if (!routine.persistent.empty()) {
-    throw UserError(routine.location,
+    throw UserError("operator-library", routine.location,
                     fmt::format("{} keeps state between calls, which an operator cannot", routine.name),
                     "Pass the state in and out as an argument and a result.");
   }
@@ -163,12 +164,13 @@ void define(CustomOperator& custom, const Routine& routine, Sources& sources) {
     for (const Tensor& result : results) {
       const std::string& name = routine.results[custom.results.size()];
       if (!result.is_scalar() || result.kind.is_complex)
-        refuse(fmt::format("the result '{}' is not one real number", name),
+        refuse("operator-library", fmt::format("the result '{}' is not one real number", name),
                "Give each number a result of its own.");
       custom.results.push_back({name, result.kind.type});
     }
   } catch (const UserError& error) {
-    throw UserError(error.location.file ? error.location : routine.location, error.cause, error.way_out);
+    throw UserError(error.name, error.location.file ? error.location : routine.location, error.cause,
+                    error.way_out);
   }
   custom.values = straight_line(program.kernel().functions.back());
 }
@@ -180,7 +182,7 @@ class OperatorReader {
 
   void add_to(std::vector<CustomOperator>& operators) const {
     if (routine_.parameters.empty() || routine_.results.empty())
-      throw UserError(routine_.location,
+      throw UserError("operator-library", routine_.location,
                       fmt::format("the operator {} needs an argument and a result", routine_.name));
     const CustomOperator common{.name = routine_.name,
                                 .location = routine_.location,
@@ -221,14 +223,15 @@ class OperatorReader {
     if (words.size() < 2 || !is_identifier(words[0]))
       refuse_comment(location, key, fmt::format("%{} takes a name, and then the files that hold it", key));
     if (words[0].starts_with("kpnc_"))
-      throw UserError(location, "names that start with kpnc_ belong to generated code", "Rename it.");
+      throw UserError("operator-library", location, "names that start with kpnc_ belong to generated code",
+                      "Rename it.");
     Implementation found{words[0], location};
     for (size_t at = 1; at < words.size(); ++at) {
       try {
         found.files.push_back(
             read_((std::filesystem::path(location.file->path).parent_path() / words[at]).lexically_normal()));
       } catch (const UserError& error) {
-        throw UserError(location, error.cause,
+        throw UserError("operator-library", location, error.cause,
                         "Files are named from the library's folder, and their names have no blanks.");
       }
     }
@@ -242,7 +245,7 @@ class OperatorReader {
                              [](const std::string& word) { return word == "saturate" || word == "wrap"; }))
       refuse_comment(location, "overflow", "integers either saturate or wrap");
     if (!is_generic && words.size() > 1)
-      throw UserError(location, "an operator with %arguments has one kind of overflow",
+      throw UserError("operator-library", location, "an operator with %arguments has one kind of overflow",
                       "Write a function for each.");
     return words;
   }
@@ -257,7 +260,8 @@ class OperatorReader {
     if (comments_.contains("arguments")) {
       const auto& [location, words] = comments_.at("arguments");
       if (comments_.contains("classes"))
-        throw UserError(location, fmt::format("{} has both %arguments and %classes", routine_.name),
+        throw UserError("operator-library", location,
+                        fmt::format("{} has both %arguments and %classes", routine_.name),
                         "Keep one of them.");
       if (words.size() != count)
         refuse_comment(location, "arguments",
@@ -307,7 +311,8 @@ std::vector<CustomOperator> read_operators(const std::string& path, const FileRe
   Sources sources(read(path), {});
   const Unit& unit = sources.kernel();
   if (!unit.script.body.empty() || unit.functions.empty()) {
-    throw UserError(unit.script.body.empty() ? Location{unit.source} : unit.script.body[0].location,
+    throw UserError("operator-library",
+                    unit.script.body.empty() ? Location{unit.source} : unit.script.body[0].location,
                     "a library of operators holds functions, and nothing else",
                     "Write each as a function, with a comment such as %latency 1; below its first line.");
   }
@@ -318,7 +323,7 @@ std::vector<CustomOperator> read_operators(const std::string& path, const FileRe
   for (size_t at = 0; at < comments.size(); ++at) {
     const Routine& routine = unit.functions[at];
     if (!names.insert(routine.name).second)
-      throw UserError(routine.location, fmt::format("{} is defined twice", routine.name),
+      throw UserError("operator-library", routine.location, fmt::format("{} is defined twice", routine.name),
                       "Rename one of them.");
     const auto calls_it = [&](const Routine& other) {
       return &other != &routine && other.mentioned.contains(routine.name);
@@ -326,7 +331,8 @@ std::vector<CustomOperator> read_operators(const std::string& path, const FileRe
     if (comments[at].contains("latency")) {
       OperatorReader(routine, comments[at], sources, read).add_to(operators);
     } else if (!comments[at].empty() || std::ranges::none_of(unit.functions, calls_it)) {
-      throw UserError(routine.location, fmt::format("the operator {} has no latency", routine.name),
+      throw UserError("operator-library", routine.location,
+                      fmt::format("the operator {} has no latency", routine.name),
                       "Give its cycles below its first line: %latency 1;");
     }
   }

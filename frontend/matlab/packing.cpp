@@ -45,16 +45,17 @@ std::optional<Packing> packing_of(const std::vector<ArgumentSpec>& specs, const 
   for (const std::string& member : members) {
     if (is_array || member[name.size()] != mark)
       throw UserError(
-          {}, fmt::format("'{}' is described, but '{}' is also described as something else", member, name));
+          "bad-description", {},
+          fmt::format("'{}' is described, but '{}' is also described as something else", member, name));
   }
   if (is_array) return Packing{.name = name};
   if (mark == '(' && count == 1)
-    throw UserError({}, fmt::format("'{}' is one struct, and takes no subscript", name));
+    throw UserError("bad-description", {}, fmt::format("'{}' is one struct, and takes no subscript", name));
   Packing whole{mark == '{' ? Packing::Kind::Cell : Packing::Kind::Struct, name};
   if (mark != '.') {
     if (count > limits::kMatlabUnrolledIterations) {
       throw UserError(
-          {},
+          "too-large", {},
           fmt::format("'{}' has more members than the limit of {}", name, limits::kMatlabUnrolledIterations),
           "Keep the members in the rows or pages of one array.");
     }
@@ -66,7 +67,8 @@ std::optional<Packing> packing_of(const std::vector<ArgumentSpec>& specs, const 
   for (const std::string& member : members) {
     std::optional<Packing> inner = packing_of(specs, member);
     if (!inner)
-      throw UserError({}, fmt::format("'{}' is not described, though a later cell is", member),
+      throw UserError("bad-description", {},
+                      fmt::format("'{}' is not described, though a later cell is", member),
                       "Describe each cell.");
     whole.members.push_back(*std::move(inner));
   }

@@ -35,7 +35,7 @@ class Joiner {
     for (const Link& link : file_.links) limit_analysis(link.location, [&] { add_link(link); });
     for (const auto& [name, port] : file_.ports) {
       if (!linked_ports_.contains(name))
-        throw UserError(port.location, fmt::format("port {} belongs to no edge", name));
+        throw UserError("network-file", port.location, fmt::format("port {} belongs to no edge", name));
     }
     for (size_t at = 0; at < graph_.edges.size(); ++at)
       limit_analysis(graph_.edges[at].read_at, [&] { check_edge(graph_.edges[at], written_[at]); });
@@ -58,7 +58,7 @@ class Joiner {
     }
     firings = node.domain.is_subset(firings) ? node.domain : firings.intersect(node.domain).coalesce();
     if (isl_set_is_bounded(firings.intersect_params(file_.kernel.context).get()) != isl_bool_true) {
-      throw UserError(node.location, fmt::format("node {} never stops firing", node.name),
+      throw UserError("network-file", node.location, fmt::format("node {} never stops firing", node.name),
                       "Bound its loops, with a parameter if need be.");
     }
     Node made{{.name = node.name, .location = node.location, .domain = firings}};
@@ -69,11 +69,12 @@ class Joiner {
   const Port& take_port(const Link& link, const std::string& name, bool is_input) {
     const auto found = file_.ports.find(name);
     if (found == file_.ports.end() || found->second.is_input != is_input) {
-      throw UserError(link.location, fmt::format("edge {} needs an {} port named {}, and there is none",
-                                                 link.name, is_input ? "input" : "output", name));
+      throw UserError("network-file", link.location,
+                      fmt::format("edge {} needs an {} port named {}, and there is none", link.name,
+                                  is_input ? "input" : "output", name));
     }
     if (!linked_ports_.insert(name).second)
-      throw UserError(link.location, fmt::format("port {} belongs to two edges", name));
+      throw UserError("network-file", link.location, fmt::format("port {} belongs to two edges", name));
     return found->second;
   }
 
@@ -81,7 +82,7 @@ class Joiner {
     const size_t rank = file_.nodes[reader.node].indices.size();
     const FileNode& producer = file_.nodes[writer.node];
     if (link.mapping.size() != producer.indices.size()) {
-      throw UserError(link.mapping_location,
+      throw UserError("network-file", link.mapping_location,
                       fmt::format("the mapping has {} rows, but node {} has {} indices", link.mapping.size(),
                                   producer.name, producer.indices.size()));
     }
@@ -95,7 +96,7 @@ class Joiner {
         columns.insert(columns.end(), piece.parameters.begin(), piece.parameters.end());
         if (row.size() != columns.size() + 1) {
           throw UserError(
-              link.mapping_location,
+              "network-file", link.mapping_location,
               fmt::format("a row of the mapping has {} entries, not {}", row.size(), columns.size() + 1),
               "It needs one for each index, control and parameter of the input port, and a constant.");
         }
@@ -153,7 +154,8 @@ class Joiner {
       return;
     }
     if (same->producer != writer.node || same->consumer != reader.node)
-      throw UserError(link.location, fmt::format("two edges named {} join different nodes", link.name));
+      throw UserError("network-file", link.location,
+                      fmt::format("two edges named {} join different nodes", link.name));
     same->mapping = same->mapping.unite(mapping).coalesce();
     isl::set& written = written_[static_cast<size_t>(same - graph_.edges.begin())];
     written = written.unite(firings_of(writer));
@@ -184,7 +186,7 @@ class Joiner {
       const Node& consumer = graph_.nodes[edge.consumer];
       const std::string sizes = parameters_text(example.parameters);
       throw UserError(
-          edge.read_at,
+          "network-file", edge.read_at,
           fmt::format("at {}{}, node {} reads {} on edge {}", firing_text(consumer, example.point),
                       sizes.empty() ? "" : " with " + sizes, consumer.name, fault, edge.name));
     };

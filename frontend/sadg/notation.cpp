@@ -58,8 +58,9 @@ class Scanner {
 
   [[noreturn]] void fail(std::string_view wanted) const {
     const std::string_view next = rest_.substr(0, std::min<size_t>(rest_.find_first_of("\r\n"), 24));
-    throw UserError(location_, rest_.empty() ? fmt::format("expected {} at the end of the attribute", wanted)
-                                             : fmt::format("expected {} at \"{}\"", wanted, next));
+    throw UserError("network-file", location_,
+                    rest_.empty() ? fmt::format("expected {} at the end of the attribute", wanted)
+                                  : fmt::format("expected {} at \"{}\"", wanted, next));
   }
 
  private:
@@ -170,7 +171,7 @@ isl::pw_aff parse_expression(std::string_view text, size_t rank, const NameLooku
   const isl::pw_aff value = ExpressionParser(in, rank, lookup).sum();
   in.expect_end();
   if (!value.domain().is_subset(value.le_set(value.floor()))) {
-    throw UserError(location, fmt::format("{} is not always an integer", text),
+    throw UserError("network-file", location, fmt::format("{} is not always an integer", text),
                     "Round it with floor or ceil.");
   }
   return value;

@@ -41,12 +41,12 @@ class Reader {
   FileNetwork read(Element root) {
     const std::string_view dialect = root->Name();
     if (dialect != "sadg" && dialect != "adg" && dialect != "model") {
-      throw UserError(at(root), fmt::format("<{}> does not hold a process network", dialect),
+      throw UserError("network-file", at(root), fmt::format("<{}> does not hold a process network", dialect),
                       "kpnc reads <sadg> and <adg>, and Compaan's <model>.");
     }
     const Element top = dialect == "sadg" ? child(root, "adg") : root;
     if (top != root && top->NextSiblingElement("adg") != nullptr)
-      throw UserError(at(top->NextSiblingElement("adg")), "the file holds a second network",
+      throw UserError("network-file", at(top->NextSiblingElement("adg")), "the file holds a second network",
                       "Give each its own file.");
     network_.kernel = {.name = text(top, "name"), .location = at(top)};
     read_parameters(top);
@@ -55,7 +55,7 @@ class Reader {
       limit_analysis(at(node), [&] { is_compaan ? read_entity(node) : read_node(node); });
     for (const Element edge : children(top, is_compaan ? "link" : "edge"))
       is_compaan ? read_link(edge) : read_edge(edge);
-    if (network_.nodes.empty()) throw UserError(at(top), "the network has no nodes");
+    if (network_.nodes.empty()) throw UserError("network-file", at(top), "the network has no nodes");
     return network_;
   }
 
@@ -65,14 +65,16 @@ class Reader {
 
   Element child(Element parent, const char* name) const {
     const Element found = parent->FirstChildElement(name);
-    if (found == nullptr) throw UserError(at(parent), fmt::format("<{}> has no <{}>", parent->Name(), name));
+    if (found == nullptr)
+      throw UserError("network-file", at(parent), fmt::format("<{}> has no <{}>", parent->Name(), name));
     return found;
   }
 
   std::string text(Element element, const char* attribute) const {
     const char* value = element->Attribute(attribute);
     if (value == nullptr)
-      throw UserError(at(element), fmt::format("<{}> has no attribute {}", element->Name(), attribute));
+      throw UserError("network-file", at(element),
+                      fmt::format("<{}> has no attribute {}", element->Name(), attribute));
     return value;
   }
 
@@ -86,16 +88,17 @@ class Reader {
     isl::set& context = network_.kernel.context;
     context = context.intersect(condition).coalesce();
     if (!context.is_empty()) return;
-    throw UserError(at(element), fixed_.empty()
-                                     ? "no values of the parameters meet these bounds"
-                                     : fmt::format("these bounds rule out {}", parameters_text(fixed_)));
+    throw UserError("network-file", at(element),
+                    fixed_.empty() ? "no values of the parameters meet these bounds"
+                                   : fmt::format("these bounds rule out {}", parameters_text(fixed_)));
   }
 
   void read_parameters(Element top) {
     for (const Element parameter : children(top, "parameter")) {
       const std::string name = text(parameter, "name");
       if (!is_name(name) || parameters_.contains(name))
-        throw UserError(at(parameter), fmt::format("\"{}\" cannot be the name of a new parameter", name));
+        throw UserError("network-file", at(parameter),
+                        fmt::format("\"{}\" cannot be the name of a new parameter", name));
       const bool is_fixed = fixed_.contains(name);
       const isl::pw_aff value = is_fixed ? constant_aff(fixed_.at(name)) : parameter_aff(name);
       parameters_.emplace(name, value);
@@ -110,7 +113,7 @@ class Reader {
     }
     for (const auto& [name, value] : fixed_) {
       if (!parameters_.contains(name))
-        throw UserError(at(top), fmt::format("the network has no parameter {}", name));
+        throw UserError("no-such-name", at(top), fmt::format("the network has no parameter {}", name));
     }
   }
 
@@ -120,7 +123,7 @@ class Reader {
       return coordinate(rank, static_cast<size_t>(index - scope.indices.begin()));
     if (scope.controls.contains(name)) return scope.controls.at(name);
     if (parameters_.contains(name)) return extend(parameters_.at(name), rank);
-    throw UserError(at(user),
+    throw UserError("network-file", at(user),
                     fmt::format("{} is not an index, a parameter or a control defined before", name));
   }
 
@@ -141,12 +144,12 @@ class Reader {
     isl::set points = tuple_space(rank).universe_set();
     for (const std::vector<int64_t>& row : matrix(element)) {
       if (row.size() != columns.size() + 2) {
-        throw UserError(at(element),
+        throw UserError("network-file", at(element),
                         fmt::format("a row has {} entries, not {}", row.size(), columns.size() + 2),
                         "It needs a flag, an entry for each name that its domain lists, and a constant.");
       }
       if (row[0] != 0 && row[0] != 1)
-        throw UserError(at(element), fmt::format("a row starts with {}", row[0]),
+        throw UserError("network-file", at(element), fmt::format("a row starts with {}", row[0]),
                         "Its flag is 0 for == and 1 for >=.");
       const isl::pw_aff value = row_value(row, 1, columns, rank);
       const isl::pw_aff zero = constant_on(rank, 0);
@@ -176,13 +179,13 @@ class Reader {
 
   void add_node(FileNode node) {
     if (std::ranges::count(network_.nodes, node.name, &FileNode::name) != 0)
-      throw UserError(node.location, fmt::format("there are two nodes named {}", node.name));
+      throw UserError("network-file", node.location, fmt::format("there are two nodes named {}", node.name));
     network_.nodes.push_back(std::move(node));
   }
 
   void add_port(const std::string& name, const Port& port) {
     if (!network_.ports.emplace(name, port).second)
-      throw UserError(port.location, fmt::format("there are two ports named {}", name));
+      throw UserError("network-file", port.location, fmt::format("there are two ports named {}", name));
   }
 
   bool lists_first_reads_only(Element parent) const {
@@ -193,7 +196,7 @@ class Reader {
         type == "BroadcastOutOfOrder")
       return false;
     throw UserError(
-        at(linearization), fmt::format("\"{}\" is not a type of channel", type),
+        "network-file", at(linearization), fmt::format("\"{}\" is not a type of channel", type),
         "The types are fifo, shift_register, sticky_fifo, BroadcastInOrder, GenericOutOfOrder and "
         "BroadcastOutOfOrder.");
   }
@@ -203,7 +206,8 @@ class Reader {
   std::vector<Piece> domain_in(Element parent, Scope& scope) {
     const Element domain = child(parent, "domain");
     const auto refuse_dynamic = [&](Element element) {
-      throw UserError(at(element), "this domain depends on data", "kpnc analyses static networks only.");
+      throw UserError("network-file", at(element), "this domain depends on data",
+                      "kpnc analyses static networks only.");
     };
     for (const Element filter : children(domain, "filterset")) {
       if (!matrix(child(filter, "constraint")).empty()) refuse_dynamic(filter);
@@ -269,7 +273,8 @@ class Reader {
       const isl::pw_aff zero = constant_on(scope.indices.size(), 0);
       const std::string type = text(filter, "type");
       if (type != "EQU" && type != "GEQ" && type != "LEQ")
-        throw UserError(at(filter), fmt::format("the type of a filter is EQU, GEQ or LEQ, not \"{}\"", type));
+        throw UserError("network-file", at(filter),
+                        fmt::format("the type of a filter is EQU, GEQ or LEQ, not \"{}\"", type));
       const isl::set passing = type == "EQU"   ? value.eq_set(zero)
                                : type == "GEQ" ? value.ge_set(zero)
                                                : value.le_set(zero);
@@ -341,7 +346,8 @@ std::string_view fault_of(tinyxml2::XMLError error) {
 
 Prdg read_network(const std::shared_ptr<const SourceFile>& file, const ParameterValues& fixed) {
   if (file->text.find('\0') != std::string::npos)
-    throw UserError({file}, "the file holds zero bytes, as UTF-16 and binary files do", "Save it as UTF-8.");
+    throw UserError("text-encoding", {file}, "the file holds zero bytes, as UTF-16 and binary files do",
+                    "Save it as UTF-8.");
   // tinyxml2 counts line feeds alone.
   std::string text = file->text;
   for (size_t at = 0; at < text.size(); ++at) {
@@ -349,13 +355,13 @@ Prdg read_network(const std::shared_ptr<const SourceFile>& file, const Parameter
   }
   tinyxml2::XMLDocument document;
   if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
-    throw UserError({file, document.ErrorLineNum(), 1},
+    throw UserError("network-file", {file, document.ErrorLineNum(), 1},
                     fmt::format("malformed XML: {}", sadg::fault_of(document.ErrorID())));
   }
   const sadg::Element root = document.RootElement();
-  if (root == nullptr) throw UserError({file}, "malformed XML: the file holds no element");
+  if (root == nullptr) throw UserError("network-file", {file}, "malformed XML: the file holds no element");
   if (const sadg::Element second = root->NextSiblingElement(); second != nullptr)
-    throw UserError({file, second->GetLineNum(), 1}, "malformed XML: a second root element");
+    throw UserError("network-file", {file, second->GetLineNum(), 1}, "malformed XML: a second root element");
   return sadg::join_ports(sadg::Reader(file, fixed).read(root));
 }
 

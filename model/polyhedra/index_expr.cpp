@@ -14,7 +14,7 @@ namespace {
 using IndexKind = IndexExpr::Kind;
 
 int64_t checked(bool overflowed, const int64_t& result) {
-  if (overflowed) throw UserError({}, "a size or subscript does not fit in 64 bits");
+  if (overflowed) throw UserError("too-large", {}, "a size or subscript does not fit in 64 bits");
   return result;
 }
 

@@ -49,7 +49,8 @@ isl::val to_val(int64_t number) { return isl::val(isl_context(), static_cast<lon
 
 int64_t to_int(const isl::val& value) {
   ensure(value.is_int(), "an isl value is an integer");
-  if (value.abs().gt(to_val(INT64_MAX))) throw UserError({}, "a size or subscript does not fit in 64 bits");
+  if (value.abs().gt(to_val(INT64_MAX)))
+    throw UserError("too-large", {}, "a size or subscript does not fit in 64 bits");
   return value.num_si();
 }
 

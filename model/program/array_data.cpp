@@ -36,11 +36,11 @@ IndexExpr offset_of(const Kernel& kernel, size_t array, const isl::pw_multi_aff&
 void check_parameters(const Kernel& kernel, const ParameterValues& values) {
   for (const std::string& name : kernel.parameters) {
     if (values.contains(name)) continue;
-    throw UserError({}, fmt::format("the size {} has no value", name),
+    throw UserError("undescribed", {}, fmt::format("the size {} has no value", name),
                     fmt::format("Give it one: --param {}=VALUE", name));
   }
   if (!fix_parameters(kernel.context, values).is_empty()) return;
-  throw UserError(kernel.location,
+  throw UserError("invalid-sizes", kernel.location,
                   fmt::format("{} is not valid with {}", kernel.name, parameters_text(values)),
                   fmt::format("It needs {}.", context_text(kernel.context)));
 }

@@ -30,11 +30,14 @@ void exclude_fault(Kernel& kernel, const isl::set& faulty, const Location& locat
   Fault fault = describe(example);
   if (!example.parameters.empty())
     fault.cause += fmt::format(" (with {})", parameters_text(example.parameters));
-  if (usual.is_subset(happening.params())) throw ProvenFault(location, fault.cause, fault.way_out);
+  if (usual.is_subset(happening.params()))
+    throw ProvenFault("proven-fault", location, fault.cause, fault.way_out);
 
   const isl::set narrowed = kernel.context.subtract(happening.params()).coalesce();
-  kernel.notes.push_back({location, fmt::format("valid only if {}; otherwise {}",
-                                                context_text(narrowed.gist(kernel.context)), fault.cause)});
+  kernel.notes.push_back({location,
+                          fmt::format("valid only if {}; otherwise {}",
+                                      context_text(narrowed.gist(kernel.context)), fault.cause),
+                          "valid-only-if"});
   kernel.context = narrowed;
 }
 

@@ -8,7 +8,7 @@ size_t LinkedCode::size_of(const Type& type) const {
   if (type.kind != Kind::Opaque) return static_cast<size_t>(type.bytes());
   const auto found = opaque_sizes.find(type.opaque_name);
   if (found != opaque_sizes.end()) return found->second;
-  throw UserError({}, fmt::format("the C type {} is not defined", type.opaque_name),
+  throw UserError("linked-c", {}, fmt::format("the C type {} is not defined", type.opaque_name),
                   "Name the file that defines it: --link FILE.c");
 }
 
@@ -59,7 +59,7 @@ std::vector<Value> Evaluator::call(const Function& function, std::span<const Val
 std::vector<Value> Evaluator::call_linked(const Function& function, std::span<const Value> arguments) const {
   const auto found = linked_.functions.find(function.name);
   if (found == linked_.functions.end()) {
-    throw UserError(function.location, fmt::format("{} has no body", function.name),
+    throw UserError("linked-c", function.location, fmt::format("{} has no body", function.name),
                     "Name the C file that defines it: --link FILE.c");
   }
   std::vector<std::vector<std::byte>> buffers;
@@ -123,7 +123,7 @@ Evaluator::Exit Evaluator::run(const Step& step, Frame& frame) {
       return Exit::Next;
     case Step::Kind::Fail: break;
   }
-  throw UserError(step.location, step.message);
+  throw UserError("run-stopped", step.location, step.message);
 }
 
 }  // namespace kpnc

@@ -86,7 +86,8 @@ class RegionInterpreter {
 
   void take_steps(double count, const Location& location) {
     if (count > static_cast<double>(steps_left_))
-      throw UserError(location, fmt::format("the call has not ended after {} steps", most_steps_));
+      throw UserError("endless-run", location,
+                      fmt::format("the call has not ended after {} steps", most_steps_));
     steps_left_ -= static_cast<int64_t>(count);
   }
 
@@ -96,9 +97,10 @@ class RegionInterpreter {
     auto bytes = static_cast<double>(made.element_bytes);
     for (const int64_t extent : extents) bytes *= static_cast<double>(extent);
     const auto refusal = [&] {
-      return UserError(location, fmt::format("there is not enough memory for {} ({})",
-                                             memory.name.empty() ? "a part of this expression" : memory.name,
-                                             fmt::join(extents, "x")));
+      return UserError("no-memory", location,
+                       fmt::format("there is not enough memory for {} ({})",
+                                   memory.name.empty() ? "a part of this expression" : memory.name,
+                                   fmt::join(extents, "x")));
     };
     if (bytes > static_cast<double>(limits::kArrayBytes)) throw refusal();
     try {
@@ -359,7 +361,7 @@ class RegionInterpreter {
     std::string message = region.message;
     for (size_t at = 0; at < region.values.size(); ++at)
       message.replace(message.find("{}"), 2, std::to_string(tape.root(at).as_int()));
-    throw UserError(region.location, message);
+    throw UserError("run-stopped", region.location, message);
   }
 
   const RegionTree& tree_;

@@ -23,7 +23,8 @@ class Unroller {
 
  private:
   [[noreturn]] void refuse(const Location& location, std::string_view cause) const {
-    throw UserError(location, fmt::format("{} {}, which an operator cannot", function_.name, cause),
+    throw UserError("operator-library", location,
+                    fmt::format("{} {}, which an operator cannot", function_.name, cause),
                     "Write it with arithmetic, tests, and short loops of a fixed length.");
   }
 

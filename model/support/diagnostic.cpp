@@ -42,9 +42,15 @@ std::string_view source_line(const Location& location) {
   return rest.substr(0, rest.find_first_of("\r\n"));
 }
 
-std::string render_diagnostic(std::string_view severity, const Location& location, std::string_view cause,
+std::string_view severity_text(Severity severity) {
+  constexpr std::string_view kTexts[] = {"note", "warning", "error", "internal error"};
+  return kTexts[static_cast<size_t>(severity)];
+}
+
+std::string render_diagnostic(DiagnosticName name, const Location& location, std::string_view cause,
                               std::string_view way_out) {
-  std::string text = fmt::format("{}: {}: {}\n", place(location), severity, cause);
+  std::string text =
+      fmt::format("{}: {}: {} [{}]\n", place(location), severity_text(name->severity), cause, name->name);
   if (std::string_view line = source_line(location); !line.empty()) {
     // Of a very long line, only the part around the caret.
     constexpr size_t kReach = 200;
@@ -57,8 +63,9 @@ std::string render_diagnostic(std::string_view severity, const Location& locatio
   return text;
 }
 
-UserError::UserError(Location location, std::string cause, std::string way_out)
-    : std::runtime_error(render_diagnostic("error", location, cause, way_out)),
+UserError::UserError(DiagnosticName name, Location location, std::string cause, std::string way_out)
+    : std::runtime_error(render_diagnostic(name, location, cause, way_out)),
+      name(name),
       location(std::move(location)),
       cause(std::move(cause)),
       way_out(std::move(way_out)) {}

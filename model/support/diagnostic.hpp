@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/support/diagnostic_names.hpp"
+
 namespace kpnc {
 
 struct SourceFile {
@@ -30,17 +32,21 @@ std::string_view source_line(const Location& location);
 struct Note {
   Location location;
   std::string text;
+  DiagnosticName name;
 };
 
-// "FILE:LINE:COLUMN: SEVERITY: cause", then the line, a caret and the way out.
-std::string render_diagnostic(std::string_view severity, const Location& location, std::string_view cause,
+// "FILE:LINE:COLUMN: SEVERITY: cause [name]", then the line, a caret and the way out.
+std::string render_diagnostic(DiagnosticName name, const Location& location, std::string_view cause,
                               std::string_view way_out = {});
+
+std::string_view severity_text(Severity severity);
 
 // A fault in the user's input: exit status 1. what() is the rendered diagnostic.
 class UserError : public std::runtime_error {
  public:
-  UserError(Location location, std::string cause, std::string way_out = {});
+  UserError(DiagnosticName name, Location location, std::string cause, std::string way_out = {});
 
+  DiagnosticName name;
   Location location;
   std::string cause;
   std::string way_out;

@@ -53,7 +53,7 @@ inline constexpr Work kAnalysisWork{5'000'000, 10};  // For one access, channel 
 // For a front end that is about to open a loop inside `depth` others.
 inline void check_loop_depth(size_t depth, const Location& loop) {
   if (depth < kLoopDepth) return;
-  throw UserError(loop, "loops are nested deeper than the limit of " + std::to_string(kLoopDepth),
+  throw UserError("too-deep", loop, "loops are nested deeper than the limit of " + std::to_string(kLoopDepth),
                   "Join short loops into one, or write the shortest ones out.");
 }
 

@@ -14,9 +14,10 @@ namespace kpnc {
 
 std::string read_bytes(const std::string& path, size_t limit) {
   std::ifstream stream(path, std::ios::binary);
-  if (!stream) throw UserError({}, fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+  if (!stream)
+    throw UserError("cannot-read", {}, fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   if (std::filesystem::is_directory(path))
-    throw UserError({}, fmt::format("{} is a folder, not a file", path));
+    throw UserError("cannot-read", {}, fmt::format("{} is a folder, not a file", path));
   std::error_code has_no_size;  // A pipe or a device.
   const uintmax_t size = std::filesystem::file_size(path, has_no_size);
   bool is_too_large = !has_no_size && size > limit;
@@ -27,9 +28,10 @@ std::string read_bytes(const std::string& path, size_t limit) {
     stream.read(block.data(), block.size());
     is_too_large = bytes.append(block.data(), static_cast<size_t>(stream.gcount())).size() > limit;
   }
-  if (stream.bad()) throw UserError({}, fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+  if (stream.bad())
+    throw UserError("cannot-read", {}, fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   if (!is_too_large) return bytes;
-  throw UserError({std::make_shared<SourceFile>(SourceFile{path, ""})},
+  throw UserError("too-long", {std::make_shared<SourceFile>(SourceFile{path, ""})},
                   fmt::format("this file is larger than the limit of {} MiB", limit >> 20),
                   "Split it, and give a kernel its large tables as arguments.");
 }

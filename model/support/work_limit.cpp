@@ -116,7 +116,7 @@ bool IslBudget::is_spent() {
 
 void limit_analysis(const Location& location, const std::function<void()>& work) {
   if (is_done_within(limits::kAnalysisWork, work)) return;
-  throw UserError(location,
+  throw UserError("too-intricate", location,
                   "this is too intricate to analyse within the limit of " + text_of(limits::kAnalysisWork),
                   "Fix the sizes with --param, or use fewer divisions and remainders in bounds, tests and "
                   "subscripts.");
@@ -131,7 +131,7 @@ void limit_lowering(const Location& location, const std::function<void()>& work)
   } catch (const TooManySteps&) {
     limit = fmt::format("{} steps", limits::kLoweringSteps);
   }
-  throw UserError(last_step,
+  throw UserError("too-long", last_step,
                   fmt::format("unrolling and inlining this kernel pass the limit of {} here", limit),
                   "Split the kernel, simplify its subscripts, or move what is not affine into a function on "
                   "scalars.");

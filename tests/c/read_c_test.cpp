@@ -21,7 +21,7 @@ const std::string kFolder = KPNC_SOURCE_DIR "/tests/c/";
 Program program_of(const std::shared_ptr<const SourceFile>& file, const FrontendOptions& options = {}) {
   LoweredKernel lowered = read_c(file, options).lowered;
   if (const auto* tree = std::get_if<RegionTree>(&lowered))
-    throw UserError(tree->cause.location, "a tree, since " + tree->cause.text);
+    throw UserError("not-static", tree->cause.location, "a tree, since " + tree->cause.text);
   Program program = std::get<Program>(std::move(lowered));
   program.kernel.context = find_dataflow(program).kernel.context;
   return program;

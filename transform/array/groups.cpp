@@ -176,7 +176,7 @@ class Grouper {
     for (const Group& members : strong_components(graph_.nodes.size(), arcs).members) {
       if (std::ranges::count(nodes, members[0]) == 0) continue;
       if (members.size() > 1)
-        throw UserError(graph_.nodes[members[0]].location,
+        throw UserError("no-array", graph_.nodes[members[0]].location,
                         "the statements of this recurrence have no one order");
       ordered.push_back(members[0]);
     }

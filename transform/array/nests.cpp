@@ -201,7 +201,7 @@ class NestBuilder {
   }
 
   [[noreturn]] static void refuse(const Edge& edge, std::string_view cause) {
-    throw UserError(edge.read_at,
+    throw UserError("no-array", edge.read_at,
                     fmt::format("this reads a value of line {} {}", edge.written_at.line, cause));
   }
 

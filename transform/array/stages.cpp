@@ -48,8 +48,9 @@ void fix_sizes(Prdg& graph, const ParameterValues& sizes) {
 void refuse_what_has_no_stage(const Prdg& graph) {
   for (const Node& node : graph.nodes) {
     if (has_foreign_call(graph.kernel, node))
-      throw UserError(node.location, "this calls linked C, or a function with a state");
-    if (node.domain.is_empty()) throw UserError(node.location, "an argument or a result is empty");
+      throw UserError("no-array", node.location, "this calls linked C, or a function with a state");
+    if (node.domain.is_empty())
+      throw UserError("no-array", node.location, "an argument or a result is empty");
   }
 }
 
@@ -173,7 +174,7 @@ StageGraph find_stages(Prdg graph, const ParameterValues& sizes, const PinnedOrd
   run_pass("hoist-factors", graph, hoist_factors);
   std::vector<Group> nests;
   run_pass("uniform-nests", graph, [&](Prdg& it) { nests = make_uniform_nests(it); });
-  if (nests.empty()) throw UserError(graph.kernel.location, "no loop sums or hands on values");
+  if (nests.empty()) throw UserError("no-array", graph.kernel.location, "no loop sums or hands on values");
   const std::vector<StageNodes> groups = group_stages(graph, nests, pinned);
   std::vector<Stage> stages = build_stages(graph, groups);
   for (size_t number = 0; number < stages.size(); ++number) {

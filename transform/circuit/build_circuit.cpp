@@ -61,7 +61,8 @@ class CircuitBuilder {
   void refuse_opaque_tokens() const {
     for (const Channel& channel : network_.channels) {
       if (channel.token.kind != Kind::Opaque) continue;
-      throw UserError(channel.written_at, fmt::format("the C type {} has no hardware", channel.token.name()),
+      throw UserError("no-hardware", channel.written_at,
+                      fmt::format("the C type {} has no hardware", channel.token.name()),
                       "Synthesize the channels alone: kpnc synth --channels-only");
     }
   }

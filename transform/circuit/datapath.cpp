@@ -102,13 +102,14 @@ class DatapathBuilder {
   std::vector<Number> call(const Expr& node, std::span<const Number> operands, const Paths* caller) {
     const Function& function = kernel_.functions[node.slot];
     if (function.is_linked) {
-      throw UserError(node.location, fmt::format("{} is linked C, which has no hardware", function.name),
+      throw UserError("no-hardware", node.location,
+                      fmt::format("{} is linked C, which has no hardware", function.name),
                       "Write its body in the kernel's file, or synthesize the channels alone: kpnc synth "
                       "--channels-only");
     }
     if (function.state) {
       throw UserError(
-          node.location,
+          "no-hardware", node.location,
           fmt::format("{} is not static, and takes or gives an array of more than 32 elements, which has no "
                       "hardware",
                       kernel_.states[*function.state].name),
@@ -215,7 +216,7 @@ class DatapathBuilder {
     for (int iteration = 0; paths; ++iteration) {
       if (iteration > kMostIterations || builder_.module().cells.size() > kMostCells) {
         throw UserError(
-            loop.location,
+            "no-hardware", loop.location,
             fmt::format("this loop of {} runs for as long as the data say, or too long to unroll, so it has "
                         "no hardware",
                         function.name),

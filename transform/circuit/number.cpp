@@ -154,7 +154,7 @@ Net Numbers::call(const FloatOperator& unit, const Type& type, std::vector<Net> 
   const int steps_in_a_cycle = std::max(1, static_cast<int>(options.timing.budget / step_delay));
   const auto chosen = options.latencies.find(std::string(name_of(unit.op)));
   if (chosen != options.latencies.end() && chosen->second > kLongestLatency) {
-    throw UserError({},
+    throw UserError("option-conflict", {},
                     fmt::format("--latency {}={} is too long for hardware", chosen->first, chosen->second),
                     fmt::format("An operator takes at most {} cycles.", kLongestLatency));
   }

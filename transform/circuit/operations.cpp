@@ -252,7 +252,8 @@ Number build_operation(Numbers& numbers, const Expr& node, std::span<const Numbe
   }
   if (!from.is_float()) return {integer_operation(numbers, node.op, from, a.net, b.net)};
   if (const std::optional<Number> result = FloatUnit(numbers, from).build(node.op, a, b)) return *result;
-  throw UserError(node.location, fmt::format("{} of a {} has no hardware", name_of(node.op), from.name()),
+  throw UserError("no-hardware", node.location,
+                  fmt::format("{} of a {} has no hardware", name_of(node.op), from.name()),
                   "--math portable gives hardware sin, cos, exp, log, pow, atan2, hypot and tanh. Any "
                   "function of an integer of up to 16 bits becomes a table.");
 }

@@ -78,7 +78,7 @@ class ProcessBuilder {
     connect_inputs(stages, is_held_up);
     connect_outputs(stages, depth);
     checks_.watch(stages);
-    if (obstacle) result.notes.push_back(*obstacle);
+    if (obstacle) result.notes.push_back({obstacle->location, obstacle->text, "long-interval"});
     const std::vector<Note> checks = checks_.report(builder_);
     const int64_t firings =
         count_points(fix_parameters(process_.domain, options_.largest_sizes())).value_or(0);

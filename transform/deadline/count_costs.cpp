@@ -85,7 +85,8 @@ DeadlinePlan count_costs(const Prdg& graph, DeadlinePlan plan, const OperationDe
     ensure(node != graph.nodes.end(), "a nest that was timed is a process");
     const std::optional<int64_t> firings = count_points(node->domain);
     if (!firings)
-      throw UserError(nest.location, "this nest has too many firings to time", "Choose smaller sizes.");
+      throw UserError("too-large", nest.location, "this nest has too many firings to time",
+                      "Choose smaller sizes.");
     const std::vector<isl::multi_aff> lanes = lanes_of(nest, node->striping);
     nest.phases = named_in_order(phases_of(nest, node->domain, lanes));
     nest.iteration = iteration_of(nest, lanes);

@@ -107,7 +107,8 @@ class Planner {
                   .stages = stages_of(nest, {})};
     const std::optional<int64_t> iterations = count_points(node.domain);
     if (!iterations || *iterations > kMostIterations)
-      throw UserError(plan.location, "this nest has too many iterations to time", "Choose smaller sizes.");
+      throw UserError("too-large", plan.location, "this nest has too many iterations to time",
+                      "Choose smaller sizes.");
     const Cost cost{cycle_period(nest), *iterations, static_cast<int64_t>(plan.stages[0].size())};
 
     size_t first_free_loop = loops_in_cycle(number, plan);
@@ -117,7 +118,8 @@ class Planner {
                        fmt::format("the nest at line {} is not uniform: this read takes {} from line {} at "
                                    "distances that vary, such as ({}) and ({})",
                                    plan.location.line, cargo_of(graph_, edge), edge.written_at.line,
-                                   fmt::join(fault->one, ","), fmt::join(fault->another, ","))};
+                                   fmt::join(fault->one, ","), fmt::join(fault->another, ",")),
+                       "not-retimed"};
       first_free_loop = nest.depth;
     } else {
       plan.as_written = plan.as_retimed = recurrences_of(nest);
@@ -151,7 +153,8 @@ class Planner {
         fmt::format("the nest at line {} is not uniform over {}: it takes {} from another process, "
                     "at line {}, which depends on it in turn",
                     plan.location.line, node.counters[shared - 1].name, cargo_of(graph_, edge),
-                    edge.written_at.line)};
+                    edge.written_at.line),
+        "not-retimed"};
     return shared;
   }
 
@@ -186,9 +189,10 @@ class Planner {
           !hindered || fastest.designs[at].cost.time() > fastest.designs[*hindered].cost.time();
       if (result_.plan.nests[at].obstacle && is_slower) hindered = at;
     }
-    if (!hindered) throw UserError(graph_.kernel.location, cause, way_out + ", or shorter delays.");
+    if (!hindered)
+      throw UserError("deadline-missed", graph_.kernel.location, cause, way_out + ", or shorter delays.");
     const Note& obstacle = *result_.plan.nests[*hindered].obstacle;
-    throw UserError(obstacle.location, fmt::format("{}; {}", obstacle.text, cause),
+    throw UserError("deadline-missed", obstacle.location, fmt::format("{}; {}", obstacle.text, cause),
                     way_out + ", or write the nest as one loop body with dependences at constant distances.");
   }
 
@@ -233,7 +237,7 @@ bool allows_stripings(const Prdg& graph, const TimedNests& nests) {
 
 TimedNests plan_deadline(Prdg& graph, const NetworkOptions& options) {
   if (const std::vector<std::string>& symbols = graph.kernel.parameters; !symbols.empty()) {
-    throw UserError(graph.kernel.location,
+    throw UserError("symbolic-sizes", graph.kernel.location,
                     fmt::format("{} needs fixed sizes to count cycles, but {} {} symbolic",
                                 options.deadline ? "--deadline" : "--delay", fmt::join(symbols, ", "),
                                 symbols.size() == 1 ? "is" : "are"),

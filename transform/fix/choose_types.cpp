@@ -17,12 +17,12 @@ Examples examples_for(const Survey& survey, std::vector<RunData> calls) {
   const Kernel& kernel = kernel_in(survey.original);
   if (survey.rows.empty())
     throw UserError(
-        kernel.location,
+        "no-fixed-point", kernel.location,
         fmt::format("{} stores no floating-point value, so there is no type to choose", kernel.name),
         "Compile it as it is. Check that its data have the classes that you mean.");
   Examples examples = observe(survey, std::move(calls));
   if (std::ranges::all_of(examples.given.wanted, &std::vector<double>::empty))
-    throw UserError(kernel.location,
+    throw UserError("accuracy-goal", kernel.location,
                     fmt::format("on these data {} has no result whose error could be measured", kernel.name),
                     "Give it a result, and data that fill it.");
   return examples;
@@ -46,9 +46,10 @@ TypeChoice evidence_for(const Survey& survey, const Examples& examples, const Go
       variable.most = std::max(seen.most, std::ldexp(static_cast<double>(bounds[number].high), -places));
     }
     if (seen.count == 0 || (seen.magnitude() == 0 && row.follows_data)) {
-      choice.notes.push_back(
-          {row.location, fmt::format("on these data {} {}, so its type is a guess", row.name,
-                                     seen.count == 0 ? "is never used" : "is always zero")});
+      choice.notes.push_back({row.location,
+                              fmt::format("on these data {} {}, so its type is a guess", row.name,
+                                          seen.count == 0 ? "is never used" : "is always zero"),
+                              "uncertain-type"});
     }
   }
   return choice;
@@ -61,22 +62,23 @@ TypeChoice evidence_for(const Survey& survey, const Examples& examples, const Go
   try {
     results = compared_results(survey, examples, best);
   } catch (const UserError& error) {
-    throw UserError(error.location, "in fixed point, at every word length, " + error.cause,
+    throw UserError("accuracy-goal", error.location, "in fixed point, at every word length, " + error.cause,
                     "Look for a test that needs the last bits of a float, such as a very small tolerance.");
   }
   for (const ComparedResult& result : results) {
     if (meets(result.accuracy, goal)) continue;
     if (result.wanted.size() != result.got.size())
       throw UserError(
-          place, fmt::format("no word length gives {} the size that it has in floating point", result.name),
+          "accuracy-goal", place,
+          fmt::format("no word length gives {} the size that it has in floating point", result.name),
           "Look for a test that needs the last bits of a float.");
     throw UserError(
-        place,
+        "accuracy-goal", place,
         fmt::format("no word length meets the goal: at best {} has {:.1f} dB, and errors of up to {:.3g}",
                     result.name, result.accuracy.snr, result.accuracy.max_error),
         "Ask for less. A result that is zero but for rounding needs --max-error in place of --snr.");
   }
-  throw UserError(place, "no word length meets the goal once the data change a little",
+  throw UserError("accuracy-goal", place, "no word length meets the goal once the data change a little",
                   "Ask for less, or give longer data.");
 }
 
@@ -91,7 +93,8 @@ TypeChoice choose_types(const Survey& survey, std::vector<RunData> calls, const 
   if (found.is_cut_short)
     choice.notes.push_back({{},
                             "the search ran out of trials, so some words may be longer than they need be; "
-                            "shorter data allow more trials"});
+                            "shorter data allow more trials",
+                            "uncertain-type"});
   return choice;
 }
 

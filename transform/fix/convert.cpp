@@ -40,7 +40,7 @@ FixedNumber constant_of_row(double number, const Row& row, const Quantiser& quan
   const fixed::Quantised result = quantise(FixedNumber::constant(number), quantiser);
   if (is_zero(result.overflowed)) return result.number;
   throw UserError(
-      row.location,
+      "types-file", row.location,
       fmt::format("the constant {} does not fit {}, the type of {}", number, quantiser.type.name(), row.name),
       "Lengthen that word in the types file, or run `kpnc fix` again.");
 }
@@ -97,7 +97,7 @@ class GraphConverter {
       const std::optional<FixedNumber> value = exact_value(*node, how);
       if (value) numbers_.emplace(node.get(), how.row ? in_row(*node, *value, *how.row) : *value);
     } catch (const TooPrecise&) {
-      throw WordTooLong(place_of(*node),
+      throw WordTooLong("fi-word", place_of(*node),
                         fmt::format("{} takes more bits than kpnc computes {} with",
                                     how.row ? survey_.rows[*how.row].name : "this", name_of(node->op)),
                         "Shorten its word, or those of its operands.");
@@ -111,7 +111,7 @@ class GraphConverter {
   }
 
   [[noreturn]] void refuse_constant(const Expr& user, double constant) const {
-    throw UserError(place_of(user),
+    throw UserError("no-fixed-point", place_of(user),
                     fmt::format("this computes with {}, which no fixed-point type holds", constant),
                     "Use a number that is only just beyond the data.");
   }
@@ -233,9 +233,11 @@ class GraphConverter {
 
   [[noreturn]] void refuse_operation(const Expr& node) const {
     if (node.op == Op::Reinterpret)
-      throw UserError(place_of(node), "this puts a float together from bits, which fixed point does not have",
+      throw UserError("no-fixed-point", place_of(node),
+                      "this puts a float together from bits, which fixed point does not have",
                       "Write it with arithmetic.");
-    throw UserError(place_of(node), fmt::format("{} has no fixed-point form", name_of(node.op)),
+    throw UserError("no-fixed-point", place_of(node),
+                    fmt::format("{} has no fixed-point form", name_of(node.op)),
                     "Write it as a table or a polynomial.");
   }
 
@@ -329,7 +331,7 @@ void check_float_holds(const Memory& storage, const Row& row, const FixedType& t
   if (type.word_length - (type.is_signed ? 1 : 0) <= digits &&
       (!is_single || std::abs(type.fraction_length) < 100))
     return;
-  throw UserError(row.location,
+  throw UserError("types-file", row.location,
                   fmt::format("{} is handed over as {}, which cannot hold every number of {}", row.name,
                               storage.type.name(), type.name()),
                   "Shorten that word in the types file.");

@@ -129,7 +129,7 @@ class Observer {
     for (size_t at = 0; at < kernel_.results.size(); ++at) {
       if (!is_beyond_numbers(peak_of(all_.given.wanted[at]))) continue;
       throw UserError(
-          kernel_.location,
+          "no-fixed-point", kernel_.location,
           fmt::format(
               "on these data {} holds NaN, an infinity or a number past 2^64, and no fixed-point type does",
               kernel_.results[at].name),

@@ -60,14 +60,15 @@ void inline_functions(LoweredKernel& form) {
   for (size_t at = 0; at < functions.size(); ++at) {
     Function& function = functions[at];
     if (function.is_linked) {
-      throw UserError(function.location,
+      throw UserError("no-fixed-point", function.location,
                       fmt::format("{} is linked C, which kpnc cannot bring into fixed point", function.name),
                       "Give it a body in the kernel's file, or call it outside the kernel.");
     }
     if (!computes_with_floats(function)) continue;
     const std::optional<std::vector<ExprPtr>> graph = as_graph(function);
     if (!graph) {
-      throw UserError(function.location, fmt::format("{} has no fixed-point form", function.name),
+      throw UserError("no-fixed-point", function.location,
+                      fmt::format("{} has no fixed-point form", function.name),
                       "Write its body out where it is called.");
     }
     graphs[at] = *graph;
@@ -159,7 +160,7 @@ void refuse_routines(const RegionTree& tree) {
   for_each_region(tree.body, [&](const Region& region) {
     const auto holds_floats = [&](size_t memory) { return tree.memories[memory].type.is_float(); };
     if (region.kind != Region::Kind::Call || std::ranges::none_of(region.arrays, holds_floats)) return;
-    throw UserError(region.location,
+    throw UserError("no-fixed-point", region.location,
                     "this sorts or transforms a whole array by a routine, which has no fixed-point form",
                     "Give the array a fixed size with --arg or --param.");
   });

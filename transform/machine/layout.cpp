@@ -139,7 +139,7 @@ void flatten(Draft& draft, const Orders& orders) {
 }
 
 [[noreturn]] void refuse_size(const Memory& memory, const Location& location) {
-  throw UserError(location,
+  throw UserError("no-hardware", location,
                   fmt::format("{} has no bound on its size that a memory on a chip could meet",
                               memory.name.empty() ? "a part of this expression" : memory.name),
                   "Create it at its largest size, and keep the count of its elements beside it.");

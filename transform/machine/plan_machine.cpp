@@ -21,15 +21,16 @@ using namespace machine_plan;
 void refuse_what_has_no_machine(const RegionTree& tree) {
   for (const Memory& memory : tree.memories) {
     if (memory.type.kind == Kind::Opaque)
-      throw UserError(memory.location, fmt::format("the C type {} has no hardware", memory.type.name()));
+      throw UserError("no-hardware", memory.location,
+                      fmt::format("the C type {} has no hardware", memory.type.name()));
     if (!memory.size || std::ranges::count(tree.kernel.found_sizes, *memory.size) == 0) continue;
-    throw UserError(tree.cause.location,
+    throw UserError("no-hardware", tree.cause.location,
                     "the data decide the size of a result, and a frame of hardware has a fixed size",
                     "Create the result at its largest size, and return the count of its elements beside it.");
   }
   for_each_region(tree.body, [&](const Region& region) {
     if (region.kind != Region::Kind::Call) return;
-    throw UserError(region.location,
+    throw UserError("no-hardware", region.location,
                     "this sorts or transforms a whole array by a routine, which has no hardware",
                     "With --target verilog alone, it is built from loops.");
   });

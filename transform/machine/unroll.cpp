@@ -227,7 +227,7 @@ void note_missed_hints(Draft& draft, const std::set<size_t>& hinted) {
             "this loop is not unrolled, since {}",
             trips_of(loop) ? "the copies would be too many" : "its iterations have no small bound");
     });
-    if (!cause.empty()) draft.notes.push_back({hint.loop, cause});
+    if (!cause.empty()) draft.notes.push_back({hint.loop, cause, "hint-not-followed"});
   }
 }
 

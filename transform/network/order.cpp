@@ -179,7 +179,7 @@ void pin_stream_orders(Prdg& graph, const PinnedOrders& pinned) {
     if (std::none_of(kernel.arguments.begin(), kernel.arguments.end(), is_it) &&
         std::none_of(kernel.results.begin(), kernel.results.end(), is_it)) {
       throw UserError(
-          kernel.location,
+          "no-such-name", kernel.location,
           fmt::format("--order names {}, which is not an argument or a result of {}", name, kernel.name));
     }
   }

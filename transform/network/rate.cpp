@@ -51,7 +51,7 @@ void read_from_registers(Program& program, const StreamWishes& wishes, const Par
       return std::ranges::count(statement.writes, array, &Access::array) > 0;
     };
     if (kernel.arrays[array].is_output || std::ranges::any_of(program.statements, is_written))
-      throw UserError(kernel.arrays[array].location,
+      throw UserError("option-conflict", kernel.arrays[array].location,
                       fmt::format("the kernel changes {}, which registers hold", kernel.arrays[array].name),
                       "Change a copy of it.");
   }

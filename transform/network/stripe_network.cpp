@@ -149,7 +149,7 @@ bool try_striping(Prdg& graph, size_t number, const Striping& striping) {
 void stripe_as_suits(Prdg& graph, size_t number, int64_t factor) {
   const Node node = graph.nodes[number];
   const auto note = [&](std::string_view text) {
-    graph.kernel.notes.push_back({node.location, fmt::format("{} {}", node.name, text)});
+    graph.kernel.notes.push_back({node.location, fmt::format("{} {}", node.name, text), "not-striped"});
   };
   if (!node.calls.empty()) return note("is not striped: it calls a function with state");
   // Each channel becomes up to factor x factor, and each of those is more intricate still.
@@ -190,7 +190,7 @@ void stripe_network(Prdg& graph, int64_t factor, const std::map<size_t, Striping
   for (const auto& [number, striping] : chosen) {
     if (striping.factor == 1 || try_striping(graph, number, striping)) continue;
     throw UserError(
-        graph.nodes[number].location,
+        "cannot-stripe", graph.nodes[number].location,
         "the lanes of this nest might wait for each other through another process",
         "Give --stripe 1 for retiming alone, or move the statements of the cycle into one loop body.");
   }

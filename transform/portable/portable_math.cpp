@@ -78,9 +78,11 @@ class MathReplacer {
   ExprPtr noted(const ExprPtr& node) {
     if (!is_inexact(node->op) || node->op == Op::OwnHypot) return node;
     const Location& place = node->location;
-    const Note note{place, fmt::format("{} stays the C library's under --math portable, so its last bits may "
-                                       "differ from one machine to another",
-                                       name_of(node->op))};
+    const Note note{place,
+                    fmt::format("{} stays the C library's under --math portable, so its last bits may "
+                                "differ from one machine to another",
+                                name_of(node->op)),
+                    "library-math"};
     const auto is_same = [&](const Note& other) {
       return other.text == note.text && other.location.file == place.file &&
              other.location.line == place.line && other.location.column == place.column;

@@ -167,15 +167,16 @@ std::map<size_t, int> places_of(const Network& network, const Placement& placeme
     const std::string request = fmt::format("--place {}={}", name, rank);
     const auto at = static_cast<size_t>(std::ranges::find(names, name) - names.begin());
     if (at == names.size()) {
-      throw UserError(network.kernel.location, request + ": there is no such process",
+      throw UserError("no-such-name", network.kernel.location, request + ": there is no such process",
                       fmt::format("The network has {}.", fmt::join(names, ", ")));
     }
     if (rank < 0 || rank >= static_cast<int64_t>(kMostRows))
-      throw UserError({}, request + ": there is no such rank",
+      throw UserError("no-such-name", {}, request + ": there is no such rank",
                       fmt::format("Give one from 0 to {}.", kMostRows - 1));
     const size_t family = placement.processes[at].family;
     if (places.emplace(family, rank).first->second != rank)
-      throw UserError(network.processes[at].location, request + ": " + reasons[family], "Leave it out.");
+      throw UserError("option-conflict", network.processes[at].location, request + ": " + reasons[family],
+                      "Leave it out.");
     reasons.emplace(family, fmt::format("it shares a state with {}, which is on rank {}", name, rank));
   }
   return places;

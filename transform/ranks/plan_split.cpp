@@ -114,7 +114,7 @@ bool gathers_array(const Survey& survey, const Layout& layout, const Phase& phas
 void explain(SplitPlan& plan, const Survey& survey, const Choice& choice) {
   for_each_phase(choice.phases, [&](const Phase& phase) {
     const Note note{survey.statement(survey.heaviest(phase.members)).location,
-                    description_of(survey, choice.layout, phase)};
+                    description_of(survey, choice.layout, phase), "one-rank"};
     const bool is_serial =
         phase.kind == Stage::Kind::Alone || (phase.kind == Stage::Kind::Pipeline && !phase.strip_loop);
     const bool is_heavy = survey.weight_of(phase.members) >= kShareWorthANote * survey.total_weight();
@@ -126,7 +126,8 @@ void explain(SplitPlan& plan, const Survey& survey, const Choice& choice) {
 }
 
 SplitPlan on_one_rank(const Program& program, const Location& location, const std::string& cause) {
-  const Note note{location, fmt::format("{} runs on rank 0, since {}", program.kernel.name, cause)};
+  const Note note{location, fmt::format("{} runs on rank 0, since {}", program.kernel.name, cause),
+                  "one-rank"};
   return {.kernel = program.kernel,
           .homes = std::vector<Home>(program.kernel.arrays.size()),
           .explanation = {note},

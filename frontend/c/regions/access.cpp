@@ -18,7 +18,7 @@ ExprPtr repeated(const ExprPtr& byte, const Type& type, const Location& location
       make_op(Op::Mul, {convert(Kind::U64, byte), make_constant(Kind::U64, {UINT64_MAX / 255})});
   if (!type.is_float()) return convert(type, bits);
   if (bits->op != Op::Constant)
-    throw UserError(location, "this memset of floats has a value that is not constant",
+    throw UserError("not-constant", location, "this memset of floats has a value that is not constant",
                     "Write it as a loop.");
   return make_constant(type, load_value(type, reinterpret_cast<const std::byte*>(&bits->value.bits),
                                         static_cast<size_t>(type.bytes())));
@@ -129,7 +129,7 @@ ExprPtr Objects::load(const Pointer& place, const Type& type, const Location& lo
 
 void Objects::check_is_own(size_t pointers, const Location& location) const {
   if (!objects_[pointers].is_callers) return;
-  throw UserError(location,
+  throw UserError("c-pointer", location,
                   fmt::format("{} holds pointers of the caller's, and what they point to may lie anywhere",
                               name_of(pointers)),
                   "Pass the numbers as an array, such as a[n][m], and subscripts in place of pointers.");
@@ -169,7 +169,8 @@ void Objects::write(const Pointer& place,
     if (!is_presetting_) return code_.assign(std::move(stores), location);
     for (const Store& store : stores) {
       if (store.value->op != Op::Constant)
-        throw UserError(location, "this initial value is not a constant that kpnc can work out",
+        throw UserError("not-constant", location,
+                        "this initial value is not a constant that kpnc can work out",
                         "Write it as a number.");
       std::vector<Value>& initial = code_.memories()[store.memory].initial;
       initial.resize(std::max<size_t>(initial.size(), place.offset->value.bits + 1));
@@ -241,7 +242,7 @@ void Objects::copy(const Pointer& to, const Pointer& from, const CType& type, co
 
 void Objects::fill(const Pointer& to, const ExprPtr& byte, const CType& type, const Location& location) {
   if (type.rank > 0 && !is_zero(byte))
-    throw UserError(location, "this memset writes other bytes than zero into a pointer",
+    throw UserError("c-memory-call", location, "this memset writes other bytes than zero into a pointer",
                     "Set the members one by one.");
   if (type.rank > 0) return store(to, Pointer::null(), location);
   if (type.element) return store(to, repeated(byte, *type.element, location), location);

@@ -130,7 +130,7 @@ void Interface::bind_array(const Declaration& variable) {
                .element = element_of(variable.type.is_pointer() ? variable.type.below() : variable.type),
                .is_callers = true};
   if (array.is_void())
-    throw UserError(variable.location, fmt::format("{} points to void", variable.name),
+    throw UserError("c-type", variable.location, fmt::format("{} points to void", variable.name),
                     "Give it the type of its elements.");
   std::vector<ExprPtr> extents = {first_extent(variable, array)};
   if (!extents[0]) {
@@ -144,7 +144,7 @@ void Interface::bind_array(const Declaration& variable) {
     const std::optional<Shapes::Factors> factors = extent ? shapes_.factors_of(extent) : std::nullopt;
     if (!factors) {
       throw UserError(
-          variable.location,
+          "c-type", variable.location,
           fmt::format("the length of the rows of {} is no sum or product of sizes", variable.name),
           "Pass that length as an argument of its own.");
     }
@@ -248,7 +248,7 @@ void Interface::add_assumptions(const Memories& written, COrigin& origin) {
     const auto tested = walker_.assumptions().not_null.find(object);
     if (!variable->is_pointer || tested == walker_.assumptions().not_null.end()) continue;
     code_.kernel().notes.push_back(
-        {tested->second, fmt::format("valid only if {} is not null", variable->name)});
+        {tested->second, fmt::format("valid only if {} is not null", variable->name), "valid-only-if"});
     if (bindings_.contains(variable) && bindings_.at(variable).array) {
       origin.not_null.insert(variable->name);
     } else {
@@ -263,7 +263,7 @@ void Interface::add_assumptions(const Memories& written, COrigin& origin) {
                                  [&](size_t leaf) { return written.contains(*objects_[leaf].memory); });
     };
     if (is_ever_written(pair.first) || is_ever_written(pair.second)) continue;
-    throw UserError(location,
+    throw UserError("c-pointer", location,
                     fmt::format("this compares pointers into {} and {}, which may be one array",
                                 objects_.name_of(pair.first), objects_.name_of(pair.second)),
                     "Make the test before the kernel.");

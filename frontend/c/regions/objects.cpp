@@ -121,7 +121,7 @@ void Objects::view_as(const Pointer& pointer, const CType& type, const Location&
       has_news_ = true;
     }
     if (is_compatible(objects_[target].element, element)) continue;
-    throw UserError(location, "this cast changes what the pointer points to",
+    throw UserError("c-pointer", location, "this cast changes what the pointer points to",
                     "Give the array the type of its elements. One call of malloc serves one type.");
   }
 }
@@ -163,7 +163,7 @@ void Objects::describe_memories(const Memories& written) {
     if (object.lifetime == Memory::Lifetime::Persistent &&
         std::ranges::any_of(object.targets, is_short_lived)) {
       throw UserError(
-          object.location,
+          "global-state", object.location,
           fmt::format("{} is static, and may point to memory that lasts for one call", name_of(number)),
           "Let it point into a static array, or leave out static.");
     }

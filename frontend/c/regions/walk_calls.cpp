@@ -144,7 +144,7 @@ void Walker::release(const Node& call) {
   const Pointer freed = pointer_as({.rank = 1}, call[0]);
   for (const size_t target : freed.targets) {
     if (objects_[target].is_callers) {
-      throw UserError(call.location,
+      throw UserError("c-pointer", call.location,
                       fmt::format("this may free {}, which is the caller's", objects_.name_of(target)),
                       "Free it outside the kernel.");
     }
@@ -174,7 +174,8 @@ Pointer Walker::fill_or_copy(const Node& call) {
     return !objects_[target].is_void() && !is_compatible(objects_[target].element, element);
   };
   if (std::ranges::any_of(all, differs))
-    throw UserError(location, fmt::format("this {} does not plainly copy elements of one type", call.text),
+    throw UserError("c-memory-call", location,
+                    fmt::format("this {} does not plainly copy elements of one type", call.text),
                     "Write it as a loop.");
   for (const Pointer& side : {to, from})
     objects_.view_as(

@@ -57,7 +57,7 @@ ExprPtr Walker::value(const Node& node) {
     case Form::Cast:
       if (node[0].type.rank == 0) return convert(type, value(node[0]), node.location);
       if (type == Kind::Bool) return is_not_null(node[0]);
-      throw UserError(node.location, "this takes an address as a number",
+      throw UserError("c-pointer", node.location, "this takes an address as a number",
                       "Use a subscript, or the difference of two pointers.");
     case Form::Unary: return make_op(node.op, {value(node[0])}, node.location);
     case Form::Binary: {

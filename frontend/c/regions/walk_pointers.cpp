@@ -13,7 +13,7 @@ namespace {
 bool has_rows(const CType& type) { return type.rank > 1 && !type.below().is_pointer(); }
 
 [[noreturn]] void refuse_rows(const Node& node) {
-  throw UserError(node.location, "the length of this pointer's rows is not known here",
+  throw UserError("c-type", node.location, "the length of this pointer's rows is not known here",
                   "Assign it to a variable such as double (*a)[m], and use that.");
 }
 
@@ -47,7 +47,8 @@ Pointer Walker::pointer(const Node& node) {
                                     : place(node).decayed();
     case Form::Binary: {
       if (node.type.rank == 1 && !node.type.element && node.type.record == nullptr)
-        throw UserError(node.location, "this moves a pointer to void", "Give it the type of the elements.");
+        throw UserError("c-pointer", node.location, "this moves a pointer to void",
+                        "Give it the type of the elements.");
       const Pointer from = *evaluate_before(node[0], node[1]).pointer;
       return moved(from, node.op, value(node[1]));
     }
@@ -77,7 +78,8 @@ Pointer Walker::pointer_as(const CType& type, const Node& node) {
   const Node& plain = without_casts(node);
   if (plain.type.rank == 0) {
     if (const ExprPtr number = constant_expression(plain); number && is_zero(number)) return Pointer::null();
-    throw UserError(node.location, "this makes a pointer of a number", "Let it point into an array.");
+    throw UserError("c-pointer", node.location, "this makes a pointer of a number",
+                    "Let it point into an array.");
   }
   const Pointer target = plain.form == Form::Call ? *call(plain).pointer : pointer(plain);
   objects_.view_as(target, type, node.location);
@@ -139,7 +141,7 @@ ExprPtr Walker::relate_pointers(const Node& node) {
   };
   if (constant_in(are_apart) == 1 && std::ranges::none_of(mentioned_in(node), is_changed) &&
       frame_.number == 0)
-    throw UserError(node.location, cause, "Make the test before the kernel.");
+    throw UserError("c-pointer", node.location, cause, "Make the test before the kernel.");
   code_.fail_if(are_apart, node.location, cause);
   if (node.op != Op::Sub) return make_op(node.op, {left.offset, right.offset});
   const ExprPtr difference = minus(left.offset, right.offset);

@@ -77,7 +77,7 @@ void Walker::run(const Node& node) {
     case Form::Goto:
       if (frame_.labels.contains(node.text)) return leave(frame_.labels.at(node.text), node.location);
       throw UserError(
-          node.location,
+          "unsupported-syntax", node.location,
           fmt::format("this goto goes back, into a block or out of the kernel to reach {}", node.text),
           "Write a loop, or put the label further down in a block around the goto.");
     case Form::Comma: run(node[0]); return run(node[1]);
@@ -140,7 +140,7 @@ void Walker::run_switch(const Node& node) {
 
 void Walker::run_return(const Node& node) {
   if (frame_.number == 0 && !unit_.layout.is_whole_function)
-    throw UserError(node.location, "this return leaves the scop", "End the scop before it.");
+    throw UserError("scop-boundary", node.location, "this return leaves the scop", "End the scop before it.");
   if (!node.children.empty() && frame_.result) {
     const CType type = frame_.result_type;
     put(objects_.whole(*frame_.result),
@@ -149,7 +149,7 @@ void Walker::run_return(const Node& node) {
   } else if (!node.children.empty()) {
     if (frame_.number == 0 && (node[0].type.rank > 0 || node[0].type.record != nullptr))
       throw UserError(
-          node.location, "a kernel cannot return a pointer or a struct",
+          "bad-result", node.location, "a kernel cannot return a pointer or a struct",
           "Write the result through an argument, or mark the loops with #pragma scop and #pragma endscop.");
     run(node[0]);
   }

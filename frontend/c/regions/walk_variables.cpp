@@ -35,7 +35,8 @@ size_t Walker::temporary_for(const Node& node) {
 ExprPtr Walker::extent(const Declaration& variable, size_t level) {
   const NodePtr& written = variable.extents[level];
   if (!written)
-    throw UserError(variable.location, fmt::format("{} has an extent that is not given", variable.name),
+    throw UserError("c-type", variable.location,
+                    fmt::format("{} has an extent that is not given", variable.name),
                     "Write it in the declaration.");
   const ExprPtr now = code_.index(value(*written));
   if (is_in_formula_ || code_.is_fixed(now)) return now;

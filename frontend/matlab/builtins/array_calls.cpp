@@ -107,7 +107,7 @@ void add_array_calls(Builtins& builtins) {
         const bool has_stages =
             call.target.is_for_hardware && length > kLongestTransformAsMatrix && (length & (length - 1)) == 0;
         if (has_stages && !call.target.has_regions())
-          throw UserError(call.target.here,
+          throw UserError("not-static", call.target.here,
                           "in hardware, a transform is a chain of stages with a memory between each two");
         return Values{Scalar::logical(has_stages)};
       }};

@@ -162,7 +162,7 @@ size_t Call::dimension(size_t at) const {
   if (arguments[at].kind.is_text) unsupported();
   const double number = target.to_constant(arguments[at], fmt::format("the dimension given to {}", name));
   if (!(number >= 1 && number <= kMostDimensions) || number != static_cast<int>(number)) {
-    refuse(fmt::format("{} is not a dimension", number));
+    refuse("wrong-shape", fmt::format("{} is not a dimension", number));
   }
   return static_cast<size_t>(number) - 1;
 }
@@ -193,7 +193,7 @@ bool Call::take_option(const std::string& text) {
 }
 
 void Call::unsupported() const {
-  refuse(fmt::format("{} is not supported with these arguments", name),
+  refuse("unsupported-call", fmt::format("{} is not supported with these arguments", name),
          "docs/matlab.md lists the forms that are.");
 }
 
@@ -211,7 +211,7 @@ Tensor real_argument(Call& call, const Tensor& value) {
   if (!value.kind.is_complex) return value;
   const std::string name = call.name.starts_with("internal_") ? "this function" : call.name;
   if (value.realness == Realness::Complex || (value.kind.type.is_integer() && !is_proved_real(value)))
-    refuse(name + " takes real numbers here", "Use real(...) or abs(...).");
+    refuse("complex", name + " takes real numbers here", "Use real(...) or abs(...).");
   return elementwise(
       call.target, {value},
       [name, is_proved = is_proved_real(value)](const std::vector<Scalar>& x, const RunTimeCheck& check) {

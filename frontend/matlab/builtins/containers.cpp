@@ -14,13 +14,14 @@ std::string field_argument(Call& call, const Tensor& value) {
   const std::optional<std::string> name = constant_text(call.target, value);
   if (!name || !is_identifier(*name))
     refuse(
+        "bad-field",
         fmt::format("{} needs the name of a field here, as text that is known at compile time", call.name));
   return *name;
 }
 
 const Tensor& struct_argument(const Call& call) {
   if (!is_struct(call.arguments[0]))
-    refuse(fmt::format("{} takes a struct, not {}", call.name, described(call.arguments[0])));
+    refuse("bad-field", fmt::format("{} takes a struct, not {}", call.name, described(call.arguments[0])));
   return call.arguments[0];
 }
 
@@ -36,7 +37,7 @@ Values make_struct(Call& call) {
     blank = with_field(blank, field_argument(call, given[at]), Tensor());
     if (!is_cell(given[at + 1]) || given[at + 1].is_scalar()) continue;
     if (!count_of(shape).is(1) && !holds(have_same_shape(shape, given[at + 1].shape)))
-      refuse("the cell arrays given to struct differ in size");
+      refuse("wrong-shape", "the cell arrays given to struct differ in size");
     shape = given[at + 1].shape;
   }
   Values items(static_cast<size_t>(count_of(shape).most()), blank);
@@ -84,7 +85,7 @@ Values without_fields(Call& call) {
   for (const Tensor& name :
        is_cell(call.arguments[1]) ? items_of(call.arguments[1]) : Values{call.arguments[1]}) {
     if (std::erase(kept, field_argument(call, name)) == 0)
-      refuse(fmt::format("this struct has no field '{}'", *name.text()));
+      refuse("bad-field", fmt::format("this struct has no field '{}'", *name.text()));
   }
   Values items;
   for (const Tensor& one : items_of(whole)) {
@@ -133,7 +134,7 @@ bool takes_containers(const std::string& name, const Callee& function) {
 void check_order_of_fields(const Tensor& value) {
   if (std::ranges::any_of(items_of(value),
                           [](const Tensor& one) { return one.container->has_uncertain_order; }))
-    refuse("the order of this struct's fields depends on the path taken",
+    refuse("class-varies", "the order of this struct's fields depends on the path taken",
            "Give it all its fields before the test or the loop.");
 }
 

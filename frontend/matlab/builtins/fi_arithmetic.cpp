@@ -33,14 +33,16 @@ void make_operands_fi(Call& call, FloatTakes takes, size_t first = 0) {
         best_fraction(call, value, kind, "Give the other factor a type of its own, as in fi(g, 1, 16, 12).");
     kind = kind.with({kind.type.is_signed, kind.type.word_length, fraction});
   } else if (takes == FloatTakes::Nothing) {
-    refuse(fmt::format("{} does not take a fi together with a {}", call.name, value.kind.name()),
+    refuse("fi-operands",
+           fmt::format("{} does not take a fi together with a {}", call.name, value.kind.name()),
            "Make both fi, or the other an integer, as in mod(k, uint8(4)).");
   } else if (takes == FloatTakes::NoFraction) {
     kind = kind.with({kind.type.is_signed, kind.type.word_length, 0});
     const auto constants = value.constants(kMostWeighedConstants);
     const auto fits = [&](const Scalar& x) { return holds(compare(Op::Eq, to_fi(x, {kind.type}), x)); };
     if (!constants || !std::ranges::all_of(*constants, fits)) {
-      refuse(fmt::format("in a quotient with a fi, a {} must be a whole constant that fits its word",
+      refuse("fi-operands",
+             fmt::format("in a quotient with a fi, a {} must be a whole constant that fits its word",
                          value.kind.name()),
              "Give both a type, as in x / fi(0.3, 0, 8, 8), or use divide(T, a, b).");
     }
@@ -71,7 +73,7 @@ Scalar negated(const Scalar& x) {
 
 Scalar real_only(const Scalar& x, const char* function) {
   if (x.imaginary) {
-    refuse(fmt::format("{} is not supported for a complex fi", function),
+    refuse("complex", fmt::format("{} is not supported for a complex fi", function),
            "Work on real(z) and imag(z), or on double(z).");
   }
   return x;
@@ -129,7 +131,8 @@ Scalar whole_part(const Scalar& x, Rounding rounding) {
 Values whole_power(Call& call) {
   fi_argument(call, 0);
   const int exponent = whole_argument(call, 1, "the exponent of a fi");
-  if (exponent < 1) refuse("the exponent of a fi must be positive", "For a reciprocal, use divide(T, a, b).");
+  if (exponent < 1)
+    refuse("fi-operands", "the exponent of a fi must be positive", "For a reciprocal, use divide(T, a, b).");
   return {elementwise(call.target, {call.arguments[0]}, [exponent](const Operands& x, const RunTimeCheck&) {
     Scalar product = x[0];
     for (int factors = 1; factors < exponent; ++factors) product = fi_product(product, x[0]);
@@ -163,7 +166,7 @@ Class class_of_total(Call& call, const Class& term, const Index& count) {
   const Index terms = count.simplified();
   if (!terms.constant() && (mode == Fimath::Mode::FullPrecision || mode == Fimath::Mode::KeepMsb)) {
     call.target.try_to_make_static(terms.expr());
-    throw NotStatic(call.target.here,
+    throw NotStatic("not-constant", call.target.here,
                     "the word length of this sum depends on the count of its terms, which is not fixed",
                     "Fix the sizes with --param or --input, or give the fimath a SumMode of 'KeepLSB' or "
                     "'SpecifyPrecision'.");
@@ -213,7 +216,8 @@ Values by_stored_integers(Call& call) {
   }
   FiClass kind = fi_argument(call, 0);
   if (is_pair && fi_argument(call, 1).type != kind.type) {
-    refuse(fmt::format("{} takes fi of one type, and is given {} and {}", call.name, kind.description(),
+    refuse("fi-operands",
+           fmt::format("{} takes fi of one type, and is given {} and {}", call.name, kind.description(),
                        call.arguments[1].kind.description()),
            "Convert one, with cast(b, 'like', a).");
   }

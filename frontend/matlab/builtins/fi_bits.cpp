@@ -16,7 +16,8 @@ using Operands = std::vector<Scalar>;
 // As an unsigned number.
 LongWord bits_of(const Scalar& x) {
   if (x.imaginary)
-    refuse("this bit operation is not supported for a complex fi", "Apply it to real(z) and imag(z).");
+    refuse("complex", "this bit operation is not supported for a complex fi",
+           "Apply it to real(z) and imag(z).");
   return exact_value(x).integer.low_bits(x.fi->type.word_length);
 }
 
@@ -64,7 +65,8 @@ Builtin with_counts(size_t fewest, size_t most, const Formula& formula) {
                                                   : real_argument(call, without_fi(numeric(argument))));
             // Only the count was a fi.
             if (!operands[0].kind.fi) {
-              refuse(fmt::format("{} of {} takes no fi for its other arguments", call.name,
+              refuse("fi-operands",
+                     fmt::format("{} of {} takes no fi for its other arguments", call.name,
                                  operands[0].kind.name()),
                      "Convert them with double(...).");
             }
@@ -123,7 +125,8 @@ Builtin of_two(Op op) {
       2, 2, [op](Call& call) {
         const Class &a = call.arguments[0].kind, &b = call.arguments[1].kind;
         if (!a.fi || !b.fi || a.fi->type != b.fi->type) {
-          refuse(fmt::format("{} takes fi of one type, and is given {} and {}", call.name, a.description(),
+          refuse("fi-operands",
+                 fmt::format("{} takes fi of one type, and is given {} and {}", call.name, a.description(),
                              b.description()),
                  "Convert one, with cast(b, 'like', a).");
         }
@@ -139,7 +142,8 @@ Values slice(Call& call) {
   const int high = call.arguments.size() > 1 ? whole_argument(call, 1, "the highest bit") : length;
   const int low = call.arguments.size() > 2 ? whole_argument(call, 2, "the lowest bit") : 1;
   if (low < 1 || high < low || high > length) {
-    refuse(fmt::format("the bits {} down to {} are not a slice of a word of {}", high, low, length),
+    refuse("fi-operands",
+           fmt::format("the bits {} down to {} are not a slice of a word of {}", high, low, length),
            "Name the highest bit first, and count from 1.");
   }
   return {

@@ -116,7 +116,8 @@ Values arguments_with_fi(const std::string& name, Values arguments) {
 }
 
 void refuse_fi(const std::string& function) {
-  refuse(fmt::format("{} is not supported for fi",
+  refuse("fi-unsupported",
+         fmt::format("{} is not supported for fi",
                      function.starts_with("internal_") ? "this function" : function),
          "Convert its arguments with double(...), or use one of the functions in docs/fixed-point.md.");
 }

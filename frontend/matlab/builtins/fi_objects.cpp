@@ -17,7 +17,8 @@ bool has_role(const Tensor& value, Role role) { return value.kind.fi && value.ki
 // Of a real constant that is not zero.
 int longest_fraction(const Scalar& x, const FiClass& kind) {
   const double near = convert(x, Kind::F64).constant().value();
-  if (!std::isfinite(near)) refuse("Inf and NaN have no best precision", "Give the fraction length too.");
+  if (!std::isfinite(near))
+    refuse("fi-unsupported", "Inf and NaN have no best precision", "Give the fraction length too.");
   const fixed::FixedNumber number = x.type().is_float() ? fixed::FixedNumber::constant(near) : exact_value(x);
   fixed::Quantiser trial = kind.with({kind.type.is_signed, kind.type.word_length, 0}).quantiser();
   int fraction = kind.type.word_length - std::ilogb(near) + 1;
@@ -38,7 +39,8 @@ size_t read_lengths(Call& call, size_t at, FiClass& kind) {
       kind.has_scaling = false;
     } else if (at == first + 2) {
       if (at + 1 < call.arguments.size() && call.arguments[at + 1].kind == Class{})
-        refuse("a fi with a slope and a bias is not supported", "Give it a fraction length.");
+        refuse("fi-unsupported", "a fi with a slope and a bias is not supported",
+               "Give it a fraction length.");
       kind.type.fraction_length = whole_argument(call, at, "the fraction length");
       kind.has_scaling = true;
     } else {
@@ -65,7 +67,8 @@ Values make_fi(Call& call) {
     call.arguments.insert(call.arguments.begin(), Tensor());
   const Tensor value = call.arguments[0];
   if (value.kind.type == Kind::F32 && call.arguments.size() == 1)
-    refuse("a fi that holds a single is not supported", "Give it a word length, as in fi(x, 1, 16, 12).");
+    refuse("fi-unsupported", "a fi that holds a single is not supported",
+           "Give it a word length, as in fi(x, 1, 16, 12).");
   // A fi or an integer keeps whatever the call does not name.
   FiClass kind{.has_scaling = !value.kind.type.is_float()};
   if (kind.has_scaling) kind = value.kind.fi ? fi_argument(call, 0) : FiClass{as_fixed_type(value.kind.type)};
@@ -108,7 +111,8 @@ Values make_fimath(Call& call) {
 Values with_property(Call& call) {
   const Tensor& value = call.arguments[0];
   if (!value.kind.fi) {
-    refuse(fmt::format("'{}' is assigned as a property, of what is no fi, numerictype or fimath",
+    refuse("bad-field",
+           fmt::format("'{}' is assigned as a property, of what is no fi, numerictype or fimath",
                        call.arguments[1].text().value()),
            "If it is a struct, give anything else another name.");
   }
@@ -122,7 +126,8 @@ Values with_property(Call& call) {
   set_property(call, 1, kind);
   if (kind.role != Role::Number) return {setting_of(kind, kind.role)};
   if (kind.type != value.kind.fi->type)
-    refuse("the type of a fi cannot be changed", "Make a new one, as in x = fi(x, 1, 16, 12).");
+    refuse("fi-unsupported", "the type of a fi cannot be changed",
+           "Make a new one, as in x = fi(x, 1, 16, 12).");
   return {to_fi(value, kind)};
 }
 
@@ -154,7 +159,7 @@ Values filled(Call& call) {
 Values stored_integer(Call& call) {
   const FiClass kind = fi_argument(call, 0);
   if (kind.type.part_types().size() > 1) {
-    refuse(fmt::format("no integer class holds the {} bits of this fi", kind.type.word_length),
+    refuse("fi-word", fmt::format("no integer class holds the {} bits of this fi", kind.type.word_length),
            "Take it in pieces, from bitsliceget.");
   }
   return {elementwise(call.target, call.arguments, [](const std::vector<Scalar>& x, const RunTimeCheck&) {
@@ -168,7 +173,8 @@ Values reinterpret(Call& call) {
   const FiClass from = value.kind.fi ? fi_argument(call, 0) : FiClass{as_fixed_type(value.kind.type)};
   const FiClass given = fi_argument(call, 1, Role::Numerictype);
   if (given.type.word_length != from.type.word_length || !given.has_scaling) {
-    refuse(fmt::format("reinterpretcast of {} bits needs a type of as many, with a fraction length",
+    refuse("fi-word",
+           fmt::format("reinterpretcast of {} bits needs a type of as many, with a fraction length",
                        from.type.word_length),
            "Change the word length first, with fi(...) or bitsliceget.");
   }
@@ -185,12 +191,12 @@ Values reinterpret(Call& call) {
 FiClass fi_argument(const Call& call, size_t at, Role role) {
   const Tensor& value = call.arguments[at];
   if (!has_role(value, role)) {
-    refuse(fmt::format("{} needs a {} here, and is given {}",
-                       call.name.starts_with("internal_") ? "this" : call.name,
-                       role == Role::Number   ? "fi"
-                       : role == Role::Fimath ? "fimath"
-                                              : "numerictype",
-                       value.kind.description()));
+    refuse("fi-word", fmt::format("{} needs a {} here, and is given {}",
+                                  call.name.starts_with("internal_") ? "this" : call.name,
+                                  role == Role::Number   ? "fi"
+                                  : role == Role::Fimath ? "fimath"
+                                                         : "numerictype",
+                                  value.kind.description()));
   }
   return *value.kind.fi;
 }
@@ -207,7 +213,7 @@ int best_fraction(Call& call, const Tensor& value, const FiClass& kind, const st
     const std::string what = "the fraction length here depends on a value, which is not known when compiling";
     call.target.for_each(
         value.shape, [&](const Subscripts& point) { call.target.try_to_make_static(value.at(point).real); });
-    throw NotStatic(call.target.here, what, way_out);
+    throw NotStatic("not-constant", call.target.here, what, way_out);
   }
   std::optional<int> best;
   for (const Scalar& element : *constants) {

@@ -33,7 +33,7 @@ Choice choice(const Call& call, size_t at, const Spellings& spellings, const Spe
     const auto found = std::ranges::find(*list, call.option(at + 1), lowered);
     if (found != list->end()) return static_cast<Choice>(found - list->begin());
   }
-  refuse(fmt::format("this {} is not supported", call.arguments[at].text().value()),
+  refuse("fi-unsupported", fmt::format("this {} is not supported", call.arguments[at].text().value()),
          fmt::format("Use '{}'.", fmt::join(spellings, "', '")));
 }
 
@@ -122,7 +122,8 @@ std::optional<Tensor> property_of_fimath(Fimath rules, std::string name) {
 }
 
 [[noreturn]] void refuse_property(const std::string& name, const FiClass& kind) {
-  refuse(fmt::format("the property '{}' of {} is not supported", name, Class::of(kind, false).name()),
+  refuse("fi-unsupported",
+         fmt::format("the property '{}' of {} is not supported", name, Class::of(kind, false).name()),
          "docs/fixed-point.md lists those that are.");
 }
 
@@ -133,7 +134,8 @@ int whole_argument(Call& call, size_t at, const std::string& what) {
   if (call.arguments[at].kind.is_text) call.unsupported();
   const double number = call.target.to_constant(without_fi(call.arguments[at]), what);
   if (number != std::floor(number) || std::abs(number) > kLargest)
-    refuse(fmt::format("{} is {}, where a whole number of up to {} is needed", what, number, kLargest));
+    refuse("fi-word",
+           fmt::format("{} is {}, where a whole number of up to {} is needed", what, number, kLargest));
   return static_cast<int>(number);
 }
 

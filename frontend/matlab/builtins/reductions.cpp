@@ -184,7 +184,8 @@ Values correlate(Call& call) {
   Target& target = call.target;
   const Tensor x = target.cheapened(call.arguments[0]);
   const Tensor h = target.cheapened(call.arguments[1]);
-  if (x.shape.size() > 2 || h.shape.size() > 2) refuse("only vectors and matrices can be convolved");
+  if (x.shape.size() > 2 || h.shape.size() > 2)
+    refuse("wrong-shape", "only vectors and matrices can be convolved");
   const Tensor is_term = call.arguments.size() > 2 && !is_known_finite(call.arguments[1])
                              ? call.arguments[2]
                              : Scalar::logical(true);
@@ -314,7 +315,8 @@ std::pair<Tensor, Tensor> matrix_factors(Call& call) {
   Tensor a = numeric(call.arguments[0]);
   Tensor b = numeric(call.arguments[1]);
   if (a.shape.size() > 2 || b.shape.size() > 2)
-    refuse("only matrices can be multiplied with '*'", "Use '.*' for the product of elements.");
+    refuse("wrong-shape", "only matrices can be multiplied with '*'",
+           "Use '.*' for the product of elements.");
   target.assume(equal(a.shape[1], b.shape[0]), {"a matrix of {} columns is multiplied by one of {} rows",
                                                 {a.shape[1], b.shape[0]},
                                                 "Use '.*' for the product of elements."});

@@ -93,13 +93,13 @@ Values permute(Call& call) {
   std::vector<size_t> all(std::max(order.size(), call.arguments[0].shape.size()));
   std::iota(all.begin(), all.end(), 0);
   if (!std::is_permutation(order.begin(), order.end(), all.begin(), all.end()))
-    refuse("permute must name each dimension once");
+    refuse("wrong-shape", "permute must name each dimension once");
   return {permuted(call.arguments[0], order)};
 }
 
 Values transpose(Call& call) {
   Tensor value = call.arguments[0];
-  if (value.shape.size() > 2) refuse("only a matrix can be transposed", "Use permute.");
+  if (value.shape.size() > 2) refuse("wrong-shape", "only a matrix can be transposed", "Use permute.");
   if (call.name == "ctranspose" && value.kind.is_complex)
     value = call_builtin("conj", call.target, {value}, 1)[0];
   return {value.is_scalar() ? value : permuted(value, {1, 0})};

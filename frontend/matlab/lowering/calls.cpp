@@ -69,13 +69,14 @@ std::optional<int64_t> elements_in(const Values& values) {
 // The library makes full matrices where MATLAB makes sparse ones, which gives the same numbers.
 void check_sparse_is_unnoticed(Session& session, const std::string& name, const Callee& function,
                                const Location& here) {
-  const std::string note = "sparse matrices are full here";
   const bool makes_one = function.unit->source->path.ends_with("/sparse.m");
-  const bool has_made_one = std::ranges::count(session.space.kernel().notes, note, &Note::text) > 0;
+  const bool has_made_one =
+      std::ranges::count(session.space.kernel().notes, DiagnosticName("full-not-sparse"), &Note::name) > 0;
   if (makes_one ? session.decisions.is_for_host : name == "issparse" && has_made_one)
-    refuse(fmt::format("kpnc has no sparse matrices, which {} would show", makes_one ? "the results" : name),
+    refuse("unsupported-call",
+           fmt::format("kpnc has no sparse matrices, which {} would show", makes_one ? "the results" : name),
            "Use full ones.");
-  if (makes_one) session.note(here, note);
+  if (makes_one) session.note("full-not-sparse", here, "sparse matrices are full here");
 }
 
 // The text of error('id:of:it', 'text', ...) or assert(condition, 'text', ...).
@@ -90,10 +91,10 @@ std::string message_of(const Node& call, size_t first) {
 
 }  // namespace
 
-void Session::note(const Location& location, const std::string& text) {
+void Session::note(DiagnosticName name, const Location& location, const std::string& text) {
   std::vector<Note>& notes = space.kernel().notes;
   const auto is_same = [&](const Note& note) { return note.text == text; };
-  if (std::none_of(notes.begin(), notes.end(), is_same)) notes.push_back({location, text});
+  if (std::none_of(notes.begin(), notes.end(), is_same)) notes.push_back({location, text, name});
 }
 
 Lowering::Lowering(Session& session, Target& target, const Callee& callee)
@@ -137,7 +138,7 @@ Tensor Lowering::result(size_t number) {
   if (dropped_.contains(name) && session_.open_tests > 0 && target_.has_regions()) {
     const std::string cause = fmt::format(
         "the result of {} comes from printing, plotting or timing, which is dropped", callee_.routine->name);
-    session_.note(target_.here, cause + "; a run that gets here stops");
+    session_.note("stops-here", target_.here, cause + "; a run that gets here stops");
     target_.raise(cause);
     return Tensor::of_text("?");
   }
@@ -146,7 +147,7 @@ Tensor Lowering::result(size_t number) {
   }
   if (!scope_.find(name)) {
     throw UserError(
-        callee_.is_library ? target_.here : callee_.routine->location,
+        "argument-count", callee_.is_library ? target_.here : callee_.routine->location,
         fmt::format("{} gives its result '{}' no value", callee_.routine->name, name),
         session_.callers.empty() && number > 0 ? fmt::format("Ask for fewer: --results {}", number) : "");
   }
@@ -205,14 +206,16 @@ std::optional<Values> Lowering::call_on_frame(const std::string& name, const Val
     return map_function(name, arguments, count);
   if (name == "str2func") {
     const std::string function = constant_text(target_, arguments[0]).value_or("");
-    if (!is_identifier(function)) refuse("str2func needs the constant name of a function");
+    if (!is_identifier(function))
+      refuse("unsupported-call", "str2func needs the constant name of a function");
     return Values{
         make_closure(session_.handles.emplace_back(Node{Node::Kind::Handle, target_.here, function}))};
   }
   if (name != "feval") return std::nullopt;
   const Values rest(arguments.begin() + 1, arguments.end());
   if (arguments[0].closure) return call_closure(*arguments[0].closure, rest, count);
-  if (!constant_text(target_, arguments[0])) refuse("feval needs a function handle or a constant name");
+  if (!constant_text(target_, arguments[0]))
+    refuse("unsupported-call", "feval needs a function handle or a constant name");
   return call(*arguments[0].text(), rest, count);
 }
 
@@ -249,7 +252,7 @@ Scalar Lowering::existence(const Values& arguments) {
       session_.sources.find_user_function(*name, *callee_.unit).routine)
     return Scalar::number(2);
   if (!name || is_asked_of_function || kind == "file" || kind == "dir")
-    refuse("exist is supported for variables and for your own functions alone",
+    refuse("unsupported-call", "exist is supported for variables and for your own functions alone",
            "Write it as exist('name', 'var').");
   if (parent_of(*name)) return convert(Scalar::logical(has_member(*name)), Kind::F64);
   const Local* local = scope_.find(*name);
@@ -293,7 +296,8 @@ Values Lowering::call_on_containers(const std::string& name, Values arguments, s
   if (takes_containers(name, function)) return apply(arguments);
   const auto container =
       std::ranges::find_if(arguments, [](const Tensor& it) { return it.container != nullptr; });
-  refuse(fmt::format("{} does not take {}", name.starts_with("internal_") ? "this" : name,
+  refuse("unsupported-call",
+         fmt::format("{} does not take {}", name.starts_with("internal_") ? "this" : name,
                      described(*container)),
          "Pass one of its members.");
 }
@@ -341,22 +345,24 @@ Values Lowering::call(const std::string& name, const Values& arguments, size_t c
 
 void Lowering::refuse_call(const std::string& name) const {
   if (name == "coder.load")
-    refuse("coder.load is not supported", "Pass what the file holds as arguments, or write it as constants.");
+    refuse("unsupported-call", "coder.load is not supported",
+           "Pass what the file holds as arguments, or write it as constants.");
   if (parent_of(name)) {
-    refuse(fmt::format("'{}' is neither a field of a struct nor a function that kpnc knows", name),
+    refuse("unknown-function",
+           fmt::format("'{}' is neither a field of a struct nor a function that kpnc knows", name),
            "Packages and classes are not supported. Call a plain function.");
   }
   if (is_dropped_function(name))
-    refuse(fmt::format("calls of {} are dropped, so its result cannot be used", name));
+    refuse("dropped-value", fmt::format("calls of {} are dropped, so its result cannot be used", name));
   if (name.starts_with("rand")) {
-    refuse(fmt::format("{} gives other numbers in each run", name),
+    refuse("unsupported-call", fmt::format("{} gives other numbers in each run", name),
            "Draw them outside the kernel, and pass them as an argument.");
   }
   if (callee_.routine == &callee_.unit->script) {
-    refuse(fmt::format("'{}' is not known", name),
+    refuse("unknown-function", fmt::format("'{}' is not known", name),
            fmt::format("If it is a size, declare it: %parameter {} 1 100;", name));
   }
-  refuse(fmt::format("'{}' is neither a variable nor a function that kpnc knows", name),
+  refuse("unknown-function", fmt::format("'{}' is neither a variable nor a function that kpnc knows", name),
          fmt::format("Put {0}.m beside the kernel or in a folder given with -I. For a C function, declare it "
                      "with the comment \"%function {0};\".",
                      name));
@@ -376,11 +382,12 @@ Values Lowering::call_closure(const Closure& closure, const Values& arguments, s
     return results;
   }
   if (arguments.size() > routine.parameters.size() && !routine.has_varargin())
-    refuse("the anonymous function is given too many arguments");
-  if (session_.callers.size() > limits::kCallDepth) refuse("this function calls itself");
+    refuse("argument-count", "the anonymous function is given too many arguments");
+  if (session_.callers.size() > limits::kCallDepth) refuse("too-deep", "this function calls itself");
   if (!session_.callers.empty() && session_.callers.back().routine) session_.anonymous_calls = 0;
   if (++session_.anonymous_calls > limits::kAnonymousCalls) {
-    refuse(fmt::format("anonymous functions call each other more often than the limit of {}",
+    refuse("too-long",
+           fmt::format("anonymous functions call each other more often than the limit of {}",
                        limits::kAnonymousCalls),
            "Write repeated calls as a loop.");
   }
@@ -437,12 +444,13 @@ void Lowering::check_recursion(const Routine& routine, const Values& arguments) 
                         return caller.routine == &routine && caller.known == known;
                       });
   if (!is_new && (!elements || !outer->elements || *elements >= *outer->elements)) {
-    refuse(fmt::format("{} calls itself, and recursion is static only if fixed sizes or constants end it",
+    refuse("too-deep",
+           fmt::format("{} calls itself, and recursion is static only if fixed sizes or constants end it",
                        routine.name),
            elements && outer->elements ? way_out : "Fix the sizes with --param or --input. " + way_out);
   }
   if (callers.size() > limits::kCallDepth || ++session_.recursive_calls > limits::kRecursiveCalls)
-    refuse(fmt::format("{} calls itself too often to be inlined", routine.name), way_out);
+    refuse("too-deep", fmt::format("{} calls itself too often to be inlined", routine.name), way_out);
 }
 
 Values Lowering::invoke(const Callee& callee, const Values& arguments, size_t result_count) {
@@ -450,12 +458,13 @@ Values Lowering::invoke(const Callee& callee, const Values& arguments, size_t re
   const std::vector<Caller> callers = session_.callers;
   if (!callee.is_library || callers.size() > limits::kCallDepth) check_recursion(routine, arguments);
   if (callers.size() > limits::kCallDepth) {
-    refuse(fmt::format("calls are nested deeper than the limit of {}", limits::kCallDepth),
+    refuse("too-deep", fmt::format("calls are nested deeper than the limit of {}", limits::kCallDepth),
            "Join some of these functions.");
   }
   if ((arguments.size() > routine.parameters.size() && !routine.has_varargin()) ||
       (result_count > routine.results.size() && !routine.has_varargout())) {
-    refuse(fmt::format("{} is not {} with {} arguments and {} results", routine.name,
+    refuse("argument-count",
+           fmt::format("{} is not {} with {} arguments and {} results", routine.name,
                        callee.is_library ? "supported" : "defined", arguments.size(), result_count));
   }
   if (!target_.is_program()) return call_inline(callee, arguments, result_count);
@@ -494,7 +503,7 @@ Values Lowering::invoke(const Callee& callee, const Values& arguments, size_t re
       if (!session_.decisions.fires_on_arrays || inlined.cause == fired.cause ||
           (callee.is_library && session_.space.kernel().parameters.empty()))
         throw NotStatic(inlined);
-      throw NotStatic(inlined.location,
+      throw NotStatic("not-static", inlined.location,
                       fmt::format("{}; and {} cannot run as one firing, because {}", inlined.cause,
                                   callee.is_library ? target_.library_function : routine.name, fired.cause),
                       fired.way_out);

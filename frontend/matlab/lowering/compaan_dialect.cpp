@@ -54,8 +54,8 @@ Values Lowering::call_linked(const std::string& name, const Values& arguments,
   for (const Tensor& argument : arguments) {
     Scalar token = target_.to_scalar(argument, "an argument of a C function");
     if (token.imaginary)
-      refuse("a C function cannot take a complex number", "Pass its real and imaginary parts.");
-    if (token.fi) refuse("a C function cannot take a fi", "Pass storedInteger(x), or double(x).");
+      refuse("complex", "a C function cannot take a complex number", "Pass its real and imaginary parts.");
+    if (token.fi) refuse("linked-c", "a C function cannot take a fi", "Pass storedInteger(x), or double(x).");
     // Counters and whole constants are C ints.
     if (token.type() == Kind::F64 && token.whole()) token = convert(token, Kind::I32);
     operands.push_back(token.real);
@@ -83,12 +83,13 @@ Values Lowering::call_linked(const std::string& name, const Values& arguments,
   };
   if (!std::equal(first.variables.begin(), first.variables.end(), function.variables.begin(),
                   function.variables.end(), is_alike)) {
-    refuse(fmt::format("the C function {} has other arguments or results here than at line {}", name,
+    refuse("linked-c",
+           fmt::format("the C function {} has other arguments or results here than at line {}", name,
                        first.location.line),
            "Give the variables the same types with %typedef, or call two functions.");
   }
   if (first.state && !target_.is_program() && !target_.has_regions()) {
-    throw NotStatic(target_.here, fmt::format("it calls {}, which may keep state", name),
+    throw NotStatic("not-static", target_.here, fmt::format("it calls {}, which may keep state", name),
                     fmt::format("If it keeps none, declare that: %pure {};", name));
   }
   call = make_call(number, target_.guard(), operands, target_.here);
@@ -125,7 +126,7 @@ Write Lowering::token_of(const Node& node) {
   Subscripts subscripts;
   for (size_t at = 1; at < node.children.size(); ++at) {
     if (node.children[at].kind == Node::Kind::Colon)
-      refuse("a script's arrays have no sizes, so ':' has no meaning");
+      refuse("wrong-shape", "a script's arrays have no sizes, so ':' has no meaning");
     subscripts.push_back(target_.to_index(
         target_.to_scalar(evaluate(node.children[at]), "a subscript in a script"), "the subscript"));
   }
@@ -137,8 +138,8 @@ Write Lowering::token_of(const Node& node) {
   }
   const Storage& storage = home->second;
   if (storage.layout.shape.size() != subscripts.size()) {
-    refuse(fmt::format("'{}' has {} subscripts here, and {} before", name, subscripts.size(),
-                       storage.layout.shape.size()));
+    refuse("wrong-shape", fmt::format("'{}' has {} subscripts here, and {} before", name, subscripts.size(),
+                                      storage.layout.shape.size()));
   }
   return {storage, subscripts, target_.load(storage, subscripts)};
 }

@@ -67,7 +67,7 @@ bool Lowering::has_no_effect(const Node& node, Use use) {
     if (!is_dropped_function(name) || !is_built_in(name) ||
         (name != outermost && session_.sources.find_library_function(name).routine))
       return false;
-    session_.note(target_.here, fmt::format("calls of {} are dropped", name));
+    session_.note("dropped-call", target_.here, fmt::format("calls of {} are dropped", name));
     return true;
   };
   const bool is_directive = Names{"coder", "eml", "hdl"}.contains(root_of(outermost)) &&
@@ -90,6 +90,7 @@ std::optional<std::string> Lowering::calls_with_state(const Node& node) {
 void Lowering::leave_out(const Node& node) {
   if (const std::optional<std::string> name = calls_with_state(node)) {
     refuse(
+        "dropped-value",
         fmt::format("{} keeps state, so its call cannot be dropped with the rest of this statement", *name),
         "Assign its result to a variable, in a statement of its own.");
   }
@@ -101,7 +102,8 @@ void Lowering::leave_out(const Command& command) {
     const std::string name = variable_of(target);
     leave_out(target);
     if (covers(callee_.routine->persistent, name)) {
-      refuse(fmt::format("the persistent variable '{}' is given a value from printing, plotting or timing, "
+      refuse("dropped-value",
+             fmt::format("the persistent variable '{}' is given a value from printing, plotting or timing, "
                          "which is dropped",
                          name),
              "Compute it from numbers alone.");
@@ -131,7 +133,7 @@ bool Lowering::only_reports(const Command& branch) {
 
 void Lowering::check_is_kept(const std::string& variable, const Location& use) const {
   if (!covers(dropped_, variable)) return;
-  throw UserError(use,
+  throw UserError("dropped-value", use,
                   fmt::format("'{}' comes from printing, plotting or timing, which is dropped", variable),
                   "Compute it from numbers alone.");
 }

@@ -54,7 +54,7 @@ void Lowering::place(const Node& node) {
 
 Tensor Lowering::evaluate(const Node& node) {
   const Values values = evaluate_many(node, 1);
-  if (values.empty()) throw UserError(target_.here, "this call has no result");
+  if (values.empty()) throw UserError("argument-count", target_.here, "this call has no result");
   return target_.tabulated(values[0]);
 }
 
@@ -69,7 +69,7 @@ Values Lowering::evaluate_many(const Node& node, size_t count) {
       if (is_part_of_value(node)) return evaluate_members(node);
       return is_variable(node.text) ? Values{read_variable(node, false)} : call(node.text, {}, count);
     case NodeKind::End:
-      if (ends_.empty()) refuse("'end' is not among the subscripts of an array");
+      if (ends_.empty()) refuse("syntax", "'end' is not among the subscripts of an array");
       return {Scalar::counting(folded(ends_.back().shape, ends_.back().count)[ends_.back().position])};
     case NodeKind::Apply: return evaluate_application(node, count);
     case NodeKind::Operator:
@@ -83,7 +83,7 @@ Values Lowering::evaluate_many(const Node& node, size_t count) {
     case NodeKind::Cell: return {evaluate_cells(node)};
     case NodeKind::CellIndex:
     case NodeKind::Field: return evaluate_members(node);
-    default: refuse("'~' stands for an unwanted result, and has no value");
+    default: refuse("syntax", "'~' stands for an unwanted result, and has no value");
   }
 }
 
@@ -105,22 +105,23 @@ Tensor Lowering::read_variable(const Node& name, bool is_subscripted) {
   if (target_.is_trial) return is_subscripted ? Tensor() : Tensor(Scalar::number(0));
   if (callee_.routine->globals.contains(root_of(name.text))) {
     refuse(
-        fmt::format("the global variable '{}' has no value here", name.text),
+        "undescribed", fmt::format("the global variable '{}' has no value here", name.text),
         fmt::format(
             "Describe it as if it were an argument, with --input or --arg {}=double. A value that lasts from "
             "call to call must be persistent.",
             name.text));
   }
   if (!callee_.routine->has_parameter(root_of(name.text)))
-    refuse(fmt::format("'{}' has no value here", name.text));
+    refuse("no-value", fmt::format("'{}' has no value here", name.text));
   if (session_.callers.size() > 1)
-    refuse(fmt::format("{} needs its argument '{}'", callee_.routine->name, name.text));
+    refuse("undescribed", fmt::format("{} needs its argument '{}'", callee_.routine->name, name.text));
   std::string others;
   for (const std::string& other : callee_.routine->parameters) {
     if (other != root_of(name.text) && touches(callee_.routine->mentioned, other) && !scope_.find(other))
       others += fmt::format("{} '{}'", others.empty() ? ", nor those of" : " and", other);
   }
-  refuse(fmt::format("the class and size of the argument '{}' are not known{}", name.text, others),
+  refuse("undescribed",
+         fmt::format("the class and size of the argument '{}' are not known{}", name.text, others),
          fmt::format(
              "Describe it, as in --arg {0}=double or --arg {0}=uint8[H,W], or give its data with --input.",
              name.text));
@@ -189,7 +190,7 @@ std::vector<Selector> Lowering::evaluate_selectors(const Node& application, cons
                               : Values{count == 1 ? evaluate_lone_subscript(subscript) : evaluate(subscript)};
     ends_.pop_back();
     for (const Tensor& value : values) {
-      if (!value.has_elements()) refuse(described(value) + " cannot be a subscript");
+      if (!value.has_elements()) refuse("wrong-class", described(value) + " cannot be a subscript");
       selectors.push_back(value.text() == ":" ? Selector() : without_fi(value));
     }
   }
@@ -256,10 +257,10 @@ Values Lowering::evaluate_operator(const Node& node) {
   place(node);
   if ((node.text == "eq" || node.text == "ne" || node.text == "plus") &&
       std::ranges::any_of(node.children, is_double_quoted))
-    session_.note(target_.here,
+    session_.note("differs-from-matlab", target_.here,
                   "text in double quotes is an array of characters here, as in Octave, and not a string");
   if (operands.size() != node.children.size() && !node.text.starts_with("internal_parser_"))
-    refuse("an operand here is a list of several values, or of none");
+    refuse("argument-count", "an operand here is a list of several values, or of none");
   if (std::optional<Values> results = call_on_frame(node.text, operands, 1)) return *results;
   if (has_container(operands)) return call_on_containers(node.text, operands, 1);
   // One element or none, as find(x, 1) gives, scales like a scalar.

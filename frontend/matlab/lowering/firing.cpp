@@ -203,7 +203,7 @@ Storage result_storage(StepTarget& steps, Lowering& lowering, const Routine& rou
   const std::string name = routine.result_name(number);
   Tensor value = lowering.result(number);
   if (value.container)
-    throw NotStatic(steps.here, fmt::format("its result '{}' is {}", name, described(value)));
+    throw NotStatic("bad-result", steps.here, fmt::format("its result '{}' is {}", name, described(value)));
   const Local& local = *lowering.scope().find(name);
   if (value.has_uncertain_class && value.kind.type == Kind::F64) throw UncertainClass(steps.here);
   if (local.home && !local.home->layout.is_growable && !value.effort.is_computed) return *local.home;
@@ -212,7 +212,7 @@ Storage result_storage(StepTarget& steps, Lowering& lowering, const Routine& rou
     // One that a for loop grows reaches the bound that the loop's range sets.
     const auto is_open = [](const Index& extent) { return extent.is(StepTarget::kDefaultCapacity); };
     if (!always_fills(routine.body, name) || std::any_of(layout.shape.begin(), layout.shape.end(), is_open)) {
-      throw NotStatic(steps.here, fmt::format("the size of its result '{}' is not fixed", name),
+      throw NotStatic("not-static", steps.here, fmt::format("the size of its result '{}' is not fixed", name),
                       "Create the result at its largest size, and return the count of elements beside it.");
     }
     steps.require(have_same_shape(value.shape, layout.shape),
@@ -260,7 +260,7 @@ Firing lower_function(Session& session, const Callee& callee, const Values& argu
   if (!session.decisions.fires_on_arrays &&
       (steps.has_guessed_room() || std::ranges::any_of(firing.inputs, is_large) ||
        std::ranges::any_of(firing.outputs, is_large)))
-    throw NotStatic(session.program().here, "its arrays are too large for one firing");
+    throw NotStatic("too-large", session.program().here, "its arrays are too large for one firing");
   for (size_t at = 0; at < result_count; ++at)
     firing.stays_complex.push_back(lowering.scope().find(routine.result_name(at))->value.realness ==
                                    Realness::Complex);
@@ -337,9 +337,9 @@ Values fire(Session& session, const Callee& callee, const Values& arguments, siz
   for (const Tensor& argument : arguments) {
     imported(argument, signature, [&](const Tensor& value) {
       if (value.has_uncertain_class)
-        throw NotStatic(program.here, "the class of an argument depends on the path taken");
+        throw NotStatic("class-varies", program.here, "the class of an argument depends on the path taken");
       if (!value.count().constant()) {
-        throw NotStatic(program.here, "the size of an argument is not fixed",
+        throw NotStatic("not-static", program.here, "the size of an argument is not fixed",
                         "Fix the sizes with --param or --input, and pass whole arrays.");
       }
       return data.emplace_back(value);

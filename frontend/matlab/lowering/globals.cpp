@@ -9,18 +9,21 @@ namespace kpnc::matlab {
 
 void Lowering::declare_global(const std::string& name) {
   if (!target_.is_program() && !target_.has_regions())
-    throw NotStatic(target_.here, fmt::format("it uses the global variable '{}'", name));
+    throw NotStatic("global-state", target_.here, fmt::format("it uses the global variable '{}'", name));
   Decisions& decisions = session_.decisions;
-  if (decisions.is_for_host) refuse(fmt::format("'{}' is global", name), "Pass it as an argument.");
+  if (decisions.is_for_host)
+    refuse("global-state", fmt::format("'{}' is global", name), "Pass it as an argument.");
   if (decisions.spare_names.contains(name) && decisions.given_globals.insert(name).second) throw Restart{};
   erase_whole(scope_.locals, name);
   if (session_.globals.contains(name)) scope_.share(name, session_.globals.at(name));
   if (!callee_.routine->assigned_globals.contains(name)) return;
   if (decisions.given_globals.contains(name)) {
-    refuse(fmt::format("the global variable '{}' comes from the caller, and is assigned here", name),
+    refuse("global-state",
+           fmt::format("the global variable '{}' comes from the caller, and is assigned here", name),
            "Return its new value as a result, or keep it in a persistent variable.");
   }
-  session_.note(target_.here, fmt::format("the global variable '{}' is set for this kernel alone", name));
+  session_.note("differs-from-matlab", target_.here,
+                fmt::format("the global variable '{}' is set for this kernel alone", name));
 }
 
 void Lowering::lend_globals() {
@@ -44,7 +47,8 @@ void Lowering::leave_globals() {
   const Names& assigned = callee_.routine->assigned_globals;
   if (assigned.empty() || session_.callers.size() == 1) return;
   if (session_.open_tests > 0) {
-    refuse(fmt::format("{} assigns the global variable '{}', and is called in a loop or under a test",
+    refuse("global-state",
+           fmt::format("{} assigns the global variable '{}', and is called in a loop or under a test",
                        callee_.routine->name, *assigned.begin()),
            "Set it once, before the loop or the test, or pass it in and return it.");
   }

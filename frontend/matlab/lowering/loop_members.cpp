@@ -35,7 +35,7 @@ LoopLowering::Outcome LoopLowering::change_outline(const std::string& name, cons
   if (!is_peeled_) return Outcome::NeedsPeeling;
   unroll();
   const auto state = [](const Local* local) { return local ? described(local->value) : "missing"; };
-  throw NotStatic(location_,
+  throw NotStatic("class-varies", location_,
                   state(start) == state(end)
                       ? fmt::format("the function handle '{}' changes in this loop", name)
                       : fmt::format("'{}' is {} before an iteration of this loop, and {} after it", name,

@@ -166,7 +166,7 @@ void LoopLowering::refuse_new_type(const std::string& name, const Class& start, 
     throw Restart{};
   }
   throw NotStatic(
-      location_,
+      "class-varies", location_,
       fmt::format("an iteration of this loop turns '{}' from {} into {}", name, start.description(),
                   end.description()),
       fmt::format("Give it a fi type before the loop, and keep that by assigning it as {}(:) = ...", name));
@@ -315,7 +315,7 @@ LoopLowering::Outcome LoopLowering::check_strands() {
       } else {
         if (lowering_.session_.decisions.unrolled.insert(&loop_).second) throw Restart{};
         throw NotStatic(
-            location_,
+            "not-affine", location_,
             fmt::format("the size of '{}' is not affine in the counter of this loop", carried.name),
             lowering_.session_.space.kernel().parameters.empty()
                 ? "Create it at its full size before the loop, and assign its elements."
@@ -445,7 +445,8 @@ void LoopLowering::iterate(const std::optional<Progression>& range) {
   bool has_had_trial = is_trial;
   for (size_t attempts = 0;; ++attempts, undo()) {
     if (attempts == kMostAttempts)
-      throw NotStatic(location_, "the classes and sizes of this loop's variables do not settle");
+      throw NotStatic("class-varies", location_,
+                      "the classes and sizes of this loop's variables do not settle");
     Outcome outcome = Outcome::Revised;
     target_.is_trial = is_trial;
     try {

@@ -87,6 +87,7 @@ void LoopLowering::run_each(const Tensor& values) {
                                      "the length of this loop, which chooses among cells or fields,");
   if (shape[1].most() > limits::kMatlabUnrolledIterations) {
     refuse(
+        "not-constant",
         fmt::format("this loop chooses among cells or fields, and is longer than the limit of {} iterations",
                     limits::kMatlabUnrolledIterations),
         "Keep the members in the rows or pages of one array.");
@@ -179,10 +180,11 @@ void LoopLowering::run_range(const Progression& range) {
     decisions.is_too_long_to_unroll = true;
     return iterate(simple);
   }
-  lowering_.session_.note(location_, fmt::format("the loop at line {} is unrolled, since {}", location_.line,
-                                                 decisions.class_hiding.contains(&loop_)
-                                                     ? "the class of a variable depends on the iteration"
-                                                     : "it is static but not affine"));
+  lowering_.session_.note(
+      "unrolled", location_,
+      fmt::format("the loop at line {} is unrolled, since {}", location_.line,
+                  decisions.class_hiding.contains(&loop_) ? "the class of a variable depends on the iteration"
+                                                          : "it is static but not affine"));
   auto* program = dynamic_cast<ProgramTarget*>(&target_);
   const size_t before = program ? program->statement_count() : 0;
   for (int64_t at = 0; at < *count.constant() && goes_on().constant() != false; ++at) {
@@ -274,7 +276,7 @@ void LoopLowering::unroll_while() {
     lowering_.execute(loop_.body);
   }
   throw NotStatic(
-      location_,
+      "not-affine", location_,
       fmt::format("this while loop has not ended after {} iterations", limits::kMatlabUnrolledIterations),
       "Write it as a for loop.");
 }

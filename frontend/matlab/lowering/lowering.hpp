@@ -32,7 +32,7 @@ struct Lasting {
 
 // What all calls share during one attempt at a kernel.
 struct Session {
-  void note(const Location& location, const std::string& text);
+  void note(DiagnosticName name, const Location& location, const std::string& text);
   // Only if the kernel is lowered into one.
   ProgramTarget& program() const { return dynamic_cast<ProgramTarget&>(space); }
 

@@ -26,9 +26,9 @@ bool is_uniform(Call& call) {
 Values parts_of(Call& call, const Tensor& whole, const Shape& shape) {
   if (call.name == "structfun") return whole.container->members;
   if (!holds(have_same_shape(whole.shape, shape)))
-    refuse(fmt::format("the arrays of {} differ in size", call.name));
+    refuse("wrong-shape", fmt::format("the arrays of {} differ in size", call.name));
   if (call.name == "cellfun" && !is_cell(whole))
-    refuse("cellfun takes cell arrays, and this is " + described(whole));
+    refuse("wrong-class", "cellfun takes cell arrays, and this is " + described(whole));
   Values parts;
   if (whole.container) parts = items_of(whole);
   for (Tensor& part : parts) {
@@ -63,7 +63,8 @@ Values Lowering::map_function(const std::string& name, const Values& arguments, 
   std::vector<Values> gathered(std::max<size_t>(count, 1));
   for (const Values& words : calls) {
     const Values results = call_on_frame("feval", words, count).value();
-    if (results.size() < count) refuse(fmt::format("the function of {} gives too few results", name));
+    if (results.size() < count)
+      refuse("argument-count", fmt::format("the function of {} gives too few results", name));
     for (size_t at = 0; at < count; ++at) {
       if (is_array && !results[at].is_scalar()) target_.to_scalar(results[at], "the function's result");
       gathered[at].push_back(results[at]);

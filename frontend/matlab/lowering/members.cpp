@@ -23,7 +23,8 @@ Node as_field(const Node& name) {
 }
 
 [[noreturn]] void refuse_braces(const std::string& name, const Tensor& value) {
-  refuse(fmt::format("{} is used as a cell array, but is {}", name.empty() ? "this" : "'" + name + "'",
+  refuse("wrong-class",
+         fmt::format("{} is used as a cell array, but is {}", name.empty() ? "this" : "'" + name + "'",
                      described(value)),
          fmt::format(
              "An argument is a cell array if its cells are described, as in --arg '{}{{1}}=double[1,N]'.",
@@ -36,8 +37,9 @@ std::string Lowering::field_name(const Node& node) {
   if (node.kind == NodeKind::Text && is_identifier(node.text)) return node.text;
   const std::optional<std::string> name = constant_text(target_, evaluate(node));
   if (!name)
-    throw NotStatic(target_.here, "the name of this field must be text that is known at compile time");
-  if (!is_identifier(*name)) refuse(fmt::format("'{}' cannot be the name of a field", *name));
+    throw NotStatic("not-constant", target_.here,
+                    "the name of this field must be text that is known at compile time");
+  if (!is_identifier(*name)) refuse("bad-field", fmt::format("'{}' cannot be the name of a field", *name));
   return *name;
 }
 
@@ -97,17 +99,18 @@ Values Lowering::evaluate_field(const Node& node) {
   const bool is_argument =
       owner && session_.callers.size() == 1 && callee_.routine->has_parameter(root_of(*owner));
   if (!is_struct(whole)) {
-    refuse(fmt::format("'{}' has no value here, since what is before the dot is {}", name, described(whole)),
+    refuse("no-value",
+           fmt::format("'{}' has no value here, since what is before the dot is {}", name, described(whole)),
            fmt::format(
                "Only a struct has fields, and only a fi has properties. To make an argument one, write --arg "
                "{}=double or --arg x=fi(1,16,15).",
                owner ? name : "s." + field));
   }
   if (std::ranges::count(whole.container->fields, field) == 0) {
-    refuse(fmt::format("{} has no field '{}'", owner ? "'" + *owner + "'" : "this struct", field),
-           is_argument
-               ? fmt::format("Describe it, as in --arg {}=double, or give its data with --input.", name)
-               : "");
+    refuse(
+        "bad-field", fmt::format("{} has no field '{}'", owner ? "'" + *owner + "'" : "this struct", field),
+        is_argument ? fmt::format("Describe it, as in --arg {}=double, or give its data with --input.", name)
+                    : "");
   }
   Values members;
   for (const Tensor& one : items_of(whole)) members.push_back(*field_of(one, field));
@@ -198,8 +201,8 @@ std::string Lowering::make_item(const Node& target) {
   const Tensor outline = scope_.find(whole)->value;
   if (has_braces && !is_cell(outline)) refuse_braces(whole, outline);
   if (!has_braces && !is_struct(outline))
-    refuse(fmt::format("'{}' is {}, whose elements have no fields or cells to assign", whole,
-                       described(outline)));
+    refuse("wrong-class", fmt::format("'{}' is {}, whose elements have no fields or cells to assign", whole,
+                                      described(outline)));
   const std::vector<Selector> selectors = evaluate_selectors(target, outline.shape);
   if (!position_of_item(target_, outline.shape, selectors)) {
     const Tensor blank = has_braces ? cell_row({Tensor()}) : struct_value({}, {});
@@ -208,7 +211,9 @@ std::string Lowering::make_item(const Node& target) {
   }
   const Tensor& grown = scope_.find(whole)->value;
   const std::optional<int64_t> position = position_of_item(target_, grown.shape, selectors);
-  if (!position) refuse(fmt::format("this assigns one value to several members of '{}'", whole), "Use deal.");
+  if (!position)
+    refuse("argument-count", fmt::format("this assigns one value to several members of '{}'", whole),
+           "Use deal.");
   return item_name(grown, whole, *position);
 }
 
@@ -234,7 +239,7 @@ void Lowering::forget_absent_elements(const std::string& name) {
   const Condition is_there = scope_.is_present(name);
   if (is_there.constant() == true) return;
   if (!is_growable && is_there.constant() != false && !target_.has_regions())
-    throw NotStatic(target_.here,
+    throw NotStatic("class-varies", target_.here,
                     fmt::format("whether there is a '{}' here depends on the path taken", name));
   // A persistent buffer keeps its fixed size, which hardware needs.
   if (!is_growable && !is_there.constant() && covers(callee_.routine->persistent, name))
@@ -261,8 +266,8 @@ void Lowering::assign_member(const Node& target, const Tensor& value) {
   const std::vector<Selector> selectors = evaluate_selectors(target, old.shape);
   if (!old.container && !value.container) return scope_.assign_elements(name, selectors, value);
   if (!old.container && !is_void(old))
-    refuse(
-        fmt::format("{} cannot be an element of '{}', which is {}", described(value), name, described(old)));
+    refuse("wrong-class", fmt::format("{} cannot be an element of '{}', which is {}", described(value), name,
+                                      described(old)));
   const Tensor given = surely_set(target_, value);
   scope_.assign(name, with_assigned_items(target_, old.container ? old : with_items(given, {0, 0}, {}),
                                           selectors, given));
@@ -273,7 +278,7 @@ std::vector<Node> Lowering::listed_targets(const std::vector<Node>& targets) {
   for (const Node& target : targets) {
     if (const Local* whole = scope_.find(parent_of(target.text).value_or(""));
         whole && is_struct(whole->value) && !is_one_struct(whole->value))
-      refuse(fmt::format("this assigns a field of each struct of '{}'", *parent_of(target.text)),
+      refuse("bad-field", fmt::format("this assigns a field of each struct of '{}'", *parent_of(target.text)),
              "Assign them in a loop, as in s(k).x = 1.");
     if (target.kind != NodeKind::CellIndex || covers(dropped_, variable_of(target))) {
       listed.push_back(target);

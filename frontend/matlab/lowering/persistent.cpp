@@ -27,9 +27,9 @@ Local local_in(const LastingForm& form, const Storage& storage) {
 
 void Lowering::declare_persistent(const std::string& name) {
   if (!target_.has_regions())
-    throw NotStatic(target_.here, fmt::format("'{}' lasts from call to call", name));
+    throw NotStatic("global-state", target_.here, fmt::format("'{}' lasts from call to call", name));
   if (std::ranges::count(session_.callers, callee_.routine, &Caller::routine) > 1) {
-    refuse(fmt::format("{} has persistent variables and calls itself", callee_.routine->name),
+    refuse("global-state", fmt::format("{} has persistent variables and calls itself", callee_.routine->name),
            "Pass them in as arguments, and return them as results.");
   }
   // Until its form is known, this is the first call.
@@ -101,7 +101,8 @@ bool Lowering::keep_lasting(const std::string& name) {
                                : known != decisions.persistent.end() && end->value.container;
   if (end->value.closure || has_changed ||
       (end->value.container && !parent_of(name) && !is_one_struct(end->value))) {
-    refuse(fmt::format("the persistent variable '{}' is {}{}", name, described(end->value),
+    refuse("class-varies",
+           fmt::format("the persistent variable '{}' is {}{}", name, described(end->value),
                        has_changed ? " here, and something else at the start of the call" : ""),
            "Make it anew in each call, or keep its members in a struct whose fields stay the same.");
   }

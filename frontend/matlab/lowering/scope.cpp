@@ -191,7 +191,8 @@ Form Scope::common_form(const std::string& name, const Local& a, const Local& b,
   Class kind = is_void(x) ? y.kind : x.kind;
   bool is_uncertain = x.has_uncertain_class || y.has_uncertain_class;
   if (!have_common_type(x, y)) {
-    refuse(fmt::format("'{}' is {} on one path and {} on another{}", name, x.kind.description(),
+    refuse("class-varies",
+           fmt::format("'{}' is {} on one path and {} on another{}", name, x.kind.description(),
                        y.kind.description(),
                        x.kind.description() == y.kind.description() ? ", and the fimaths differ" : ""),
            fmt::format("Give it a fi type once, and keep that by assigning it as {}(:) = ...", name));

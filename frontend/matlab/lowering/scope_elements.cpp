@@ -274,7 +274,8 @@ void Scope::assign_elements(const std::string& name, const std::vector<Selector>
     locals[name] = {};
   }
   const Tensor old = is_new ? converted(Tensor(), value.kind) : read_or_empty(name);
-  if (selectors.empty() || old.closure || value.closure) refuse("this cannot be assigned by subscripts");
+  if (selectors.empty() || old.closure || value.closure)
+    refuse("wrong-class", "this cannot be assigned by subscripts");
   if (const Class kind = class_after(old, value); kind.fi && value.kind != kind)
     return assign_elements(name, selectors, converted(value, kind));
   if (selectors.size() == 1 && !selectors[0] && !old.vector_dimension()) {
@@ -337,12 +338,12 @@ void Scope::assign_elements(const std::string& name, const std::vector<Selector>
 }
 
 void Scope::delete_elements(const std::string& name, const std::vector<Selector>& selectors) {
-  if (!find(name)) refuse(fmt::format("'{}' has no value here", name));
+  if (!find(name)) refuse("no-value", fmt::format("'{}' has no value here", name));
   Tensor old = read(name);
   if (old.container) return assign(name, without_items(target_, surely_set(target_, old), selectors));
   const auto is_partial = [](const Selector& selector) { return selector.has_value(); };
   if (selectors.empty() || std::count_if(selectors.begin(), selectors.end(), is_partial) > 1) {
-    refuse("all subscripts but one must be ':' when elements are deleted");
+    refuse("wrong-shape", "all subscripts but one must be ':' when elements are deleted");
   }
   const auto along =
       static_cast<size_t>(std::find_if(selectors.begin(), selectors.end(), is_partial) - selectors.begin()) %

@@ -116,7 +116,7 @@ Tensor Scope::gather(const std::string& name, const Reader& read_member) {
     return locals.at(member).value.container ? gather(member, unchecked) : value_of(locals.at(member));
   };
   const auto member = [&](const std::string& path) {
-    if (!find(path)) refuse(fmt::format("'{}' has no value here", path));
+    if (!find(path)) refuse("no-value", fmt::format("'{}' has no value here", path));
     const Tensor value = is_struct_here.constant() ? read_member(path) : unchecked(path);
     if (const std::optional<Storage>& home = find(path)->home) lent_[path] = {value, home};
     return value;
@@ -206,7 +206,8 @@ void Scope::add_field(const std::string& name, const std::string& field) {
   if (!find(name)) add_outline(name, struct_value({}, {}));
   const Tensor outline = find(name)->value;
   if (!is_one_struct(outline)) {
-    refuse(fmt::format("'{}' is {}, and cannot be given the field '{}'", name, described(outline), field),
+    refuse("bad-field",
+           fmt::format("'{}' is {}, and cannot be given the field '{}'", name, described(outline), field),
            outline.container ? "Assign the field of one struct, as in s(k).x = 1."
                              : "Give the struct another name.");
   }
@@ -232,7 +233,8 @@ void Scope::add_field(const std::string& name, const std::string& field) {
 void Scope::make_optional(const std::string& name) {
   // The dataflow of a Program would not see that its members are read only once they have values.
   if (!target_.has_regions())
-    throw NotStatic(target_.here, fmt::format("'{}' is a struct on some paths here, and [] on others", name));
+    throw NotStatic("class-varies", target_.here,
+                    fmt::format("'{}' is a struct on some paths here, and [] on others", name));
   if (optional_structs_.insert(name).second) throw Restart{};
 }
 

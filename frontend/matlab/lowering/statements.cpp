@@ -24,7 +24,7 @@ void Lowering::execute(const Block& block) {
       mark_as_set(command.first_assigned);
     } catch (const UserError& error) {
       if (error.location.file) throw;
-      throw UserError(target_.here, error.cause, error.way_out);
+      throw UserError(error.name, target_.here, error.cause, error.way_out);
     }
   }
 }
@@ -80,14 +80,15 @@ void Lowering::execute_assignment(const Command& command) {
     const std::optional<std::string> name =
         targets.size() > 1 || is_update ? calls_with_state(target) : std::nullopt;
     if (name && target.kind == Node::Kind::Apply && *name != variable_of(target)) {
-      refuse(fmt::format("{} keeps state, and is called in a subscript of what this assigns", *name),
+      refuse("unsupported-syntax",
+             fmt::format("{} keeps state, and is called in a subscript of what this assigns", *name),
              "Assign its result to a variable, in a statement of its own.");
     }
   }
   if (targets.size() == 1 && assign_under_mask(first, command.value)) return;
   const Values values = evaluate_many(command.value, targets.size());
   if (values.size() < targets.size())
-    refuse(fmt::format("this gives {} values, not {}", values.size(), targets.size()));
+    refuse("argument-count", fmt::format("this gives {} values, not {}", values.size(), targets.size()));
   if (targets.size() == 1) return assign(first, values[0]);
   assign_all(targets, values);
 }
@@ -113,7 +114,7 @@ void Lowering::assign_all(const std::vector<Node>& targets, Values values) {
   for (const Node& target : targets) {
     if (target.kind != Node::Kind::Name && shares_a_name(replaced, names_in(target))) {
       place(target);
-      refuse("this uses a variable that the same statement assigns",
+      refuse("unsupported-syntax", "this uses a variable that the same statement assigns",
              "Assign the element in a statement of its own.");
     }
     if (target.kind == Node::Kind::Name) replaced.insert(target.text);

@@ -45,7 +45,7 @@ class JumpRemover {
 
   std::string flag_of(const Command& jump) const {
     if (jump.kind == CommandKind::Return) return fmt::format("{}return", kHiddenMark);
-    if (loops_ == 0) throw UserError(jump.location, "there is no loop here to leave");
+    if (loops_ == 0) throw UserError("syntax", jump.location, "there is no loop here to leave");
     return fmt::format("{}{}{}", kHiddenMark, jump.kind == CommandKind::Break ? "break" : "continue", loops_);
   }
 
@@ -53,7 +53,7 @@ class JumpRemover {
   Names remove(Block& block) {
     // What follows a jump moves into a branch, so each jump makes the tree deeper.
     if (++depth_ > limits::kNesting && !block.empty()) {
-      throw UserError(block[0].location,
+      throw UserError("too-deep", block[0].location,
                       fmt::format("with the jumps before it, this is nested deeper than the limit of {}",
                                   limits::kNesting),
                       "Join the tests that lead to a break, continue or return.");

@@ -36,7 +36,8 @@ class Lexer {
   explicit Lexer(const std::shared_ptr<const SourceFile>& source) : source_(source), text_(source->text) {
     if (text_.starts_with("\xEF\xBB\xBF")) at_ = 3;
     if (text_.find('\0') != std::string_view::npos) {
-      throw UserError({source}, "the file holds zero bytes, as UTF-16 text and binary files do",
+      throw UserError("text-encoding", {source},
+                      "the file holds zero bytes, as UTF-16 text and binary files do",
                       "Save it as plain text in UTF-8.");
     }
   }
@@ -45,7 +46,7 @@ class Lexer {
     while (skip_blanks(), at_ < text_.size()) next_token();
     if (!open_.empty()) {
       throw UserError(
-          open_.back().location,
+          "syntax", open_.back().location,
           fmt::format("this '{}' is never closed", open_.back().text == "({" ? '{' : open_.back().text[0]));
     }
     add(TokenKind::Newline, here(), "\n");
@@ -234,7 +235,8 @@ class Lexer {
     std::string suffix;
     while (is_letter(peek()) || is_digit(peek())) suffix += text_[at_++];
     if (digits.empty() || bits > 64 || !Names{"", "u8", "u16", "u32", "u64"}.contains(suffix)) {
-      throw UserError(location, "this number cannot be read", "Write it as 0xFF, 0xFFu16 or 0b1010.");
+      throw UserError("syntax", location, "this number cannot be read",
+                      "Write it as 0xFF, 0xFFu16 or 0b1010.");
     }
     add(TokenKind::Name, location, "uint" + (suffix.empty() ? std::to_string(bits) : suffix.substr(1)));
     add(TokenKind::Symbol, location, "(");
@@ -261,7 +263,7 @@ class Lexer {
     const char quote = text_[at_++];
     std::string text;
     while (peek() != quote || peek(1) == quote) {
-      if (is_at_line_end()) throw UserError(location, "this text has no closing quote");
+      if (is_at_line_end()) throw UserError("syntax", location, "this text has no closing quote");
       char byte = text_[at_++];
       if (byte == quote) ++at_;
       if (quote == '"' && byte == '\\' && !is_at_line_end()) byte = read_escape();
@@ -279,8 +281,8 @@ class Lexer {
     if (found == kSymbols.end()) {
       const auto byte = static_cast<unsigned char>(peek());
       if (byte > ' ' && byte < 0x7F)
-        throw UserError(location, fmt::format("'{}' has no meaning here", peek()));
-      throw UserError(location,
+        throw UserError("syntax", location, fmt::format("'{}' has no meaning here", peek()));
+      throw UserError("text-encoding", location,
                       fmt::format("the byte 0x{:02X} has no meaning outside comments and text", byte),
                       "Retype it: word processors and web pages put in their own blanks, quotes and dashes.");
     }

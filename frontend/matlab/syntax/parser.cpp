@@ -46,7 +46,7 @@ const std::map<std::string, CommandKind> kJumps = {
 
 [[noreturn]] void refuse_past_limit(const Location& location, std::string_view what, size_t limit,
                                     const std::string& way_out) {
-  throw UserError(location, fmt::format("{} than the limit of {}", what, limit), way_out);
+  throw UserError("too-deep", location, fmt::format("{} than the limit of {}", what, limit), way_out);
 }
 
 class Parser {
@@ -60,7 +60,8 @@ class Parser {
       unit.functions.push_back(parse_function());
       const Block more = parse_block();
       if (unit.script.body.empty() && (!more.empty() || is("end"))) {
-        throw UserError(more.empty() ? peek().location : more[0].location, "this is outside every function",
+        throw UserError("syntax", more.empty() ? peek().location : more[0].location,
+                        "this is outside every function",
                         "Remove an 'end' that is too many. If a function is nested in another, move it "
                         "out, and pass it what it needs as arguments.");
       }
@@ -102,7 +103,7 @@ class Parser {
     std::string found = fmt::format("'{}'", peek().text);
     if (peek().kind == Token::Kind::Newline) found = "the end of the line";
     if (peek().kind == Token::Kind::EndOfFile) found = "the end of the file";
-    throw UserError(peek().location, fmt::format("expected {}, but found {}", wanted, found));
+    throw UserError("syntax", peek().location, fmt::format("expected {}, but found {}", wanted, found));
   }
 
   void expect(std::string_view text) {
@@ -112,7 +113,7 @@ class Parser {
   void expect_end(const Token& opening) {
     if (accept("end") || accept("end" + opening.text) || (opening.text == "try" && accept("end_try_catch")))
       return;
-    throw UserError(opening.location, fmt::format("this '{}' has no 'end'", opening.text));
+    throw UserError("syntax", opening.location, fmt::format("this '{}' has no 'end'", opening.text));
   }
 
   void skip_separators() {
@@ -243,7 +244,8 @@ class Parser {
       if (accept("catch") && peek().kind == Token::Kind::Name && is_separator(1)) take();
       append_try(block, std::move(attempt), parse_block());
     } else {
-      throw UserError(keyword.location, fmt::format("'{}' is not supported", keyword.text),
+      throw UserError("unsupported-syntax", keyword.location,
+                      fmt::format("'{}' is not supported", keyword.text),
                       "Write a function, and pass its data as arguments and results.");
     }
     expect_end(keyword);
@@ -278,7 +280,7 @@ class Parser {
     ++open_do_loops_;
     for (Command& command : parse_block()) body.push_back(std::move(command));
     --open_do_loops_;
-    if (!is_word("until")) throw UserError(location, "this 'do' has no 'until'");
+    if (!is_word("until")) throw UserError("syntax", location, "this 'do' has no 'until'");
     take();
     const Node goes_on =
         operator_node("not", {operator_node("internal_truth", {parse_expression()}, location)}, location);
@@ -350,7 +352,8 @@ class Parser {
     if (target.kind == NodeKind::Name || target.kind == NodeKind::Ignored) return;
     if (target.kind != NodeKind::Apply && target.kind != NodeKind::Field &&
         target.kind != NodeKind::CellIndex) {
-      throw UserError(target.location, "only a variable can be assigned to", "To compare, write '=='.");
+      throw UserError("syntax", target.location, "only a variable can be assigned to",
+                      "To compare, write '=='.");
     }
     check_target(target.children[0]);
   }

@@ -19,7 +19,7 @@ Index DynamicTarget::to_index(const Scalar& value, const std::string& what) {
   ensure(!value.fi, "an index has a built-in class");
   if (const std::optional<Index> whole = value.whole()) return *whole;
   if (value.imaginary)
-    refuse(what + " is complex", "If i or j is meant as a variable, give it a value first.");
+    refuse("complex", what + " is complex", "If i or j is meant as a variable, give it a value first.");
   const ExprPtr number = make_conversion(Op::Convert, Kind::I64, value.real);
   if (!value.type().is_float()) {
     const bool is_narrow = value.type().bits() < 64;
@@ -36,7 +36,7 @@ Index DynamicTarget::to_index(const Scalar& value, const std::string& what) {
 
 void DynamicTarget::not_static(const ExprPtr& value, const std::string& what) {
   try_to_make_static(value);
-  throw NotStatic(here, what + " must be known at compile time",
+  throw NotStatic("not-constant", here, what + " must be known at compile time",
                   "Compute it from constants and the sizes of the arguments.");
 }
 

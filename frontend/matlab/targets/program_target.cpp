@@ -190,7 +190,7 @@ void ProgramTarget::check_statement_count(size_t count) {
   if (count > limits::kMatlabStatements) {
     decisions_.is_too_long_to_unroll = true;
     throw NotStatic(
-        here,
+        "too-long", here,
         fmt::format("once unrolled and inlined, this kernel has more statements than the limit of {}",
                     limits::kMatlabStatements),
         "Split it, or move a loop that is not affine into a sub-function, which then runs as one firing.");
@@ -325,7 +325,7 @@ Index ProgramTarget::to_index(const Scalar& value, const std::string& what) {
   ensure(!value.fi, "an index has a built-in class");
   if (const std::optional<Index> whole = value.whole()) return *whole;
   if (value.imaginary)
-    refuse(what + " is complex", "If i or j is meant as a variable, give it a value first.");
+    refuse("complex", what + " is complex", "If i or j is meant as a variable, give it a value first.");
   if (const std::optional<double> number = value.constant()) {
     require(false, {fmt::format("{} is {}, where a whole number below 2^32 is needed", what, *number)});
     return 1;
@@ -377,7 +377,7 @@ void ProgramTarget::not_static(const ExprPtr& value, const std::string& what) {
   std::erase_if(data, [&](const std::string& name) { return decisions_.fixable.contains(name); });
   if (data.empty() && !kernel().parameters.empty()) {
     const std::string& first = kernel().parameters[0];
-    throw NotStatic(here,
+    throw NotStatic("symbolic-sizes", here,
                     fmt::format("{} is not affine while the sizes are symbolic ({})", what,
                                 quoted_list({kernel().parameters.begin(), kernel().parameters.end()})),
                     fmt::format("Fix them, as in --param {}=8, or give the arguments with --input.", first));
@@ -392,7 +392,7 @@ void ProgramTarget::not_static(const ExprPtr& value, const std::string& what) {
       read.insert(source.name);
   }
   if (!data.empty()) {
-    throw NotStatic(here,
+    throw NotStatic("not-affine", here,
                     fmt::format("{} depends on {}the data in {}", what,
                                 read.empty() ? "" : quoted_list(read) + ", and so on ", quoted_list(data)),
                     as_one_firing);
@@ -409,7 +409,7 @@ void ProgramTarget::not_static(const ExprPtr& value, const std::string& what) {
 
 void ProgramTarget::prefer_regions(const std::string& cause) {
   if (decisions_.prefers_routines)
-    throw NotStatic(here, cause, "A clocked target builds it in a slower form that is static.");
+    throw NotStatic("not-static", here, cause, "A clocked target builds it in a slower form that is static.");
 }
 
 Program ProgramTarget::finish() && {

@@ -61,7 +61,7 @@ Storage StepTarget::allocate(const std::string& name, const Layout& layout) {
   const auto is_open = [](const Index& extent) { return extent.is(kDefaultCapacity); };
   if (count > kLargestArray ||
       (layout.is_growable && std::count_if(layout.shape.begin(), layout.shape.end(), is_open) > 1)) {
-    throw NotStatic(here, fmt::format("the size of '{}' has no useful bound", name),
+    throw NotStatic("not-constant", here, fmt::format("the size of '{}' has no useful bound", name),
                     "Create it with zeros(...) from constants and the sizes of the arguments.");
   }
   has_guessed_room_ |= layout.is_growable && std::ranges::any_of(layout.shape, is_open);
@@ -144,7 +144,7 @@ void StepTarget::add(Step step) {
   // No NotStatic, since each caller would then try again as a firing, which is larger still.
   if (++step_count_ > limits::kMatlabFiringStatements) {
     throw UserError(
-        here,
+        "too-long", here,
         fmt::format("once its calls are inlined, this firing has more statements than the limit of {}",
                     limits::kMatlabFiringStatements),
         "Write repeated calls as a loop.");
@@ -205,7 +205,8 @@ void StepTarget::require(const Condition& condition, const Complaint& complaint)
   std::vector<std::string> texts;
   for (const Index& index : complaint.shown) texts.push_back(shape_text({index}));
   const std::string message = filled_in(complaint.cause, texts);
-  if (condition.constant() == false && blocks_.size() == 1) throw UserError(here, message, complaint.way_out);
+  if (condition.constant() == false && blocks_.size() == 1)
+    throw UserError("wrong-shape", here, message, complaint.way_out);
   branch(!condition, [&] { raise(message); });
 }
 

@@ -176,7 +176,7 @@ Values unrolled_reduction(const Reduction& reduction, int64_t steps, const Reduc
 }  // namespace
 
 UncertainClass::UncertainClass(const Location& location)
-    : UserError(location,
+    : UserError("class-varies", location,
                 "the class of an operand here depends on which branch or iteration last assigned it",
                 "Give the variable the same class everywhere, as in x = uint8(0), or convert it here.") {}
 
@@ -242,7 +242,8 @@ Tensor range(const Progression& progression, const std::optional<Index>& span) {
 
 Tensor range(Target& target, const Tensor& first, const Tensor& step, const Tensor& last) {
   if (first.kind.fi || step.kind.fi || last.kind.fi)
-    refuse("a range of fi numbers is not supported", "Convert its ends and its step with double(...).");
+    refuse("fi-unsupported", "a range of fi numbers is not supported",
+           "Convert its ends and its step with double(...).");
   if (holds(first.is_empty() || step.is_empty() || last.is_empty())) return {Scalar::number(0), {1, 0}};
   if (const Condition is_void = first.is_empty() || step.is_empty() || last.is_empty();
       !is_void.is_static()) {

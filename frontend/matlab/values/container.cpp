@@ -52,7 +52,7 @@ Shape grown_to(const Shape& shape, const std::vector<std::vector<int64_t>>& posi
   if (positions.size() >= shape.size()) return grown;
   const bool is_column = shape[1].is(1) && shape[0].most() > 1;
   if (shape.size() > 2 || (!is_column && shape[0].most() > 1))
-    refuse("a matrix cannot grow by one subscript");
+    refuse("wrong-shape", "a matrix cannot grow by one subscript");
   return is_column ? Shape{grown[0], 1} : Shape{1, grown[0]};
 }
 
@@ -60,7 +60,8 @@ Shape grown_to(const Shape& shape, const std::vector<std::vector<int64_t>>& posi
 
 void check_item_count(const Index& count) {
   if (count.most() <= kMostItems) return;
-  refuse(fmt::format("this cell array or array of structs has more members than the limit of {}", kMostItems),
+  refuse("too-large",
+         fmt::format("this cell array or array of structs has more members than the limit of {}", kMostItems),
          "Keep the members in the rows or pages of one array.");
 }
 
@@ -70,7 +71,8 @@ std::vector<int64_t> chosen_positions(Target& target, const Selector& selector, 
   std::vector<int64_t> positions;
   for (size_t at = 0; at < numbers.size(); ++at) {
     const bool is_mask = selector && selector->kind.type == Kind::Bool;
-    if (!is_mask && numbers[at] < 1) refuse(fmt::format("the subscript {} is not positive", numbers[at]));
+    if (!is_mask && numbers[at] < 1)
+      refuse("bad-subscript", fmt::format("the subscript {} is not positive", numbers[at]));
     if (!is_mask || numbers[at] != 0)
       positions.push_back(is_mask ? static_cast<int64_t>(at) + 1 : numbers[at]);
   }
@@ -196,7 +198,8 @@ std::vector<int64_t> constant_numbers(Target& target, const Tensor& value, const
   std::vector<int64_t> numbers;
   for (int64_t at = 1; at <= count_of(shape).most(); ++at) {
     const double number = target.to_constant(value.at(subscripts_at(shape, at)), what);
-    if (!Scalar::number(number).is_whole()) refuse(fmt::format("{} is not a whole number", number));
+    if (!Scalar::number(number).is_whole())
+      refuse("bad-subscript", fmt::format("{} is not a whole number", number));
     numbers.push_back(static_cast<int64_t>(number));
   }
   return numbers;
@@ -215,8 +218,8 @@ Tensor subscripted_items(Target& target, const Tensor& source, const std::vector
   for (size_t at = 0; at < constant.size(); ++at) {
     for (const int64_t position : chosen_positions(target, constant[at], extents[at])) {
       if (position > extents[at].most())
-        refuse(fmt::format("the subscript {} is outside {}, which is {}", position,
-                           name.empty() ? "this" : name, described(source)));
+        refuse("bad-subscript", fmt::format("the subscript {} is outside {}, which is {}", position,
+                                            name.empty() ? "this" : name, described(source)));
     }
   }
   return with_moved_items(
@@ -232,7 +235,7 @@ Tensor concatenated_items(Target& target, size_t dimension, const Values& parts)
     if (is_empty && (!given.container || holds(have_same_shape(given.shape, {0, 0}))) && !given.kind.is_text)
       continue;
     if (!has_cells && !given.container)
-      refuse(fmt::format("a struct cannot be joined with {}", described(given)));
+      refuse("wrong-class", fmt::format("a struct cannot be joined with {}", described(given)));
     const Tensor part = has_cells && !is_cell(given) ? cell_row({given}) : surely_set(target, given);
     numbers.push_back(numbered(part.shape, std::ssize(items) + 1));
     for (const Tensor& item : items_of(part)) items.push_back(item);
@@ -243,7 +246,8 @@ Tensor concatenated_items(Target& target, size_t dimension, const Values& parts)
 Tensor with_assigned_items(Target& target, const Tensor& source, const std::vector<Selector>& selectors,
                            const Tensor& value) {
   if (selectors.empty() || (is_struct(source) && !is_struct(value)))
-    refuse(fmt::format("{} cannot be assigned to a part of {}", described(value), described(source)));
+    refuse("wrong-class",
+           fmt::format("{} cannot be assigned to a part of {}", described(value), described(source)));
   const Values given = is_cell(source) && !is_cell(value) ? Values{value} : items_of(value);
   const Shape extents = folded(source.shape, selectors.size());
   std::vector<std::vector<int64_t>> positions;
@@ -254,7 +258,8 @@ Tensor with_assigned_items(Target& target, const Tensor& source, const std::vect
     region.emplace_back(std::ssize(positions.emplace_back(chosen_positions(target, selectors[at], extent))));
   }
   if (given.size() != 1 && std::ssize(given) != count_of(region).most())
-    refuse(fmt::format("{} elements are assigned {} values", count_of(region).most(), given.size()));
+    refuse("wrong-shape",
+           fmt::format("{} elements are assigned {} values", count_of(region).most(), given.size()));
   const Shape shape = grown_to(source.shape, positions);
   Values items(static_cast<size_t>(count_of(shape).most()),
                is_cell(source) ? Tensor() : struct_value({}, {}));
@@ -278,14 +283,14 @@ Tensor with_assigned_items(Target& target, const Tensor& source, const std::vect
 Tensor without_items(Target& target, const Tensor& source, const std::vector<Selector>& selectors) {
   const auto is_partial = [](const Selector& selector) { return selector.has_value(); };
   if (selectors.empty() || std::ranges::count_if(selectors, is_partial) > 1)
-    refuse("all subscripts but one must be ':' when elements are deleted");
+    refuse("wrong-shape", "all subscripts but one must be ':' when elements are deleted");
   const auto along =
       static_cast<size_t>(std::ranges::find_if(selectors, is_partial) - selectors.begin()) % selectors.size();
   const Index extent = folded(source.shape, selectors.size())[along];
   const std::vector<int64_t> deleted = chosen_positions(target, selectors[along], extent);
   if (deleted.empty()) return source;
   if (std::ranges::max(deleted) > extent.most())
-    refuse(fmt::format("this deletes outside {}", described(source)));
+    refuse("bad-subscript", fmt::format("this deletes outside {}", described(source)));
   std::vector<Index> kept;
   for (int64_t at = 1; at <= extent.most(); ++at) {
     if (std::ranges::count(deleted, at) == 0) kept.emplace_back(at);

@@ -22,7 +22,8 @@ FixedType Fimath::Precision::applied_to(const FixedType& full) const {
 
 Fimath FiClass::rules() const {
   if (may_lack_fimath) {
-    refuse("the result depends on the fimath of a variable, which has one on some paths and none on others",
+    refuse("class-varies",
+           "the result depends on the fimath of a variable, which has one on some paths and none on others",
            "Give it the same fimath everywhere, with setfimath or by assigning it as x(:) = ...");
   }
   return fimath.value_or(Fimath());
@@ -30,12 +31,14 @@ Fimath FiClass::rules() const {
 
 FiClass FiClass::with(const FixedType& other) const {
   if (other.word_length > fixed::kLongestWord) {
-    refuse(fmt::format("this fi has a word of {} bits, and the limit is {}", other.word_length,
+    refuse("fi-word",
+           fmt::format("this fi has a word of {} bits, and the limit is {}", other.word_length,
                        fixed::kLongestWord),
            "Shorten an operand with fi(x, s, w, f), or set the SumMode and ProductMode of its fimath.");
   }
   if (!other.is_within_limits()) {
     refuse(
+        "fi-word",
         fmt::format("a fi cannot have a word of {} bits and a fraction of {}", other.word_length,
                     other.fraction_length),
         fmt::format("A word has at least 1 bit, and a fraction from -{0} to {0}.", fixed::kLongestFraction));
@@ -53,7 +56,7 @@ std::string FiClass::description() const {
 
 FiClass with_joint_fimath(const FiClass& a, const FiClass& b) {
   if (a.fimath && b.fimath && a.fimath != b.fimath) {
-    refuse("the operands have different fimaths, which is an error in MATLAB",
+    refuse("fi-operands", "the operands have different fimaths, which is an error in MATLAB",
            "Remove one with removefimath, or replace it with setfimath.");
   }
   const FiClass& giver = a.fimath && (!b.fimath || !a.may_lack_fimath) ? a : b;

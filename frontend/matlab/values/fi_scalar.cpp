@@ -17,7 +17,8 @@ using fixed::Rounding;
 
 void check_is_number(const FiClass& kind) {
   if (kind.role != FiClass::Role::Number)
-    refuse(fmt::format("{} is not a number", kind.description()), "Make one from it, with fi(...).");
+    refuse("wrong-class", fmt::format("{} is not a number", kind.description()),
+           "Make one from it, with fi(...).");
 }
 
 // Of a real number, unless it is a float that may have a fraction.
@@ -141,7 +142,8 @@ Condition compare_with_fi(Op comparison, const Scalar& a, const Scalar& b) {
     return Condition(compare(comparison, exact_value(a), *exact));
   if (b.constant()) return compare_with_constant(comparison, a, *b.constant());
   if (a.fi->type.word_length > std::numeric_limits<double>::digits) {
-    refuse(fmt::format("{} has more bits than the {} that it is compared with", a.fi->description(),
+    refuse("fi-operands",
+           fmt::format("{} has more bits than the {} that it is compared with", a.fi->description(),
                        b.type().name()),
            "Convert one of them, with fi(...) or double(...).");
   }
@@ -169,7 +171,7 @@ Scalar fi_product(const Scalar& a, const Scalar& b) {
 
 Scalar fi_quotient(const Scalar& a, const Scalar& b, const FiClass& kind) {
   if (b.imaginary)
-    refuse("a fi cannot be divided by a complex number", "Multiply both by its conjugate first.");
+    refuse("complex", "a fi cannot be divided by a complex number", "Multiply both by its conjugate first.");
   return by_parts(a, [&](const Scalar& part) {
     return as_fi(divide(exact_value(part), exact_value(b), kind.quantiser()).number, kind);
   });

@@ -123,6 +123,7 @@ ExprPtr integer_arithmetic(Op op, const Scalar& a, const Scalar& b, const Type& 
   }
   if (type.bits() == 64) {
     refuse(
+        "inexact",
         fmt::format("arithmetic between {} and a double needs more precision than a double has", type.name()),
         fmt::format("Convert one operand, with {}(...) or double(...).", type.name()));
   }
@@ -161,7 +162,7 @@ Scalar add_or_subtract(Op op, const Scalar& a, const Scalar& b) {
 // Each step would saturate by itself, and MATLAB has no such result to follow.
 void check_are_floats(const Scalar& a, const Scalar& b, const char* operation) {
   if (!arithmetic_type(a.type(), b.type()).is_integer()) return;
-  refuse(fmt::format("this {} of complex integers is not supported", operation),
+  refuse("complex", fmt::format("this {} of complex integers is not supported", operation),
          "Convert them with fi(...) or double(...).");
 }
 
@@ -251,7 +252,9 @@ ExprPtr integer_remainder(Op rounding, const ExprPtr& x, const ExprPtr& y) {
 
 }  // namespace
 
-void refuse(const std::string& cause, const std::string& way_out) { throw UserError({}, cause, way_out); }
+void refuse(DiagnosticName name, const std::string& cause, const std::string& way_out) {
+  throw UserError(name, {}, cause, way_out);
+}
 
 Scalar Scalar::of(const ExprPtr& real, const ExprPtr& imaginary) {
   Scalar scalar{real, imaginary};
@@ -314,10 +317,11 @@ bool Scalar::reads_memory() const {
 Type arithmetic_type(const Type& a, const Type& b) {
   for (const Type& type : {a, b}) {
     if (type.kind != Kind::Opaque) continue;
-    refuse(fmt::format("a token of the C type {} is not a number", type.name()), "Pass it to a C function.");
+    refuse("wrong-class", fmt::format("a token of the C type {} is not a number", type.name()),
+           "Pass it to a C function.");
   }
   if (a.is_integer() && b.is_integer() && a != b) {
-    refuse(fmt::format("{} and {} cannot be combined", a.name(), b.name()),
+    refuse("wrong-class", fmt::format("{} and {} cannot be combined", a.name(), b.name()),
            "Convert one to the class of the other.");
   }
   if (a.is_integer() || b.is_integer()) return a.is_integer() ? a : b;
@@ -328,7 +332,7 @@ Scalar convert(const Scalar& x, const Type& type) {
   if (x.fi) return from_fi(x, type);
   if (x.type() == type) return x;
   if (x.type().kind == Kind::Opaque || type.kind == Kind::Opaque) {
-    refuse(fmt::format("{} cannot be converted to {}", x.type().name(), type.name()));
+    refuse("wrong-class", fmt::format("{} cannot be converted to {}", x.type().name(), type.name()));
   }
   if (type == Kind::Bool) return Scalar::logical(is_nonzero(x));
   if (x.imaginary) return make_complex(convert(real_part(x), type), convert(imaginary_part(x), type));

@@ -62,7 +62,7 @@ using RunTimeCheck = std::function<ExprPtr(const ExprPtr& value, const ExprPtr& 
 Scalar checked(const Scalar& x, const Condition& is_wrong, const std::string& message, Reaction reaction,
                const RunTimeCheck& check);
 
-[[noreturn]] void refuse(const std::string& cause, const std::string& way_out = {});
+[[noreturn]] void refuse(DiagnosticName name, const std::string& cause, const std::string& way_out = {});
 
 // The class of a + b.
 Type arithmetic_type(const Type& a, const Type& b);

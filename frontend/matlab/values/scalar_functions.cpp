@@ -14,7 +14,7 @@ namespace {
 
 Scalar as_float(const Scalar& x, Op function) {
   if (x.type().is_integer()) {
-    refuse(fmt::format("{} does not take {}", name_of(function), x.type().name()),
+    refuse("wrong-class", fmt::format("{} does not take {}", name_of(function), x.type().name()),
            "Convert it with double(...).");
   }
   return convert(x, arithmetic_type(x.type(), x.type()));
@@ -80,8 +80,8 @@ Scalar complex_function(Op function, const Scalar& z) {
     case Op::Tan: return complex_function(Op::Sin, z) / complex_function(Op::Cos, z);
     case Op::Tanh: return complex_function(Op::Sinh, z) / complex_function(Op::Cosh, z);
     default:
-      refuse(
-          fmt::format("{} is not supported where its operand or its result is complex", name_of(function)));
+      refuse("complex", fmt::format("{} is not supported where its operand or its result is complex",
+                                    name_of(function)));
   }
 }
 
@@ -177,7 +177,7 @@ Scalar power(const Scalar& base, const Scalar& exponent, const RunTimeCheck& che
                   select(is_nonzero(base), z, make_complex(zero, zero)));
   }
   if (type.is_integer() && type.bits() == 64 && base.constant() != 2) {
-    refuse("this power of a 64-bit integer needs more precision than a double has",
+    refuse("inexact", "this power of a 64-bit integer needs more precision than a double has",
            "Make the exponent a constant.");
   }
   const Type inner = type.is_float() ? type : Kind::F64;

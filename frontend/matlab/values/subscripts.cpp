@@ -106,7 +106,8 @@ Subscripts unfolded(const Shape& shape, Subscripts subscripts) {
 Axis resolve(Target& target, const Selector& selector, const Index& extent) {
   if (!selector) return {extent, [](const Index& at) { return at; }, extent, {}, range({1, 1, extent})};
   if (selector->kind.may_be_logical_or_text && !selector->is_scalar() && !target.is_trial) {
-    refuse("whether this subscript is a mask or a list depends on which branch or iteration last assigned it",
+    refuse("class-varies",
+           "whether this subscript is a mask or a list depends on which branch or iteration last assigned it",
            "Convert it here, with logical(...) or double(...).");
   }
   const Tensor indices = selector->kind.type == Kind::Bool ? mask_positions(target, *selector)

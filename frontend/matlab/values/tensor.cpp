@@ -224,8 +224,9 @@ Tensor Tensor::of_text(const std::string& text) {
 }
 
 Scalar Tensor::at(Subscripts subscripts) const {
-  if (container) refuse(described(*this) + " is not a number", "Use one of its members.");
-  if (closure) refuse("a function handle is not a number", "Call it, with its arguments in parentheses.");
+  if (container) refuse("wrong-class", described(*this) + " is not a number", "Use one of its members.");
+  if (closure)
+    refuse("wrong-class", "a function handle is not a number", "Call it, with its arguments in parentheses.");
   subscripts.resize(shape.size(), 1);
   for (size_t at = 0; at < shape.size(); ++at) {
     if (shape[at].is(1) || (!shape[at].is_static() && shape[at].most() == 1)) subscripts[at] = 1;
@@ -420,7 +421,7 @@ Tensor permuted(const Tensor& source, const std::vector<size_t>& order) {
 
 Scalar converted(const Scalar& element, const Class& kind) {
   if (element.imaginary && !kind.is_complex) {
-    refuse("some of these results are complex", "Make the operand complex with complex(...).");
+    refuse("complex", "some of these results are complex", "Make the operand complex with complex(...).");
   }
   const Scalar number = kind.fi ? to_fi(element, *kind.fi) : convert(element, kind.type);
   return kind.is_complex && !number.imaginary ? make_complex(number, imaginary_part(number)) : number;
