@@ -12,7 +12,7 @@ target_link_libraries(kpnc_driver PRIVATE
   CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::DATA_FORMATS Threads::Threads ${CMAKE_DL_LIBS})
 # matio is loaded by its path when a .mat file is met, and is not linked.
 list(GET MATIO_LINK_LIBRARIES 0 matio_path)
-set_source_files_properties(data/mat_file.cpp PROPERTIES
+set_source_files_properties(data/formats/mat_file.cpp PROPERTIES
   COMPILE_DEFINITIONS KPNC_MATIO="${matio_path}" INCLUDE_DIRECTORIES "${MATIO_INCLUDE_DIRS}")
 # The parser is all templates, and runs once.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

@@ -11,7 +11,7 @@
 #include "driver/errors.hpp"
 #include "driver/system/cleanup.hpp"
 #include "driver/system/progress.hpp"
-#include "driver/target.hpp"
+#include "driver/targets/target.hpp"
 #include "model/device/device.hpp"
 #include "model/passes/pass_observer.hpp"
 #include "transform/network/stripe_network.hpp"

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "analysis/dataflow.hpp"
+#include "analysis/dependences/dataflow.hpp"
 #include "driver/data/data_files.hpp"
 #include "driver/data/memory.hpp"
 #include "driver/data/packed.hpp"
 #include "driver/errors.hpp"
-#include "driver/grain.hpp"
 #include "driver/operators/library.hpp"
+#include "driver/targets/grain.hpp"
 #include "driver/types/applied_types.hpp"
 #include "frontend/matlab/matlab.hpp"
 #include "frontend/sadg/read_network.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "frontend/options.hpp"
-#include "transform/derive_network.hpp"
+#include "transform/network/derive_network.hpp"
 
 namespace kpnc {
 

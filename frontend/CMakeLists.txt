@@ -5,7 +5,7 @@ target_link_libraries(kpnc_frontend PRIVATE PkgConfig::TINYXML2)
 find_path(LIBCLANG_INCLUDE clang-c/Index.h HINTS /usr/lib/llvm-19/include REQUIRED)
 find_library(LIBCLANG NAMES clang-19 clang HINTS /usr/lib/llvm-19/lib REQUIRED)
 target_include_directories(kpnc_frontend SYSTEM PRIVATE ${LIBCLANG_INCLUDE})
-set_source_files_properties(c/libclang.cpp PROPERTIES COMPILE_DEFINITIONS KPNC_LIBCLANG="${LIBCLANG}")
+set_source_files_properties(c/clang/libclang.cpp PROPERTIES COMPILE_DEFINITIONS KPNC_LIBCLANG="${LIBCLANG}")
 target_link_libraries(kpnc_frontend PRIVATE ${CMAKE_DL_LIBS})
 
 find_library(MPFR_LIBRARY mpfr REQUIRED)

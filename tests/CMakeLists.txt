@@ -82,7 +82,9 @@ foreach(system windows aarch64)
   add_test(NAME "systems: ${system}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/systems/run ${PROJECT_BINARY_DIR} ${system})
 endforeach()
 
-file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../README.md ../docs/*.md)
+include(pages/tests.cmake)
+
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../README.md ../docs/*.md ../docs/*/*.md)
 foreach(page ${pages})
   add_test(NAME "docs: the commands of ${page}" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
            COMMAND tests/docs/run_page ${PROJECT_BINARY_DIR} ${page})

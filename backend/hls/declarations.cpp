@@ -37,7 +37,7 @@ Declarations::Declarations(const Network& network, c::Names outer)
     : scope(std::move(outer)),
       top(scope.claim(network.kernel.name)),
       functions(network.kernel, scope),
-      arrays(bench::claim_arrays(scope, network.kernel)) {
+      arrays(cxx::claim_arrays(scope, network.kernel)) {
   for (const State& state : network.kernel.states) states.push_back(scope.claim(state.name + "_state"));
   for (size_t number = 0; number < network.processes.size(); ++number) {
     const Process& process = network.processes[number];

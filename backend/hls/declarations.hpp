@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/bench/bench.hpp"
+#include "backend/cxx/test_bench.hpp"
 #include "model/network/network.hpp"
 
 namespace kpnc::hls {
@@ -34,7 +34,7 @@ struct Declarations {
   c::Names scope;
   std::string top;
   c::KernelPrinter functions;
-  std::vector<bench::ArrayNames> arrays;
+  std::vector<cxx::ArrayNames> arrays;
   std::vector<Port> ports;                     // The inputs come first.
   std::vector<std::string> states;             // By state of the kernel.
   std::vector<std::string> bodies;             // By process.

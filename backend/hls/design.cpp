@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "backend/bench/firing.hpp"
+#include "backend/cxx/firing.hpp"
 #include "backend/hls/widths.hpp"
 #include "backend/report/summary.hpp"
 
@@ -32,7 +32,7 @@ std::set<size_t> slots_of(const Process& process, Op op) {
 class DesignPrinter {
  public:
   DesignPrinter(const Network& network, const DataflowRegion& region, const HlsStorage& storage,
-                const Declarations& declared, const bench::Setup& setup, Shell* shell)
+                const Declarations& declared, const cxx::Setup& setup, Shell* shell)
       : network_(network),
         kernel_(network.kernel),
         region_(region),
@@ -50,7 +50,7 @@ class DesignPrinter {
   std::string header() const {
     if (shell_ != nullptr) return shell_->header();
     c::Writer out;
-    bench::print_title(out, kernel_, "The HLS interface");
+    cxx::print_title(out, kernel_, "The HLS interface");
     out.line("#pragma once");
     out.blank();
     out.line("#include \"kpnc_math.h\"\n\n#include \"kpnc_channels.hpp\"");
@@ -68,7 +68,7 @@ class DesignPrinter {
     if (shell_ != nullptr) {
       shell_->print_prologue(out);
     } else {
-      bench::print_title(out, kernel_, "The HLS dataflow design");
+      cxx::print_title(out, kernel_, "The HLS dataflow design");
       out.line("#include \"{}.hpp\"", declared_.top);
       out.blank();
     }
@@ -78,7 +78,7 @@ class DesignPrinter {
     if (shell_ == nullptr && !c::failures_of(kernel_).empty()) {
       out.comment("An error in the kernel ends a simulation. Hardware goes on.");
       out.line("#ifdef __SYNTHESIS__\n#define kpnc_fail(number) (void)0\n#else\n#include \"kpnc_bench.hpp\"");
-      bench::print_failures(out, kernel_);
+      cxx::print_failures(out, kernel_);
       out.line("#endif");
     }
     out.blank();
@@ -202,9 +202,9 @@ class DesignPrinter {
   RegionCall print_process(c::Writer& out, size_t number) const {
     const Process& process = network_.processes[number];
     RegionCall call = call_of(number);
-    bench::Firing firing(out, declared_.scope, network_, number, setup_.sizes,
-                         shell_ != nullptr ? shell_->sizes() : c::ParameterNames());
-    bench::quote_process(out, network_, process);
+    cxx::Firing firing(out, declared_.scope, network_, number, setup_.sizes,
+                       shell_ != nullptr ? shell_->sizes() : c::ParameterNames());
+    cxx::quote_process(out, network_, process);
     out.open("{}", call.head());
     if (region_.is_task[number]) {
       out.line("KPNC_WATCH(kpnc::Scheduler::get().name_self(\"{}\"));", declared_.bodies[number]);
@@ -249,7 +249,7 @@ class DesignPrinter {
   }
 
   // A loop inside the firing would keep it from being pipelined, so a turn that lacks a token is taken again.
-  void print_fetches(c::Writer& out, const bench::Firing& firing, const std::string& counter) const {
+  void print_fetches(c::Writer& out, const cxx::Firing& firing, const std::string& counter) const {
     const std::vector<Loop>& loops = firing.control().nest.loops;
     for (const InputPort& port : firing.control().inputs) {
       const Channel& channel = network_.channels[port.channel];
@@ -267,7 +267,7 @@ class DesignPrinter {
     }
   }
 
-  std::string read_of(const bench::Firing& firing, const InputPort& port) const {
+  std::string read_of(const cxx::Firing& firing, const InputPort& port) const {
     const Channel& channel = network_.channels[port.channel];
     const std::string& memory = declared_.memories[port.channel];
     if (channel.window)
@@ -279,7 +279,7 @@ class DesignPrinter {
                        firing.text(port.is_last_read));
   }
 
-  std::string write_of(const bench::Firing& firing, const OutputPort& port) const {
+  std::string write_of(const cxx::Firing& firing, const OutputPort& port) const {
     const Channel& channel = network_.channels[port.channel];
     const std::string& target =
         channel.is_self() ? declared_.memories[port.channel] : declared_.streams[port.channel];
@@ -289,7 +289,7 @@ class DesignPrinter {
     return fmt::format("kpnc::write_at({}, {}, {});", target, firing.value(port), firing.text(port.position));
   }
 
-  void print_firing(c::Writer& out, bench::Firing& firing, size_t number) const {
+  void print_firing(c::Writer& out, cxx::Firing& firing, size_t number) const {
     const Port* outside = declared_.port_of(number);
     firing.declare_operands(outside != nullptr && outside->is_input ? outside->print_read(out)
                                                                     : std::vector<std::string>());
@@ -357,7 +357,7 @@ class DesignPrinter {
       // The reader fetches only when it needs a token. Until then, the stream must take what the memory
       // would.
       const bool is_short = channel.window && region_.is_bridge[at];
-      out.comment(bench::describe(network_, channel));
+      out.comment(cxx::describe(network_, channel));
       declare_stream(out, stream_type(channel), declared_.streams[at], channel.name,
                      is_short ? std::min<int64_t>(size_of(channel), 2) : size_of(channel));
     }
@@ -413,7 +413,7 @@ class DesignPrinter {
   const DataflowRegion& region_;
   const HlsStorage& storage_;
   const Declarations& declared_;
-  const bench::Setup& setup_;
+  const cxx::Setup& setup_;
   Shell* shell_;
   bool has_tasks_;
   std::set<size_t> arrays_of_tasks_;
@@ -423,7 +423,7 @@ class DesignPrinter {
 }  // namespace
 
 DesignText print_design(const Network& network, const DataflowRegion& region, const HlsStorage& storage,
-                        const Declarations& declared, const bench::Setup& setup, Shell* shell) {
+                        const Declarations& declared, const cxx::Setup& setup, Shell* shell) {
   const DesignPrinter printer(network, region, storage, declared, setup, shell);
   return {printer.header(), printer.source()};
 }

@@ -15,6 +15,6 @@ struct DesignText {
 
 // Without a shell, the top function has plain streams and nothing else.
 DesignText print_design(const Network& network, const DataflowRegion& region, const HlsStorage& storage,
-                        const Declarations& declared, const bench::Setup& setup, Shell* shell);
+                        const Declarations& declared, const cxx::Setup& setup, Shell* shell);
 
 }  // namespace kpnc::hls

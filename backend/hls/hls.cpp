@@ -8,7 +8,7 @@
 namespace kpnc::hls {
 namespace {
 
-GeneratedFiles design_files(const std::string& top, const DesignText& design, const bench::Setup& setup) {
+GeneratedFiles design_files(const std::string& top, const DesignText& design, const cxx::Setup& setup) {
   GeneratedFiles files = {{top + ".hpp", design.header},
                           {top + ".cpp", design.source},
                           {"run_hls.tcl", print_vitis_script(top, setup)}};
@@ -16,7 +16,7 @@ GeneratedFiles design_files(const std::string& top, const DesignText& design, co
   for (const std::string name :
        {"ap_axi_sdata.h", "ap_int.h", "hls_fence.h", "hls_stream.h", "hls_task.h", "kpnc_scheduler.hpp"})
     files["bounded/" + name] = embedded_file("runtime/hls/bounded/" + name);
-  bench::add_common_files(files, top, setup, "", "runtime/hls/build.cmake");
+  cxx::add_common_files(files, top, setup, "", "runtime/hls/build.cmake");
   return files;
 }
 
@@ -25,7 +25,7 @@ GeneratedFiles design_files(const std::string& top, const DesignText& design, co
 std::string top_name(const Kernel& kernel) { return own_names().claim(kernel.name); }
 
 GeneratedFiles generate(const Network& network, const DataflowRegion& region, const HlsStorage& storage,
-                        const bench::Setup& setup) {
+                        const cxx::Setup& setup) {
   const Declarations declared(network, own_names());
   GeneratedFiles files =
       design_files(declared.top, print_design(network, region, storage, declared, setup, nullptr), setup);
@@ -34,8 +34,7 @@ GeneratedFiles generate(const Network& network, const DataflowRegion& region, co
 }
 
 GeneratedFiles generate(const Circuit& circuit, const DataflowRegion& region, const HlsStorage& storage,
-                        Control control, const bench::Setup& setup,
-                        const std::optional<bench::StreamRun>& run) {
+                        Control control, const cxx::Setup& setup, const std::optional<cxx::StreamRun>& run) {
   Shell shell(circuit, control);
   const DesignText design = circuit.machine
                                 ? print_design(*circuit.machine, storage, shell)

@@ -2,7 +2,7 @@
 // CMake file.
 #pragma once
 
-#include "backend/bench/streams.hpp"
+#include "backend/cxx/stream_data.hpp"
 #include "backend/hls/shell.hpp"
 #include "model/network/dataflow_region.hpp"
 #include "model/network/hls_storage.hpp"
@@ -14,12 +14,11 @@ std::string top_name(const Kernel& kernel);
 
 // The setup's sizes fix every parameter. Throws UserError for a channel that is too large for a stream.
 GeneratedFiles generate(const Network& network, const DataflowRegion& region, const HlsStorage& storage,
-                        const bench::Setup& setup);
+                        const cxx::Setup& setup);
 
 // The setup's sizes are those that no register sets. `region` is that of the circuit's network, if it has
 // one. Without a run there is no test bench.
 GeneratedFiles generate(const Circuit& circuit, const DataflowRegion& region, const HlsStorage& storage,
-                        Control control, const bench::Setup& setup,
-                        const std::optional<bench::StreamRun>& run);
+                        Control control, const cxx::Setup& setup, const std::optional<cxx::StreamRun>& run);
 
 }  // namespace kpnc::hls

@@ -122,7 +122,7 @@ std::string Shell::signature() const {
 
 std::string Shell::header() const {
   c::Writer out;
-  bench::print_title(out, circuit_.kernel, "The HLS interface");
+  cxx::print_title(out, circuit_.kernel, "The HLS interface");
   out.line("#pragma once");
   out.blank();
   out.line("#include \"kpnc_math.h\"\n\n#include \"kpnc_axis.hpp\"");
@@ -151,7 +151,7 @@ std::string Shell::header() const {
 }
 
 void Shell::print_prologue(c::Writer& out) const {
-  bench::print_title(out, circuit_.kernel, "The HLS dataflow design");
+  cxx::print_title(out, circuit_.kernel, "The HLS dataflow design");
   out.line("#include \"{}.hpp\"", top_);
   out.blank();
   print_failures(out);

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "backend/bench/bench.hpp"
+#include "backend/cxx/test_bench.hpp"
 #include "model/circuit/circuit.hpp"
 
 namespace kpnc::hls {

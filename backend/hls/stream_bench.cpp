@@ -8,18 +8,18 @@ std::string move_of(const Shell::Stream& stream, const StreamPort& port, const s
   const std::string function = port.is_output ? "kpnc::receive" : "kpnc::send";
   const std::string arguments = fmt::format("{}, {}, {}", stream.name, elements, port.transfers);
   if (port.is_video)
-    return fmt::format("{}_video<{}>({}, {});", function, stream.token, arguments, bench::line_of(port));
+    return fmt::format("{}_video<{}>({}, {});", function, stream.token, arguments, cxx::line_of(port));
   if (!stream.adapter.empty()) return fmt::format("{}_packet<{}>({});", function, stream.token, arguments);
   return fmt::format("{}({});", function, arguments);
 }
 
 }  // namespace
 
-std::string print_stream_bench(const Shell& shell, const bench::StreamRun& run) {
+std::string print_stream_bench(const Shell& shell, const cxx::StreamRun& run) {
   const Circuit& circuit = shell.circuit();
   c::Names scope = shell.scope();
   c::Writer out;
-  bench::print_title(out, circuit.kernel, "The HLS test bench");
+  cxx::print_title(out, circuit.kernel, "The HLS test bench");
   out.line("#include \"{}.hpp\"\n#include \"kpnc_stream_bench.hpp\"", shell.top());
   out.blank();
   out.open("int main(int argc, char** argv)");
@@ -28,14 +28,14 @@ std::string print_stream_bench(const Shell& shell, const bench::StreamRun& run) 
   for (const Shell::Stream& stream : shell.streams()) {
     const StreamPort port = at_sizes(*stream.port, run.sizes);
     const std::string elements = scope.claim(stream.name + "_elements");
-    out.line("auto* {} = {};", elements, bench::stream_elements(port, run));
+    out.line("auto* {} = {};", elements, cxx::stream_elements(port, run));
     out.line("hls::stream<{0}> {1}(\"{1}\");", stream.transfer, arguments.emplace_back(stream.name));
     (port.is_output ? after : before).push_back(move_of(stream, port, elements));
   }
   for (size_t at = 0; at < shell.registers().size(); ++at) {
     const std::string& name = arguments.emplace_back(shell.registers()[at]);
     const std::string elements = scope.claim(name + "_elements");
-    out.line("auto* {} = {};", elements, bench::register_elements(circuit, at, run));
+    out.line("auto* {} = {};", elements, cxx::register_elements(circuit, at, run));
     out.line("static {};", shell.register_declaration(at));
     before.push_back(fmt::format("kpnc::set_register({}, {});", name, elements));
   }

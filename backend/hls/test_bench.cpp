@@ -1,7 +1,7 @@
 #include "backend/hls/test_bench.hpp"
 
-#include "backend/bench/firing.hpp"
 #include "backend/c/operations.hpp"
+#include "backend/cxx/firing.hpp"
 
 namespace kpnc::hls {
 namespace {
@@ -10,9 +10,9 @@ namespace {
 void print_transfers(c::Writer& out, const Network& network, const Declarations& declared,
                      const ParameterValues& sizes, const Port& port) {
   const Process& process = network.processes[port.process];
-  bench::Firing firing(out, declared.scope, network, port.process, sizes, {});
+  cxx::Firing firing(out, declared.scope, network, port.process, sizes, {});
   const std::vector<StreamLane>& lanes = firing.control().lanes;
-  const bench::ArrayNames& array = declared.arrays[process.stream->array];
+  const cxx::ArrayNames& array = declared.arrays[process.stream->array];
   std::vector<std::string> elements = firing.elements_in(port.is_input ? array.input : array.output);
   const size_t depth = out.depth();
   c::open_nest(out, firing.control().nest, firing.syntax());
@@ -36,12 +36,12 @@ void print_transfers(c::Writer& out, const Network& network, const Declarations&
 std::string print_test_bench(const Network& network, const Declarations& declared,
                              const ParameterValues& sizes) {
   c::Writer out;
-  bench::print_title(out, network.kernel, "The HLS test bench");
+  cxx::print_title(out, network.kernel, "The HLS test bench");
   out.line("#include \"{}.hpp\"\n#include \"kpnc_bench.hpp\"", declared.top);
   out.blank();
   out.open("int main(int argc, char** argv)");
   out.line("kpnc::Bench bench(argc, argv);");
-  bench::print_arrays(out, network.kernel, declared.arrays, sizes, {});
+  cxx::print_arrays(out, network.kernel, declared.arrays, sizes, {});
   std::vector<std::string> arguments;
   for (const Port& port : declared.ports) {
     out.line("hls::stream<{0}> {1}(\"{1}\");", port.type, arguments.emplace_back(port.name));

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "backend/files.hpp"
+#include "backend/report/figures/order_plot.hpp"
 #include "backend/report/markup.hpp"
-#include "backend/report/order_plot.hpp"
 #include "backend/report/region_report.hpp"
 #include "backend/report/summary.hpp"
 

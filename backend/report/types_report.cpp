@@ -7,8 +7,8 @@
 #include <filesystem>
 
 #include "backend/files.hpp"
+#include "backend/report/figures/types_plots.hpp"
 #include "backend/report/markup.hpp"
-#include "backend/report/types_plots.hpp"
 #include "model/support/table.hpp"
 
 namespace kpnc {

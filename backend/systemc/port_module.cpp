@@ -29,7 +29,7 @@ std::string module_text(const Circuit& circuit) {
   const std::vector<Port> signals = signals_of(circuit);
   const std::string name = module_class(circuit);
   c::Writer out;
-  bench::print_title(out, circuit.kernel, "The SystemC module");
+  cxx::print_title(out, circuit.kernel, "The SystemC module");
   out.comment("It has the ports and the cycles of the RTL in rtl/, which it runs through Verilator.");
   out.comment("rtl/manifest.json describes the streams, the registers and the bits of `error`.");
   out.line("#pragma once");
@@ -69,13 +69,13 @@ std::string module_text(const Circuit& circuit) {
   return out.text();
 }
 
-void print_stream(c::Writer& out, const StreamPort& stream, const bench::StreamRun& run) {
+void print_stream(c::Writer& out, const StreamPort& stream, const cxx::StreamRun& run) {
   const std::string& name = stream.name;
   out.line("sc_core::sc_signal<{}> {}_tdata;", type_of(stream.bits() * static_cast<int>(stream.lanes.size())),
            name);
   out.line("kpnc::StreamEnd& {0}_end = ports.add_{1}({0}_tdata, {2}, {3}, {4});", name,
-           stream.is_output ? "sink" : "source", bench::stream_elements(stream, run), stream.transfers,
-           bench::line_of(stream));
+           stream.is_output ? "sink" : "source", cxx::stream_elements(stream, run), stream.transfers,
+           cxx::line_of(stream));
   if (stream.is_video) out.line("{}_end.is_video = true;", name);
   out.line("dut.{0}_tdata({0}_tdata);", name);
   std::vector<std::string_view> wires = {"tvalid", "tready"};
@@ -85,7 +85,7 @@ void print_stream(c::Writer& out, const StreamPort& stream, const bench::StreamR
   out.blank();
 }
 
-void print_registers(c::Writer& out, const Circuit& circuit, const bench::StreamRun& run) {
+void print_registers(c::Writer& out, const Circuit& circuit, const cxx::StreamRun& run) {
   constexpr std::string_view kBus = "s_axi_";
   for (const Port& port : circuit.top.ports) {
     if (port.name.starts_with(kBus))
@@ -94,13 +94,13 @@ void print_registers(c::Writer& out, const Circuit& circuit, const bench::Stream
   for (size_t at = 0; at < circuit.registers.ports.size(); ++at) {
     const RegisterPort& port = circuit.registers.ports[at];
     out.line("ports.s_axi.add({:#x}, {}, {}, {});", 4 * port.first_word,
-             bench::register_elements(circuit, at, run), port.count, run.frames);
+             cxx::register_elements(circuit, at, run), port.count, run.frames);
   }
 }
 
-std::string bench_text(const Circuit& circuit, const bench::Setup& setup, const bench::StreamRun& run) {
+std::string bench_text(const Circuit& circuit, const cxx::Setup& setup, const cxx::StreamRun& run) {
   c::Writer out;
-  bench::print_title(out, circuit.kernel, "The SystemC test bench");
+  cxx::print_title(out, circuit.kernel, "The SystemC test bench");
   out.line("#include \"{}.hpp\"\n#include \"kpnc_port_bench.hpp\"", module_class(circuit));
   out.blank();
   out.open("int sc_main(int argc, char** argv)");
@@ -130,8 +130,8 @@ std::string bench_text(const Circuit& circuit, const bench::Setup& setup, const 
 
 std::string verilated_class(const Circuit& circuit) { return "V" + verilated_name(circuit.top.name); }
 
-GeneratedFiles generate(const Circuit& circuit, const bench::Setup& setup,
-                        const std::optional<bench::StreamRun>& run) {
+GeneratedFiles generate(const Circuit& circuit, const cxx::Setup& setup,
+                        const std::optional<cxx::StreamRun>& run) {
   GeneratedFiles files = {{module_class(circuit) + ".hpp", module_text(circuit)}};
   const GeneratedFiles design = verilog::print_design(circuit);
   for (const auto& [name, text] : design) files["rtl/" + name] = text;
@@ -141,9 +141,9 @@ GeneratedFiles generate(const Circuit& circuit, const bench::Setup& setup,
   if (run) files["testbench.cpp"] = bench_text(circuit, setup, *run);
   add_embedded(files, "runtime/systemc/kpnc_ports.hpp");
   add_embedded(files, "runtime/systemc/kpnc_port_bench.hpp");
-  bench::add_common_files(files, circuit.top.name, setup,
-                          bench::cmake_list("RTL_CLASS", {verilated_class(circuit)}),
-                          "runtime/systemc/build_ports.cmake");
+  cxx::add_common_files(files, circuit.top.name, setup,
+                        cxx::cmake_list("RTL_CLASS", {verilated_class(circuit)}),
+                        "runtime/systemc/build_ports.cmake");
   return files;
 }
 

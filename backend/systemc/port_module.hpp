@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "backend/bench/streams.hpp"
+#include "backend/cxx/stream_data.hpp"
 
 namespace kpnc::systemc {
 
@@ -11,7 +11,7 @@ namespace kpnc::systemc {
 std::string verilated_class(const Circuit& circuit);
 
 // NAME_module.hpp, the RTL in rtl/, and a CMake file. With a run, also testbench.cpp.
-GeneratedFiles generate(const Circuit& circuit, const bench::Setup& setup,
-                        const std::optional<bench::StreamRun>& run);
+GeneratedFiles generate(const Circuit& circuit, const cxx::Setup& setup,
+                        const std::optional<cxx::StreamRun>& run);
 
 }  // namespace kpnc::systemc

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "backend/bench/firing.hpp"
+#include "backend/cxx/firing.hpp"
 #include "backend/report/summary.hpp"
 #include "backend/verilog/print_module.hpp"
 #include "model/program/context.hpp"
@@ -47,7 +47,7 @@ std::string rtl_top_text(const Network& network, const std::vector<RtlChannel>& 
 
 class ModelPrinter {
  public:
-  ModelPrinter(const Network& network, const NetworkTiming& timing, const bench::Setup& setup,
+  ModelPrinter(const Network& network, const NetworkTiming& timing, const cxx::Setup& setup,
                const std::vector<RtlChannel>& rtl)
       : network_(network),
         kernel_(network.kernel),
@@ -56,7 +56,7 @@ class ModelPrinter {
         rtl_(rtl),
         model_(names_.claim(kernel_.name + "_model")),
         functions_(kernel_, names_),
-        arrays_(bench::claim_arrays(names_, kernel_)) {
+        arrays_(cxx::claim_arrays(names_, kernel_)) {
     c::Names members;
     if (setup.sizes.empty()) size_members_ = c::claim_parameters(members, kernel_);
     for (const auto& [name, member] : size_members_) parameters_[name] = "frame.sizes." + member;
@@ -81,7 +81,7 @@ class ModelPrinter {
 
   std::string model() {
     c::Writer out;
-    bench::print_title(out, kernel_, "The SystemC model");
+    cxx::print_title(out, kernel_, "The SystemC model");
     out.line("#pragma once");
     out.blank();
     out.line("#include \"kpnc_math.h\"");
@@ -95,7 +95,7 @@ class ModelPrinter {
     functions_.print_operator_files(out);
     out.line("namespace {} {{", model_);
     out.blank();
-    bench::print_failures(out, kernel_);
+    cxx::print_failures(out, kernel_);
     functions_.print_state_types(out);
     functions_.print_functions(out);
     print_frame(out);
@@ -107,7 +107,7 @@ class ModelPrinter {
 
   std::string test_bench() const {
     c::Writer out;
-    bench::print_title(out, kernel_, "The SystemC test bench");
+    cxx::print_title(out, kernel_, "The SystemC test bench");
     out.line("#include \"{}.hpp\"", model_);
     out.blank();
     out.open("int sc_main(int argc, char** argv)");
@@ -121,8 +121,8 @@ class ModelPrinter {
       out.line("if (!({})) bench.refuse({});", to_string(is_valid, syntax),
                c::string_literal("the sizes must satisfy " + context_text(kernel_.context)));
     }
-    bench::print_arrays(out, kernel_, arrays_, setup_.sizes, syntax);
-    for (const bench::ArrayNames& array : arrays_) {
+    cxx::print_arrays(out, kernel_, arrays_, setup_.sizes, syntax);
+    for (const cxx::ArrayNames& array : arrays_) {
       for (const std::string& name : {array.input, array.output}) {
         if (!name.empty()) out.line("frame.{0} = {0};", name);
       }
@@ -162,8 +162,8 @@ class ModelPrinter {
   void print_process(c::Writer& out, size_t number) const {
     const Process& process = network_.processes[number];
     const ProcessTiming& timing = timing_.processes[number];
-    bench::Firing firing(out, names_, network_, number, setup_.sizes, parameters_);
-    bench::quote_process(out, network_, process);
+    cxx::Firing firing(out, names_, network_, number, setup_.sizes, parameters_);
+    cxx::quote_process(out, network_, process);
     out.open("struct {} : kpnc::Process", classes_[number]);
     out.line("Frame& frame;");
     for (const InputPort& port : firing.control().inputs) {
@@ -190,10 +190,10 @@ class ModelPrinter {
     out.blank();
   }
 
-  void print_firing(c::Writer& out, bench::Firing& firing, const Process& process) const {
+  void print_firing(c::Writer& out, cxx::Firing& firing, const Process& process) const {
     std::vector<std::string> elements;
     if (process.stream) {
-      const bench::ArrayNames& array = arrays_[process.stream->array];
+      const cxx::ArrayNames& array = arrays_[process.stream->array];
       elements =
           firing.elements_in("frame." + (process.kind == NodeKind::Source ? array.input : array.output));
     }
@@ -232,7 +232,7 @@ class ModelPrinter {
                                         : rtl_[number].capacity;
     std::string arguments =
         fmt::format("{}, {}, sizeof({})", c::string_literal(channel.name),
-                    to_string(size, c::index_syntax(parameters_)), bench::token_type(channel));
+                    to_string(size, c::index_syntax(parameters_)), cxx::token_type(channel));
     if (!rtl_.empty()) {
       std::vector<std::string> pins;
       for (const Pin& pin : kPins) pins.push_back(fmt::format("&hardware.model.c{}_{}", number, pin.name));
@@ -247,7 +247,7 @@ class ModelPrinter {
       arguments += fmt::format(", {}.activity.cycles, {}.activity.cycles", instances_[channel.producer],
                                instances_[channel.consumer]);
     }
-    out.comment(bench::describe(network_, channel));
+    out.comment(cxx::describe(network_, channel));
     out.line("{} {}{{{}}};", type, channels_[number], arguments);
   }
 
@@ -277,13 +277,13 @@ class ModelPrinter {
   const Network& network_;
   const Kernel& kernel_;
   const NetworkTiming& timing_;
-  const bench::Setup& setup_;
+  const cxx::Setup& setup_;
   const std::vector<RtlChannel>& rtl_;
   c::Names names_{"Frame", "Top",  "Vchannels",  "argc",  "argv",         "bench", "end_firing",
                   "frame", "kpnc", "simulation", "sizes", "start_firing", "top"};
   std::string model_;
   c::KernelPrinter functions_;
-  std::vector<bench::ArrayNames> arrays_;
+  std::vector<cxx::ArrayNames> arrays_;
   c::ParameterNames size_members_;
   c::ParameterNames parameters_;
   std::vector<std::string> state_members_, states_, classes_, instances_, channels_, inputs_, outputs_;
@@ -293,7 +293,7 @@ class ModelPrinter {
 
 std::string rtl_top(const Kernel& kernel) { return identifier(kernel.name) + "_channels"; }
 
-GeneratedFiles generate(const Network& network, const NetworkTiming& timing, const bench::Setup& setup,
+GeneratedFiles generate(const Network& network, const NetworkTiming& timing, const cxx::Setup& setup,
                         const std::vector<RtlChannel>& rtl) {
   GeneratedFiles files;
   std::string rtl_settings;
@@ -303,7 +303,7 @@ GeneratedFiles generate(const Network& network, const NetworkTiming& timing, con
     std::vector<std::string> sources;
     for (const auto& [name, text] : files) sources.push_back(name);
     rtl_settings =
-        bench::cmake_list("RTL_TOP", {rtl_top(network.kernel)}) + bench::cmake_list("RTL_SOURCES", sources);
+        cxx::cmake_list("RTL_TOP", {rtl_top(network.kernel)}) + cxx::cmake_list("RTL_SOURCES", sources);
     add_embedded(files, "runtime/systemc/kpnc_rtl_channels.hpp");
   }
   ModelPrinter printer(network, timing, setup, rtl);
@@ -311,8 +311,8 @@ GeneratedFiles generate(const Network& network, const NetworkTiming& timing, con
   files["testbench.cpp"] = printer.test_bench();
   for (const char* name : {"kpnc_channels.hpp", "kpnc_process.hpp", "kpnc_simulation.hpp"})
     add_embedded(files, std::string("runtime/systemc/") + name);
-  bench::add_common_files(files, c::Names().claim(network.kernel.name), setup, rtl_settings,
-                          "runtime/systemc/build.cmake");
+  cxx::add_common_files(files, c::Names().claim(network.kernel.name), setup, rtl_settings,
+                        "runtime/systemc/build.cmake");
   return files;
 }
 

@@ -11,7 +11,7 @@ namespace kpnc::verilog {
 std::string print_module(const Module& module);
 
 // Adds NAME.sv, and the files of hw/ that the module needs. Each file holds one module, of its own name.
-// transform/circuit/channel_circuit.hpp makes the module of a channel, and lists its ports.
+// transform/circuit/process/channel_circuit.hpp makes the module of a channel, and lists its ports.
 void add_module(GeneratedFiles& files, const Module& module);
 
 // Adds a file that names all the others, for a simulator's -f.

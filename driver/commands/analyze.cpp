@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "analysis/slices.hpp"
-#include "backend/report/deadline_report.hpp"
-#include "backend/report/hardware_report.hpp"
+#include "analysis/dependences/slices.hpp"
 #include "backend/report/region_report.hpp"
+#include "backend/report/sections/deadline_report.hpp"
+#include "backend/report/sections/hardware_report.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/commands/destinations.hpp"
 #include "driver/compilation.hpp"
-#include "driver/grain.hpp"
-#include "driver/hardware.hpp"
-#include "driver/ranks.hpp"
+#include "driver/hardware/hardware.hpp"
+#include "driver/targets/grain.hpp"
+#include "driver/targets/ranks.hpp"
 #include "driver/tools/graphviz.hpp"
 #include "transform/region/tile_nests.hpp"
 

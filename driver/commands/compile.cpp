@@ -3,7 +3,7 @@
 #include "driver/commands/commands.hpp"
 #include "driver/commands/destinations.hpp"
 #include "driver/errors.hpp"
-#include "driver/target.hpp"
+#include "driver/targets/target.hpp"
 
 namespace kpnc {
 namespace {

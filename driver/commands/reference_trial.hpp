@@ -1,7 +1,7 @@
 // The calls that `verify` makes: the user's data, and random ones on which the kernel runs to its end.
 #pragma once
 
-#include "driver/target.hpp"
+#include "driver/targets/target.hpp"
 
 namespace kpnc {
 

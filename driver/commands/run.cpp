@@ -13,7 +13,7 @@
 #include "driver/data/memory.hpp"
 #include "driver/data/packed.hpp"
 #include "driver/errors.hpp"
-#include "driver/target.hpp"
+#include "driver/targets/target.hpp"
 #include "driver/types/applied_types.hpp"
 
 namespace kpnc {

@@ -5,19 +5,19 @@
 
 #include "analysis/resources/resources.hpp"
 #include "backend/c/writer.hpp"
-#include "backend/report/hardware_report.hpp"
+#include "backend/report/sections/hardware_report.hpp"
 #include "backend/verilog/print_module.hpp"
 #include "backend/verilog/verilog.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/commands/destinations.hpp"
 #include "driver/errors.hpp"
-#include "driver/hardware.hpp"
-#include "driver/target.hpp"
+#include "driver/hardware/hardware.hpp"
+#include "driver/targets/target.hpp"
 #include "driver/tools/graphviz.hpp"
 #include "driver/tools/synthesis.hpp"
 #include "model/support/table.hpp"
 #include "transform/circuit/build_circuit.hpp"
-#include "transform/circuit/channel_circuit.hpp"
+#include "transform/circuit/process/channel_circuit.hpp"
 
 namespace kpnc {
 namespace {

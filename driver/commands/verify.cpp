@@ -9,7 +9,7 @@
 #include "driver/data/memory.hpp"
 #include "driver/errors.hpp"
 #include "driver/operators/library.hpp"
-#include "driver/target.hpp"
+#include "driver/targets/target.hpp"
 #include "driver/tools/octave.hpp"
 
 namespace kpnc {

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "driver/data/fi_data.hpp"
-#include "driver/data/formats.hpp"
+#include "driver/data/formats/formats.hpp"
 #include "driver/data/literal.hpp"
 #include "driver/data/memory.hpp"
 #include "driver/data/packed.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "driver/data/csv_cells.hpp"
-#include "driver/data/formats.hpp"
+#include "driver/data/formats/csv_cells.hpp"
+#include "driver/data/formats/formats.hpp"
 #include "driver/system/process.hpp"
 
 namespace kpnc {

@@ -4,7 +4,7 @@
 #include "backend/pthread/interface.hpp"
 #include "driver/drop_in/gate.hpp"
 #include "driver/errors.hpp"
-#include "driver/target.hpp"
+#include "driver/targets/target.hpp"
 
 namespace kpnc {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "driver/errors.hpp"
-#include "driver/target.hpp"
+#include "driver/targets/target.hpp"
 
 namespace kpnc {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/process_timing.hpp"
+#include "analysis/timing/process_timing.hpp"
 #include "backend/c/writer.hpp"
 #include "frontend/matlab/operator_library.hpp"
 

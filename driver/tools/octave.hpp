@@ -1,8 +1,8 @@
 // Octave as a second opinion on what a MATLAB kernel means.
 #pragma once
 
-#include "driver/call_files.hpp"
 #include "driver/compilation.hpp"
+#include "driver/harness/call_files.hpp"
 
 namespace kpnc {
 

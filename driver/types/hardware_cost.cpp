@@ -2,7 +2,7 @@
 
 #include "analysis/resources/resources.hpp"
 #include "driver/errors.hpp"
-#include "driver/hardware.hpp"
+#include "driver/hardware/hardware.hpp"
 #include "model/support/activity.hpp"
 
 namespace kpnc {

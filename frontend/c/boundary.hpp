@@ -1,7 +1,7 @@
 // Which variables cross into and out of a kernel, and what the command line says of them.
 #pragma once
 
-#include "frontend/c/usage.hpp"
+#include "frontend/c/syntax/usage.hpp"
 #include "frontend/options.hpp"
 #include "model/program/kernel.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "frontend/c/certain_faults.hpp"
-#include "frontend/c/lowering.hpp"
-#include "frontend/c/parse.hpp"
+#include "frontend/c/clang/parse.hpp"
+#include "frontend/c/nests/certain_faults.hpp"
+#include "frontend/c/nests/lowering.hpp"
 #include "frontend/c/regions/lower_regions.hpp"
 #include "model/passes/pass_observer.hpp"
 #include "model/program/context.hpp"

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "frontend/c/source_layout.hpp"
+#include "frontend/c/clang/source_layout.hpp"
 #include "frontend/options.hpp"
 #include "model/region/region_tree.hpp"
 

@@ -1,4 +1,4 @@
-#include "analysis/classify.hpp"
+#include "analysis/channels/classify.hpp"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,7 @@
 #include <regex>
 #include <sstream>
 
-#include "analysis/dataflow.hpp"
+#include "analysis/dependences/dataflow.hpp"
 #include "driver/data/binding.hpp"
 #include "model/program/context.hpp"
 #include "model/run/interpreter.hpp"

@@ -1,8 +1,8 @@
-#include "analysis/slices.hpp"
+#include "analysis/dependences/slices.hpp"
 
 #include <fmt/core.h>
 
-#include "analysis/dataflow.hpp"
+#include "analysis/dependences/dataflow.hpp"
 #include "frontend/c/read_c.hpp"
 #include "tests/support/catch.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "driver/c_program.hpp"
+#include "driver/harness/c_program.hpp"
 #include "frontend/region_builder.hpp"
 #include "model/region/print_regions.hpp"
 #include "model/region/verify_regions.hpp"

@@ -2,12 +2,12 @@
 
 #include <cstdlib>
 
-#include "driver/data/formats.hpp"
-#include "driver/data/tiff_file.hpp"
+#include "driver/data/formats/formats.hpp"
+#include "driver/data/formats/tiff_file.hpp"
 #include "driver/errors.hpp"
 #include "driver/options.hpp"
 #include "driver/system/files.hpp"
-#include "frontend/c/text_limits.hpp"
+#include "frontend/c/clang/text_limits.hpp"
 #include "frontend/matlab/syntax/parser.hpp"
 #include "frontend/sadg/notation.hpp"
 #include "frontend/sadg/read_network.hpp"

@@ -10,8 +10,8 @@
 #include "driver/tools/verilator.hpp"
 #include "model/polyhedra/loop_nest.hpp"
 #include "tests/hardware/tools.hpp"
-#include "transform/circuit/channel_circuit.hpp"
-#include "transform/derive_network.hpp"
+#include "transform/circuit/process/channel_circuit.hpp"
+#include "transform/network/derive_network.hpp"
 
 namespace kpnc {
 namespace {

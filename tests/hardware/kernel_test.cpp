@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "driver/command_line.hpp"
-#include "driver/hardware.hpp"
+#include "driver/hardware/hardware.hpp"
 #include "tests/hardware/tools.hpp"
 
 namespace kpnc {

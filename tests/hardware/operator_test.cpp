@@ -11,7 +11,7 @@
 #include "model/scalar/arithmetic.hpp"
 #include "tests/hardware/tools.hpp"
 #include "transform/circuit/build_circuit.hpp"
-#include "transform/derive_network.hpp"
+#include "transform/network/derive_network.hpp"
 
 namespace kpnc {
 namespace {

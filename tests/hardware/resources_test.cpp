@@ -8,7 +8,7 @@
 #include "driver/command_line.hpp"
 #include "driver/tools/synthesis.hpp"
 #include "tests/hardware/tools.hpp"
-#include "transform/circuit/module_builder.hpp"
+#include "transform/circuit/netlist/module_builder.hpp"
 
 namespace kpnc {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "analysis/dataflow.hpp"
+#include "analysis/dependences/dataflow.hpp"
 #include "model/region/verify_regions.hpp"
 #include "model/run/interpreter.hpp"
 #include "model/run/region_interpreter.hpp"

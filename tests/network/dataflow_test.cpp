@@ -1,4 +1,4 @@
-#include "analysis/reason.hpp"
+#include "analysis/channels/reason.hpp"
 #include "model/program/context.hpp"
 #include "tests/network/derived.hpp"
 

@@ -1,7 +1,7 @@
 // Retiming and striping to a deadline: the figures, what is refused, and the bits of every design.
 #include <fmt/format.h>
 
-#include "analysis/process_timing.hpp"
+#include "analysis/timing/process_timing.hpp"
 #include "model/network/deadline_plan.hpp"
 #include "model/polyhedra/loop_nest.hpp"
 #include "tests/network/derived.hpp"

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "analysis/dataflow.hpp"
+#include "analysis/dependences/dataflow.hpp"
 #include "frontend/matlab/matlab.hpp"
 #include "model/run/interpreter.hpp"
 #include "model/run/simulator.hpp"
 #include "tests/support/catch.hpp"
-#include "transform/derive_network.hpp"
+#include "transform/network/derive_network.hpp"
 
 namespace kpnc::test {
 

@@ -9,7 +9,7 @@
 #include "model/network/deadline_plan.hpp"
 #include "tests/hardware/tools.hpp"
 #include "tests/network/derived.hpp"
-#include "transform/circuit/custom_instance.hpp"
+#include "transform/circuit/datapath/custom_instance.hpp"
 
 namespace kpnc {
 namespace {

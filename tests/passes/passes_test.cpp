@@ -1,7 +1,7 @@
 // The observer of passes, the printers, and that each verifier catches a broken form.
 #include <sstream>
 
-#include "analysis/dataflow.hpp"
+#include "analysis/dependences/dataflow.hpp"
 #include "driver/command_line.hpp"
 #include "driver/system/files.hpp"
 #include "driver/system/process.hpp"
@@ -14,7 +14,7 @@
 #include "model/tile/verify_tile_plan.hpp"
 #include "tests/support/catch.hpp"
 #include "transform/circuit/build_circuit.hpp"
-#include "transform/derive_network.hpp"
+#include "transform/network/derive_network.hpp"
 #include "transform/tile/plan_tiles.hpp"
 
 namespace kpnc {

@@ -1,4 +1,4 @@
-// Random programs must give the same bits everywhere. docs/random-tests.md tells how to run more.
+// Random programs must give the same bits everywhere. docs/internals/random-tests.md tells how to run more.
 #include <iostream>
 #include <regex>
 

@@ -1,7 +1,7 @@
 // What plan_regions makes of typical kernels. Each plan must also mean what its tree does.
 #include <algorithm>
 
-#include "analysis/region_effects.hpp"
+#include "analysis/regions/effects.hpp"
 #include "model/region/print_regions.hpp"
 #include "tests/region/sketch.hpp"
 #include "tests/support/catch.hpp"

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "backend/report/figures/order_plot.hpp"
 #include "backend/report/markup.hpp"
-#include "backend/report/order_plot.hpp"
 #include "tests/support/catch.hpp"
 
 namespace kpnc {

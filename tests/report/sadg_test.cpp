@@ -7,7 +7,7 @@
 #include "frontend/sadg/read_network.hpp"
 #include "model/polyhedra/loop_nest.hpp"
 #include "tests/support/catch.hpp"
-#include "transform/derive_network.hpp"
+#include "transform/network/derive_network.hpp"
 
 namespace kpnc {
 namespace {

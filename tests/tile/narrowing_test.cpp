@@ -4,7 +4,7 @@
 
 #include "model/run/evaluator.hpp"
 #include "tests/support/catch.hpp"
-#include "transform/narrow_arithmetic.hpp"
+#include "transform/narrow/narrow_arithmetic.hpp"
 
 namespace kpnc {
 namespace {

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "backend/tile/tile_grain.hpp"
-#include "driver/c_program.hpp"
-#include "driver/grain.hpp"
+#include "driver/harness/c_program.hpp"
+#include "driver/targets/grain.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/original_c.hpp"
 #include "transform/tile/plan_tiles.hpp"

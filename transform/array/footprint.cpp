@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/affine.hpp"
+#include "analysis/math/affine.hpp"
 
 namespace kpnc::array_plan {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/distance.hpp"
+#include "analysis/dependences/distance.hpp"
 
 namespace kpnc::array_plan {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "analysis/distance.hpp"
-#include "analysis/graph.hpp"
+#include "analysis/dependences/distance.hpp"
+#include "analysis/math/graph.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/stream_wishes.hpp"
 

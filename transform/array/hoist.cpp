@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/graph.hpp"
+#include "analysis/math/graph.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/network/tidy.hpp"
 

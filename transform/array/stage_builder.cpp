@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/distance.hpp"
+#include "analysis/dependences/distance.hpp"
 #include "model/program/array_data.hpp"
 #include "transform/network/graph_edit.hpp"
 

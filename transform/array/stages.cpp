@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "analysis/distance.hpp"
+#include "analysis/dependences/distance.hpp"
 #include "model/network/print_network.hpp"
 #include "model/network/verify_network.hpp"
 #include "model/passes/pass_observer.hpp"

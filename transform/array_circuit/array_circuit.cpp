@@ -8,9 +8,9 @@
 #include "transform/array_circuit/delay_lines.hpp"
 #include "transform/array_circuit/element_circuit.hpp"
 #include "transform/array_circuit/sequencer.hpp"
-#include "transform/circuit/checks.hpp"
-#include "transform/circuit/datapath.hpp"
-#include "transform/circuit/word_arithmetic.hpp"
+#include "transform/circuit/datapath/datapath.hpp"
+#include "transform/circuit/datapath/word_arithmetic.hpp"
+#include "transform/circuit/process/checks.hpp"
 #include "transform/machine_circuit/bank_slices.hpp"
 #include "transform/machine_circuit/buffer_ports.hpp"
 

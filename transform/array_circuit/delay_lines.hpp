@@ -1,7 +1,7 @@
 // Nets as they were some cycles ago, in a module that never stalls.
 #pragma once
 
-#include "transform/circuit/module_builder.hpp"
+#include "transform/circuit/netlist/module_builder.hpp"
 
 namespace kpnc {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "transform/circuit/checks.hpp"
-#include "transform/circuit/datapath.hpp"
-#include "transform/circuit/operations.hpp"
-#include "transform/circuit/pipeline.hpp"
+#include "transform/circuit/datapath/datapath.hpp"
+#include "transform/circuit/datapath/operations.hpp"
+#include "transform/circuit/netlist/pipeline.hpp"
+#include "transform/circuit/process/checks.hpp"
 
 namespace kpnc {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/machine/processor_array.hpp"
-#include "transform/circuit/number.hpp"
+#include "transform/circuit/datapath/number.hpp"
 
 namespace kpnc {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "transform/circuit/word_arithmetic.hpp"
+#include "transform/circuit/datapath/word_arithmetic.hpp"
 
 namespace kpnc {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/machine/machine.hpp"
-#include "transform/circuit/module_builder.hpp"
+#include "transform/circuit/netlist/module_builder.hpp"
 
 namespace kpnc {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/graph.hpp"
+#include "analysis/math/graph.hpp"
 #include "model/circuit/print_circuit.hpp"
 #include "model/circuit/verify_circuit.hpp"
 #include "model/network/print_network.hpp"
@@ -12,10 +12,10 @@
 #include "model/network/verify_network.hpp"
 #include "model/passes/pass_observer.hpp"
 #include "model/program/array_data.hpp"
-#include "transform/circuit/channel_circuit.hpp"
-#include "transform/circuit/demand.hpp"
-#include "transform/circuit/firing_order.hpp"
-#include "transform/circuit/process_circuit.hpp"
+#include "transform/circuit/process/channel_circuit.hpp"
+#include "transform/circuit/process/demand.hpp"
+#include "transform/circuit/process/firing_order.hpp"
+#include "transform/circuit/process/process_circuit.hpp"
 #include "transform/circuit/top_module.hpp"
 #include "transform/circuit/value_ranges.hpp"
 

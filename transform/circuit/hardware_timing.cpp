@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/process_timing.hpp"
+#include "analysis/timing/process_timing.hpp"
 #include "transform/circuit/build_circuit.hpp"
 
 namespace kpnc {

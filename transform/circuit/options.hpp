@@ -8,7 +8,7 @@
 
 #include "model/circuit/circuit.hpp"
 #include "model/scalar/expr.hpp"
-#include "transform/circuit/timing.hpp"
+#include "transform/circuit/netlist/timing.hpp"
 
 namespace kpnc {
 

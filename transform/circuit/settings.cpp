@@ -6,8 +6,8 @@
 #include <bit>
 #include <numeric>
 
-#include "transform/circuit/ram_operator.hpp"
-#include "transform/circuit/tables.hpp"
+#include "transform/circuit/datapath/tables.hpp"
+#include "transform/circuit/netlist/ram_operator.hpp"
 
 namespace kpnc {
 namespace {

@@ -1,7 +1,7 @@
 // What AXI4-Lite sets: the map of the registers, and one module's copies of those that it reads.
 #pragma once
 
-#include "transform/circuit/number.hpp"
+#include "transform/circuit/datapath/number.hpp"
 #include "transform/stream_wishes.hpp"
 
 namespace kpnc {

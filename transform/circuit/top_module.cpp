@@ -9,8 +9,8 @@
 #include <algorithm>
 
 #include "model/program/array_data.hpp"
-#include "transform/circuit/checks.hpp"
-#include "transform/circuit/controller.hpp"
+#include "transform/circuit/process/checks.hpp"
+#include "transform/circuit/process/controller.hpp"
 #include "transform/circuit/top_name.hpp"
 
 namespace kpnc {

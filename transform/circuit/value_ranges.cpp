@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/graph.hpp"
+#include "analysis/math/graph.hpp"
 #include "model/polyhedra/loop_nest.hpp"
 #include "model/scalar/custom_operator.hpp"
-#include "transform/circuit/datapath.hpp"
-#include "transform/circuit/demand.hpp"
-#include "transform/circuit/firing_order.hpp"
+#include "transform/circuit/datapath/datapath.hpp"
+#include "transform/circuit/process/demand.hpp"
+#include "transform/circuit/process/firing_order.hpp"
 
 namespace kpnc {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/network/network.hpp"
-#include "transform/circuit/number.hpp"
+#include "transform/circuit/datapath/number.hpp"
 
 namespace kpnc {
 

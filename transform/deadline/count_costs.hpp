@@ -1,7 +1,7 @@
 // Counts period, cycles and code size on the nests that the targets get.
 #pragma once
 
-#include "analysis/process_timing.hpp"
+#include "analysis/timing/process_timing.hpp"
 #include "model/network/deadline_plan.hpp"
 
 namespace kpnc {

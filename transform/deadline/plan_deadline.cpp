@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "analysis/dependences.hpp"
-#include "analysis/graph.hpp"
+#include "analysis/dependences/dependences.hpp"
+#include "analysis/math/graph.hpp"
 #include "model/network/verify_network.hpp"
 #include "transform/deadline/count_costs.hpp"
 #include "transform/deadline/search.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "model/network/deadline_plan.hpp"
-#include "transform/derive_network.hpp"
+#include "transform/network/derive_network.hpp"
 
 namespace kpnc {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "analysis/nest_graph.hpp"
+#include "analysis/timing/nest_graph.hpp"
 #include "model/network/deadline_plan.hpp"
 
 namespace kpnc {

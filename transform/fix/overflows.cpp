@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "analysis/interval_run.hpp"
+#include "analysis/regions/interval_run.hpp"
 #include "model/run/region_interpreter.hpp"
 #include "model/support/activity.hpp"
 #include "transform/fix/watching.hpp"

@@ -1,7 +1,7 @@
 // A tree of regions on its way to a Machine, and small pieces of code for the passes that change it.
 #pragma once
 
-#include "analysis/region_effects.hpp"
+#include "analysis/regions/effects.hpp"
 #include "model/machine/machine.hpp"
 
 namespace kpnc::machine_plan {

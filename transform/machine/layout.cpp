@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/flow_ranges.hpp"
+#include "analysis/regions/flow_ranges.hpp"
 #include "model/program/array_data.hpp"
 #include "transform/machine/simplify.hpp"
 

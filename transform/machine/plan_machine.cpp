@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/flow_ranges.hpp"
+#include "analysis/regions/flow_ranges.hpp"
 #include "model/passes/pass_observer.hpp"
 #include "model/region/print_regions.hpp"
 #include "model/region/verify_regions.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/liveness.hpp"
+#include "analysis/regions/liveness.hpp"
 #include "transform/machine/definitions.hpp"
 #include "transform/machine/registers.hpp"
 

@@ -1,8 +1,8 @@
 #include "transform/machine/simplify.hpp"
 
-#include "analysis/flow_ranges.hpp"
+#include "analysis/regions/flow_ranges.hpp"
 #include "transform/machine/partial_run.hpp"
-#include "transform/region/simplify.hpp"
+#include "transform/region/simplify/simplify.hpp"
 
 namespace kpnc::machine_plan {
 namespace {

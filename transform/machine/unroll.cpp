@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/flow_ranges.hpp"
+#include "analysis/regions/flow_ranges.hpp"
 #include "transform/machine/definitions.hpp"
 #include "transform/machine/partial_run.hpp"
 #include "transform/machine/simplify.hpp"

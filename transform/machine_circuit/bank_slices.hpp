@@ -3,7 +3,7 @@
 // Synthesis would put a selector straight behind the blocks' slow outputs. Here a register comes between.
 #pragma once
 
-#include "transform/circuit/module_builder.hpp"
+#include "transform/circuit/netlist/module_builder.hpp"
 
 namespace kpnc {
 

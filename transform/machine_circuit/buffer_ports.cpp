@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "transform/circuit/number.hpp"
+#include "transform/circuit/datapath/number.hpp"
 
 namespace kpnc {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/graph.hpp"
+#include "analysis/math/graph.hpp"
 #include "model/machine/machine.hpp"
 #include "model/network/network.hpp"
 

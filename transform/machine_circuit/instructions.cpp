@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/region_effects.hpp"
+#include "analysis/regions/effects.hpp"
 
 namespace kpnc {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/graph.hpp"
+#include "analysis/math/graph.hpp"
 
 namespace kpnc {
 namespace {

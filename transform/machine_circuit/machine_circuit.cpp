@@ -8,9 +8,9 @@
 #include "model/circuit/verify_circuit.hpp"
 #include "model/passes/pass_observer.hpp"
 #include "transform/array_circuit/array_circuit.hpp"
-#include "transform/circuit/channel_circuit.hpp"
+#include "transform/circuit/datapath/word_arithmetic.hpp"
+#include "transform/circuit/process/channel_circuit.hpp"
 #include "transform/circuit/top_module.hpp"
-#include "transform/circuit/word_arithmetic.hpp"
 #include "transform/machine_circuit/link_depths.hpp"
 #include "transform/machine_circuit/step_circuit.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "transform/circuit/ram_operator.hpp"
-#include "transform/circuit/word_arithmetic.hpp"
+#include "transform/circuit/datapath/word_arithmetic.hpp"
+#include "transform/circuit/netlist/ram_operator.hpp"
 #include "transform/machine_circuit/bank_slices.hpp"
 #include "transform/machine_circuit/buffer_ports.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/machine/machine.hpp"
-#include "transform/circuit/checks.hpp"
+#include "transform/circuit/process/checks.hpp"
 #include "transform/circuit/settings.hpp"
 
 namespace kpnc {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "transform/circuit/datapath.hpp"
-#include "transform/circuit/operations.hpp"
-#include "transform/circuit/tables.hpp"
-#include "transform/circuit/word_arithmetic.hpp"
+#include "transform/circuit/datapath/datapath.hpp"
+#include "transform/circuit/datapath/operations.hpp"
+#include "transform/circuit/datapath/tables.hpp"
+#include "transform/circuit/datapath/word_arithmetic.hpp"
 
 namespace kpnc {
 namespace {

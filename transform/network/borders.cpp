@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/affine.hpp"
-#include "analysis/graph.hpp"
+#include "analysis/math/affine.hpp"
+#include "analysis/math/graph.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/network/tidy.hpp"
 

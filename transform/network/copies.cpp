@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/affine.hpp"
+#include "analysis/math/affine.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/network/tidy.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/fused_schedule.hpp"
-#include "analysis/graph.hpp"
+#include "analysis/channels/fused_schedule.hpp"
+#include "analysis/math/graph.hpp"
 
 namespace kpnc {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/affine.hpp"
-#include "analysis/graph.hpp"
+#include "analysis/math/affine.hpp"
+#include "analysis/math/graph.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/network/tidy.hpp"
 

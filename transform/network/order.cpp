@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "analysis/affine.hpp"
-#include "analysis/classify.hpp"
-#include "analysis/graph.hpp"
-#include "analysis/sizing.hpp"
+#include "analysis/channels/classify.hpp"
+#include "analysis/channels/sizing.hpp"
+#include "analysis/math/affine.hpp"
+#include "analysis/math/graph.hpp"
 #include "transform/network/graph_edit.hpp"
 
 namespace kpnc {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/dependences.hpp"
+#include "analysis/dependences/dependences.hpp"
 #include "model/polyhedra/loop_nest.hpp"
 #include "model/program/access.hpp"
 #include "transform/network/stripe_network.hpp"
-#include "transform/tile/unrolled_body.hpp"
+#include "transform/tile/rewrite/unrolled_body.hpp"
 
 namespace kpnc {
 namespace {

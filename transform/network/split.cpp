@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/affine.hpp"
-#include "analysis/classify.hpp"
+#include "analysis/channels/classify.hpp"
+#include "analysis/math/affine.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/network/tidy.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/classify.hpp"
+#include "analysis/channels/classify.hpp"
 #include "transform/network/split.hpp"
 
 namespace kpnc {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/affine.hpp"
+#include "analysis/math/affine.hpp"
 #include "model/network/prdg.hpp"
 
 namespace kpnc {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/affine.hpp"
+#include "analysis/math/affine.hpp"
 #include "transform/network/graph_edit.hpp"
 
 namespace kpnc {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/affine.hpp"
-#include "analysis/graph.hpp"
+#include "analysis/math/affine.hpp"
+#include "analysis/math/graph.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/network/stripe.hpp"
 #include "transform/network/tidy.hpp"

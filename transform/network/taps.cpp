@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/classify.hpp"
+#include "analysis/channels/classify.hpp"
 #include "transform/network/graph_edit.hpp"
 #include "transform/network/stencil.hpp"
 #include "transform/network/tidy.hpp"

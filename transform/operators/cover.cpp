@@ -10,7 +10,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "analysis/graph.hpp"
+#include "analysis/math/graph.hpp"
 
 namespace kpnc {
 namespace {

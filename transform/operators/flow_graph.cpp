@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "analysis/process_timing.hpp"
+#include "analysis/timing/process_timing.hpp"
 #include "model/ranges/value_range.hpp"
 #include "model/scalar/custom_operator.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "model/polyhedra/loop_nest.hpp"
 #include "runtime/kpnc_blocks.h"
-#include "transform/tile/statement_traits.hpp"
+#include "transform/tile/schedule/statement_traits.hpp"
 
 namespace kpnc::ranks {
 namespace {

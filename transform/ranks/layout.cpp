@@ -7,7 +7,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "transform/tile/bounds.hpp"
+#include "transform/tile/schedule/bounds.hpp"
 
 namespace kpnc::ranks {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "model/program/array_data.hpp"
-#include "transform/tile/reshape.hpp"
+#include "transform/tile/rewrite/reshape.hpp"
 
 namespace kpnc::ranks {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "analysis/distance.hpp"
+#include "analysis/dependences/distance.hpp"
 
 namespace kpnc::ranks {
 namespace {

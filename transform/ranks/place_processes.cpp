@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/graph.hpp"
+#include "analysis/math/graph.hpp"
 #include "model/passes/pass_observer.hpp"
 #include "model/polyhedra/loop_nest.hpp"
 #include "transform/ranks/sizes.hpp"
-#include "transform/tile/statement_traits.hpp"
+#include "transform/tile/schedule/statement_traits.hpp"
 
 namespace kpnc::ranks {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "transform/ranks/nests.hpp"
-#include "transform/tile/bounds.hpp"
-#include "transform/tile/reshape.hpp"
+#include "transform/tile/rewrite/reshape.hpp"
+#include "transform/tile/schedule/bounds.hpp"
 
 namespace kpnc::ranks {
 namespace {

@@ -5,18 +5,18 @@
 #include <algorithm>
 #include <numeric>
 
-#include "analysis/distance.hpp"
+#include "analysis/dependences/distance.hpp"
 #include "model/passes/pass_observer.hpp"
 #include "model/polyhedra/loop_nest.hpp"
 #include "model/program/print_program.hpp"
 #include "model/program/verify_program.hpp"
 #include "transform/ranks/sizes.hpp"
 #include "transform/ranks/wrapped_reads.hpp"
-#include "transform/tile/extremes.hpp"
-#include "transform/tile/reshape.hpp"
-#include "transform/tile/statement_traits.hpp"
-#include "transform/tile/temporaries.hpp"
-#include "transform/tile/windows.hpp"
+#include "transform/tile/rewrite/extremes.hpp"
+#include "transform/tile/rewrite/reshape.hpp"
+#include "transform/tile/rewrite/temporaries.hpp"
+#include "transform/tile/rewrite/windows.hpp"
+#include "transform/tile/schedule/statement_traits.hpp"
 
 namespace kpnc::ranks {
 namespace {

@@ -1,8 +1,8 @@
 // What is known of a program before it is split, whichever way that is done.
 #pragma once
 
-#include "analysis/dependences.hpp"
-#include "transform/tile/group.hpp"
+#include "analysis/dependences/dependences.hpp"
+#include "transform/tile/schedule/group.hpp"
 
 namespace kpnc::ranks {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "analysis/affine.hpp"
+#include "analysis/math/affine.hpp"
 #include "model/program/access.hpp"
 #include "transform/ranks/survey.hpp"
-#include "transform/tile/reshape.hpp"
+#include "transform/tile/rewrite/reshape.hpp"
 
 namespace kpnc::ranks {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "analysis/region_effects.hpp"
+#include "analysis/regions/effects.hpp"
 
 namespace kpnc::region_plan {
 

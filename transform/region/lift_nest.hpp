@@ -1,7 +1,7 @@
 // Makes a Program of regions that are static.
 #pragma once
 
-#include "analysis/region_effects.hpp"
+#include "analysis/regions/effects.hpp"
 
 namespace kpnc::region_plan {
 

@@ -1,7 +1,7 @@
 // What keeps regions from being one static nest, as far as their form tells.
 #pragma once
 
-#include "analysis/region_effects.hpp"
+#include "analysis/regions/effects.hpp"
 
 namespace kpnc::region_plan {
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "transform/narrow_arithmetic.hpp"
+#include "transform/narrow/narrow_arithmetic.hpp"
 #include "transform/region/independence.hpp"
 #include "transform/region/labels.hpp"
 #include "transform/region/obstacle.hpp"
-#include "transform/region/simplify.hpp"
+#include "transform/region/simplify/simplify.hpp"
 #include "transform/region/static_run.hpp"
 #include "transform/region/work.hpp"
 

@@ -1,7 +1,7 @@
 // Chooses the neighbouring regions that become one nest.
 #pragma once
 
-#include "analysis/liveness.hpp"
+#include "analysis/regions/liveness.hpp"
 
 namespace kpnc::region_plan {
 

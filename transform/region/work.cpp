@@ -4,7 +4,7 @@
 
 #include "transform/region/affine_form.hpp"
 #include "transform/region/expressions.hpp"
-#include "transform/tile/statement_traits.hpp"
+#include "transform/tile/schedule/statement_traits.hpp"
 
 namespace kpnc::region_plan {
 namespace {

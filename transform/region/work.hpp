@@ -1,7 +1,7 @@
 // Estimates of how much some regions compute.
 #pragma once
 
-#include "analysis/region_effects.hpp"
+#include "analysis/regions/effects.hpp"
 
 namespace kpnc::region_plan {
 

@@ -10,13 +10,13 @@
 #include "model/program/verify_program.hpp"
 #include "model/tile/print_tile_plan.hpp"
 #include "model/tile/verify_tile_plan.hpp"
-#include "transform/narrow_arithmetic.hpp"
-#include "transform/tile/extremes.hpp"
-#include "transform/tile/leaves.hpp"
-#include "transform/tile/reshape.hpp"
-#include "transform/tile/schedule.hpp"
-#include "transform/tile/temporaries.hpp"
-#include "transform/tile/windows.hpp"
+#include "transform/narrow/narrow_arithmetic.hpp"
+#include "transform/tile/rewrite/extremes.hpp"
+#include "transform/tile/rewrite/reshape.hpp"
+#include "transform/tile/rewrite/temporaries.hpp"
+#include "transform/tile/rewrite/windows.hpp"
+#include "transform/tile/schedule/leaves.hpp"
+#include "transform/tile/schedule/schedule.hpp"
 
 namespace kpnc {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "transform/tile/statement_traits.hpp"
+#include "transform/tile/schedule/statement_traits.hpp"
 
 namespace kpnc::tile {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "transform/tile/group.hpp"
 #include "transform/tile/plan_tiles.hpp"
+#include "transform/tile/schedule/group.hpp"
 
 namespace kpnc::tile {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "frontend/c/operators.hpp"
+#include "frontend/c/arithmetic/operators.hpp"
 
 namespace kpnc::c_source {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/c/read_c.hpp"
-#include "frontend/c/usage.hpp"
+#include "frontend/c/syntax/usage.hpp"
 
 namespace kpnc::c_source {
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "frontend/c/operators.hpp"
+#include "frontend/c/arithmetic/operators.hpp"
 
 namespace kpnc::c_source {
 

@@ -12,7 +12,7 @@
 #include "frontend/c/regions/code.hpp"
 #include "frontend/c/regions/pointer.hpp"
 #include "frontend/c/regions/region_edits.hpp"
-#include "frontend/c/syntax.hpp"
+#include "frontend/c/syntax/syntax.hpp"
 
 namespace kpnc::c_source {
 

@@ -1,6 +1,6 @@
 #include "frontend/c/regions/ranges.hpp"
 
-#include "frontend/c/operators.hpp"
+#include "frontend/c/arithmetic/operators.hpp"
 
 namespace kpnc::c_source {
 namespace {

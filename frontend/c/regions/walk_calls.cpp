@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "frontend/c/operators.hpp"
+#include "frontend/c/arithmetic/operators.hpp"
 #include "frontend/c/regions/walker.hpp"
 #include "model/support/work_limit.hpp"
 

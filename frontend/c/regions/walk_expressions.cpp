@@ -1,7 +1,7 @@
 // The part of Walker for values, conditions and assignments.
 //
 // A value is an expression over memory as it is when the value is used. What must outlast an effect is held.
-#include "frontend/c/operators.hpp"
+#include "frontend/c/arithmetic/operators.hpp"
 #include "frontend/c/regions/walker.hpp"
 
 namespace kpnc::c_source {

@@ -1,0 +1,189 @@
+#include "backend/report/sections/deadline_report.hpp"
+
+#include <fmt/format.h>
+#include <isl/ast_build.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <sstream>
+
+#include "backend/report/figures/cost_plot.hpp"
+#include "model/network/deadline_plan.hpp"
+#include "model/support/table.hpp"
+
+namespace kpnc {
+namespace {
+
+constexpr unsigned long kListingBudget = 3'000'000;
+
+// By Technique.
+constexpr std::array kTechniqueFields = {"retiming_alone", "striping_alone", "both"};
+
+void add_fields(ReportSection& section, const std::string& place, const Cost& cost) {
+  section.fields.insert(section.fields.end(), {{place + "/period", cost.period},
+                                               {place + "/cycles", cost.cycles},
+                                               {place + "/time", cost.time()},
+                                               {place + "/code_size", cost.code_size}});
+}
+
+ReportSection cost_section(const DeadlinePlan& plan) {
+  ReportSection section{"Timing"};
+  std::vector<TableRow> rows = {{"design", "period", "cycles", "time", "code size"}};
+  const auto add_row = [&](std::string_view label, std::string_view field, const Cost& cost) {
+    add_fields(section, field.empty() ? "/timing" : fmt::format("/timing/{}", field), cost);
+    rows.push_back({std::string(label), std::to_string(cost.period), std::to_string(cost.cycles),
+                    std::to_string(cost.time()), std::to_string(cost.code_size)});
+    if (plan.deadline && cost.time() > *plan.deadline) rows.back().emplace_back("too slow");
+  };
+  add_row("emitted", "", plan.emitted);
+  add_row("as written", "original", plan.original);
+  for (const Alternative& alternative : plan.alternatives)
+    add_row(label_of(alternative.technique), kTechniqueFields[static_cast<size_t>(alternative.technique)],
+            alternative.best);
+  if (plan.deadline) add_row("both, greedily", "greedy", plan.greedy);
+  section.lines = aligned(rows);
+  if (!plan.deadline) return section;
+
+  const std::string search = plan.is_exhaustive ? "exhaustive" : "greedy";
+  section.lines.insert(section.lines.begin(),
+                       fmt::format("deadline {}, by {} search", *plan.deadline, search));
+  section.fields.push_back({"/timing/deadline", *plan.deadline});
+  section.fields.push_back({"/timing/search", search});
+  if (!plan.nests.empty()) section.figure = draw_costs(plan);
+  return section;
+}
+
+std::string vector_text(const std::vector<int64_t>& vector) {
+  return fmt::format("({})", fmt::join(vector, ","));
+}
+
+std::string recurrences_text(const Recurrences& recurrences) {
+  if (recurrences.distances.empty()) return "no iteration depends on another";
+  std::string text = "distances";
+  for (const std::vector<int64_t>& distance : recurrences.distances) text += ' ' + vector_text(distance);
+  return text + ", schedule vector " + vector_text(recurrences.schedule);
+}
+
+std::vector<std::string> names_of(const std::vector<Counter>& counters) {
+  std::vector<std::string> names;
+  for (const Counter& counter : counters)
+    names.push_back((counter.is_descending ? "minus_" : "") + counter.name);
+  return names;
+}
+
+// "2 mul (line 8), add (line 9)"
+std::string operations_text(const Kernel& kernel, const std::vector<ExprPtr>& operations) {
+  std::map<std::pair<int, std::string>, int> counts;
+  for (const ExprPtr& expr : operations) {
+    const std::string_view name =
+        expr->op == Op::Call ? kernel.functions[expr->slot].name : name_of(expr->op);
+    ++counts[{expr->location.line, std::string(name)}];
+  }
+  std::vector<std::string> parts;
+  for (const auto& [kind, count] : counts) {
+    parts.push_back((count > 1 ? fmt::format("{} ", count) : "") + kind.second +
+                    (kind.first > 0 ? fmt::format(" (line {})", kind.first) : ""));
+  }
+  return parts.empty() ? "values wait" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+// "stage 0 in lanes 0-3, stage 1 in lane 0"
+std::string work_text(const Phase& phase, const Striping& striping) {
+  std::vector<std::string> parts;
+  for (size_t stage = 0; stage < phase.lanes.size(); ++stage) {
+    const std::vector<int64_t>& lanes = phase.lanes[stage];
+    if (lanes.empty()) continue;
+    std::string& text = parts.emplace_back(fmt::format("stage {}", stage));
+    if (striping.factor == 1) continue;
+    const bool is_range = lanes.size() > 1 && lanes.back() - lanes[0] + 1 == std::ssize(lanes);
+    text += is_range ? fmt::format(" in lanes {}-{}", lanes[0], lanes.back())
+                     : fmt::format(" in lane{} {}", lanes.size() > 1 ? "s" : "", fmt::join(lanes, " "));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+// The process's loops, cut where one phase gives way to the next.
+std::string listing_of(const NestPlan& nest, const Process& process) {
+  isl::union_map order = isl::union_map::empty(isl_context());
+  for (const Phase& phase : nest.phases)
+    order = order.unite(phase.firings.identity().set_domain_tuple(phase.name));
+  isl::id_list counters(isl_context(), 0);
+  for (const std::string& name : names_of(process.counters))
+    counters = counters.add(own(isl_id_alloc(isl_context().get(), name.c_str(), nullptr)));
+  return own(isl_ast_build_set_iterators(isl::ast_build(isl_context()).release(), counters.release()))
+      .node_from_schedule_map(order)
+      .to_C_str();
+}
+
+std::vector<std::string> emitted_lines(const Kernel& kernel, const NestPlan& nest, const Process& process) {
+  std::vector<std::string> lines;
+  std::istringstream listing(within_budget(kListingBudget, [&] {
+                               return listing_of(nest, process);
+                             }).value_or("(the loops are too intricate to list)"));
+  for (std::string line; std::getline(listing, line);) lines.push_back("  " + line);
+
+  std::vector<TableRow> rows = {{"  phase", "operations", "runs"}};
+  for (const Phase& phase : nest.phases)
+    rows.push_back({"  " + phase.name, std::to_string(phase.operations), work_text(phase, process.striping)});
+  for (const std::string& line : aligned(rows)) lines.push_back(line);
+  for (size_t stage = 0; stage < nest.stages.size(); ++stage)
+    lines.push_back(fmt::format("  stage {}: {}", stage, operations_text(kernel, nest.stages[stage])));
+
+  IndexSyntax syntax{.counters = names_of(process.counters)};
+  syntax.counters.insert(syntax.counters.end(), {"lane", "stage"});
+  std::vector<std::string> iteration;
+  for (const IndexExpr& counter : nest.iteration) iteration.push_back(to_string(counter, syntax));
+  lines.push_back(fmt::format("  each works on the iteration ({}) = ({})",
+                              fmt::join(names_of(nest.counters), ", "), fmt::join(iteration, ", ")));
+  return lines;
+}
+
+ReportSection nest_section(const Network& network, size_t number) {
+  const NestPlan& nest = network.deadline_plan->nests[number];
+  const Process& process = *std::ranges::find(network.processes, nest.process, &Process::name);
+  const std::string place = fmt::format("/timing/nests/{}", number);
+  ReportSection section{fmt::format("The nest at line {}, process {}", nest.location.line, nest.process)};
+  section.fields = {{place + "/process", nest.process},
+                    {place + "/line", int64_t{nest.location.line}},
+                    {place + "/uniform", !nest.obstacle},
+                    {place + "/stages", static_cast<int64_t>(nest.stages.size())},
+                    {place + "/factor", process.striping.factor},
+                    {place + "/offset", process.striping.offset}};
+  add_fields(section, place, nest.cost);
+  std::vector<std::string>& lines = section.lines;
+  lines.push_back(fmt::format("period {}, cycles {}, code size {}", nest.cost.period, nest.cost.cycles,
+                              nest.cost.code_size));
+  if (nest.as_written) lines.push_back(recurrences_text(*nest.as_written));
+  if (nest.obstacle)
+    lines.push_back(fmt::format("line {}: {}", nest.obstacle->location.line, nest.obstacle->text));
+
+  const std::vector<std::string> counters = names_of(nest.counters);
+  if (nest.stages.size() > 1) {
+    std::vector<int64_t> vector(counters.size());
+    vector[nest.shift.loop] = nest.shift.steps;
+    lines.push_back(fmt::format("retimed by {} into {} stages: {}", vector_text(vector), nest.stages.size(),
+                                recurrences_text(*nest.as_retimed)));
+    section.fields.push_back({place + "/retimed_loop", counters[nest.shift.loop]});
+  }
+  if (const Striping& striping = process.striping; striping.factor > 1) {
+    lines.push_back(fmt::format("striped along {} with factor {} and offset {}", counters[striping.loop],
+                                striping.factor, striping.offset));
+    section.fields.push_back({place + "/striped_loop", counters[striping.loop]});
+  }
+  if (nest.stages.size() == 1 && process.striping.factor == 1) return section;
+  for (const std::string& line : emitted_lines(network.kernel, nest, process)) lines.push_back(line);
+  return section;
+}
+
+}  // namespace
+
+std::vector<ReportSection> deadline_sections(const Network& network) {
+  if (!network.deadline_plan) return {};
+  std::vector<ReportSection> sections = {cost_section(*network.deadline_plan)};
+  for (size_t nest = 0; nest < network.deadline_plan->nests.size(); ++nest)
+    sections.push_back(nest_section(network, nest));
+  return sections;
+}
+
+}  // namespace kpnc

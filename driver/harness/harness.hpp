@@ -1,0 +1,20 @@
+// The main program that `run` and `verify` put around generated C, for runtime/kpnc_harness.h.
+#pragma once
+
+#include "driver/harness/call_files.hpp"
+
+namespace kpnc {
+
+struct HarnessFiles {
+  Path inputs, outputs, report;
+  Path tally;  // Of ranks.
+};
+
+// Whether the code has the function of backend/pthread/interface.hpp, or those of backend/mpi/mpi.hpp.
+enum class Workers : uint8_t { Threads, Ranks };
+
+// The sizes reach the kernel from a file, so it is the symbolic code that runs.
+std::string harness_text(const Kernel& kernel, Calls calls, const HarnessFiles& files, int threads,
+                         Workers workers = Workers::Threads);
+
+}  // namespace kpnc

@@ -1,0 +1,65 @@
+#include "frontend/c/clang/loop_pragmas.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+namespace kpnc::c_source {
+namespace {
+
+// The words after `#pragma`, in lower case.
+std::vector<std::string> words_of(const std::vector<Token>& tokens, size_t pragma) {
+  std::vector<std::string> words;
+  for (size_t at = pragma + 1; at < tokens.size() && tokens[at].line == tokens[pragma].line; ++at) {
+    for (char& letter : words.emplace_back(tokens[at].text))
+      letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return words;
+}
+
+// Of KEY = NUMBER. It is -1 if something else stands there.
+int64_t number_after(const std::vector<std::string>& words, const std::string& key, int64_t otherwise) {
+  const auto found = std::ranges::find(words, key);
+  if (found == words.end()) return otherwise;
+  int64_t number = -1;
+  if (words.end() - found > 2) std::from_chars(found[2].data(), found[2].data() + found[2].size(), number);
+  return number > 0 ? number : -1;
+}
+
+}  // namespace
+
+void read_loop_pragmas(const TranslationUnit& clang, const std::vector<Token>& tokens, Unit& unit) {
+  for (size_t at = 1; at < tokens.size(); ++at) {
+    if (tokens[at].text != "pragma" || tokens[at - 1].text != "#" || clang.is_skipped(tokens[at].offset))
+      continue;
+    const std::vector<std::string> words = words_of(tokens, at);
+    if (words.size() < 2 || words[0] != "hls" || (words[1] != "unroll" && words[1] != "pipeline") ||
+        (std::ranges::count(words, "off") > 0 && std::ranges::count(words, "false") == 0))
+      continue;
+    const Node* loop = nullptr;
+    bool is_run = false;
+    walk_with_callees(*unit.kernel->body, [&](const Node& node) {
+      if (node.location.file != unit.layout.file || tokens[at].offset < node.begin ||
+          node.end <= tokens[at].offset)
+        return;
+      is_run = true;
+      if ((is_loop(node) || is_for(node)) && (loop == nullptr || node.begin >= loop->begin)) loop = &node;
+    });
+    const bool unrolls = words[1] == "unroll";
+    const int64_t number = unrolls ? number_after(words, "factor", 0) : number_after(words, "ii", 1);
+    const Location place{unit.layout.file, static_cast<int>(tokens[at].line), 1};
+    if (loop != nullptr && number >= 0) {
+      unit.loop_hints.push_back(
+          {unrolls ? LoopHint::Wish::Unroll : LoopHint::Wish::Pipeline, loop->location, number});
+    } else if (is_run) {
+      unit.notes.push_back(
+          {place,
+           loop == nullptr
+               ? "this pragma stands in no loop, and has no effect; --rate sets the pace of a whole function"
+               : "this pragma has no effect, since its number is not written out",
+           "no-effect"});
+    }
+  }
+}
+
+}  // namespace kpnc::c_source

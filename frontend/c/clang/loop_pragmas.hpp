@@ -1,0 +1,12 @@
+// #pragma HLS UNROLL and PIPELINE, which stand in the body of their loop.
+#pragma once
+
+#include "frontend/c/clang/libclang.hpp"
+#include "frontend/c/syntax/syntax.hpp"
+
+namespace kpnc::c_source {
+
+// Adds the hints among the tokens of one function, if the kernel runs that.
+void read_loop_pragmas(const TranslationUnit& clang, const std::vector<Token>& tokens, Unit& unit);
+
+}  // namespace kpnc::c_source

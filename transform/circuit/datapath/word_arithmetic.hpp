@@ -1,0 +1,41 @@
+// Exact integer arithmetic out of a module's gates.
+#pragma once
+
+#include <vector>
+
+#include "transform/circuit/netlist/module_builder.hpp"
+#include "transform/circuit/netlist/timing.hpp"
+
+namespace kpnc {
+
+struct Term {
+  Net net;
+  WideInt factor;
+};
+
+// The sum of the terms and the constant, with shifts and adders alone.
+Net weighted_sum(ModuleBuilder& builder, const std::vector<Term>& terms, WideInt constant = 0);
+
+// In pieces that each fit in a cycle. Only the low `wanted_bits` of the result need to be right.
+Net product(ModuleBuilder& builder, Net a, Net b, const Timing& timing, int wanted_bits = 128);
+
+struct Division {
+  Net quotient;
+  Net remainder;
+};
+
+// One subtraction for each bit of the quotient, which is rounded down. The divisor must not be negative, and
+// must be a constant if the dividend can be. A divisor of zero gives any result.
+Division divide(ModuleBuilder& builder, Net dividend, Net divisor);
+
+// For each condition, whether all the others hold. One more entry says whether all hold.
+std::vector<Net> all_but_each(ModuleBuilder& builder, const std::vector<Net>& conditions);
+// As a tree.
+Net any_of(ModuleBuilder& builder, std::vector<Net> conditions);
+
+Net magnitude(ModuleBuilder& builder, Net net);
+Net smaller(ModuleBuilder& builder, Net a, Net b);
+Net larger(ModuleBuilder& builder, Net a, Net b);
+Net clamp(ModuleBuilder& builder, Net net, const Range& limits);
+
+}  // namespace kpnc

@@ -1,0 +1,23 @@
+// How long tiles are along each row of a band, and how their loops nest.
+#pragma once
+
+#include <vector>
+
+#include "transform/tile/planning.hpp"
+#include "transform/tile/schedule/band.hpp"
+#include "transform/tile/schedule/order.hpp"
+
+namespace kpnc::tile {
+
+struct Side {
+  Row row;
+  int64_t length;
+  int64_t quantum;
+  int64_t least_length = 1;  // Where a pipeline needs more tiles.
+};
+
+// Outermost first, for the part `leader` to run in `order`. A counter that is already cut gets no side.
+std::vector<Side> tile_shape(const Planning& planning, const Group& group, const Band& band, size_t leader,
+                             const Order& order);
+
+}  // namespace kpnc::tile
