@@ -398,7 +398,7 @@ void ProgramTarget::not_static(const ExprPtr& value, const std::string& what) {
                     as_one_firing);
   }
   throw NotAffine(
-      here,
+      "not-affine", here,
       read.empty()
           ? what + " is not affine in the loop counters"
           : fmt::format(
