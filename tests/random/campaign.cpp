@@ -6,6 +6,7 @@
 #include <cfloat>
 #include <cmath>
 #include <csignal>
+#include <fstream>
 #include <iostream>
 #include <utility>
 
@@ -40,6 +41,20 @@ Value edge_value(const Type& type, Dice& dice) {
                           : dice.pick<double>({0x1p31, 0x1p63, is_single ? FLT_TRUE_MIN : DBL_TRUE_MIN,
                                                is_single ? FLT_MAX : DBL_MAX, INFINITY, NAN});
   return Value::of_float(dice.chance(50) ? size : -size);
+}
+
+// One line for each program, which scripts/campaign counts.
+void add_to_tally(const Route& route, const Trial& trial, uint64_t seed,
+                  const std::optional<Failure>& failure) {
+  for (const std::string& file : words_of_variable("KPNC_RANDOM_TALLY")) {
+    std::ofstream(file, std::ios::app)
+        << fmt::format("{} {} {} {} {} {}\n", route.name, trial.file_name(), seed,
+                       route.control == Control::ByData ? "steered" : "static",
+                       trial.toolchain ? trial.toolchain->c : "plain",
+                       !failure                    ? "passed"
+                       : failure->is_right_refusal ? "refused"
+                                                   : "failed");
+  }
 }
 
 }  // namespace
@@ -102,6 +117,7 @@ std::optional<Failure> attempt(const Trial& trial, const Check& check) {
     }
   });
   if (outcome.status == 0) return std::nullopt;
+  if (outcome.status == kRightlyRefused) return Failure{.is_right_refusal = true};
   const std::string last =
       outcome.output.substr(std::min(outcome.output.rfind("stage: "), outcome.output.size()));
   return Failure{last.substr(0, last.find('\n')) + ", " + outcome.ending(),
@@ -156,7 +172,8 @@ void run_campaign(const Route& route, Language language, const Check& check) {
     // gcc 12 has no _BitInt.
     if (route.numbers == Numbers::Fixed && language == Language::C) trial.toolchain = kClang;
     std::optional<Failure> failure = attempt(trial, check);
-    if (!failure) {
+    add_to_tally(route, trial, seed, failure);
+    if (!failure || failure->is_right_refusal) {
       SUCCEED();
       continue;
     }

@@ -60,11 +60,15 @@ void save_arguments(const std::string& path, const Kernel& kernel, const RunData
 // name of each stage on a line of standard output, so that a shrunk program fails where the original did.
 using Check = std::function<int(const Trial&, const std::string& path)>;
 
+// The status of a Check whose program kpnc refuses with good cause, so that no bits are compared.
+constexpr int kRightlyRefused = 77;
+
 void announce(const std::string& stage);
 
 struct Failure {
   std::string stage;
   std::string text;
+  bool is_right_refusal = false;
 };
 
 // In a process of its own, so that a crash or an endless analysis is a failure like any other.

@@ -123,8 +123,7 @@ int check_ports(const Trial& trial, const std::string& path, Words options) {
     return run_command_line(Words{"compile", path, "-o", folder.path()} + trial.words() + options);
   });
   const auto says = [&](std::string_view text) { return outcome.errors.find(text) != std::string::npos; };
-  if (says("the data decide the size of a result")) return 0;
-  if (says("fits on ice40-hx8k")) return 0;
+  if (says("the data decide the size of a result") || says("fits on ice40-hx8k")) return kRightlyRefused;
   if (std::smatch least;
       std::regex_search(outcome.errors, least, std::regex(R"(The least budget is --budget (\S+)\.)")))
     std::ranges::find(options, "--budget")[1] = least[1];

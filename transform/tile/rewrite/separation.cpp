@@ -140,6 +140,7 @@ class Separator {
   std::optional<Window> window_of(const ExprPtr& root, const std::vector<size_t>& slots) const {
     Window window{root, statement_.reads[slots[0]]};
     const size_t rank = kernel_.arrays[window.corner.array].dimensions.size();
+    if (rank < 2) return std::nullopt;
     std::set<Offset> offsets;
     for (const size_t slot : slots) {
       const Read& read = statement_.reads[slot];
