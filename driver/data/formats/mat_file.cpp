@@ -107,7 +107,9 @@ bool is_readable(const matvar_t* variable, int depth = 0) {
   // Octave takes any text for the name of a field.
   const size_t fields = variable->class_type == MAT_C_STRUCT ? members_of(*variable).size() / count : 0;
   for (size_t at = 0; at < fields; ++at) {
-    if (!matlab::is_identifier(KPNC_MAT(VarGetStructFieldnames)(variable)[at])) return false;
+    const char* const* names = KPNC_MAT(VarGetStructFieldnames)(variable);
+    if (names == nullptr || names[at] == nullptr) throw FormatError(kCutOff);
+    if (!matlab::is_identifier(names[at])) return false;
   }
   return std::ranges::all_of(members_of(*variable),
                              [&](const matvar_t* member) { return is_readable(member, depth + 1); });
