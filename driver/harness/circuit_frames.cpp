@@ -42,6 +42,27 @@ RunData translated(const RunData& data, const Kernel& from, const Kernel& to,
   return made;
 }
 
+// Registers hold an array in its shape at the --max sizes, so a smaller one must be padded in each dimension.
+Bytes padded_for(const RegisterPort& port, Shape shape, const Bytes& elements) {
+  Shape largest = port.shape;
+  if (port.order == StreamOrder::Rows) {
+    std::ranges::reverse(shape);
+    std::ranges::reverse(largest);
+  }
+  const int64_t width = port.type.bytes();
+  Bytes padded(static_cast<size_t>(port.count * width));
+  for (int64_t element = 0; element < std::ssize(elements) / width; ++element) {
+    int64_t offset = 0, stride = 1, rest = element;
+    for (size_t at = 0; at < shape.size(); ++at) {
+      offset += rest % shape[at] * stride;
+      rest /= shape[at];
+      stride *= largest[at];
+    }
+    std::copy_n(elements.begin() + element * width, width, padded.begin() + offset * width);
+  }
+  return padded;
+}
+
 // The first `checked` frames get the reference's results.
 std::vector<verilog::Frame> frames_of(Compilation& compilation, const Circuit& circuit, Calls calls,
                                       size_t checked) {
@@ -65,6 +86,11 @@ std::vector<verilog::Frame> frames_of(Compilation& compilation, const Circuit& c
                       fmt::format("{} is {}, and this hardware takes {} to {}", port.variable, size,
                                   port.values.low, port.values.high),
                       "Change --max.");
+    }
+    for (const RegisterPort& port : circuit.registers.ports) {
+      if (!port.array) continue;
+      Bytes& elements = frame.inputs.arrays.at(*port.array);
+      elements = padded_for(port, shape_at(circuit.kernel, *port.array, inputs.parameters), elements);
     }
   }
   return frames;

@@ -148,6 +148,24 @@ TEST_CASE("a video core takes its sizes from registers") {
   CHECK(holds(read_file(design.folder() / "k.core"), "k_wrapper.v"));
 }
 
+TEST_CASE("an array in registers may be smaller than its --max") {
+  const Design design("function y = k(x, h)\ny = x - h;\nend\n",
+                      {"--arg=x=int16[H,W]", "--arg=h=int16[H,W]", "--max=H=4", "--max=W=3", "--register=h"});
+  write_file(design.folder() / "x.csv", "10,20\n30,40\n");
+  write_file(design.folder() / "h.csv", "1,2\n3,4\n");
+  REQUIRE(design
+              .attempt({"compile", "--target", "verilog", "--input=x=x.csv", "--input=h=h.csv", "-o",
+                        design.folder().path()})
+              .status == 0);
+  CHECK(run_in_icarus(design.folder(), 0) > 0);
+}
+
+TEST_CASE("a refusal promises no hardware for a result whose size the data decide") {
+  const Design design("function y = k(x)\ny = x(x > 0);\nend\n", {"--arg=x=int16[1,8]"});
+  CHECK(holds(design.attempt({"analyze", "--plain"}).errors, "runs on threads, but not in hardware"));
+  CHECK(holds(design.compile().errors, "the data decide the size of a result"));
+}
+
 TEST_CASE("what stops a run in software raises a bit of the port error") {
   const Design design("function y = k(x)\ny = sqrt(x - 300);\nend\n", {"--arg=x=single[1,2]"});
   write_file(design.folder() / "x.csv", "400,500\n");
