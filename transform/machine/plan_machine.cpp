@@ -106,8 +106,9 @@ Machine plan_machine(RegionTree tree, const MachineOptions& options) {
   const std::optional<int64_t> asked = draft.cycles;
   if (!asked && is_called_each_cycle(draft)) draft.cycles = 1;
   run_pass("unroll-to-rate", draft.tree, [&](RegionTree&) {
-    unroll_loops(draft, draft.cycles ? std::optional(std::max<int64_t>(*draft.cycles / options.haste, 1))
-                                     : std::nullopt);
+    unroll_loops(draft, draft.cycles
+                            ? std::optional(std::max<int64_t>(*draft.cycles / options.extra_unrolling, 1))
+                            : std::nullopt);
     draft.ranges = flow_ranges(draft.tree).memories;
   });
   Machine machine = run_pass("sections", [&] { return assemble(std::move(draft), orders, options.wishes); });

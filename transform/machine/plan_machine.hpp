@@ -12,7 +12,7 @@ struct MachineOptions {
   std::map<std::string, StreamOrder> orders;  // --order
   // Loops are unrolled to take only this share of the cycles that the rate allows, as when several run in
   // turn.
-  int64_t haste = 1;
+  int64_t extra_unrolling = 1;
 };
 
 // Throws UserError for what has no such form: a size without a bound, or a call on whole arrays.

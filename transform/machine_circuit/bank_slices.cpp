@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "transform/circuit/netlist/pairwise.hpp"
+
 namespace kpnc {
 
 std::vector<BankSlice> slices_of(ModuleBuilder& builder, int64_t depth, Net write, Net write_address) {
@@ -16,10 +18,7 @@ std::vector<BankSlice> slices_of(ModuleBuilder& builder, int64_t depth, Net writ
 }
 
 std::vector<Net> chosen_by(ModuleBuilder& builder, Net bit, const std::vector<Net>& words) {
-  std::vector<Net> fewer;
-  for (size_t at = 0; at < words.size(); at += 2)
-    fewer.push_back(at + 1 < words.size() ? builder.mux(bit, words[at + 1], words[at]) : words[at]);
-  return fewer;
+  return pairwise(words, [&](Net even, Net odd) { return builder.mux(bit, odd, even); });
 }
 
 }  // namespace kpnc

@@ -25,16 +25,16 @@ void count_cycles(const Section& section, std::span<const StepCircuit> steps, Pr
   const int64_t firings = section.counts.firings.value_or(INT32_MAX);
   int64_t most_waited = 0;
   for (const StepCircuit& step : steps) {
-    for (const Hindrance& hindrance : step.hindrances) {
+    for (const Stall& stall : step.stalls) {
       const auto writes =
-          hindrance.memory ? section.counts.writes.find(*hindrance.memory) : section.counts.writes.end();
+          stall.memory ? section.counts.writes.find(*stall.memory) : section.counts.writes.end();
       const int64_t waited =
-          (hindrance.cycles - 1) *
+          (stall.cycles - 1) *
           (writes == section.counts.writes.end() ? firings : std::min(writes->second, firings));
-      part.interval = std::max(part.interval, hindrance.cycles);
+      part.interval = std::max(part.interval, stall.cycles);
       if (waited <= most_waited) continue;
       most_waited = waited;
-      part.obstacle = hindrance.cause;
+      part.obstacle = stall.cause;
       if (!part.obstacle->location.file) part.obstacle->location = section.location;
     }
   }

@@ -10,7 +10,7 @@
 namespace kpnc {
 
 // What keeps firings apart.
-struct Hindrance {
+struct Stall {
   int cycles;                    // From one to the next.
   std::optional<size_t> memory;  // Set if it holds only after a firing that writes this.
   Note cause;
@@ -21,7 +21,7 @@ struct StepCircuit {
   double longest_delay = 0;
   Net starts_leaving;  // A firing that leaves the step has said so, and is not yet in the last stage.
   Net has_left;        // It is.
-  std::vector<Hindrance> hindrances;
+  std::vector<Stall> stalls;
 };
 
 struct StepPlace {

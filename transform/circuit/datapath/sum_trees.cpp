@@ -3,19 +3,27 @@
 #include <algorithm>
 
 #include "transform/circuit/datapath/operations.hpp"
+#include "transform/circuit/netlist/pairwise.hpp"
 
 namespace kpnc {
 namespace {
 
+// A shorter chain of adders is left as it is. For an accumulator even two in a row are too many, since they
+// lengthen its recurrence.
 constexpr size_t kFewestTerms = 7;
+constexpr size_t kFewestTermsOfAccumulator = 3;
 
 bool is_sum(const Expr& node) { return node.op == Op::Add || node.op == Op::AddSat; }
 
-bool is_variable(const Expr& node) {
-  return node.op == Op::Variable ||
-         (node.op == Op::Select && (is_variable(*node.operands[1]) || node.operands[2]->op == Op::Variable));
+// Whether the node is a register of a Machine. One that the firing may have written already is `written ?
+// value : register`.
+bool may_be_accumulator(const Expr& node) {
+  if (node.op != Op::Select) return node.op == Op::Variable;
+  return node.operands[2]->op == Op::Variable || may_be_accumulator(*node.operands[1]);
 }
 
+// Whether every order of the additions gives the same bits: they wrap, or no partial sum can round or
+// saturate.
 bool has_any_order(const Numbers& numbers, const Expr& sum, std::span<const Number> terms) {
   if (sum.op == Op::Add && sum.type.is_integer()) return true;
   if (std::ranges::any_of(terms, &Number::is_ieee)) return false;
@@ -46,29 +54,26 @@ SumTrees::SumTrees(std::span<const ExprPtr> nodes, std::span<const ExprPtr> root
 std::optional<Number> SumTrees::regrouped(Numbers& numbers, const Expr& node,
                                           const NodeValues& values) const {
   if (!is_sum(node) || partial_sums_.contains(&node)) return std::nullopt;
-  std::vector<Number> terms;
-  const Expr* rest = &node;
-  // A partial sum that became a table has no terms.
-  for (; rest == &node || (partial_sums_.contains(rest) && values.contains(rest->operands[0].get()) &&
-                           values.contains(rest->operands[1].get()));
-       rest = rest->operands[0].get())
+  // A partial sum that became a ROM counts as one term, since its operands were never built.
+  const auto can_open = [&](const Expr* sum) {
+    return partial_sums_.contains(sum) && values.contains(sum->operands[0].get()) &&
+           values.contains(sum->operands[1].get());
+  };
+  std::vector<Number> terms = {values.at(node.operands[1].get())[0]};  // The last term first.
+  const Expr* rest = node.operands[0].get();
+  for (; can_open(rest); rest = rest->operands[0].get())
     terms.push_back(values.at(rest->operands[1].get())[0]);
   terms.push_back(values.at(rest)[0]);
-  // Even two additions in a row would make the recurrence of a running sum long.
-  if (terms.size() < (is_variable(*rest) ? 3 : kFewestTerms) || !has_any_order(numbers, node, terms))
-    return std::nullopt;
+  const size_t fewest = may_be_accumulator(*rest) ? kFewestTermsOfAccumulator : kFewestTerms;
+  if (terms.size() < fewest || !has_any_order(numbers, node, terms)) return std::nullopt;
+
   const auto add = [&](const Number& a, const Number& b) {
     return build_operation(numbers, node, std::vector{a, b});
   };
   // The first term goes in last, since it may be a running sum, whose recurrence must be short.
   const Number first = terms.back();
   terms.pop_back();
-  while (terms.size() > 1) {
-    std::vector<Number> sums;
-    for (size_t at = 0; at < terms.size(); at += 2)
-      sums.push_back(at + 1 < terms.size() ? add(terms[at], terms[at + 1]) : terms[at]);
-    terms = std::move(sums);
-  }
+  while (terms.size() > 1) terms = pairwise(terms, add);
   return add(first, terms[0]);
 }
 

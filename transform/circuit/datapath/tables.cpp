@@ -5,6 +5,7 @@
 
 #include "analysis/timing/process_timing.hpp"
 #include "model/run/evaluator.hpp"
+#include "transform/circuit/netlist/pairwise.hpp"
 
 namespace kpnc {
 namespace {
@@ -44,13 +45,9 @@ Number read_rom(Numbers& numbers, std::span<const Value> contents, const Type& t
 
 Number chosen_by_offset(Numbers& numbers, std::vector<Number> choices, Net offset, const Type& type) {
   for (int bit = 0; choices.size() > 1; ++bit) {
-    std::vector<Number> chosen;
-    for (size_t at = 0; at < choices.size(); at += 2) {
-      chosen.push_back(at + 1 < choices.size() ? numbers.select(numbers.builder.bit(offset, bit),
-                                                                choices[at + 1], choices[at], type)
-                                               : choices[at]);
-    }
-    choices = std::move(chosen);
+    choices = pairwise(choices, [&](const Number& even, const Number& odd) {
+      return numbers.select(numbers.builder.bit(offset, bit), odd, even, type);
+    });
   }
   return choices[0];
 }

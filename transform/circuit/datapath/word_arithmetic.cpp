@@ -2,18 +2,15 @@
 
 #include <algorithm>
 
+#include "transform/circuit/netlist/pairwise.hpp"
+
 namespace kpnc {
 namespace {
 
 // Adds neighbours, level by level, so that the depth is logarithmic.
 Net sum_of(ModuleBuilder& builder, std::vector<Net> nets) {
   if (nets.empty()) return builder.constant(0);
-  while (nets.size() > 1) {
-    std::vector<Net> sums;
-    for (size_t at = 0; at < nets.size(); at += 2)
-      sums.push_back(at + 1 < nets.size() ? builder.add(nets[at], nets[at + 1]) : nets[at]);
-    nets = std::move(sums);
-  }
+  while (nets.size() > 1) nets = pairwise(nets, [&](Net a, Net b) { return builder.add(a, b); });
   return nets[0];
 }
 
@@ -36,13 +33,8 @@ Net add_shifted(ModuleBuilder& builder, Net low, Net high, int shift) {
 
 // The sum of parts[k] << k * shift.
 Net sum_shifted(ModuleBuilder& builder, std::vector<Net> parts, int shift) {
-  for (; parts.size() > 1; shift *= 2) {
-    std::vector<Net> sums;
-    for (size_t at = 0; at < parts.size(); at += 2)
-      sums.push_back(at + 1 < parts.size() ? add_shifted(builder, parts[at], parts[at + 1], shift)
-                                           : parts[at]);
-    parts = std::move(sums);
-  }
+  for (; parts.size() > 1; shift *= 2)
+    parts = pairwise(parts, [&](Net low, Net high) { return add_shifted(builder, low, high, shift); });
   return parts[0];
 }
 
