@@ -1,4 +1,4 @@
-// Between the real values that data files hold and the stored integers of a fi.
+// Converts between the real values that data files hold and the stored integers of a fi or of --types.
 #pragma once
 
 #include "driver/data/data_array.hpp"
@@ -9,6 +9,11 @@ namespace kpnc {
 
 // Whether a double holds every number of the type.
 bool fits_double(const fixed::FixedType& type);
+
+// Real values as stored integers of up to 64 bits. Adds the number of those that do not fit to `overflows`.
+DataArray quantised(DataArray array, const fixed::Quantiser& quantiser, int64_t& overflows);
+// Stored integers as real values.
+DataArray dequantised(DataArray stored, int fraction_length, const Type& float_type);
 
 // Floats are rounded to the nearest and saturated. Integers are stored integers already, and throw UserError
 // unless they fit.

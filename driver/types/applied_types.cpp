@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
+#include "driver/data/fi_data.hpp"
 #include "driver/types/types_file.hpp"
 #include "transform/fix/overflows.hpp"
 #include "transform/fix/stored_numbers.hpp"
@@ -20,13 +20,6 @@ void drop_unused_reads(Program& program) {
     for (const size_t read : drop_unused_leaves(statement)) reads.push_back(statement.reads[read]);
     statement.reads = std::move(reads);
   }
-}
-
-void change_elements(DataArray& array, const Type& type, const std::function<Bytes(const Bytes&)>& change) {
-  array.elements = change(array.elements);
-  if (array.imaginary) array.imaginary = change(*array.imaginary);
-  array.type = type;
-  array.is_text = false;
 }
 
 }  // namespace
@@ -60,11 +53,7 @@ std::optional<size_t> AppliedTypes::row_of(const std::vector<Binding>& side, con
 void AppliedTypes::store(std::vector<DataArray>& data) {
   for (DataArray& array : data) {
     const std::optional<size_t> row = row_of(fix::kernel_in(survey_.original).arguments, array.name);
-    if (!row) continue;
-    const fixed::Quantiser& quantiser = conversion_.types[*row];
-    change_elements(array, quantiser.type.part_types()[0], [&](const Bytes& elements) {
-      return fix::stored_elements(fix::numbers_in(array.type, elements), quantiser, overflows_in_data_[*row]);
-    });
+    if (row) array = quantised(std::move(array), conversion_.types[*row], overflows_in_data_[*row]);
   }
 }
 
@@ -73,14 +62,8 @@ DataArray AppliedTypes::real_values(DataArray result) const {
   const std::optional<size_t> row = row_of(results, result.name);
   if (!row) return result;
   const fixed::FixedType& type = conversion_.types[*row].type;
-  const bool fits_single =
-      type.word_length - (type.is_signed ? 1 : 0) <= std::numeric_limits<float>::digits &&
-      std::abs(type.fraction_length) < 100;
-  const Type real = fits_single ? find_named(results, result.name)->type : Kind::F64;
-  change_elements(result, real, [&](const Bytes& elements) {
-    return fix::float_elements(real, fix::numbers_in(result.type, elements, type.fraction_length));
-  });
-  return result;
+  const Type real = fix::float_holds(Kind::F32, type) ? find_named(results, result.name)->type : Kind::F64;
+  return dequantised(std::move(result), type.fraction_length, real);
 }
 
 std::vector<OverflowCount> AppliedTypes::overflows(std::span<const RunData> calls) const {

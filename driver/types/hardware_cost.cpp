@@ -9,14 +9,12 @@ namespace kpnc {
 namespace {
 
 HardwareCost cost_of(const Options& options, const ParameterValues& sizes) {
-  try {
+  HardwareCost cost;
+  const std::optional<UserError> refusal = refusal_of([&] {
     Compilation compilation(options);
-    return {estimate(quiet_circuit_of(compilation, sizes), device_named(options.device))};
-  } catch (const Shortage&) {
-    throw;
-  } catch (const UserError& refusal) {
-    return {std::nullopt, refusal.cause};
-  }
+    cost = {estimate(quiet_circuit_of(compilation, sizes), device_named(options.device))};
+  });
+  return refusal ? HardwareCost{std::nullopt, refusal->cause} : cost;
 }
 
 }  // namespace

@@ -70,11 +70,11 @@ TEST_CASE("a function in fixed point is within one unit of its last place") {
 
 TEST_CASE("data are rounded as the generated code rounds them") {
   std::vector<double> numbers = noise(20, -40, 40);
-  numbers.insert(numbers.end(), {0.125, -0.125, 0.375, -0.375, 7.9, 8, -8, -8.1, 15.9, 1e30, -1e-30, NAN,
-                                 INFINITY, -INFINITY});
-  for (int mode = 0; mode < 24; ++mode) {
-    const fixed::Quantiser quantiser{{mode % 2 == 0, 6, 2},
-                                     static_cast<fixed::Rounding>(mode / 4),
+  numbers.insert(numbers.end(), {0.125, -0.125, 0.375, -0.375, 7.9, 8, -8, -8.1, 15.9, 0x1p61, 0x1.8p61,
+                                 0x1p62, -0x1p61, 1e30, -1e-30, NAN, INFINITY, -INFINITY});
+  for (int mode = 0; mode < 48; ++mode) {
+    const fixed::Quantiser quantiser{{mode % 2 == 0, mode < 24 ? 6 : 64, 2},
+                                     static_cast<fixed::Rounding>(mode % 24 / 4),
                                      static_cast<fixed::Overflow>(mode / 2 % 2)};
     for (const double number : numbers) {
       CAPTURE(mode, number);

@@ -9,6 +9,7 @@
 #include "model/fixed/float_conversion.hpp"
 #include "transform/fix/constants.hpp"
 #include "transform/fix/functions.hpp"
+#include "transform/fix/stored_numbers.hpp"
 #include "transform/fix/watching.hpp"
 
 namespace kpnc::fix {
@@ -326,11 +327,7 @@ class GraphConverter {
 };
 
 void check_float_holds(const Memory& storage, const Row& row, const FixedType& type) {
-  const bool is_single = storage.type == Kind::F32;
-  const int digits = is_single ? std::numeric_limits<float>::digits : std::numeric_limits<double>::digits;
-  if (type.word_length - (type.is_signed ? 1 : 0) <= digits &&
-      (!is_single || std::abs(type.fraction_length) < 100))
-    return;
+  if (float_holds(storage.type, type)) return;
   throw UserError("types-file", row.location,
                   fmt::format("{} is handed over as {}, which cannot hold every number of {}", row.name,
                               storage.type.name(), type.name()),

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+
+#include "model/support/wide_int.hpp"
 
 namespace kpnc::fix {
 namespace {
 
 // It holds every stored integer, and every half between two of them.
 using Exact = long double;
+
+Value as_value(Exact whole) { return {static_cast<uint64_t>(static_cast<WideInt>(whole))}; }
 
 Exact whole_number(Exact number, fixed::Rounding rounding) {
   using fixed::Rounding;
@@ -33,12 +38,20 @@ StoredNumber stored_number(double number, const fixed::Quantiser& quantiser) {
   const Exact least = type.is_signed ? -count / 2 : 0, end = least + count;
   const Exact whole = whole_number(scaled, quantiser.rounding);
   Exact kept = std::clamp(whole, least, end - 1);
-  if (kept == whole) return {Value::of_int(static_cast<int64_t>(kept)), false};
+  if (kept == whole) return {as_value(kept), false};
   if (wraps) {
     kept = std::fmod(whole, count);
     kept += kept < least ? count : kept >= end ? -count : 0;
   }
-  return {Value::of_int(static_cast<int64_t>(kept)), wraps || whole < least || scaled >= end};
+  return {as_value(kept), wraps || whole < least || scaled >= end};
+}
+
+bool float_holds(const Type& float_type, const fixed::FixedType& type) {
+  const int bits = type.word_length - (type.is_signed ? 1 : 0);
+  if (float_type != Kind::F32) return bits <= std::numeric_limits<double>::digits;
+  constexpr int kLongestSingleFraction = 99;  // Keeps every number within the exponents of a single.
+  return bits <= std::numeric_limits<float>::digits &&
+         std::abs(type.fraction_length) <= kLongestSingleFraction;
 }
 
 std::vector<double> numbers_in(const Type& type, std::span<const std::byte> elements, int fraction_length) {

@@ -12,8 +12,11 @@ struct StoredNumber {
   bool has_overflowed;
 };
 
-// As fixed::from_float, for a word of up to kLongestStoredWord bits.
+// As fixed::from_float, for a word of up to 64 bits.
 StoredNumber stored_number(double number, const fixed::Quantiser& quantiser);
+
+// Whether the float type holds every number of the fixed-point type exactly.
+bool float_holds(const Type& float_type, const fixed::FixedType& type);
 
 // The elements of an array of any numeric type, times 2^-fraction_length.
 std::vector<double> numbers_in(const Type& type, std::span<const std::byte> elements,
