@@ -56,10 +56,6 @@ class Compilation {
   void print_notes();
 
  private:
-  FrontendOptions frontend_options() const;
-  LoweredKernel read_kernel(const FrontendOptions& frontend);
-  void read_with_open_scalars(FrontendOptions frontend);
-  void read_for_fixed_point();
   void apply_types_file();
   void require_program() const;
 

@@ -3,21 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "model/circuit/ports.hpp"
+
 namespace kpnc::cxx {
 namespace {
-
-// For each lane of each transfer: the first byte of its element, if it holds one.
-std::vector<std::optional<size_t>> lane_offsets(const StreamPort& stream) {
-  std::vector<std::optional<size_t>> offsets;
-  for (NestWalker at(stream.nest); !at.is_done(); at.advance()) {
-    for (const StreamLane& lane : stream.lanes) {
-      offsets.emplace_back();
-      if (evaluate(lane.when, at.point()) != 0)
-        offsets.back() = static_cast<size_t>(evaluate(lane.offset, at.point()) * stream.type.bytes());
-    }
-  }
-  return offsets;
-}
 
 void append_bytes(std::string& file, const void* bytes, size_t count) {
   file.append(static_cast<const char*>(bytes), count);

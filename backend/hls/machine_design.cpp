@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/hls/section.hpp"
+#include "backend/hls/widths.hpp"
 
 namespace kpnc::hls {
 namespace {
@@ -23,18 +24,12 @@ std::vector<size_t> section_order(const Machine& machine) {
   return order;
 }
 
-void declare_stream(c::Writer& out, const std::string& type, const std::string& name,
-                    const std::string& label, int64_t depth) {
-  out.line("hls::stream<{}, {}> {}({});", type, depth, name, c::string_literal(label));
-  out.line("#pragma HLS stream variable={} depth={}", name, depth);
-}
-
 void declare_links(c::Writer& out, const MachineNames& names) {
   const Machine& machine = names.machine;
   for (size_t at = 0; at < machine.links.size(); ++at) {
     const Link& link = machine.links[at];
     if (MachineNames::is_stream(link) && link.producer && link.consumer)
-      declare_stream(out, names.tokens[at], names.links[at], link.name, names.storage.channels[at].size);
+      print_stream(out, names.tokens[at], names.links[at], link.name, names.storage.channels[at].size);
   }
   for (const Buffer& buffer : machine.buffers) {
     const std::string& name = names.shared.at(buffer.memory);
@@ -66,7 +61,7 @@ DesignText print_design(const Machine& machine, const HlsStorage& storage, Shell
                     [&](const Region& region) { failures += region.kind == Region::Kind::Fail ? 1 : 0; });
   }
   Shell::Inside inside{
-      [&](const std::string& type, const std::string& name) { declare_stream(out, type, name, name, 2); },
+      [&](const std::string& type, const std::string& name) { print_stream(out, type, name, name, 2); },
       [&] { declare_links(out, names); }};
   for (const size_t at : section_order(machine)) inside.calls.push_back(calls[at].statement());
   shell.print_top(out, inside);

@@ -4,6 +4,7 @@
 
 #include "backend/hls/declarations.hpp"
 #include "backend/hls/widths.hpp"
+#include "model/circuit/ports.hpp"
 #include "model/machine/machine.hpp"
 
 namespace kpnc::hls {
@@ -11,16 +12,6 @@ namespace {
 
 // A longer array stays a RAM behind AXI4-Lite, which gives one element in a cycle.
 constexpr int64_t kLongestInRegisters = 64;
-
-// Hardware does not keep the values that a message would show.
-std::string without_values(std::string text) {
-  for (size_t at = 0; (at = text.find("{}", at)) != std::string::npos;) text.replace(at, 2, "?");
-  return text;
-}
-
-bool has_sizes(const Circuit& circuit) {
-  return !circuit.registers.ports.empty() && !circuit.registers.ports[0].array;
-}
 
 }  // namespace
 
@@ -35,7 +26,7 @@ std::vector<Note> failures_of(const Circuit& circuit) {
     });
   }
   // The test of the sizes is the last bit.
-  if (has_sizes(circuit)) failures.push_back(circuit.errors.back());
+  if (has_size_registers(circuit)) failures.push_back(circuit.errors.back());
   return failures;
 }
 
@@ -179,9 +170,8 @@ void Shell::print_failures(c::Writer& out) const {
   out.open("KPNC_UNUSED static void kpnc_flag({}& failed, int number)", error_type());
   for (size_t at = 0; at < failures.size(); ++at) {
     // One that has no bit cannot happen.
-    const auto bit = std::ranges::find_if(circuit_.errors, [&](const Note& error) {
-      return error.location.line == failures[at].location.line && error.text == failures[at].text;
-    });
+    const auto bit = std::ranges::find_if(
+        circuit_.errors, [&](const Note& error) { return is_same_check(error, failures[at]); });
     if (bit != circuit_.errors.end())
       out.line("if (number == {}) failed.set({});", at + 1, bit - circuit_.errors.begin());
   }
@@ -300,7 +290,7 @@ void Shell::print_interface(c::Writer& out) const {
 
 void Shell::print_top(c::Writer& out, const Inside& inside) {
   std::vector<RegionCall> before, after;
-  if (has_sizes(circuit_)) before.push_back(print_size_check(out));
+  if (has_size_registers(circuit_)) before.push_back(print_size_check(out));
   for (const Stream& stream : streams_) {
     if (!stream.adapter.empty())
       (stream.port->is_output ? after : before).push_back(print_adapter(out, stream));

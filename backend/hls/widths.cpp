@@ -17,6 +17,12 @@ std::string lanes_type(const std::string& element, size_t lanes) {
   return lanes == 1 ? element : fmt::format("kpnc::Lanes<{}, {}>", element, lanes);
 }
 
+void print_stream(c::Writer& out, const std::string& type, const std::string& name, const std::string& label,
+                  int64_t depth, std::string_view prefix) {
+  out.line("{}hls::stream<{}, {}> {}({});", prefix, type, depth, name, c::string_literal(label));
+  out.line("#pragma HLS stream variable={} depth={}", name, depth);
+}
+
 std::string open_narrow_loop(c::Writer& out, c::Names& scope, const std::string& counter, int bits,
                              const std::string& first, const std::string& last, int64_t step) {
   std::string narrow = scope.claim(counter + "_count");

@@ -14,6 +14,11 @@ std::string stored_type(const Type& type, const std::optional<StoredWidth>& widt
 // A transfer or a token of so many elements.
 std::string lanes_type(const std::string& element, size_t lanes);
 
+// Declares an hls::stream of that depth. `label` names it in a simulation's messages, and `prefix` goes
+// before the declaration.
+void print_stream(c::Writer& out, const std::string& type, const std::string& name, const std::string& label,
+                  int64_t depth, std::string_view prefix = "");
+
 // Opens a loop that counts in an ap_int, and declares `counter` in it as an int64_t, so that arithmetic on it
 // is C's. Returns the name of the ap_int.
 std::string open_narrow_loop(c::Writer& out, c::Names& scope, const std::string& counter, int bits,

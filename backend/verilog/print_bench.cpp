@@ -8,32 +8,20 @@
 #include "backend/c/writer.hpp"
 #include "backend/verilog/print_module.hpp"
 #include "backend/verilog/verilog.hpp"
+#include "model/circuit/ports.hpp"
 
 namespace kpnc::verilog {
 namespace {
 
-// Calls `visit` for each lane of each transfer, with the first byte of its element if it holds one.
-template <typename Visit>
-void for_each_lane(const StreamPort& stream, Visit visit) {
-  for (NestWalker at(stream.nest); !at.is_done(); at.advance()) {
-    for (const StreamLane& lane : stream.lanes) {
-      std::optional<size_t> offset;
-      if (evaluate(lane.when, at.point()) != 0)
-        offset = static_cast<size_t>(evaluate(lane.offset, at.point()) * stream.type.bytes());
-      visit(offset);
-    }
-  }
-}
-
 std::string hex_words(const StreamPort& stream, const RunData& data) {
   std::string text;
-  for_each_lane(stream, [&](const std::optional<size_t>& offset) {
+  for (const std::optional<size_t>& offset : lane_offsets(stream)) {
     // The design must ignore an empty lane that it is sent, and clear one that it sends.
     uint64_t word = offset || stream.is_output ? 0 : UINT64_MAX >> (64 - stream.bits());
     if (offset)
       std::memcpy(&word, &data.arrays.at(stream.array).at(*offset), static_cast<size_t>(stream.type.bytes()));
     text += fmt::format("{:x}\n", word);
-  });
+  }
   return text;
 }
 
@@ -205,12 +193,13 @@ std::vector<std::vector<std::byte>> parse_output(const StreamPort& stream, const
   const auto size = static_cast<size_t>(stream.type.bytes());
   std::vector all(frames, std::vector<std::byte>(static_cast<size_t>(stream.count) * size));
   std::istringstream words(text);
+  const std::vector<std::optional<size_t>> offsets = lane_offsets(stream);
   for (std::vector<std::byte>& bytes : all) {
-    for_each_lane(stream, [&](const std::optional<size_t>& offset) {
+    for (const std::optional<size_t>& offset : offsets) {
       uint64_t word = 0;
       ensure(static_cast<bool>(words >> std::hex >> word), "the test bench writes every element");
       if (offset) std::memcpy(&bytes.at(*offset), &word, size);
-    });
+    }
   }
   return all;
 }

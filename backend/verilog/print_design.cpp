@@ -2,15 +2,12 @@
 
 #include "backend/verilog/print_module.hpp"
 #include "backend/verilog/verilog.hpp"
+#include "model/circuit/ports.hpp"
 
 namespace kpnc::verilog {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-bool has_sizes(const Circuit& circuit) {
-  return !circuit.registers.ports.empty() && !circuit.registers.ports[0].array;
-}
 
 void add_fixed_type(const std::vector<Binding>& bindings, const std::string& variable, Json& port) {
   for (const Binding& binding : bindings) {
@@ -43,7 +40,7 @@ std::string manifest(const Circuit& circuit) {
     add_fixed_type(stream.is_output ? circuit.kernel.results : circuit.kernel.arguments, stream.variable,
                    json["streams"].back());
     if (stream.is_video) json["streams"].back()["video"] = true;
-    for (size_t at = 0; has_sizes(circuit) && at < stream.extents.size(); ++at)
+    for (size_t at = 0; has_size_registers(circuit) && at < stream.extents.size(); ++at)
       json["streams"].back()["extents"].push_back(to_string(stream.extents[at]));
   }
   for (const RegisterPort& port : circuit.registers.ports) {

@@ -125,24 +125,32 @@ std::vector<DataArray> joined_results(Compilation& compilation, Calls calls, std
   return results;
 }
 
-// What one output file gets. Only a struct or a cell array is copied.
-void write_results(const Kernel& kernel, const NamedFile& output, const PendingFile& file,
-                   const std::vector<DataArray>& results) {
-  std::vector<Packing> variables = result_variables(kernel);
-  const auto is_array = [](const Packing& packing) { return packing.kind == Packing::Kind::Binding; };
-  if (output.name.empty() && (std::ranges::all_of(variables, is_array) || !holds_many_arrays(output.path)))
-    return write_data(output.path, file, results);
-  if (!output.name.empty()) variables = {*find_packing(variables, output.name)};
-  if (!output.name.empty() && is_array(variables[0]) &&
-      (!holds_many_arrays(output.path) || plain_name(output.name) == output.name))
-    return write_data(output.path, file, std::span(find_named(results, output.name), 1));
+// Structs and cell arrays are put together from their members, under names that a .mat file allows.
+std::vector<DataArray> packed_results(const std::vector<Packing>& variables,
+                                      const std::vector<DataArray>& results) {
   std::vector<DataArray> wholes;
   for (const Packing& variable : variables) {
     DataArray& whole = wholes.emplace_back(
         packed(variable, [&](const std::string& name) { return *find_named(results, name); }));
     whole.name = plain_name(whole.name);
   }
-  write_data(output.path, file, wholes);
+  return wholes;
+}
+
+// Writes the result that the output names, or all of them. Packing copies the arrays, so it is done only
+// where the file needs it.
+void write_results(const Kernel& kernel, const NamedFile& output, const PendingFile& file,
+                   const std::vector<DataArray>& results) {
+  std::vector<Packing> variables = result_variables(kernel);
+  if (!output.name.empty()) variables = {*find_packing(variables, output.name)};
+  const auto is_array = [](const Packing& packing) { return packing.kind == Packing::Kind::Binding; };
+  const bool is_plain = std::ranges::all_of(variables, is_array) && plain_name(output.name) == output.name;
+  if (!is_plain && holds_many_arrays(output.path)) {
+    write_data(output.path, file, packed_results(variables, results));
+  } else {
+    write_data(output.path, file,
+               output.name.empty() ? std::span(results) : std::span(find_named(results, output.name), 1));
+  }
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "analysis/resources/resources.hpp"
 #include "driver/errors.hpp"
+#include "model/circuit/ports.hpp"
 #include "model/circuit/stored_arrays.hpp"
 #include "transform/machine_circuit/frame_cycles.hpp"
 
@@ -67,7 +68,7 @@ class BudgetSearch {
     if (best() == nullptr) refuse();
     Design chosen = *best();
     chosen.circuit.budget = {budget_, chosen.point, alternatives()};
-    if (no_arrays && chosen.point.cycles != longest_stream().transfers)
+    if (no_arrays && chosen.point.cycles != longest_stream(designs_[0].circuit).transfers)
       chosen.circuit.notes.push_back({no_arrays->location,
                                       "there is no systolic array, because " + no_arrays->cause,
                                       "no-systolic-array"});
@@ -94,14 +95,9 @@ class BudgetSearch {
     work_ = arrays->work();
   }
 
-  StreamPort longest_stream() const {
-    const std::vector<StreamPort>& streams = designs_[0].circuit.streams;
-    return streams.empty() ? StreamPort() : std::ranges::max(streams, {}, &StreamPort::transfers);
-  }
-
   // From slow to fast, so that nothing is built that is far too large. Then it narrows the last step.
   void try_rates() {
-    const StreamPort stream = longest_stream();
+    const StreamPort stream = longest_stream(designs_[0].circuit);
     if (stream.transfers == 0) return;
     const int64_t pace =
         best() != nullptr ? best()->point.cycles.value_or(INT64_MAX) / stream.transfers : INT64_MAX;

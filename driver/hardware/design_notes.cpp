@@ -5,16 +5,18 @@
 #include <algorithm>
 
 #include "analysis/regions/effects.hpp"
+#include "driver/hardware/request.hpp"
+#include "model/circuit/ports.hpp"
 #include "model/machine/machine.hpp"
 #include "model/support/limits.hpp"
 
 namespace kpnc {
 namespace {
 
-void note_slow_clock(const Options& options, double speed, Circuit& circuit) {
+void note_slow_clock(const Options& options, Circuit& circuit) {
   const auto slowest = std::ranges::max_element(circuit.processes, {}, &ProcessPart::longest_delay);
   if (slowest == circuit.processes.end()) return;
-  const double mhz = 1000 / slowest->longest_delay * speed;
+  const double mhz = 1000 / slowest->longest_delay * device_speed(options);
   if (mhz * kClockMargin >= options.clock_mhz()) return;
   circuit.notes.push_back(
       {slowest->location,
@@ -38,8 +40,7 @@ void note_fixed_arguments(const Options& options, Circuit& circuit) {
 }
 
 void note_frame_channels(Circuit& circuit) {
-  int64_t frame = 0;
-  for (const StreamPort& stream : circuit.streams) frame = std::max(frame, stream.transfers);
+  const int64_t frame = longest_stream(circuit).transfers;
   for (const Channel& channel : circuit.network->channels) {
     const auto part = std::ranges::find(circuit.channels, channel.name, &ChannelPart::name);
     if (part == circuit.channels.end() || part->capacity < std::max(frame / 2, limits::kSmallestFrame))
@@ -76,8 +77,8 @@ void note_missed_intervals(Circuit& circuit) {
 
 }  // namespace
 
-void add_design_notes(const Options& options, double speed, Circuit& circuit) {
-  note_slow_clock(options, speed, circuit);
+void add_design_notes(const Options& options, Circuit& circuit) {
+  note_slow_clock(options, circuit);
   note_fixed_arguments(options, circuit);
   if (circuit.machine) return note_missed_intervals(circuit);
   note_frame_channels(circuit);

@@ -9,8 +9,8 @@ namespace kpnc {
 // The estimate of a clock is rough, so a near miss does not count.
 constexpr double kClockMargin = 1.1;
 
-// Of a clock that it misses, memories of whole frames, and pragmas that it does not meet. `speed` is the
-// device's.
-void add_design_notes(const Options& options, double speed, Circuit& circuit);
+// Notes a clock that the design misses, arguments that are built in, memories of whole frames, and pragmas
+// that are not met.
+void add_design_notes(const Options& options, Circuit& circuit);
 
 }  // namespace kpnc

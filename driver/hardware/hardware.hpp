@@ -2,12 +2,10 @@
 #pragma once
 
 #include "driver/compilation.hpp"
+#include "driver/hardware/request.hpp"
 #include "model/circuit/circuit.hpp"
-#include "transform/circuit/options.hpp"
 
 namespace kpnc {
-
-CircuitOptions circuit_options(const Options& options, const ParameterValues& sizes);
 
 Circuit quiet_circuit_of(Compilation& compilation, const ParameterValues& sizes);
 // Prints its notes too.

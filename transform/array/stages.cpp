@@ -48,7 +48,8 @@ void fix_sizes(Prdg& graph, const ParameterValues& sizes) {
 void refuse_what_has_no_stage(const Prdg& graph) {
   for (const Node& node : graph.nodes) {
     if (has_foreign_call(graph.kernel, node))
-      throw UserError("no-array", node.location, "this calls linked C, or a function with a state");
+      throw UserError("no-array", node.location,
+                      "this can raise an error, or calls linked C or a function with a state");
     if (node.domain.is_empty())
       throw UserError("no-array", node.location, "an argument or a result is empty");
   }

@@ -8,8 +8,8 @@
 
 #include <algorithm>
 
+#include "model/circuit/ports.hpp"
 #include "model/program/array_data.hpp"
-#include "transform/circuit/process/checks.hpp"
 #include "transform/circuit/process/controller.hpp"
 #include "transform/circuit/top_name.hpp"
 

@@ -5,19 +5,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/circuit/ports.hpp"
 #include "transform/circuit/datapath/word_arithmetic.hpp"
 
 namespace kpnc {
 
-bool is_same_check(const Note& a, const Note& b) {
-  return a.location.line == b.location.line && a.text == b.text;
-}
-
 void Checks::add(ModuleBuilder& builder, const Note& check, Net fails) {
   if (builder.value_of(fails) == 0) return;
-  // Hardware does not keep the values that a message would show.
   Note plain = check;
-  for (size_t at = 0; (at = plain.text.find("{}", at)) != std::string::npos;) plain.text.replace(at, 2, "?");
+  plain.text = without_values(plain.text);
   const auto found =
       std::ranges::find_if(notes_, [&](const Note& known) { return is_same_check(known, plain); });
   added_.emplace_back(static_cast<size_t>(found - notes_.begin()), fails);

@@ -5,8 +5,6 @@
 
 namespace kpnc {
 
-bool is_same_check(const Note& a, const Note& b);
-
 class Checks {
  public:
   // Those that cannot fail are left out.
