@@ -157,6 +157,7 @@ TEST_CASE("an array in registers may be smaller than its --max") {
               .attempt({"compile", "--target", "verilog", "--input=x=x.csv", "--input=h=h.csv", "-o",
                         design.folder().path()})
               .status == 0);
+  check_with_all_tools(design.folder(), "k");
   CHECK(run_in_icarus(design.folder(), 0) > 0);
 }
 
