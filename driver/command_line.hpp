@@ -1,3 +1,4 @@
+// The entry to the driver: parses the command line, and runs a command.
 #pragma once
 
 #include <string>

@@ -43,7 +43,7 @@ void check_named_arguments(const Options& options, const Kernel& kernel) {
   for (const NamedFile& input : options.inputs) check(input.name);
 }
 
-// Which arguments are signals is a guess unless --arg says so, and the user must be able to see it.
+// Tells the user which arguments --calls cuts into blocks, since that is a guess unless --arg says so.
 void print_blocks(const Kernel& kernel, const Blocks& blocks, const std::vector<DataArray>& first) {
   std::vector<std::string> shares;
   for (const Binding& argument : kernel.arguments) {
@@ -62,7 +62,7 @@ void make_math_portable(LoweredKernel& lowered) {
              lowered);
 }
 
-// These change how fast a kernel runs on threads, and nothing that a caller sees.
+// Whether the option only affects the speed on threads, so that it can be ignored.
 bool only_tunes(const std::string& request) {
   return request == "--grain statement" || request == "--plain" || request == "--stripe";
 }
@@ -169,7 +169,8 @@ const RegionTree& Compilation::planned_regions() {
   RegionTree tree = std::get<RegionTree>(lowered());
   run_pass("plan-regions", tree,
            [&](RegionTree& it) { it = plan_regions(std::move(it), options_.grain == Grain::Tile); });
-  // A broken rule would be a race or a wild access in the code, and this is quick.
+  // Always verified: that is quick, and a broken invariant would be a data race or an access out of bounds in
+  // the generated code.
   verify(tree, "plan-regions");
   planned_regions_ = std::move(tree);
   return *planned_regions_;

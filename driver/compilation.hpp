@@ -1,4 +1,5 @@
-// One kernel on its way through the compiler. Each stage runs when it is first wanted.
+// One kernel on its way through the compiler. Each form is made when a command first asks for it, and then
+// kept.
 #pragma once
 
 #include <memory>
@@ -25,21 +26,22 @@ class Compilation {
   const Options& options() const { return options_; }
   bool is_verifying() const { return tracing_ == Tracing::On; }
   const std::vector<DataArray>& data() const { return data_; }  // From --input, for the first call.
-  const std::optional<Blocks>& blocks() const {
-    return blocks_;
-  }  // Those of all calls, if --calls makes several.
+  // The data of all calls, if --calls makes several.
+  const std::optional<Blocks>& blocks() const { return blocks_; }
 
-  // Whether the file is Leiden's XML, which holds no program. Then program() and linked() throw UserError.
+  // Whether the file is a network in SADG XML, which holds no program. program() and linked() then throw
+  // UserError.
   bool is_network_file() const;
 
-  // Null without --types. With it, the kernel and its data are in stored integers.
+  // Null without --types. With --types, the kernel and its data have been converted to stored integers.
   const AppliedTypes* applied_types();
   const LoweredKernel& lowered();
-  // Null if the kernel is one static Program. Otherwise it is as the front end made it.
+  // The tree as the front end made it. Null if the kernel is one static Program.
   const RegionTree* regions();
-  // The same with its nests and parallel loops.
+  // That tree, with its static nests and parallel loops marked.
   const RegionTree& planned_regions();
-  // Its context rules out reads of what was never written. Throws UserError for a tree of regions.
+  // Valid only at sizes where no element is read before it is written. Throws UserError if the kernel is a
+  // tree of regions.
   const Program& program();
   const Prdg& dataflow();
   const Kernel& kernel();
@@ -49,10 +51,11 @@ class Compilation {
   // Set if the kernel was read from C.
   const std::optional<COrigin>& c_origin();
 
-  // The kernel read again, in another form that hardware can have. Nothing if it was built in memory.
+  // Runs the front end again with changed options, for hardware that needs another form. Nothing if the
+  // kernel was built in memory, or if --types cannot give that form.
   std::optional<LoweredKernel> read_again(const std::function<void(FrontendOptions&)>& change);
 
-  // Prints the notes so far, and from now on those of the network, should a target want it.
+  // Prints the notes so far. Those of the network are printed later, if a target asks for the network.
   void print_notes();
 
  private:

@@ -99,7 +99,8 @@ std::map<std::string, size_t> LinkedC::measure_types(const std::string& file) co
   return sizes;
 }
 
-// A function that takes other types than the kernel passes would give nonsense, in the reference too.
+// A function that is declared with other types than the kernel passes would give nonsense. `verify` would
+// miss that, since the reference calls it too.
 void LinkedC::check_declarations(const std::string& file,
                                  const std::map<std::string, size_t>& known_types) const {
   const auto call_of = [&](const Function& function) {
@@ -132,7 +133,8 @@ std::string LinkedC::trace_file(const Function& function) const {
   return folder_ / (renamed(function) + ".bin");
 }
 
-// C that takes the place of each traced function, which is compiled under another name.
+// C source with a wrapper for each traced function. The wrapper records the arguments, and calls the
+// original, which is compiled under another name.
 std::string LinkedC::tracers() const {
   c::Writer out;
   out.line("#include \"kpnc_trace.h\"");
@@ -157,7 +159,8 @@ std::string LinkedC::tracers() const {
   return out.text();
 }
 
-// Asks the objects themselves, since a linker would take a function of the same name from the C library.
+// Checks with nm that the objects define every function. A linker would silently take one of the same name
+// from the C library.
 void LinkedC::check_bodies(const Words& objects) const {
   const std::string symbols =
       objects.empty()
@@ -228,7 +231,7 @@ const LinkedCode& LinkedC::code() {
   return code_;
 }
 
-// While tracing, what the functions print would only stand between the verdicts.
+// `verify` hides what the functions print, which would get in between its verdicts.
 Launch LinkedC::launch() const { return {tracing_ == Tracing::On ? Streams::Captured : Streams::Shared}; }
 
 std::vector<Trace> LinkedC::take_traces() {

@@ -13,7 +13,7 @@ namespace kpnc {
 
 struct Options;
 
-// Whether the functions that have state record their arguments.
+// Whether linked functions with state record their arguments, for `verify` to compare.
 enum class Tracing : uint8_t { Off, On };
 
 class LinkedC {
@@ -30,7 +30,7 @@ class LinkedC {
 
   // How to start a program that holds the objects.
   Launch launch() const;
-  // What the functions received since the last call. Nothing unless tracing.
+  // The arguments that the functions have received since the last take_traces. Empty unless tracing is on.
   std::vector<Trace> take_traces();
 
  private:

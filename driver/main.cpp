@@ -1,3 +1,4 @@
+// The program kpnc.
 #include "driver/command_line.hpp"
 #include "driver/system/cleanup.hpp"
 

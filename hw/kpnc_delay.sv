@@ -1,4 +1,4 @@
-// Repeats its input CYCLES cycles later. It never stalls, and what it gives before that is unspecified.
+// A delay line of CYCLES cycles. It has no enable, and its first CYCLES outputs are unspecified.
 module kpnc_delay #(
     parameter int WIDTH  = 32,
     parameter int CYCLES = 4,

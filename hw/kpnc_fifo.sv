@@ -39,8 +39,8 @@ module kpnc_fifo #(
         else if (pop && !push) free_q <= ~(~free_q >> 1);
       end
 
-      // Asking for both flags, where the second would do, stops synthesis from sharing this multiplexer with
-      // the last slot's enable. Shared, it cannot sit in the register's own cell.
+      // free_q[k + 1] alone would select the same. Testing both flags stops synthesis from sharing the select
+      // with the last slot's enable, which would keep the multiplexer out of the register's own logic cell.
       for (k = 0; k < DEPTH - 1; k++) begin : slot
         always_ff @(posedge clk) begin
           if (free_q[k] || out_ready)

@@ -51,7 +51,7 @@ module kpnc_float_add #(
       {greater_2, subtracts_2 ? ~aligned : aligned, exponent_2, subtracts_2, flags_2[2] && !cancels, flags_2[1:0]},
       {greater_3, aligned_3, exponent_3, subtracts_3, flags_3});
 
-  // The lowest bits carry the 1 that completes a subtraction.
+  // The extra low bits are the carry-in, which completes the two's complement of a subtraction.
   logic [WIDE+1:0] sum, sum_4;
   logic unused_carry;
 

@@ -1,6 +1,7 @@
-// The last six steps of an operator: from an exact result to the nearest IEEE 754 number, ties to even.
-// The result's top bit has the biased `exponent`. Its lowest bit may stand for all that follow, if it lies
-// two or more places below those that are kept. Every NaN comes out as the positive quiet one.
+// The last six steps of an operator: normalises an exact result, and rounds it to the nearest IEEE 754
+// number, ties to even. `exponent` is the biased exponent of the significand's top bit. Its lowest bit may be
+// a sticky bit, if it lies two or more places below those that are kept. Every NaN comes out as the positive
+// quiet one.
 module kpnc_float_finish #(
     parameter int EXPONENT   = 8,
     parameter int FRACTION   = 23,
@@ -19,7 +20,7 @@ module kpnc_float_finish #(
     input  logic [          WIDTH-1:0] significand,
     output logic [EXPONENT+FRACTION:0] result
 );
-  localparam int KEPT = FRACTION + 2;  // With the leading bit, and the one that is worth half a unit.
+  localparam int KEPT = FRACTION + 2;  // The fraction, the leading one and the guard bit.
   localparam int SHIFT_BITS = $clog2(KEPT + 1);
 
   logic [WIDTH-1:0] normal;

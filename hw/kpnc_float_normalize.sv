@@ -2,8 +2,8 @@
 module kpnc_float_normalize #(
     parameter int WIDTH      = 24,
     parameter int SCALE_BITS = 10,         // Of the exponent, which has a sign.
-    parameter int MOST_ZEROS = WIDTH - 1,  // At the top of a significand that is not zero.
-    parameter int PASS       = 1,          // Bits that only go along.
+    parameter int MOST_ZEROS = WIDTH - 1,  // The most leading zeros of a nonzero significand.
+    parameter int PASS       = 1,  // Side bits, which are only delayed.
     parameter int STEP       = 1,          // The first of its steps.
     parameter int STEPS      = 3,
     parameter int LATENCY    = 3

@@ -21,7 +21,7 @@ module kpnc_float_to_integer #(
   logic unused_infinite, is_nan, sign_1, is_zero_1, is_huge_1, sign_2;
 
   kpnc_float_unpack #(EXPONENT, FRACTION) unpack (a[SIGN-1:0], exponent, significand, unused_infinite, is_nan);
-  // The bias ends in ones, so adding 1 takes it away from the low bits.
+  // The low bits of the bias are all ones, so adding 1 there subtracts it.
   kpnc_stage #(FRACTION + SHIFT_BITS + 4, 1, 3, LATENCY) locate (
       clk, enable,
       {significand, exponent[SHIFT_BITS-1:0] + 1'b1, a[SIGN], is_nan || exponent < EXPONENT'(BIAS),

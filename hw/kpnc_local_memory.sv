@@ -1,5 +1,5 @@
-// The memory of a channel from a process to itself. It needs no handshake, because the process's own order
-// of firings puts each read after its write.
+// The memory of a channel from a process to itself, such as a line buffer. It needs no handshake, because the
+// process's own order of firings puts each read after its write.
 module kpnc_local_memory #(
     parameter int WIDTH = 32,
     parameter int DEPTH = 2,

@@ -1,4 +1,4 @@
-// Words behind an AXI4-Lite slave, which reach their readers between frames.
+// The registers behind an AXI4-Lite slave. Their values reach the design between frames.
 //
 // A write goes to a shadow RAM. Once no frame is under way, the words from the lowest to the highest that were
 // written are copied out, one a cycle. A reset clears all words and copies them.
@@ -54,7 +54,7 @@ module kpnc_register_bank #(
   assign wants_copy = is_idle && !is_settled && !was_settled_q;
   assign is_free = !(is_clearing_q || is_copying || s_axi_awready || s_axi_arready || is_answering_q);
   assign starts_copy = is_free && wants_copy;
-  // A job's response is still waiting in the next free cycle, so writes and reads take turns.
+  // A write's response is still pending in the next free cycle, so a stream of writes cannot starve reads.
   assign starts_write = is_free && !wants_copy && s_axi_awvalid && s_axi_wvalid && !s_axi_bvalid && rest_q == '0;
   assign starts_read = is_free && !wants_copy && !starts_write && s_axi_arvalid && !s_axi_rvalid;
   assign ends_copy = write && !has_fetched_q;

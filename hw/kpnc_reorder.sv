@@ -1,4 +1,5 @@
-// An out-of-order channel (OOM- and OOM+): a memory that slides over the positions of the tokens.
+// An out-of-order channel (OOM- and OOM+): a circular buffer that is addressed by the tokens' positions in
+// the order of writing.
 //
 // One controller offers the position of each write. Positions rise from 0 by at most SKIP at a time.
 // Another offers the position of each read, and the lowest position that is still needed after it. A read

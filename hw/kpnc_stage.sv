@@ -1,5 +1,5 @@
-// What follows step number STEP, from 1, of an operator with STEPS steps: its share of LATENCY registers.
-// They are spread evenly, and the last step gets the first of them.
+// The pipeline registers after step number STEP, from 1, of an operator with STEPS steps. The operator's
+// LATENCY registers are spread evenly over its steps, and the last step always gets one unless LATENCY is 0.
 module kpnc_stage #(
     parameter int WIDTH   = 1,
     parameter int STEP    = 1,

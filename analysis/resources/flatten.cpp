@@ -16,7 +16,8 @@ namespace kpnc::logic {
 namespace {
 
 struct Flattening {
-  // Adds the outputs to the pins. `build` runs only for the first instance with these constants.
+  // Adds an instance as a Block, and its outputs to the pins. Instances of one kind with the same parameters
+  // and constant inputs share a graph, so `build` runs only for the first.
   void add_shared(Graph& outer, std::string kind, Pins& pins,
                   const std::function<void(Graph&, Pins&)>& build) {
     Graph graph(outer.device());
@@ -72,7 +73,7 @@ class ModuleLogic {
         uses_(uses_of(module)),
         words_(module.cells.size()) {}
 
-  // Takes the inputs that the pins have, and adds the outputs.
+  // Connects the module's inputs to the pins, and adds its outputs to them.
   void build(Pins& pins) {
     for (const Port& port : module_.ports) {
       if (!port.is_output && pins.words.contains(port.name)) words_[port.net] = lane_of(pins, port);
@@ -94,7 +95,7 @@ class ModuleLogic {
   size_t width(Net net) const { return static_cast<size_t>(module_.cells[net].range.bits()); }
   bool is_signed(Net net) const { return module_.cells[net].range.is_signed(); }
 
-  // A net that comes later is opened, and defined when its turn comes.
+  // A net that has not been built yet gets placeholder bits, which are defined later.
   Word word(Net net, size_t bits) {
     if (words_[net].empty()) words_[net] = graph_.open(width(net));
     return extended(words_[net], bits, is_signed(net));
@@ -177,7 +178,8 @@ class ModuleLogic {
     }
   }
 
-  // The cell behind a net, if nothing else reads it and at most such gates lie between.
+  // The cell that drives the net, through resizes and perhaps one register. Nothing if any net on the way has
+  // a second reader.
   std::optional<Net> sole_source(Net net, bool passes_a_register) const {
     for (; uses_[net].readers == 1; net = module_.cells[net].inputs[0]) {
       const Cell& cell = module_.cells[net];
@@ -188,7 +190,8 @@ class ModuleLogic {
     return std::nullopt;
   }
 
-  // Yosys makes one sum of two if the second takes the first as it is, with no copies of its sign.
+  // Whether Yosys merges the sum `inner` into the sum that reads it. It does not if a sign extension lies in
+  // between.
   bool can_merge(Net inner, size_t bits) const {
     const auto found = summands_.find(inner);
     if (found == summands_.end()) return false;

@@ -1,4 +1,4 @@
-// From the words of a Module, and of all that it instantiates, to bits.
+// Lowers a Module, and all that it instantiates, from word-level cells to a graph of single bits.
 #pragma once
 
 #include <deque>
@@ -10,14 +10,14 @@
 
 namespace kpnc::logic {
 
-// By their names.
+// The modules that instances may refer to, by name.
 struct Submodules {
-  std::map<std::string, const Module*> parts;     // Each joins the graph around it.
-  std::map<std::string, const Module*> elements;  // Their many instances share a graph.
+  std::map<std::string, const Module*> parts;     // Processes and channels, which are inlined.
+  std::map<std::string, const Module*> elements;  // Processing elements, whose instances share a graph.
 };
 
-// The last graph is the top. Each other stands for all equal elements or floating-point operators, and comes
-// before the graphs that have it as a Block.
+// The last graph is the top module. Each of the others is a processing element or a floating-point operator,
+// and stands for all its equal instances. It comes before the graphs that use it as a Block.
 using FlatDesign = std::deque<Graph>;
 
 // An instance that is neither of hw/ nor one of the submodules is left empty.

@@ -6,7 +6,7 @@
 namespace kpnc::logic {
 namespace {
 
-// How many bits of one input decide so many of the cell's.
+// How many low bits of one input are needed for the low `bits` of the cell's result.
 int bits_needed(const Cell& cell, size_t input, int bits) {
   switch (cell.gate) {
     case Gate::Operator:

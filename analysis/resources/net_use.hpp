@@ -8,7 +8,7 @@
 namespace kpnc::logic {
 
 struct NetUse {
-  int bits = 0;  // Up to the highest that is read. None for a dead net.
+  int bits = 0;  // The width up to the highest bit that is read. 0 for a dead net.
   int readers = 0;
   bool feeds_only_a_register = false;
 };

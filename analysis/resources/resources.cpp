@@ -27,11 +27,11 @@ Resources resources_of(logic::FlatDesign design) {
     for (const auto& [number, uses] : cells.shared_uses) copies[number] += uses * count;
     mappers.emplace_back(logic::LutMapper(balanced(design.back(), cells.wanted)), count);
   }
-  // ABC spends LUTs on speed only as far as the slowest path of the whole design asks.
+  // ABC trades area for depth only as far as the deepest path of the whole design requires.
   int levels = 0;
   for (const auto& [mapper, count] : mappers) levels = std::max(levels, mapper.least_levels());
-  // It also rewrites the gates, which saves as much as a spare level does here. On the ECP5 it spends that
-  // on wide LUTs.
+  // ABC also restructures the logic, which saves about as much as one more level does here. On the ECP5, its
+  // wide LUTs cancel that gain.
   if (family != Family::Ecp5) ++levels;
   for (auto& [mapper, count] : mappers) sum.luts += count * mapper.luts_within(levels);
   return sum;
@@ -65,7 +65,7 @@ Resources ram_resources(int width, int64_t depth, const Device& device) {
 
 Resources delay_resources(int width, int64_t cycles, bool is_in_ram, const Device& device) {
   if (!is_in_ram) return {width * logic::shift_register_luts(cycles, device.family)};
-  // The 7 series counts in its carry chain alone. Two LUTs find the end.
+  // The address counter needs no LUTs on the 7 series, only its carry chain. Two LUTs detect the wrap.
   const int64_t counter_luts = (device.family == Family::Xilinx7 ? 0 : bit_length(cycles - 2)) + 2;
   return ram_resources(width, cycles - 1, device) + Resources{counter_luts};
 }

@@ -6,7 +6,7 @@
 
 namespace kpnc {
 
-// Its live cells, and its instances of the modules in hw/. An instance of any other module counts nothing.
+// Counts the module's live cells, and its instances of the modules in hw/. Other instances count as nothing.
 Resources estimate(const Module& module, const Device& device);
 // The top module with its processes and channels, flattened.
 Resources estimate(const Circuit& circuit, const Device& device);

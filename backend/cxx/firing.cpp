@@ -85,7 +85,7 @@ void Firing::compute(const c::KernelPrinter& printer, const std::vector<std::str
   for (const IndexExpr& index : control_.indices) graph.indices.push_back(text(index));
   for (const IndexExpr& test : control_.tests) graph.tests.push_back(text(test));
   values_ = printer.print_computation(out_, scope_, process_, graph);
-  // A token must have an address, and exactly its channel's type.
+  // SystemC passes a token by its address, so each value needs a variable of exactly its channel's type.
   for (size_t at = 0; at < values_.size(); ++at) {
     const Expr& root = *process_.values[at];
     if (root.op == Op::Operand || root.op == Op::Result || (values_.size() > 1 && root.op != Op::Constant))

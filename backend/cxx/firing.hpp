@@ -10,7 +10,7 @@
 
 namespace kpnc::cxx {
 
-// The C type of a channel's tokens. Those that only keep an order are bool.
+// The C type of a channel's tokens. It is bool for a channel that only orders calls, and carries no data.
 std::string token_type(const Channel& channel);
 
 // "c2: IOM-, from S0 to S1"
@@ -30,9 +30,10 @@ class Firing {
   const IndexSyntax& syntax() const { return syntax_; }
   std::string text(const IndexExpr& expr) const { return to_string(expr, syntax_); }
 
-  // Declares the operands, as zeros. Those of a source start as its `elements` instead, in the lanes in use.
+  // Declares a variable for each operand, set to zero. In a source, the lanes in use start as `elements`
+  // instead.
   void declare_operands(const std::vector<std::string>& elements);
-  // What each lane of a source or sink stands for in the array.
+  // For a source or a sink: the C++ expression of each lane's element in the array.
   std::vector<std::string> elements_in(const std::string& array) const;
   // The variable that a port's token is read into.
   const std::string& operand(const InputPort& port) const;

@@ -9,7 +9,7 @@
 
 namespace kpnc::cxx {
 
-// What such a bench is made for.
+// The sizes and the number of frames that a bench is generated for.
 struct StreamRun {
   ParameterValues sizes;
   size_t frames = 1;

@@ -18,14 +18,14 @@ struct Port {
   size_t lanes;
 
   std::string parameter() const;
-  // These two move one transfer. The first returns what stands for each lane.
+  // These two move one transfer. print_read returns a C++ expression for each lane.
   std::vector<std::string> print_read(c::Writer& out) const;
   void print_write(c::Writer& out, const std::vector<std::string>& elements) const;
 };
 
 struct Declarations {
-  // With a Shell, `outer` is its scope. Then `top` and the names of the ports are not those of the top
-  // function.
+  // `outer` has the names that are taken. With a Shell, those include the real top function and ports, so
+  // `top` and the ports here get other names.
   Declarations(const Network& network, c::Names outer);
 
   // Null unless the process is a source or sink.
@@ -41,7 +41,7 @@ struct Declarations {
   std::vector<std::string> streams, memories;  // By channel.
 };
 
-// The words that the design and the bench write out literally.
+// The identifiers that the design and the bench use themselves, and that no user's name may take.
 c::Names own_names();
 
 // "hls::stream<int16_t>& s_axis_x"

@@ -113,7 +113,8 @@ class DesignPrinter {
     out.blank();
   }
 
-  // A task never ends, so two plain processes let each one run once for each call, and wait for it.
+  // An hls::task never returns. So one ordinary process starts each task once a call, and another waits for
+  // them all.
   RegionCall print_task_start(c::Writer& out, const std::vector<std::string>& streams) const {
     RegionCall call{"start_tasks"};
     for (const std::string& stream : streams) call.add_stream(names_.go_type(), stream);
@@ -146,8 +147,8 @@ class DesignPrinter {
     for (size_t at = 0; at < declared_.streams.size(); ++at) {
       const Channel& channel = network_.channels[at];
       if (channel.is_self()) continue;
-      // The reader fetches only when it needs a token. Until then, the stream must take what the memory
-      // would.
+      // A reordering channel's reader fetches only when it needs a token, so the stream must be as deep as
+      // the memory. Only where no other path joins the two processes can the writer simply wait.
       const bool is_short = channel.window && region_.is_bridge[at];
       out.comment(cxx::describe(network_, channel));
       print_stream(out, names_.stream_type(channel), declared_.streams[at], channel.name,

@@ -13,7 +13,7 @@ struct DesignText {
   std::string source;
 };
 
-// Without a shell, the top function has plain streams and nothing else.
+// `shell` may be null. The top function then has only plain hls::stream ports.
 DesignText print_design(const Network& network, const DataflowRegion& region, const HlsStorage& storage,
                         const Declarations& declared, const cxx::Setup& setup, Shell* shell);
 

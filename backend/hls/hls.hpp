@@ -9,7 +9,8 @@
 
 namespace kpnc::hls {
 
-// The top function. The design is in NAME.cpp and NAME.hpp, and the bench in NAME_testbench.cpp.
+// NAME, the name of the top function. The design is in NAME.cpp and NAME.hpp, and the bench in
+// NAME_testbench.cpp.
 std::string top_name(const Kernel& kernel);
 
 // The setup's sizes fix every parameter. Throws UserError for a channel that is too large for a stream.

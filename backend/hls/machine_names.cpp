@@ -50,7 +50,7 @@ const Buffer* MachineNames::buffer_of(size_t memory) const {
   return found == machine.buffers.end() ? nullptr : &*found;
 }
 
-// Synthesis trims a table, and what lasts only for a firing.
+// Only RAMs and state get narrow types. Synthesis narrows ROMs and temporaries by itself.
 bool MachineNames::is_narrow(size_t memory) const {
   const Memory& stored = machine.tree.memories[memory];
   return storage.memories[memory] && stored.lifetime != Memory::Lifetime::Constant &&

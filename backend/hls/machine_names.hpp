@@ -10,7 +10,8 @@ namespace kpnc::hls {
 struct MachineNames {
   MachineNames(const Machine& machine, const HlsStorage& storage, const Shell& shell);
 
-  // Whether HLS has the link. Its handshake of buffers and of calls does the work of the others.
+  // Whether the link becomes an hls::stream. The others are not needed, since Vitis has its own handshakes
+  // for ping-pong buffers and calls.
   static bool is_stream(const Link& link);
   const Buffer* buffer_of(size_t memory) const;
   // "kpnc::Narrow<double, ap_int<9>> x[64]". A buffer has one bank here.
@@ -23,7 +24,7 @@ struct MachineNames {
   const HlsStorage& storage;
   c::Names scope;
   c::KernelPrinter functions;
-  std::vector<std::string> links, tokens;  // By link: its stream, and the type of that.
+  std::vector<std::string> links, tokens;  // By link: the name of its stream, and its token type.
   std::map<size_t, std::string> shared;    // By memory: the tables that are read, and the buffers.
   std::vector<std::string> sections;
 };

@@ -79,7 +79,8 @@ class ProcessPrinter {
     return call;
   }
 
-  // What the reader keeps of a channel.
+  // Declares the reader's storage for a channel: a line buffer, a reordering memory, or a register for
+  // repeated reads.
   void print_memory(c::Writer& out, size_t number) const {
     const Channel& channel = network_.channels[number];
     if (channel.is_self() || channel.window) {
@@ -94,7 +95,8 @@ class ProcessPrinter {
     }
   }
 
-  // A loop inside the firing would keep it from being pipelined, so a turn that lacks a token is taken again.
+  // Fetches a token into each reordering memory that lacks the wanted one, and repeats the iteration. An
+  // inner loop for that would stop Vitis from pipelining.
   void print_fetches(c::Writer& out, const cxx::Firing& firing, const std::string& counter) const {
     const std::vector<Loop>& loops = firing.control().nest.loops;
     for (const InputPort& port : firing.control().inputs) {

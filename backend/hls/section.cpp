@@ -58,7 +58,7 @@ class SectionPrinter {
     return section_.array && std::ranges::count(section_.array->position_counters, loop.memory) > 0;
   }
 
-  // Besides those over the elements of an array, which are unrolled.
+  // Loops over the processing elements of a systolic array do not count, since they are unrolled.
   bool holds_loop(const Regions& regions) const {
     bool found = false;
     for_each_region(regions, [&](const Region& region) {
@@ -141,7 +141,7 @@ class SectionPrinter {
     }
   }
 
-  // No faster than a pragma or --rate asks, so that Vitis may share operators.
+  // The initiation interval is as long as a pragma or --rate allows, so that Vitis may share operators.
   void print_pipeline(const Region* loop) {
     int64_t interval = machine_.cycles && section_.counts.firings
                            ? std::max<int64_t>(*machine_.cycles / *section_.counts.firings, 1)
@@ -169,7 +169,7 @@ class SectionPrinter {
     return purpose == Link::Purpose::FullBank || purpose == Link::Purpose::FreeBank;
   }
 
-  // Whether it only waits for, or sends, what HLS has no stream for.
+  // Whether the region only takes or gives on a link that HLS does not need.
   bool is_signal(const Region& region) const {
     if (region.kind == Region::Kind::If)
       return region.otherwise.empty() && region.body.size() == 1 && is_signal(region.body[0]);

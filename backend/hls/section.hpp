@@ -5,7 +5,7 @@
 
 namespace kpnc::hls {
 
-// `failures` is the number of those in failures_of that come before this section's.
+// `failures` is how many entries of failures_of come before this section's.
 RegionCall print_section(c::Writer& out, const MachineNames& names, Shell& shell, size_t section,
                          size_t failures);
 

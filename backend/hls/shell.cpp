@@ -25,7 +25,7 @@ std::vector<Note> failures_of(const Circuit& circuit) {
         failures.push_back({region.location, without_values(region.message)});
     });
   }
-  // The test of the sizes is the last bit.
+  // The check of the size registers has the last error bit.
   if (has_size_registers(circuit)) failures.push_back(circuit.errors.back());
   return failures;
 }
@@ -169,7 +169,7 @@ void Shell::print_failures(c::Writer& out) const {
   }
   out.open("KPNC_UNUSED static void kpnc_flag({}& failed, int number)", error_type());
   for (size_t at = 0; at < failures.size(); ++at) {
-    // One that has no bit cannot happen.
+    // A failure without a bit has been proved impossible.
     const auto bit = std::ranges::find_if(
         circuit_.errors, [&](const Note& error) { return is_same_check(error, failures[at]); });
     if (bit != circuit_.errors.end())
@@ -197,7 +197,7 @@ void Shell::pass_registers(RegionCall& call, const std::set<size_t>& arrays) con
 
 void Shell::pass_errors(RegionCall& call) {
   if (circuit_.errors.empty()) return;
-  // No name that was claimed starts like this.
+  // No user's name starts like this.
   error_streams_.push_back("kpnc_errors_of_" + call.function);
   call.add(stream_parameter(error_type(), "failures"), error_streams_.back());
 }

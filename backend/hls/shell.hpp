@@ -1,5 +1,5 @@
-// The outside of a Circuit's HLS design, whether a Network or a Machine lies within: the top function's
-// streams, registers and error output, and the small processes that serve them.
+// The interface of a Circuit's HLS design, around a Network or a Machine: the top function's streams,
+// registers and error output, and the small processes that serve them.
 #pragma once
 
 #include <set>
@@ -14,7 +14,7 @@ enum class Control : uint8_t {
   FreeRunning,  // ap_ctrl_none, and TLAST on every result.
 };
 
-// What can stop a simulation. kpnc_fail(k) means element k - 1.
+// The run-time errors of the design. kpnc_fail(k) raises element k - 1.
 std::vector<Note> failures_of(const Circuit& circuit);
 
 // A process of the dataflow region.
@@ -35,9 +35,9 @@ class Shell {
     const StreamPort* port;
     std::string name;
     std::string token;     // The type that the design reads or writes.
-    std::string transfer;  // That of the port, which is another if it has TLAST.
+    std::string transfer;  // The port's own type: an ap_axiu if it has TLAST.
     std::string inner;     // The stream that the design uses: the port, or one behind an adapter.
-    std::string adapter;   // Empty if there is none.
+    std::string adapter;   // The process that converts between the two. May be empty.
   };
 
   // The circuit must outlive it.
@@ -55,16 +55,16 @@ class Shell {
   std::string error_type() const;  // Empty if there is no error output.
   // The sizes that registers set, as int64_t.
   const c::ParameterNames& sizes() const { return sizes_; }
-  // Of an argument in registers.
+  // C++ that reads one element of an argument in registers.
   std::string element(size_t array, const std::string& offset) const;
 
   std::string header() const;
   // The includes, and kpnc_fail.
   void print_prologue(c::Writer& out) const;
 
-  // The sizes, and those of the arrays that are registers, by their numbers in RegisterMap::ports.
+  // The indices in RegisterMap::ports of all sizes, and of those arrays.
   std::vector<size_t> registers_among(const std::set<size_t>& arrays) const;
-  // Gives them to a process.
+  // Adds the same registers to a process's parameters.
   void pass_registers(RegionCall& call, const std::set<size_t>& arrays) const;
   // A process that may use kpnc_fail needs these three: for its call, and at the start and end of its body.
   void pass_errors(RegionCall& call);
@@ -73,7 +73,8 @@ class Shell {
 
   // The part of the dataflow region that is not the shell's.
   struct Inside {
-    std::function<void(const std::string& type, const std::string& name)> declare_stream;  // A short one.
+    // For a stream of depth 2.
+    std::function<void(const std::string& type, const std::string& name)> declare_stream;
     std::function<void()> declare_the_rest;
     std::vector<std::string> calls;
   };

@@ -1,4 +1,4 @@
-// Narrow types and loops, as HLS C++.
+// Narrow types, streams and loops, as HLS C++.
 #pragma once
 
 #include <span>

@@ -5,7 +5,7 @@ namespace {
 
 std::string module_class(const Circuit& circuit) { return circuit.top.name + "_module"; }
 
-// One for each signal, with all its lanes.
+// The top module's ports, with the lanes of each joined into one.
 std::vector<Port> signals_of(const Circuit& circuit) {
   std::vector<Port> signals;
   for (Port port : circuit.top.ports) {
@@ -19,7 +19,7 @@ std::string type_of(int bits) {
   return bits == 1 ? "bool" : fmt::format("sc_dt::{}<{}>", bits <= 64 ? "sc_uint" : "sc_bv", bits);
 }
 
-// Verilator keeps two underscores in a row for itself.
+// The name as Verilator mangles it: it reserves "__" for itself.
 std::string verilated_name(std::string name) {
   for (size_t at = 0; (at = name.find("__", at)) != std::string::npos; at += 6) name.replace(at, 2, "___05F");
   return name;

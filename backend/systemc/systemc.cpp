@@ -66,7 +66,7 @@ class ModelPrinter {
     }
     for (const Process& process : network.processes)
       classes_.push_back(names_.claim("Process_" + process.name));
-    // Members of the top module. Their endings keep them from hiding those of sc_module.
+    // Members of the top module. The suffixes keep them from hiding members of sc_module.
     c::Names top = names_;
     for (const Process& process : network.processes)
       instances_.push_back(top.claim(process.name + "_process"));
@@ -86,7 +86,8 @@ class ModelPrinter {
     out.blank();
     out.line("#include \"kpnc_math.h\"");
     out.blank();
-    // Verilator's header takes SystemC's time if it finds SystemC, and the model was not built for that.
+    // Verilator's header comes first. After SystemC's, it would use SystemC's time, which the model was not
+    // built for.
     if (!rtl_.empty()) out.line("#include \"Vchannels.h\"\n#include \"kpnc_rtl_channels.hpp\"");
     out.line("#include \"kpnc_simulation.hpp\"");
     out.blank();

@@ -1,3 +1,4 @@
+// The SystemVerilog test bench of a design, and its data files.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,7 +17,8 @@ namespace {
 std::string hex_words(const StreamPort& stream, const RunData& data) {
   std::string text;
   for (const std::optional<size_t>& offset : lane_offsets(stream)) {
-    // The design must ignore an empty lane that it is sent, and clear one that it sends.
+    // An unused input lane is all ones, to show that the design ignores it. An unused output lane must be
+    // zero.
     uint64_t word = offset || stream.is_output ? 0 : UINT64_MAX >> (64 - stream.bits());
     if (offset)
       std::memcpy(&word, &data.arrays.at(stream.array).at(*offset), static_cast<size_t>(stream.type.bytes()));
@@ -25,7 +27,8 @@ std::string hex_words(const StreamPort& stream, const RunData& data) {
   return text;
 }
 
-// The words that differ from those of the frame before, each after its frame and its address.
+// The lines of settings.hex: frame, address and data, for each register word that differs from the frame
+// before.
 std::vector<std::string> settings_of(const Circuit& circuit, const std::vector<Frame>& frames) {
   std::vector<std::string> lines;
   std::map<int64_t, uint32_t> written;
@@ -147,7 +150,8 @@ std::string bench_module(const Circuit& circuit, size_t frames, size_t checked, 
 }  // namespace
 
 int64_t patience_for(const Circuit& circuit, size_t settings) {
-  // While there is no deadlock, some firing is always on its way.
+  // Without a deadlock, some firing is always in flight. So the time of all firings, one after the other, is
+  // a safe bound.
   constexpr int kCyclesOfAChannel = 16;
   constexpr int64_t kFiringsOfLoopsOnData = 20'000'000;
   constexpr int kCyclesOfASetting = 32;

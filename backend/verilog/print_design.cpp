@@ -1,3 +1,4 @@
+// A design's modules as files, and its manifest.json.
 #include <nlohmann/json.hpp>
 
 #include "backend/verilog/print_module.hpp"

@@ -1,4 +1,5 @@
-// What other tools, and a processor's software, need of a design.
+// The files for integrating a design: a Verilog-2001 wrapper, a clock constraint, a FuseSoC core and a C
+// header of the registers.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -68,7 +69,7 @@ std::string register_header(const Circuit& circuit) {
   return text + "\n#endif\n";
 }
 
-// JSON is YAML too.
+// A FuseSoC core file is YAML, of which JSON is a subset.
 std::string core_file(const std::string& top, const GeneratedFiles& design) {
   using Json = nlohmann::ordered_json;
   Json sources = Json::array();

@@ -84,7 +84,8 @@ class ModulePrinter {
                       : fmt::format("{}[{}:{}]", name, from + count - 1, from);
   }
 
-  // Appends so many bits of the net's value, highest first. Wiring needs no signal of its own.
+  // Appends the terms of a concatenation for `count` bits of the net from bit `from`, the highest first.
+  // Wiring cells are expanded in place, and get no signal.
   void append_bits(std::vector<std::string>& parts, Net net, int from, int count) {
     if (count <= 0) return;
     const Cell& cell = module_.cells[net];
@@ -270,7 +271,8 @@ class ModulePrinter {
                          identifier(instance.name), c::join(ports, ",\n"));
   }
 
-  // Linters know by this signal's name that the bits are dropped on purpose.
+  // Collects all unread bits in a signal named `unused`, which tells linters that they are dropped on
+  // purpose.
   void print_unused() {
     std::vector<std::string> parts;
     for (const auto& [net, signal] : signals_) {

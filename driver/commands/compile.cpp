@@ -1,3 +1,4 @@
+// kpnc compile: writes the code of one target into a folder.
 #include <fmt/format.h>
 
 #include "driver/commands/commands.hpp"
@@ -8,7 +9,8 @@
 namespace kpnc {
 namespace {
 
-// Software could take any size, so it comes as a surprise when it does not.
+// Notes the sizes and values that --input has built into the code. A user may expect software to take any
+// size.
 void note_what_data_fix(Compilation& compilation) {
   const Kernel& kernel = compilation.kernel();
   for (const Binding& argument : kernel.arguments) {
@@ -37,7 +39,8 @@ void note_what_data_fix(Compilation& compilation) {
 
 int compile_command(const Options& options) {
   Options wanted = options;
-  // A MEX file and a drop-in stand in for the user's function. Its original loops would give other bits.
+  // A MEX file or a drop-in replaces the user's function, so it keeps the float interface. It must not fall
+  // back on the original loops, which give other bits than fixed point.
   if (!options.types.empty() && (options.targets.at(0) == "mex" ||
                                  (options.targets.at(0) == "pthread" && ending_of(options.kernel) == ".c"))) {
     wanted.keeps_float_interface = true;

@@ -8,7 +8,7 @@
 namespace kpnc {
 namespace {
 
-// An argument that the kernel overwrites may need no data. Only the dataflow can tell.
+// An argument that the kernel overwrites before reading needs no data. Only dataflow analysis can show that.
 RunData inputs_of(Compilation& compilation, const std::vector<DataArray>& data) {
   const Kernel& kernel = compilation.kernel();
   const bool lacks_a_result = std::ranges::any_of(kernel.arguments, [&](const Binding& argument) {

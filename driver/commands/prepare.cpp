@@ -54,7 +54,7 @@ Json library_for(const Options& options) {
       describe(call.kernel, json);
       json["result_count"] = call.result_count.value_or(json["results"].size());
     }
-    // The host watches the files from now on, and would miss an edit during the build.
+    // Build again if a source was edited meanwhile. The host only notices edits from now on.
     if (is_current(call.sources)) return json;
   }
 }

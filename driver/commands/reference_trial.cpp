@@ -12,7 +12,8 @@ namespace kpnc {
 namespace {
 
 constexpr int64_t kCallsWithState = 4;
-// Any numbers, then whole ones that can be subscripts at the sizes that are made up, then at almost any.
+// The kinds of random data, in the order of trying: any numbers, then 1 to 9, then 1 to 2. Small whole
+// numbers are valid where a kernel uses its data as subscripts.
 constexpr std::optional<uint64_t> kGreatestElements[] = {std::nullopt, 9, 2};
 
 std::vector<RunData> random_calls(Compilation& compilation, std::optional<uint64_t> greatest) {
@@ -22,7 +23,7 @@ std::vector<RunData> random_calls(Compilation& compilation, std::optional<uint64
   std::vector<RunData> calls;
   for (int64_t call = 0; call < options.calls.value_or(kernel.has_lasting_state ? kCallsWithState : 1);
        ++call) {
-    // No call has the data of another call with a neighbouring seed.
+    // The call's number goes into the high bits, so that --seed 2 does not repeat a call of --seed 1.
     const uint64_t seed = options.seed + (static_cast<uint64_t>(call) << 32);
     const auto bind = [&](const std::vector<DataArray>& data) {
       return bind_arguments(kernel, data, options.frontend.parameters, seed, greatest);
@@ -38,7 +39,8 @@ bool makes_up_data(Compilation& compilation) {
   });
 }
 
-// A few seconds at small sizes, and enough for some dozens of matrix products at any.
+// The interpreter steps after which a run counts as endless: a few seconds' worth, plus enough for some
+// dozens of matrix products of the inputs' size.
 int64_t step_budget(const Kernel& kernel, const RunData& inputs) {
   double elements = 0;
   for (const auto& [array, bytes] : inputs.arrays)
@@ -65,7 +67,8 @@ ReferenceTrial reference_trial(Compilation& compilation) {
       std::fflush(stdout);
     }
     trial.calls = random_calls(compilation, greatest);
-    compilation.linked().code();  // A function without a body is no fault of the data.
+    // Report a missing linked function here, so that the data are not blamed for it.
+    compilation.linked().code();
     const auto run = [&] {
       trial.result = run_reference_within(compilation, trial.calls, step_budget(kernel, trial.calls[0]));
       return 0;

@@ -1,3 +1,4 @@
+// kpnc run: runs the kernel on one target, and writes its results and statistics.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -61,7 +62,7 @@ std::string statistics_text(std::string_view target, const RunResult& result, co
   return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
 }
 
-// Of two files with one path, the first would be lost.
+// Refuses two outputs with one path, and an output that would replace a source.
 void check_paths(const Options& options) {
   Words paths = {options.statistics, options.trace};
   for (const NamedFile& output : options.outputs) paths.push_back(output.path);

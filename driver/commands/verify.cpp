@@ -1,3 +1,4 @@
+// kpnc verify: compares the targets, and perhaps Octave, with the reference.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,7 +16,7 @@
 namespace kpnc {
 namespace {
 
-// All that a run can be judged by.
+// What `verify` compares: the results, and the arguments that linked functions received.
 struct Observed {
   std::vector<DataArray> results;  // Call after call.
   std::vector<Trace> traces;
@@ -111,7 +112,7 @@ int compare_targets(Compilation& compilation, Calls calls, RunResult of_referenc
     } catch (const Shortage&) {
       throw;
     } catch (const UserError& error) {
-      // Without --target, one that cannot take this kernel, or lacks its tools, does not hold up the others.
+      // A target that the user did not name is skipped if it refuses the kernel or lacks its tools.
       if (is_named || target.name == "pthread") throw;
       compilation.linked().take_traces();
       fmt::print("{}: not checked: {}. {}\n", target.name, error.cause, error.way_out);

@@ -9,7 +9,8 @@
 namespace kpnc {
 namespace {
 
-// Along a vector, down the rows of a matrix, whose columns are channels, and through a stack of frames.
+// The dimension that is time: the length of a vector, the rows of a matrix (its columns are channels), or the
+// last dimension of a stack of frames.
 size_t time_dimension(const Shape& shape) {
   return shape.size() > 2 ? shape.size() - 1 : shape[0] == 1 ? 1 : 0;
 }
@@ -18,7 +19,7 @@ int64_t extent_along(const Shape& shape, size_t dimension) {
   return dimension < shape.size() ? shape[dimension] : 1;
 }
 
-// The elements, seen as three dimensions with this one in the middle.
+// An array seen as inner x extent x outer, where `extent` is the given dimension.
 struct Slab {
   Slab(const DataArray& array, size_t dimension)
       : extent(static_cast<size_t>(extent_along(array.shape, dimension))) {
@@ -28,7 +29,8 @@ struct Slab {
     }
   }
 
-  // Appends the elements from `first` to before `end` of one outer subscript. Missing elements are zeros.
+  // Appends the slices from `first` to before `end` of one outer subscript. If `from` is null, it appends
+  // zeros.
   void append(Bytes& to, const Bytes* from, size_t page, size_t first, size_t end) const {
     const size_t start = to.size(), bytes = (end - first) * inner_bytes;
     to.resize(start + bytes);
@@ -67,7 +69,7 @@ std::vector<std::optional<int64_t>> declared_extents(const DataArray& array, con
 Blocks::Blocks(std::vector<DataArray> data, const FrontendOptions& declared, int64_t calls)
     : data_(std::move(data)), calls_(calls) {
   if (calls == 1) return;
-  // Those that --arg leaves open are signals if no other is longer.
+  // The arrays whose length --arg does not fix, each with its time dimension. The longest of them are cut.
   std::vector<std::pair<const DataArray*, size_t>> open;
   int64_t longest = 1;
   for (const DataArray& array : data_) {
@@ -150,7 +152,7 @@ DataArray Blocks::joined(std::span<const DataArray> parts) const {
                      : shape[0] == 1                 ? 1
                                                      : shape.size();
   const DataArray* misfit = nullptr;
-  // Results whose length varies can be joined only along that.
+  // If the results differ in one dimension, they are joined along that one.
   for (const DataArray* part : filled) {
     for (size_t at = 0; at < std::max(shape.size(), part->shape.size()); ++at) {
       if (extent_along(shape, at) == extent_along(part->shape, at)) continue;

@@ -8,11 +8,11 @@ namespace kpnc {
 
 class Blocks {
  public:
-  // Throws UserError if the data cannot be cut into so many.
+  // Throws UserError if the data cannot be cut into that many blocks.
   Blocks(std::vector<DataArray> data, const FrontendOptions& declared, int64_t calls);
 
   bool is_cut(const std::string& name) const { return dimensions_.contains(name); }
-  // Those of all calls. Their classes may change, but not their shapes.
+  // The uncut arguments. The caller may change their classes, but not their shapes.
   std::vector<DataArray>& whole_data() { return data_; }
   // The arguments of one call, which counts from 0.
   std::vector<DataArray> of_call(int64_t call) const;

@@ -20,8 +20,8 @@ struct Trace {
   size_t calls() const;
 };
 
-// Nothing if they are the same. With a tolerance, floats may differ by so many units in the last place of the
-// array's largest element, and zeros have no sign.
+// Describes the first difference, or gives nothing if there is none. With a tolerance, floats may differ by
+// that many units in the last place of the array's largest element, and -0 equals 0.
 std::optional<std::string> difference(const DataArray& want, const DataArray& got, Notation notation,
                                       int tolerance = 0);
 std::optional<std::string> difference(const Trace& want, const Trace& got);

@@ -16,7 +16,7 @@ Value convert(const Type& to, const Type& from, const Value& value) {
 }  // namespace
 
 size_t count_of(const Shape& shape) {
-  // So that a count times the bytes of an element cannot overflow either.
+  // Low enough that the size in bytes cannot overflow either.
   constexpr size_t kMostElements = size_t{1} << 48;
   size_t count = 1;
   for (const int64_t extent : shape) {

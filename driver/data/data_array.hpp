@@ -24,14 +24,14 @@ struct DataArray {
   Bytes elements;
   std::optional<Bytes> imaginary;
   std::optional<int> sample_rate;  // Of sound.
-  // A struct or a cell array has no elements. Its members bear the names of its fields; those of an
-  // array of structs are the single structs.
+  // A struct or a cell array has members instead of elements. A struct's members are named after its fields,
+  // and the members of an array of structs are the single structs.
   ArgumentSpec::Holds holds = ArgumentSpec::Holds::Elements;
   std::vector<DataArray> members;
 };
 
 size_t count_of(const Shape& shape);
-// Of any shape, however large. An opaque element counts as one byte.
+// A double, so that no shape can overflow it. An opaque element counts as one byte.
 double bytes_of(const Type& type, const Shape& shape);
 // With ones added or dropped at the end, so that it is the shape that MATLAB would report.
 Shape matlab_shape(Shape shape);

@@ -16,7 +16,7 @@
 namespace kpnc {
 namespace {
 
-// Those that hold one array.
+// A format that holds one array. A null function means that it cannot be written.
 struct Format {
   std::string_view ending;
   DataArray (*read)(const std::string&, std::optional<Type>);
@@ -93,7 +93,7 @@ std::vector<DataArray> read_inputs(const std::vector<NamedFile>& files,
       for (DataArray& array : read_arrays(file, declared)) {
         const std::string name = file.name.empty() ? array.name : file.name;
         const auto is_replaced = [&](const DataArray& earlier) { return is_within(earlier.name, name); };
-        // A field keeps its place among the others.
+        // A struct's field that is replaced keeps its position among the other fields.
         const ptrdiff_t place = std::ranges::find_if(arrays, is_replaced) - arrays.begin();
         std::erase_if(arrays, is_replaced);
         std::vector<DataArray> parts = unpacked(std::move(array), name);

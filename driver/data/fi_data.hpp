@@ -15,14 +15,15 @@ DataArray quantised(DataArray array, const fixed::Quantiser& quantiser, int64_t&
 // Stored integers as real values.
 DataArray dequantised(DataArray stored, int fraction_length, const Type& float_type);
 
-// Floats are rounded to the nearest and saturated. Integers are stored integers already, and throw UserError
-// unless they fit.
+// For a fi argument. Floats are rounded to the nearest and saturated. Integers are taken as stored integers,
+// and throw UserError unless they fit.
 DataArray to_stored_integers(DataArray array, const fixed::FixedType& type, const Location& location);
 
-// Doubles, unless those would lose bits of the type.
+// For a fi result: doubles, or the stored integers if a double cannot hold every number of the type.
 DataArray to_real_values(DataArray stored, const fixed::FixedType& type);
 
-// A stored integer from random bits: mostly small enough for sums not to saturate, and now and then a limit.
+// A random stored integer. Half are kept small, so that sums do not saturate, and one in 32 is a limit of the
+// type.
 Value made_up_fi(const fixed::FixedType& type, uint64_t bits, uint64_t roll);
 
 }  // namespace kpnc

@@ -19,7 +19,7 @@ std::optional<Number> number_of(std::string_view word) {
 
 bool is_truth(const std::string& word) { return word == "true" || word == "false"; }
 
-// Whole numbers are read as such, since a double would round those beyond 2^53.
+// Integers are parsed as integers, since a double would round those beyond 2^53.
 Value value_of(const std::string& word, const Type& type) {
   const double number = is_truth(word) ? static_cast<double>(word == "true") : *number_of<double>(word);
   if (type.is_float()) return Value::of_float(type == Kind::F32 ? static_cast<float>(number) : number);

@@ -5,8 +5,8 @@
 
 namespace kpnc {
 
-// Nothing if the text is none of those. Numbers are doubles, unless `type` says otherwise. Throws FormatError
-// if that cannot hold one, or if rows differ in length.
+// Nothing if the text has none of those forms. Numbers are doubles, unless `type` says otherwise. Throws
+// FormatError if a number does not fit the type, or if rows differ in length.
 std::optional<DataArray> read_literal(const std::string& text, const std::optional<Type>& type);
 
 }  // namespace kpnc

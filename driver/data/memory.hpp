@@ -1,4 +1,4 @@
-// Names the array that there is no memory for.
+// For messages when memory runs out: names the largest array.
 #pragma once
 
 #include <new>

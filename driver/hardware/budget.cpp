@@ -13,9 +13,11 @@
 namespace kpnc {
 namespace {
 
-// Unrolling to a rate follows every iteration, so it is tried beside arrays only for so much work.
+// Unrolling to a rate traces every iteration, which is slow. If a systolic array fits, it is tried only up to
+// so many iterations a frame.
 constexpr int64_t kMostWorkToUnroll = 100'000;
-// Nor if the arrays keep up with the streams, unless the unrolled design could be a small one.
+// Nor is it tried if a design already moves a transfer in every cycle, unless there are at most so many
+// iterations for each transfer. Then unrolling may be smaller.
 constexpr int64_t kMostStepsForATransfer = 8;
 constexpr int64_t kSlowestRate = 256, kFinestStep = 8;
 constexpr size_t kMostNamedArrays = 4;
@@ -34,7 +36,7 @@ constexpr Limit kLimits[] = {{"dsp", "DSP blocks", &Budget::dsp, &Resources::dsp
 struct Design {
   Circuit circuit;
   DesignPoint point;
-  double slowness;  // How many times too long its clock period is, or 1.
+  double slowness;  // Its critical path over the clock period, and at least 1.
 };
 
 Budget within_chip(Budget budget, const Device& device) {
@@ -44,7 +46,7 @@ Budget within_chip(Budget budget, const Device& device) {
   return budget;
 }
 
-// How many times too large it is.
+// The relative excess over the budget, summed over the resources. 0 if the design fits.
 double excess_of(const Resources& used, const Budget& budget) {
   double excess = 0;
   for (const Limit& limit : kLimits) {
@@ -95,7 +97,8 @@ class BudgetSearch {
     work_ = arrays->work();
   }
 
-  // From slow to fast, so that nothing is built that is far too large. Then it narrows the last step.
+  // Searches for the fastest rate that fits. It triples the rate from a slow one, so that no huge design is
+  // built, and then bisects the last step.
   void try_rates() {
     const StreamPort stream = longest_stream(designs_[0].circuit);
     if (stream.transfers == 0) return;
@@ -134,7 +137,7 @@ class BudgetSearch {
     for (const Design& design : designs_) {
       if (design.slowness <= best()->slowness) all.push_back(design.point);
     }
-    // What was built says more than what was foreseen of it.
+    // Add the predicted designs, except for the one that was built and has a real estimate.
     std::ranges::copy_if(foreseen_, std::back_inserter(all), [&](const DesignPoint& point) {
       return point.resources.dsp != best()->point.resources.dsp || !budget_.holds(point.resources);
     });

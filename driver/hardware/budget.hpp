@@ -7,17 +7,17 @@
 
 namespace kpnc {
 
-// The ways in which a kernel can be built. Each throws UserError if it cannot.
+// The ways to build a kernel. Each function throws UserError if its way does not work.
 struct DesignSources {
   std::function<Circuit()> plain;  // As without a budget.
   std::function<std::unique_ptr<ArrayDesigns>(const Budget&)> arrays;
   // As under --rate STREAM=1/CYCLES. Null if the user gave a rate.
   std::function<Circuit(const std::string& stream, int64_t cycles)> at_rate;
-  double longest_delay = 0;            // Of a stage that still meets the clock.
-  std::optional<int64_t> most_cycles;  // That the user's rate allows a frame.
+  double longest_delay = 0;            // The longest critical path that counts as meeting the clock.
+  std::optional<int64_t> most_cycles;  // The most cycles that the user's --rate allows a frame.
 };
 
-// Throws UserError, with the least budget, if none fits.
+// Throws UserError, which names the smallest budget that would do, if no design fits.
 Circuit fastest_within(Budget budget, const Device& device, const DesignSources& sources);
 
 }  // namespace kpnc

@@ -1,4 +1,4 @@
-// What a user should know of a finished design.
+// The notes that warn a user about a finished design.
 #pragma once
 
 #include "driver/options.hpp"

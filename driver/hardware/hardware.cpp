@@ -146,7 +146,7 @@ class HardwareChoice {
 }  // namespace
 
 Circuit quiet_circuit_of(Compilation& compilation, const ParameterValues& sizes) {
-  compilation.linked();  // A network from a file does not say what its processes compute.
+  compilation.linked();  // Refuses a network from an XML file, which has no code for its processes.
   DesignRequest request{compilation.options(), compilation.options().wishes, sizes};
   for (const auto& [name, most] : request.wishes.maxima) request.sizes.erase(name);
   Circuit circuit = HardwareChoice(compilation, request).build();

@@ -1,4 +1,4 @@
-// What the commands that make hardware share.
+// Builds the hardware of a kernel: chooses between a network, a Machine and, under --budget, systolic arrays.
 #pragma once
 
 #include "driver/compilation.hpp"
@@ -7,8 +7,9 @@
 
 namespace kpnc {
 
+// Prints nothing. Throws UserError for a kernel that has no hardware.
 Circuit quiet_circuit_of(Compilation& compilation, const ParameterValues& sizes);
-// Prints its notes too.
+// Also adds the notes of design_notes.hpp, and prints all notes.
 Circuit circuit_of(Compilation& compilation, const ParameterValues& sizes);
 
 }  // namespace kpnc

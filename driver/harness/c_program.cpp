@@ -13,7 +13,7 @@
 namespace kpnc {
 namespace {
 
-// The values in the message of a Fail region are known only to the program.
+// Takes the message from the program, since only that knows the values in it.
 [[noreturn]] void fail_in_region(const RegionTree& tree, size_t number, const std::string& message) {
   const Location& location = pthread::failing_regions(tree).at(number)->location;
   const std::string place = c::short_place(location);
@@ -58,7 +58,7 @@ RunResult read_report(Compilation& compilation, const std::string& text,
   fail_in_region(compilation.planned_regions(), static_cast<size_t>(failure - in_functions - 1), message);
 }
 
-// A rank may be lost for many reasons that are no fault of the code, and mpirun names the one.
+// A rank can be lost for many reasons besides a fault in the code, so the error passes on what mpirun says.
 Outcome run_all_ranks(Compilation& compilation, const std::string& program) {
   const Options& options = compilation.options();
   Outcome outcome =

@@ -9,7 +9,7 @@ namespace kpnc {
 
 pthread::CodeOptions code_options(Compilation& compilation);
 
-// `channels` are those of kpnc_run::traffic. The flags go to the C compiler.
+// `channels` names the entries of kpnc_run::traffic. The flags go to the C compiler.
 RunResult run_c_program(Compilation& compilation, GeneratedFiles files, Calls calls,
                         const std::vector<std::string>& channels, const Words& flags,
                         Workers workers = Workers::Threads);

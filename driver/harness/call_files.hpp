@@ -13,7 +13,7 @@
 
 namespace kpnc {
 
-// The inputs of calls that are made in turn, from fresh state.
+// The inputs of successive calls, of which the first starts from the initial state.
 using Calls = std::span<const RunData>;
 
 void write_inputs(const Path& path, const Kernel& kernel, Calls calls);

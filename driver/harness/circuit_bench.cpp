@@ -23,7 +23,8 @@ bool needs_circuit(Compilation& compilation, size_t calls) {
 Circuit circuit_for_model(Compilation& compilation, const ParameterValues& sizes) {
   Options options = compilation.options();
   if (!options.wants_model || !options.wishes.is_plain()) return circuit_of(compilation, sizes);
-  // It was read in the hope of a static network. Hardware has other forms of fft, sort and the like.
+  // The kernel was read for a static network. Read it again as for Verilog, which has other forms of fft,
+  // sort and the like.
   options.wants_model = false;
   options.wants_hardware = true;
   Compilation for_hardware(std::move(options));

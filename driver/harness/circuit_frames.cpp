@@ -10,9 +10,9 @@
 namespace kpnc {
 namespace {
 
-// Of a size that a register sets, where no data give it.
+// The value of a size register in the bench, unless --input gives one.
 constexpr int64_t kSizeInBench = 32;
-// `compile` does not wait for the reference to run more than this.
+// For a longer frame, `compile` writes no test bench, since the reference would take too long.
 constexpr int64_t kMostFiringsInBench = 20'000'000;
 
 int64_t firings_of(const Circuit& circuit) {
@@ -34,7 +34,7 @@ RunData translated(const RunData& data, const Kernel& from, const Kernel& to,
       if (const auto given =
               part == &Binding::array && !mine->array ? data_of(from, *mine, data) : std::nullopt)
         bytes = given->elements;
-      // One form may have found a result to be real.
+      // An imaginary part that `from` lacks, since it found the value to be real, becomes zeros.
       bytes.resize(static_cast<size_t>(
           evaluate(at_sizes(element_count(to, *(theirs.*part)), data.parameters)) * theirs.type.bytes()));
     }
@@ -96,7 +96,8 @@ std::vector<verilog::Frame> frames_of(Compilation& compilation, const Circuit& c
   return frames;
 }
 
-// Other data of the same kind, so that a token of the wrong frame shows.
+// The same data, rotated by some elements. With different data in each frame, a token of the wrong frame
+// shows in the results.
 RunData rotated(const Kernel& kernel, const Circuit& circuit, RunData inputs, size_t elements) {
   const bool has_input = !std::ranges::all_of(circuit.streams, &StreamPort::is_output);
   for (auto& [array, bytes] : inputs.arrays) {
@@ -108,7 +109,8 @@ RunData rotated(const Kernel& kernel, const Circuit& circuit, RunData inputs, si
   return inputs;
 }
 
-// Other data may make a kernel stop, or run on for ever, so those are tried on the reference first.
+// Data that the user did not give may make a kernel fail or loop for ever, so they are tried on the reference
+// first.
 bool runs_to_end(Compilation& compilation, Calls calls) {
   constexpr int64_t kMostSteps = 50'000'000;
   try {

@@ -6,19 +6,22 @@
 
 namespace kpnc {
 
-// In `verify`, every stream pauses in about so many cycles of a hundred.
+// In `verify`, each stream stalls in about this percentage of the cycles.
 constexpr int kStallPercent = 30;
 
-// With the reference's results, for `compile`. If there are none, a note has said why.
+// The frames of the test bench that `compile` writes, with the reference's results. If there can be none, it
+// prints a note that says why.
 std::vector<verilog::Frame> frames_to_ship(Compilation& compilation, const Circuit& circuit);
 
-// The last are the calls. In `verify`, others with the reference's results may come first.
+// The calls as frames. For `verify`, it may put frames of other data first, which the bench checks against
+// the reference.
 std::vector<verilog::Frame> frames_to_run(Compilation& compilation, const Circuit& circuit, Calls calls);
 
-// Numbers the arrays as the compilation's kernel does, where they were numbered as the circuit's.
+// The circuit may come from another reading of the kernel. This changes the array numbers of the outputs from
+// the circuit's to the compilation's.
 void renumber_results(Compilation& compilation, const Circuit& circuit, std::vector<RunData>& outputs);
 
-// The C++ compiler's flag: optimising takes longer than a short run does.
+// -O0 or -O1, for the C++ compiler. For a short run, optimising takes more time than it saves.
 std::string optimisation_for(const Circuit& circuit, size_t frames);
 
 }  // namespace kpnc

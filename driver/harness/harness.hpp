@@ -7,13 +7,13 @@ namespace kpnc {
 
 struct HarnessFiles {
   Path inputs, outputs, report;
-  Path tally;  // Of ranks.
+  Path tally;  // The traffic between MPI ranks.
 };
 
 // Whether the code has the function of backend/pthread/interface.hpp, or those of backend/mpi/mpi.hpp.
 enum class Workers : uint8_t { Threads, Ranks };
 
-// The sizes reach the kernel from a file, so it is the symbolic code that runs.
+// The program reads the sizes from a file, so it tests the code for symbolic sizes.
 std::string harness_text(const Kernel& kernel, Calls calls, const HarnessFiles& files, int threads,
                          Workers workers = Workers::Threads);
 

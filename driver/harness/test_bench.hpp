@@ -9,22 +9,23 @@ namespace kpnc {
 // `sizes` fixes all the kernel's parameters, or none.
 cxx::Setup bench_setup(Compilation& compilation, const ParameterValues& sizes);
 
-// What `generate` returns for the setup. If --input gave every argument, also a folder `data` with them and
-// the reference's results, against which the bench checks itself.
+// The files of `generate`. If --input gave every argument, also a folder `data` with those and the
+// reference's results, against which the bench checks itself.
 GeneratedFiles with_test_data(Compilation& compilation,
                               const std::function<GeneratedFiles(cxx::Setup)>& generate);
 
-// The compiler's flag: optimising takes longer than a small run does.
+// -O0 or -O1, for the C++ compiler. For a short run, optimising takes more time than it saves.
 std::string optimisation_for(const Network& network, const ParameterValues& sizes);
 
 // Builds FOLDER/testbench with $CXX, or c++. `build` has its sources and flags.
 void build_bench(Compilation& compilation, const TemporaryFolder& folder, const Words& build);
 
-// Runs it on FOLDER/data, and returns all but the outputs. Throws what `fail` does if the kernel stops.
+// Runs the bench on FOLDER/data, and returns its figures, without the outputs. If the kernel fails, it calls
+// `fail` with the failure's number, and that must throw.
 RunResult launch_bench(Compilation& compilation, const TemporaryFolder& folder, const Words& arguments,
                        const std::vector<std::string>& channels, const std::function<void(int)>& fail);
 
-// One call of the bench of the compilation's network.
+// Makes one call with the bench of the compilation's network.
 RunResult run_bench(Compilation& compilation, const TemporaryFolder& folder, const RunData& inputs,
                     const Words& arguments);
 

@@ -35,7 +35,8 @@ std::string key_of(const GeneratedFiles& files, std::string text) {
   return fmt::format("{:016x}", std::hash<std::string>()(text));
 }
 
-// Its predefined macros tell its version and the processor's instructions.
+// The compiler's part of the key. Its predefined macros show its version, and the instruction sets of
+// -march=native.
 std::string compiler_text() {
   const Outcome macros = run_compiler(Dialect::C, kFlags + Words{"-dM", "-E", "-x", "c", "/dev/null"});
   if (macros.status != 0) require_working_compiler(Dialect::C);

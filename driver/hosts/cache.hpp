@@ -1,4 +1,4 @@
-// The libraries that hosts load, kept on disk. Any number of processes may share the folder.
+// A cache on disk of the shared libraries that Octave and Python load. Any number of processes may share it.
 #pragma once
 
 #include "driver/system/files.hpp"
@@ -6,7 +6,7 @@
 
 namespace kpnc {
 
-// Builds it, unless the same code has been built with the same compiler for this kind of processor.
+// Builds the library, unless the same code has been built with the same compiler for this kind of processor.
 Path cached_library(const GeneratedFiles& files);
 
 // A folder that holds the files.

@@ -11,14 +11,15 @@
 namespace kpnc {
 namespace {
 
-// How much of a call is built in. A length of 0 or 1 always is, and so are text and three colours.
+// How much of a call is fixed at compile time: as little as possible, also the values and short lengths, or
+// all of it. Text, lengths of 0 or 1, and a third dimension of 3 are always fixed.
 enum class Fixing : uint8_t { Least, SmallOnes, Everything };
 
 constexpr int64_t kLongestSmall = 4, kColours = 3;
 
 struct Variant {
   std::vector<ArgumentSpec> arguments;
-  ParameterValues sizes;  // What the symbolic ones are in this call.
+  ParameterValues sizes;  // The values of the symbolic sizes in this call.
 };
 
 Variant variant_of(const std::vector<ArgumentSpec>& values, Fixing fixing) {
@@ -38,6 +39,7 @@ Variant variant_of(const std::vector<ArgumentSpec>& values, Fixing fixing) {
   return variant;
 }
 
+// Whether the kernel is valid for the sizes and scalars of this call.
 bool takes(const Kernel& kernel, const std::vector<ArgumentSpec>& values, ParameterValues sizes) {
   for (const Binding& argument : kernel.arguments) {
     if (!argument.parameter) continue;
@@ -63,15 +65,15 @@ void generate(Compilation& compilation, const host::EntryOptions& entry, Prepare
   call.kernel = compilation.kernel();
 }
 
-// Names the value at `at` and its members, which follow it, and returns the place after them. It only counts
-// them if the name is empty.
+// Names the value at `at`, and its members, which follow it in the list. Returns the index after them. With
+// an empty name, it only skips them.
 size_t name_value(std::vector<ArgumentSpec>& values, size_t at, const std::string& name) {
   if (at >= values.size()) throw UsageError("a struct or a cell array lacks the --value of a member");
   ArgumentSpec& whole = values[at++];
   if (!name.empty()) whole.name = name;
   size_t members = whole.holds == ArgumentSpec::Holds::Elements ? 0 : 1;
   for (const Extent& extent : whole.shape) members *= static_cast<size_t>(std::get<int64_t>(extent));
-  // That of a struct gives the number of its fields.
+  // In --value, the shape of a struct gives the number of its fields. The struct itself is 1x1.
   if (!name.empty() && whole.holds == ArgumentSpec::Holds::Fields) whole.shape.assign(2, int64_t{1});
   for (size_t member = 1; member <= members; ++member) {
     const std::string path = whole.holds == ArgumentSpec::Holds::Cells ? fmt::format("{}{{{}}}", name, member)
@@ -103,7 +105,8 @@ class MatlabCall {
                       "the function reads nargout, and the call asks for no result");
     size_t next = 0;
     for (const std::string& name : signature.parameters) next = name_value(values_, next, name);
-    // Code that makes every result serves every call, but the later results may be what kpnc refuses.
+    // Code for all results serves every call, so try that first. If kpnc refuses it, the results that this
+    // call wants may still compile.
     const size_t fewest = std::min(std::max<size_t>(wanted, 1), signature.results);
     if (!signature.reads_nargout && fewest < signature.results) try_variants(signature.results, false);
     if (call_.files.empty()) try_variants(fewest, signature.reads_nargout);

@@ -1,4 +1,5 @@
-// From one call of a MATLAB function to the most general code that takes it.
+// Compiles the most general code that can serve one call from Octave or Python, so that later calls can reuse
+// it.
 #pragma once
 
 #include "backend/host/entry.hpp"
@@ -10,9 +11,10 @@ namespace kpnc {
 struct PreparedCall {
   GeneratedFiles files;  // Empty after a refusal.
   Kernel kernel;
-  std::optional<size_t> result_count;  // Of a MATLAB function. The kernel may have only the first ones.
+  // The results that the MATLAB function declares. The kernel may compute only the first few.
+  std::optional<size_t> result_count;
   std::optional<UserError> refusal;
-  bool is_refusal_general = false;  // It holds for other sizes and numbers too.
+  bool is_refusal_general = false;  // Whether other sizes and values would be refused too.
   matlab::FilesRead sources;
 };
 

@@ -1,3 +1,4 @@
+// Tests the C functions of custom operators against their definitions.
 #include <fmt/core.h>
 
 #include "backend/c/kernel_printer.hpp"
@@ -24,7 +25,8 @@ std::string prototype_of(const CustomOperator& custom) {
                      custom.c_function->name, c::join(parameters));
 }
 
-// The files stand as they do in generated code. The program's argument is the number of an operator.
+// A program that tests the C function of the operator whose number is its argument. It includes the
+// operators' files as generated code does.
 std::string c_program(std::span<const OperatorPtr> operators) {
   c::Writer out;
   out.line("#include \"kpnc_math.h\"");
@@ -53,7 +55,7 @@ std::string c_program(std::span<const OperatorPtr> operators) {
   return out.text();
 }
 
-// As FOLDER/test.
+// Builds FOLDER/test.
 Outcome build_c_program(const TemporaryFolder& folder, std::span<const OperatorPtr> operators,
                         Dialect dialect) {
   GeneratedFiles files = {{"test.c", c_program(operators)}};

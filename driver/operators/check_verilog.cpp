@@ -1,3 +1,4 @@
+// Tests the Verilog modules of custom operators against their definitions.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -18,7 +19,7 @@ constexpr size_t kCallsOfVerilog = 1024;
 // A module with its parameters.
 struct UnitInUse {
   Operator unit;
-  std::vector<Range> operand_ranges;  // Of a generic one.
+  std::vector<Range> operand_ranges;  // Only for a generic module.
 
   bool operator==(const UnitInUse&) const = default;
 };
@@ -93,7 +94,7 @@ void simulate(const TemporaryFolder& folder, const Words& sources, const Trial& 
   if (ran.status != 0) trial.fail(fmt::format("stops its test ({})", ran.ending()), ran.output + ran.errors);
 }
 
-// They are all of one operator.
+// Simulates the instances of one operator, side by side.
 void check_instances(const std::vector<UnitInUse>& instances) {
   GeneratedFiles files;
   std::vector<Trial> trials;

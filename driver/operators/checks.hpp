@@ -15,9 +15,9 @@ class WrongOperator : public UserError {
   using UserError::UserError;
 };
 
-// These throw WrongOperator. Each of the operators has a C function.
+// Both checks throw WrongOperator. Every operator given here must have a C function.
 void check_c_functions(std::span<const OperatorPtr> operators, Dialect dialect);
-// Each instance, with its own parameters, under stalls.
+// Simulates each distinct instance in the circuit, with stalls.
 void check_verilog_modules(const Circuit& circuit);
 
 }  // namespace kpnc

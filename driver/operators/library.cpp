@@ -35,7 +35,8 @@ bool is_trusted(const Compilation& compilation) {
 
 void read_operator_library(Options& options, Kernel& kernel) {
   std::vector<CustomOperator> operators = operators_in(options.operators);
-  // Where nothing can overflow both kinds match. The first is taken, and should be the language's own.
+  // An operator may come in a wrapping and a saturating form, and both match where nothing can overflow. The
+  // first match is taken, so put the source language's own form first.
   std::map<std::string, size_t> rank;
   for (const CustomOperator& custom : operators) rank.try_emplace(custom.name, rank.size());
   std::ranges::stable_sort(operators, {}, [&](const CustomOperator& custom) {

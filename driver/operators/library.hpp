@@ -8,7 +8,7 @@
 
 namespace kpnc {
 
-// Sets options.network.operators, and moves the latencies that name operators there.
+// Sets options.network.operators. A --latency that names an operator moves into that library.
 void read_operator_library(Options& options, Kernel& kernel);
 
 // These try the implementations that a target is about to use. Only `verify` tries the built-in ones.

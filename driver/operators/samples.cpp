@@ -20,7 +20,8 @@ WideInt draw_whole(const Range& range, std::mt19937_64& dice) {
   return std::clamp(choices[dice() % std::size(choices)], range.low, range.high);
 }
 
-// Most have full significands and like sizes, so that a rounding that is left out shows.
+// Most have full significands and similar magnitudes, so that a missing rounding shows, as in a fused
+// multiply-add.
 template <typename Float>
 double draw_float(std::mt19937_64& dice) {
   using Limits = std::numeric_limits<Float>;

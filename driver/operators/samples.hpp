@@ -17,10 +17,10 @@ struct Domain {
   std::optional<Range> range;
 };
 
-// All values of the type.
+// The domain of all values of the type.
 Domain domain_of(const Type& type);
 
-// The arguments of so many calls: their limits, numbers near zero and the powers of two, and random ones.
+// The arguments of `count` calls: limits, numbers near zero and near powers of two, and random ones.
 std::vector<Values> draw_calls(const std::vector<Domain>& domains, size_t count);
 
 }  // namespace kpnc::operator_test

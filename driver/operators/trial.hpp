@@ -10,7 +10,7 @@
 
 namespace kpnc::operator_test {
 
-// How a value lies in an argument or a result: as C stores it, or as a whole number of so many bits.
+// The bits of an argument or a result: as C stores the type, or with `is_whole` as an integer of that width.
 struct Encoding {
   Type type;
   int bits;
@@ -18,7 +18,7 @@ struct Encoding {
 
   uint64_t word_of(const Value& value) const;
   Value value_of(uint64_t word) const;
-  // All NaNs are alike, and a whole number has one zero.
+  // All NaNs are equal. With `is_whole`, so are -0 and 0.
   bool is_same(const Value& a, const Value& b) const;
 };
 
@@ -30,7 +30,7 @@ struct Trial {
   std::vector<Values> calls;
 
   std::string argument_words() const;
-  // Fails unless these are the definition's results.
+  // Calls `fail` unless the words are the definition's results.
   void compare(const std::string& result_words, const std::string& way_out) const;
   // Throws WrongOperator.
   [[noreturn]] void fail(const std::string& cause, const std::string& way_out) const;

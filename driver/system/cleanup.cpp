@@ -23,7 +23,7 @@ void stop(pid_t child) {
 void await_interrupt(sigset_t signals) {
   int number = 0;
   sigwait(&signals, &number);
-  // One of those files may be a pipe that nobody reads.
+  // Let a replacement of output files finish, but not for ever: one of them may be a pipe that nobody reads.
   std::ignore = leftovers().replacing.try_lock_for(std::chrono::seconds(1));
   leftovers().mutex.lock();
   for (const pid_t child : leftovers().children) stop(child);

@@ -13,12 +13,13 @@
 namespace kpnc {
 
 struct Leftovers {
-  // Hold it while making or removing one. An interrupt keeps it until the process ends.
+  // Hold this while adding or removing a child or a folder. The interrupt handler never releases it.
   std::mutex mutex;
-  // Hold it, before the other, while replacing files that belong together.
+  // Hold this, and take it before `mutex`, while replacing files that belong together.
   std::timed_mutex replacing;
-  std::set<pid_t> children;                              // As kill() takes them: negative for a group.
-  std::map<std::filesystem::path, std::string> folders;  // With what a message calls the files in each.
+  std::set<pid_t> children;  // As kill() takes them: negative for a group.
+  // Each with the name that messages use for its files.
+  std::map<std::filesystem::path, std::string> folders;
 };
 
 Leftovers& leftovers();
@@ -27,7 +28,7 @@ Leftovers& leftovers();
 // this process. A write past `ulimit -f` fails as on a full disk, and raises no SIGXFSZ.
 void clean_up_on_interrupt();
 
-// Runs `work`. If whoever reads our output goes away, SIGPIPE waits until that has ended and cleaned up.
+// Runs `work` with SIGPIPE blocked, so that it can clean up even if the reader of our output goes away.
 int with_late_sigpipe(const std::function<int()>& work);
 
 }  // namespace kpnc

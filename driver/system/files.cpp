@@ -32,7 +32,7 @@ bool is_lack_of_room(int error) { return error == ENOSPC || error == EDQUOT || e
                                 : "Make room on that disk, or use another.");
 }
 
-// The user has never heard of a file in a temporary folder.
+// The name for a message. A file in a temporary folder goes by what that folder is for.
 std::string name_for_user(const Path& path) {
   const std::lock_guard lock(leftovers().mutex);
   for (Path folder = path.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
@@ -70,7 +70,7 @@ std::string temporary_files() {
   return fmt::format("temporary files in {} (TMPDIR)", system_temporary_folder().string());
 }
 
-// Removes the folders that it has made, if they are still empty at its end.
+// Makes folders. Unless `keep` is called, the destructor removes those that are still empty.
 class NewFolders {
  public:
   ~NewFolders() {
@@ -119,7 +119,7 @@ TemporaryFolder::~TemporaryFolder() {
   leftovers().folders.erase(path_);
 }
 
-// A rename is atomic only within one file system.
+// The temporary folder lies beside the destination, since a rename is atomic only within one file system.
 PendingFile::PendingFile(const Path& destination)
     : name_(name_for_user(destination)),
       destination_(resolve(destination)),

@@ -36,7 +36,8 @@ class PendingFile {
 
   std::string path() const { return folder_ / destination_.filename(); }
   void commit() const;
-  // Streams go first, since only a write to one of those is likely to fail.
+  // Commits devices and pipes first. Only those are likely to fail, and then no regular file has been
+  // replaced yet.
   static void commit_all(const std::list<PendingFile>& files);
 
  private:
@@ -52,7 +53,7 @@ bool is_stream(const Path& path);
 std::string ending_of(const Path& path);
 
 std::string read_file(const Path& path);
-// In place, so only for temporary files.
+// Not atomic, so only for temporary files.
 void write_file(const Path& path, std::string_view bytes);
 void write_atomically(const Path& path, std::string_view bytes);
 // Makes the folder if need be. Replaces no file, and leaves no new folder, unless all can be written.

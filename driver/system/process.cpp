@@ -49,7 +49,7 @@ class Capture {
       if (count <= 0) break;
       text.append(block.data(), static_cast<size_t>(count));
     }
-    // `ulimit -f` holds here too.
+    // `ulimit -f` also cuts off a file in memory.
     if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && text.size() == limit.rlim_cur)
       fail_to_write_temporary_files(EFBIG);
     return text;
@@ -73,8 +73,9 @@ void redirect(int descriptor, int to) {
   if (launch.streams == Streams::Captured) {
     // In a group of its own, so that an interrupt reaches the programs that it starts.
     setpgid(0, 0);
-    // Not every tool removes its temporary files when it is stopped.
-    // Yosys would put the folder's name before ".", and then stumble over a blank or a quote in it.
+    // TMPDIR is a folder of ours, since not every tool removes its temporary files when it is stopped. The
+    // working folder goes by its name in /proc: Yosys would expand "." to a path, and then fail on a blank or
+    // a quote in that.
     setenv("TMPDIR", launch.is_folder_scratch ? "/proc/self/cwd" : scratch.path().c_str(), 1);
     redirect(STDIN_FILENO, open("/dev/null", O_RDONLY | O_CLOEXEC));
     redirect(STDOUT_FILENO, output.descriptor());
@@ -138,7 +139,7 @@ Outcome run_forked(const std::function<int()>& work, const Launch& launch) {
 void rule_out_shortage(const std::string& who, const Outcome& outcome) {
   if (outcome.status == 0) return;
   const auto says = [&](std::string_view words) { return outcome.errors.find(words) != std::string::npos; };
-  // A compiler removes what it could not finish, so only its message tells.
+  // A compiler deletes a file that it could not finish, so only its message shows that the disk was full.
   for (const int error : {ENOSPC, EDQUOT, EFBIG}) {
     if (says(std::strerror(error))) fail_to_write_temporary_files(error);
   }

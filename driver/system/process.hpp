@@ -17,8 +17,8 @@ struct Tool {
 };
 
 enum class Streams : uint8_t {
-  Captured,  // It reads nothing, and its output is returned.
-  Shared,    // It has our standard input and output, as the user's own code should.
+  Captured,  // The child has no input, and its output is returned.
+  Shared,    // The child has our standard streams, as the user's own code should.
 };
 
 struct Launch {
@@ -27,13 +27,13 @@ struct Launch {
   bool is_folder_scratch = false;  // If so, the tool's temporary files go there too.
 };
 
-// For a tool that works on the files of that folder. It meets no path but relative ones, which matters since
-// Yosys and Icarus hand the names of their temporary files to a shell.
+// Runs a tool in that folder, with its temporary files there too. It then sees only relative paths, which
+// matters since Yosys and Icarus hand the names of temporary files to a shell.
 Launch inside(const TemporaryFolder& folder);
 
 struct Outcome {
   int status = 0;  // The exit status, or 128 + signal.
-  int signal = 0;  // The one that ended it, if any did.
+  int signal = 0;  // The signal that ended it, or 0.
   std::string output;
   std::string errors;
 
@@ -52,10 +52,11 @@ void rule_out_shortage(const std::string& who, const Outcome& outcome);
 // For a tool that works on what we generated: also throws InternalError, with its messages, if it fails.
 Outcome run_tool_or_fail(const Tool& tool, const Words& arguments, const Launch& launch = {});
 
-// Runs `work` in a copy of this process, so that nothing it does to memory lasts. It returns the exit status.
+// Runs `work` in a forked child, so that its crashes and its changes to memory do not reach us. `work`
+// returns the exit status.
 Outcome run_forked(const std::function<int()>& work, const Launch& launch = {});
 
-// What white space separates.
+// Splits the text at white space.
 Words words_of(const std::string& text);
 // The words of an environment variable such as CC, or of `otherwise` if it has none.
 Words words_of_variable(const char* variable, const std::string& otherwise = "");

@@ -33,7 +33,7 @@ void print_lines(const std::stop_token& stop, int descriptor, std::chrono::milli
     if (text == last && ++silent < kMostSilentIntervals) continue;
     const auto seconds = std::chrono::floor<std::chrono::seconds>(std::chrono::steady_clock::now() - start);
     const std::string line = fmt::format("kpnc: {} s: {}\n", seconds.count(), text);
-    // Past the stream, so that a line that cannot be written does not fail the command.
+    // Bypasses stdio, so that a failed write does not set the stream's error flag and fail the command.
     std::ignore = write(descriptor, line.data(), line.size());
     last = text;
     silent = 0;

@@ -7,7 +7,8 @@
 
 namespace kpnc {
 
-// While one lives, it prints a line after each `interval` in which something new can be said.
+// While the object lives, a thread prints the current Activity after each `interval` in which that has
+// changed.
 class ProgressLines {
  public:
   explicit ProgressLines(std::FILE* to, std::chrono::milliseconds interval = std::chrono::seconds(2));

@@ -1,4 +1,5 @@
-// The choice between the two mappings of the pthread target.
+// Chooses how threads share the work: as the processes of a network (the statement grain), or as tiles of
+// loop nests (the tile grain).
 #pragma once
 
 #include "backend/report/report.hpp"

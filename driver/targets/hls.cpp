@@ -1,3 +1,4 @@
+// --target hls: generates C++ for Vitis HLS, and simulates it with the host compiler.
 #include <algorithm>
 
 #include "analysis/channels/dataflow_region.hpp"
@@ -17,7 +18,8 @@ GeneratedFiles network_files(Compilation& compilation, const cxx::Setup& setup) 
   return hls::generate(network, dataflow_region(network), storage, setup);
 }
 
-// Unrolling has used up the other requests.
+// Notes each unroll pragma on a loop whose trip count is not fixed. Those on other loops have been followed
+// already.
 void note_loops_on_data(const Machine& machine) {
   for (const LoopHint& hint : machine.tree.kernel.loop_hints) {
     bool is_on_data = false;
@@ -35,7 +37,7 @@ void note_loops_on_data(const Machine& machine) {
   }
 }
 
-// Narrows the circuit's arithmetic, too.
+// Replaces the circuit's network or Machine by a copy with narrowed types.
 GeneratedFiles circuit_files(const Options& options, Circuit& circuit, cxx::Setup setup,
                              const std::optional<cxx::StreamRun>& run) {
   for (const RegisterPort& port : circuit.registers.ports) {

@@ -1,3 +1,4 @@
+// --target mex: the pthread code behind a MEX gateway.
 #include "backend/host/entry.hpp"
 #include "driver/targets/target.hpp"
 

@@ -1,3 +1,4 @@
+// --target mpi: generates C for MPI ranks, and runs it with mpirun.
 #include <algorithm>
 
 #include "analysis/math/graph.hpp"

@@ -1,3 +1,4 @@
+// --target pthread: generates C for threads, and runs it.
 #include "analysis/math/graph.hpp"
 #include "backend/pthread/statement_grain.hpp"
 #include "backend/region/region_code.hpp"

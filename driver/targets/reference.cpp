@@ -1,3 +1,4 @@
+// --target reference: runs the kernel in the interpreter.
 #include <chrono>
 
 #include "driver/data/memory.hpp"
@@ -21,7 +22,7 @@ std::vector<RunData> interpret_here(Compilation& compilation, Calls calls, int64
   return with_memory_for([&] { return largest_array(compilation.kernel(), calls[0].parameters); }, work);
 }
 
-// The user's C may crash, and its static variables must start afresh in every run.
+// For a kernel with linked C, which may crash, and whose static variables must start afresh in every run.
 std::vector<RunData> interpret_in_child(Compilation& compilation, Calls calls, int64_t most_steps) {
   const TemporaryFolder folder;
   const auto work = [&] {

@@ -1,3 +1,4 @@
+// --target systemc: generates a SystemC model, and simulates it.
 #include <fmt/core.h>
 
 #include <fstream>
@@ -71,7 +72,7 @@ Words verilated_channels(const Kernel& kernel, const TemporaryFolder& folder) {
   return verilate(folder, {"--prefix", "Vchannels", "-y", ".", systemc::rtl_top(kernel) + ".sv"});
 }
 
-// So that the same run gives the same file.
+// Blanks the date in a VCD file, so that the same run gives the same file.
 void blank_date(const std::string& waves) {
   std::fstream file(waves);
   std::string line;
@@ -87,7 +88,7 @@ RunResult with_waves(const Options& options, const std::function<RunResult(const
   if (options.trace.empty()) return run({});
   std::list<PendingFile> files;
   const PendingFile& trace = files.emplace_back(options.trace);
-  // SystemC names the file itself, so it goes beside the pending one.
+  // SystemC insists on the ending .vcd, so the file is renamed afterwards.
   RunResult result = run({"--trace", trace.path() + ".vcd"});
   std::filesystem::rename(trace.path() + ".vcd", trace.path());
   blank_date(trace.path());

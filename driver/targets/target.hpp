@@ -34,18 +34,18 @@ struct RankTraffic {
   int64_t messages = 0;
 };
 
-// Its time is that of all calls, and its other figures are of the last.
+// `seconds` covers all calls. The other figures are those of the last call.
 struct RunResult {
   std::vector<RunData> outputs;  // Of each call.
   double seconds = 0;            // Without building.
   std::optional<int64_t> cycles;
   std::optional<int> threads;
   std::optional<RankTraffic> between_ranks;
-  std::vector<ChannelTraffic> channels;    // Wanted only if Options::statistics is set.
+  std::vector<ChannelTraffic> channels;    // Needed only for --stats.
   std::vector<ProcessActivity> processes;  // Of a clocked target.
-  std::string bottleneck;                  // The busiest of them.
+  std::string bottleneck;                  // The name of the busiest process.
   std::string report;                      // For `run` to print.
-  std::vector<std::string> left_out;       // What `cycles` does not allow for.
+  std::vector<std::string> left_out;       // Sentences on what `cycles` leaves out.
   std::list<PendingFile> files;            // For `run` to commit with the results.
 };
 
@@ -59,7 +59,7 @@ struct Target {
   std::string_view name;
   GeneratedFiles (*generate)(Compilation&);  // Null if `compile` does not take it.
   RunResult (*run)(Compilation&, Calls);     // Null if `run` and `verify` do not.
-  bool is_model = false;                     // It describes hardware in C++.
+  bool is_model = false;                     // Whether it describes hardware in C++, as SystemC and HLS do.
 };
 
 std::span<const Target> targets();
@@ -82,7 +82,7 @@ RunResult run_hls(Compilation& compilation, Calls calls);
 GeneratedFiles generate_verilog(Compilation& compilation);
 RunResult run_verilog(Compilation& compilation, Calls calls);
 
-// To the standard error, if one of the calls met one.
+// Prints the first warning that the kernel gave in any call.
 void print_warning(const std::vector<RunData>& outputs);
 
 // Throws UserError if the kernel has a symbolic size.

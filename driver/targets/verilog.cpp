@@ -1,3 +1,4 @@
+// --target verilog: generates SystemVerilog, and simulates it in Verilator.
 #include <fmt/core.h>
 
 #include <chrono>

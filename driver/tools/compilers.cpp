@@ -45,7 +45,7 @@ void require_working_compiler(Dialect dialect) {
   const Compiler compiler = compiler_of(dialect);
   const TemporaryFolder folder;
   const std::string source = folder / "empty" + compiler.ending;
-  // The header refuses flags that would change results.
+  // kpnc_math.h is included since it refuses flags that would change results, such as -ffast-math.
   write_file(folder / "kpnc_math.h", embedded_file("runtime/kpnc_math.h"));
   write_file(folder / "kpnc_system.h", embedded_file("runtime/kpnc_system.h"));
   write_file(source, "#include \"kpnc_math.h\"\nint main(void) { return 0; }\n");

@@ -5,7 +5,7 @@
 namespace kpnc {
 
 Words mpi_flags() {
-  // The wrapper's own compiler would not be the user's $CC.
+  // Takes only the flags from mpicc, since its compiler may not be the user's $CC.
   const Outcome outcome = run_tool({"mpicc", "libopenmpi-dev"}, {"-show"});
   const Words command = words_of(outcome.output);
   if (outcome.status != 0 || command.empty())
@@ -17,11 +17,11 @@ Words mpi_flags() {
 Outcome run_on_ranks(const std::string& program, int ranks, bool wants_input, const Launch& launch) {
   Words command = words_of_variable("KPNC_MPIRUN");
   if (command.empty()) {
-    // Threads need more than the one core that a rank would be bound to, and a search for networks takes
+    // No binding to one core, since a rank has threads. Only shared memory, since probing for networks takes
     // time.
     command = words_of(
         "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader");
-    // After an interrupt it must have ended its ranks and removed its files before we stop waiting.
+    // After an interrupt, mpirun must kill its ranks and remove its files before kpnc stops waiting for it.
     command = command + Words{"--mca", "odls_base_sigkill_timeout", "0"};
     if (!wants_input) command = command + Words{"--stdin", "none"};
   }

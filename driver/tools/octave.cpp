@@ -17,7 +17,8 @@ DataArray scalar(std::string name, double number) {
   return array;
 }
 
-// As runtime/kpnc_octave_call.m reads them.
+// The arguments of all calls, under the names that runtime/kpnc_octave_call.m expects: v2_1 is the first of
+// call 2.
 std::vector<DataArray> numbered_arguments(Compilation& compilation, Calls calls) {
   const Kernel& kernel = compilation.kernel();
   std::vector<DataArray> arguments;

@@ -13,7 +13,7 @@
 namespace kpnc {
 namespace {
 
-// A folded constant or a dropped repair of -0 may have been their only user.
+// The conversion may have removed the only user of a read, by folding a constant or dropping a test for -0.
 void drop_unused_reads(Program& program) {
   for (Statement& statement : program.statements) {
     std::vector<Read> reads;
@@ -27,7 +27,8 @@ void drop_unused_reads(Program& program) {
 AppliedTypes::AppliedTypes(LoweredKernel in_floats, const Options& options)
     : survey_(fix::survey_of(std::move(in_floats))), overflows_in_data_(survey_.rows.size()) {
   const TypesFile file = parse_types_file(read_source(options.types), survey_);
-  // The file's word is not taken for it: the sizes, the kernel or the types may have changed since.
+  // Ranges are proved again, whatever the file says: the sizes, the kernel or the types may have changed
+  // since.
   conversion_ = {file.types, fix::cannot_overflow(fix::proved_bounds(survey_, file.types), file.types),
                  options.keeps_float_interface};
   kernel_ = fix::converted(survey_, conversion_);

@@ -1,4 +1,4 @@
-// For --types: a kernel on stored integers, and the way between those and the real values of data files.
+// For --types: the kernel converted to fixed point, and the conversion of its arguments and results.
 #pragma once
 
 #include "driver/data/data_array.hpp"
@@ -21,14 +21,14 @@ class AppliedTypes {
   AppliedTypes(LoweredKernel in_floats, const Options& options);
 
   const LoweredKernel& kernel() const { return kernel_; }
-  // The same bits, for hardware that wants state machines.
+  // The same kernel as a tree of regions, for hardware that needs a Machine.
   const RegionTree& tree() const { return tree_; }
 
-  // Rounds those of the data that are float arguments, and counts what does not fit.
+  // Converts the float arguments among the data to stored integers, and counts their overflows.
   void store(std::vector<DataArray>& data);
-  // In the result's own class, or as doubles if a single would lose bits.
+  // Converts a result back to its original float class, or to doubles if a single would lose bits.
   DataArray real_values(DataArray result) const;
-  // Those that overflow: in the data that were stored, and in a run of the reference on these calls.
+  // The values that overflow: in the data given to `store`, and in a run of the reference on these calls.
   std::vector<OverflowCount> overflows(std::span<const RunData> calls) const;
 
  private:
@@ -38,7 +38,7 @@ class AppliedTypes {
   fix::Conversion conversion_;
   LoweredKernel kernel_;
   RegionTree tree_;
-  std::vector<int64_t> overflows_in_data_;  // By row.
+  std::vector<int64_t> overflows_in_data_;  // By fix::Row.
 };
 
 }  // namespace kpnc

@@ -8,7 +8,7 @@ namespace kpnc {
 
 struct TypesFile {
   fix::Types types;
-  std::vector<bool> says_proved;  // By row. That was for the kernel and the types of its day.
+  std::vector<bool> says_proved;  // By fix::Row: whether the file says "proved". That may be out of date.
 };
 
 std::string types_file_text(const std::string& kernel, const fix::TypeChoice& choice);

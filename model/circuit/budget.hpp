@@ -1,4 +1,4 @@
-// How much of the chip a design may take, and what the search within that found.
+// --budget: how much of the chip a design may take, and what the search for the fastest design found.
 #pragma once
 
 #include <optional>
@@ -14,19 +14,21 @@ struct Budget {
            used.luts <= luts.value_or(used.luts);
   }
 
+  // A limit that is not set allows any number.
   std::optional<int64_t> dsp, ram, luts;
 };
 
 struct DesignPoint {
-  std::optional<int64_t> cycles;  // From one frame to the next, if that is known.
+  // From the start of one frame to the start of the next, unless data decide that.
+  std::optional<int64_t> cycles;
   Resources resources;
 };
 
 struct BudgetOutcome {
   Budget budget;  // With the device's capacity where the user named no less.
   DesignPoint chosen;
-  std::vector<DesignPoint>
-      alternatives;  // For each number of DSP blocks the fastest, the fewest blocks first.
+  // The fastest design for each number of DSP blocks, by rising number. Some lie outside the budget.
+  std::vector<DesignPoint> alternatives;
 };
 
 }  // namespace kpnc

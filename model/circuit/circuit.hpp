@@ -1,4 +1,7 @@
 // A Network or a Machine as hardware: what the Verilog back end prints.
+//
+// A frame is one call of the kernel. A firing is one iteration of a process's loops, and a token is one value
+// in a channel.
 #pragma once
 
 #include <string>
@@ -14,7 +17,8 @@ namespace kpnc {
 
 struct Machine;
 
-// An AXI4-Stream port of the top module. A transfer holds an element in each lane, the first in the low bits.
+// An AXI4-Stream port of the top module. A transfer carries one element in each lane, with lane 0 in the low
+// bits.
 struct StreamPort {
   std::string name;      // "s_axis_img": the signals add _tdata, _tvalid, _tready and, on an output, _tlast.
   std::string variable;  // The argument or result.
@@ -25,11 +29,12 @@ struct StreamPort {
   StreamOrder order = StreamOrder::Rows;
   int64_t count = 0;
   int64_t transfers = 0;  // In a frame.
-  LoopNest nest;          // Over them.
+  LoopNest nest;          // Loops with one iteration for each transfer.
   std::vector<StreamLane> lanes;
-  // If sizes are set at run time, `nest`, `lanes` and these depend on them, and the numbers are the largest.
+  // Under --max, `nest`, `lanes` and `extents` depend on the size registers. `shape`, `count` and `transfers`
+  // are then those of the largest frame.
   std::vector<IndexExpr> extents;
-  // It has tuser on a frame's first pixel and tlast on each line's last, also as an input.
+  // AXI4-Stream video: tuser marks a frame's first pixel and tlast each line's last, on inputs too.
   bool is_video = false;
 
   int bits() const { return 8 * type.bytes(); }  // Of a lane.
@@ -38,7 +43,7 @@ struct StreamPort {
 // The same port in a frame of these sizes.
 StreamPort at_sizes(const StreamPort& port, const ParameterValues& sizes);
 
-// An argument or a symbolic size that lies behind the AXI4-Lite port.
+// An argument or a symbolic size in the registers behind the AXI4-Lite port.
 struct RegisterPort {
   std::string variable;
   std::optional<size_t> array;  // None for a size.
@@ -46,8 +51,8 @@ struct RegisterPort {
   std::vector<int64_t> shape;
   StreamOrder order = StreamOrder::Rows;
   int64_t count = 1;
-  int64_t first_word = 0;  // A multiple of the power of two that holds all its words.
-  Range values;            // Of a size.
+  int64_t first_word = 0;  // In 32-bit words. Aligned to the port's length, rounded up to a power of two.
+  Range values;            // The valid values of a size.
 
   int64_t words_each() const { return type.bytes() > 4 ? 2 : 1; }
 };
@@ -60,54 +65,56 @@ struct RegisterMap {
   int64_t words = 0;
 };
 
-// A RAM of a section that holds one of the kernel's arrays, or a bank of it.
+// A RAM inside a section, which holds one of the kernel's arrays or one bank of it.
 struct StoredMemory {
   std::string name;
   Location location;
   int64_t bits;
 };
 
+// The hardware of one process of a Network, or of one section of a Machine.
 struct ProcessPart {
   std::string name;
   Location location;
   Module module;
-  int stages = 0;  // Cycles from a firing's reads to its writes.
+  int stages = 0;  // The latency: cycles from a firing's reads to its writes.
   int64_t firings = 0;
-  double longest_delay = 0;       // An estimate, in nanoseconds.
-  std::optional<int64_t> cycles;  // That a frame keeps it busy, unless the data decide that.
-  int interval = 1;               // The most cycles from one firing to the next, if nothing else holds it up.
-  std::optional<Note> obstacle;   // What makes that more than one.
-  std::vector<Note> checks;       // What each of its Error ports tells of.
-  std::vector<Module> elements;   // Of a systolic array: each kind, which `module` instantiates.
+  double longest_delay = 0;       // The estimated critical path, in nanoseconds.
+  std::optional<int64_t> cycles;  // The cycles that one frame takes, unless data decide that.
+  int interval = 1;               // The initiation interval at its worst, without stalls from outside.
+  std::optional<Note> obstacle;   // Why it cannot fire in every cycle.
+  std::vector<Note> checks;       // The run-time check behind each of its Error ports.
+  std::vector<Module> elements;   // The kinds of processing element, if `module` is a systolic array.
   std::vector<StoredMemory> memories;
 };
 
-// The part's own module, then that of each of its elements, as often as it is there.
+// The part's own module, then the module of each instance of a processing element.
 std::vector<const Module*> modules_in(const ProcessPart& part);
 
 struct ChannelPart {
   std::string name;
-  std::string type;  // "IOM-" and so on.
+  std::string type;  // In order or out of order, with or without repeated reads: "IOM-" to "OOM+".
   int width = 0;
   int64_t reads = 0;  // In a frame.
   int64_t capacity = 0;
-  std::optional<Module> module;  // A channel from a process to itself lies in that process's module.
-  bool is_in_ram = false;        // Of one between two processes.
-  Forwarding forwarding;         // Of one from a process to itself.
+  // None for a channel from a process to itself, which is built into that process's module.
+  std::optional<Module> module;
+  bool is_in_ram = false;  // Only for a channel between two processes.
+  Forwarding forwarding;   // Only for a channel from a process to itself.
 };
 
 // The instance of a part in the top module has the name of its module.
 struct Circuit {
-  Kernel kernel;                           // Whose arrays the ports name.
-  std::shared_ptr<const Network> network;  // It was made from one of these two.
+  Kernel kernel;                           // The ports refer to its arrays.
+  std::shared_ptr<const Network> network;  // The source of the circuit: only one of these two is set.
   std::shared_ptr<const Machine> machine;
   Module top;
   std::vector<StreamPort> streams;
   RegisterMap registers;
-  std::vector<Note> errors;  // What each bit of the port `error` tells of.
+  std::vector<Note> errors;  // The run-time check behind each bit of the port `error`.
   std::vector<ProcessPart> processes;
   std::vector<ChannelPart> channels;
-  int64_t startup_cycles = 0;  // After a reset, to restore the state that lies in RAMs.
+  int64_t startup_cycles = 0;  // The cycles after a reset that give the state in RAMs its initial values.
   std::vector<Note> notes;
   std::optional<BudgetOutcome> budget;
 };

@@ -1,7 +1,7 @@
 // One hardware module as a netlist of words.
 //
-// A net carries an integer in its Range, in as few bits as that takes: two's complement if it can be
-// negative. A gate yields the low bits of its exact result, so operands of any widths may be mixed.
+// A net carries an integer in its Range, in as few bits as that takes, and in two's complement if it can be
+// negative. A gate gives the low bits of its exact result, so its operands may differ in width.
 #pragma once
 
 #include <cstdint>
@@ -36,17 +36,17 @@ struct Range {
 Range hull(const Range& a, const Range& b);
 
 enum class Gate : uint8_t {
-  Constant,  // The one value of its range.
+  Constant,  // Its range holds only its value.
   Input,
-  Wire,      // Its input, which may come later. Without one, an Instance drives it.
-  Register,  // Inputs: the next value and the enable, which may come later.
+  Wire,      // Repeats its input, which may be a later cell. Without one, an Instance drives it.
+  Register,  // Inputs: the next value and the enable, which may be later cells.
   Operator,  // Inputs: the operands, then the enable.
 
-  // Wiring
+  // Wiring, which needs no logic.
   Resize,
   ShiftLeft,   // By Cell::amount.
   ShiftRight,  // By Cell::amount, rounding down.
-  Join,        // Input 0 shifted left by Cell::amount, above input 1.
+  Join,        // Concatenation: (input 0 << Cell::amount) | input 1.
 
   Add,
   Subtract,
@@ -54,7 +54,7 @@ enum class Gate : uint8_t {
   And,
   Or,
   Xor,
-  Not,  // Of a condition.
+  Not,  // Of one bit only.
   Equal,
   Less,
   Mux,  // Input 0 ? input 1 : input 2
@@ -62,7 +62,6 @@ enum class Gate : uint8_t {
   ShiftRightBy,
 };
 
-// Whether the gate needs no logic of its own.
 constexpr bool is_wiring(Gate gate) {
   return (gate >= Gate::Resize && gate <= Gate::Join) || gate == Gate::Not;
 }
@@ -75,23 +74,24 @@ struct Parameter {
 
 struct CustomOperator;
 
-// A pipelined module of hw/ with the ports clk, enable, a, perhaps b, and result. Or a custom operator's,
-// with a port for each argument and result: then each result is a cell, whose `amount` says which.
-// A ROM has no module: it holds `contents`, and takes one cycle or none.
+// A pipelined block that a cell instantiates. It is one of these:
+//   - a module of hw/, with the ports clk, enable, a, perhaps b, and result;
+//   - a custom operator's module, with a cell for each result, whose `amount` is the result's number;
+//   - a ROM, which has `contents` and no module, and a latency of 0 or 1.
 struct Operator {
   std::string module;
   std::vector<Parameter> parameters;
   int operand_bits = 0;
   int latency = 0;
-  double delay = 0;  // Of one of its stages, in nanoseconds.
+  double delay = 0;  // The logic delay of one pipeline stage, in nanoseconds.
   std::shared_ptr<const CustomOperator> custom;
-  std::vector<int> port_bits;           // Of a custom one: its arguments', then its results'.
-  std::vector<std::string> port_names;  // In place of a, b and result. Their widths are in `port_bits`.
+  std::vector<int> port_bits;           // For a custom operator: the arguments, then the results.
+  std::vector<std::string> port_names;  // If the ports are not a, b and result. `port_bits` has their widths.
   std::vector<WideInt> contents;
   bool operator==(const Operator&) const = default;
 };
 
-// The number of the cell that drives it.
+// A net is the index of the cell that drives it.
 using Net = size_t;
 
 struct Cell {
@@ -99,24 +99,25 @@ struct Cell {
   Range range;
   std::vector<Net> inputs;
   int amount = 0;
-  std::optional<WideInt> reset;  // Of a Register that has one.
+  std::optional<WideInt> reset;  // The value of a Register after a reset, if it is reset.
   std::shared_ptr<const Operator> unit;
-  std::string name;  // A hint. Only those of ports are kept exactly.
+  std::string name;  // The printer may change it, except on a port.
   Location location;
-  bool is_steady = false;  // It does not change while a firing is in the pipeline, so no stage needs a copy.
+  // The value is constant while any firing is in the pipeline, so it needs no pipeline registers.
+  bool is_steady = false;
 };
 
-// What a port of a part is for. The top module joins those of one role.
+// What a port of a process or channel is for. The top module connects the ports that have equal roles.
 struct Role {
   enum class Joint : uint8_t {
     None,
     IntoChannel,
     OutOfChannel,
-    Stream,    // By its number in Circuit::streams.
+    Stream,    // `index` is into Circuit::streams.
     Buffer,    // The write port of a RAM that lies in another part.
-    Settings,  // The words that the register bank hands to their readers.
-    Size,      // A symbolic size, by its number in Kernel::parameters.
-    Error,     // By its number in the part's own list.
+    Settings,  // The bus on which the AXI4-Lite register bank copies words to their readers.
+    Size,      // A symbolic size. `index` is into RegisterMap::ports.
+    Error,     // `index` is into ProcessPart::checks.
   };
   enum class Signal : uint8_t { Data, Valid, Ready, Last, Address };
 
@@ -132,7 +133,7 @@ struct Port {
   Net net;
   int bits;
   bool is_output = false;
-  // A module's ports of one name are the lanes of one wide port, which may be wider than any net.
+  // Ports with one name are the lanes of one Verilog port, which may be wider than a net's 128 bits.
   int lane = 0;
   int lanes = 1;
   Role role;
@@ -152,7 +153,7 @@ constexpr Net kResetN = 1;
 struct Module {
   std::string name;
   std::vector<std::string> description;  // Lines of plain text.
-  std::vector<Cell> cells;               // Each after its inputs, unless Gate says otherwise.
+  std::vector<Cell> cells;  // In topological order, except for the inputs of a Wire or a Register.
   std::vector<Port> ports;
   std::vector<Instance> instances;
 };
@@ -162,7 +163,7 @@ constexpr std::string_view kLibraryPrefix = "kpnc_";
 
 // Any text as letters, digits and underscores. It may still be a keyword.
 std::string identifier(std::string_view text);
-// The same, kept apart from other texts by the number if it had to be changed.
+// As `identifier`, with the number added if the text had to change, so that "a.b" and "a_b" stay distinct.
 std::string distinct_identifier(std::string_view text, size_t number);
 
 // For each cell, whether it can affect an output or an instance.

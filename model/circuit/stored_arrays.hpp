@@ -12,7 +12,7 @@ struct StoredArray {
   int64_t banks = 0;
 };
 
-// The largest first.
+// The memories and channels of each array added up, the largest array first.
 std::vector<StoredArray> stored_arrays(const Circuit& circuit);
 
 // "a of line 3, 1536 kbit in 8 memories"

@@ -24,7 +24,7 @@ bool has_its_inputs(const Cell& cell) {
   }
 }
 
-// `drivers` counts the outputs of instances that the cell is.
+// `drivers` is the number of instance outputs that are connected to the net.
 void verify_cell(const Invariants& check, const Module& module, Net net, size_t drivers) {
   const Cell& cell = module.cells[net];
   const auto is_condition = [&](Net some) { return Range{0, 1}.contains(module.cells[some].range); };
@@ -46,7 +46,7 @@ void verify_cell(const Invariants& check, const Module& module, Net net, size_t 
     check.require(is_condition(net), "a comparison is one bit");
 }
 
-// Takes away the cells that no other uses within a cycle, until none is left.
+// Looks for a combinational loop by a topological sort: the cells of a loop are never free of users.
 bool has_logic_loop(const Module& module, const std::vector<bool>& is_live) {
   const auto inputs_of = [&](Net net) {
     const Cell& cell = module.cells[net];
@@ -101,7 +101,7 @@ void verify_module(const Invariants& check, const Module& module) {
     check.require(std::ranges::all_of(cell.inputs, [&](Net input) { return input < end; }),
                   "a gate comes after its inputs");
   }
-  // What a pipeline was copied from is left behind, and need not be complete.
+  // Pipelining leaves the original logic behind as dead cells, which need not be valid.
   const std::vector<bool> is_live = live_cells(module);
   for (Net net = 0; net < module.cells.size(); ++net) {
     if (is_live[net]) verify_cell(check.at(fmt::format("%{}", net)), module, net, drivers[net]);

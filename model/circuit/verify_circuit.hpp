@@ -5,7 +5,7 @@
 
 namespace kpnc {
 
-// Throws InternalError, naming the pass, if one is broken.
+// Throws InternalError, which names the pass, if an invariant is broken.
 void verify(const Circuit& circuit, std::string_view after_pass);
 
 }  // namespace kpnc

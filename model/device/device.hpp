@@ -10,9 +10,9 @@
 namespace kpnc {
 
 struct Resources {
-  int64_t luts = 0;  // With those that serve as RAM or as shift registers, and those of carry cells.
+  int64_t luts = 0;  // Including LUT RAM, shift registers and the LUTs of carry cells.
   int64_t dsp = 0;
-  int64_t ram = 0;  // In blocks of Device::ram_block_bits.
+  int64_t ram = 0;  // In blocks: of 4 kbit on the iCE40, and of 18 kbit on the others.
 
   Resources& operator+=(const Resources& other) { return *this = *this + other; }
   Resources operator+(const Resources& other) const {
@@ -27,11 +27,11 @@ enum class Family : uint8_t { Ice40, Ecp5, Xilinx7 };
 struct Device {
   std::string_view name;
   Family family;
-  double speed;                   // Roughly, beside an iCE40 HX.
-  std::optional<int> block_bits;  // Of the longer factor that its DSP blocks take, if it has any.
+  double speed;                   // Roughly, relative to an iCE40 HX.
+  std::optional<int> block_bits;  // The wider operand of its DSP blocks, if it has any.
   Resources capacity;
   int64_t ram_block_bits;
-  // Times the delays that `speed` would give a RAM's output and a DSP block, with the wires to them.
+  // Extra factors on the delays of a block RAM's output and of a DSP block, routing included.
   double ram_slowness = 1;
   double block_slowness = 1;
 };

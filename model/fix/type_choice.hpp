@@ -12,19 +12,20 @@
 
 namespace kpnc::fix {
 
-// Each result must meet those that are set.
+// The accuracy that every result must have. A limit that is not set does not apply.
 struct Goal {
   std::optional<double> snr;  // In dB.
   std::optional<double> max_error;
 };
 
-// Against floating point. The default is that of a run which failed.
+// The error against the floating-point kernel. The defaults stand for a run that failed.
 struct Accuracy {
   double snr = -HUGE_VAL;
   double max_error = HUGE_VAL;
 };
 
-// The values that one variable took in floating point. It holds zero too, as every type does.
+// Statistics of the values that one variable took in floating point. The range always includes zero, as every
+// type does.
 struct Observations {
   double magnitude() const { return most > -least ? most : -least; }
 
@@ -32,7 +33,8 @@ struct Observations {
   int places = 0;  // Every value is a multiple of 2^-places.
   double least = 0;
   double most = 0;
-  std::map<int, int64_t> leading_bits;  // How many lay from 2^key to below twice that, in magnitude.
+  // A histogram: the number of values with 2^key <= |value| < 2^(key + 1).
+  std::map<int, int64_t> leading_bits;
 };
 
 struct ChosenType {
@@ -40,13 +42,15 @@ struct ChosenType {
   Location location;
   fixed::Quantiser quantiser;
   Observations seen;
-  // No arguments can make it overflow. Then these are its bounds, and otherwise those that were seen.
+  // Whether no input can make it overflow. If so, `least` and `most` are proved bounds, and otherwise
+  // measured ones.
   bool is_proved = false;
   double least = 0;
   double most = 0;
 };
 
-// The elements of one result in the order of memory, call after call, and then any imaginary parts.
+// One result in floating point (`wanted`) and in fixed point (`got`). The elements are in memory order, call
+// after call, followed by any imaginary parts.
 struct ComparedResult {
   std::string name;
   std::vector<double> wanted;
@@ -59,7 +63,7 @@ struct TypeChoice {
   std::vector<ChosenType> variables;
   std::vector<ComparedResult> results;
   Accuracy accuracy;                       // The worst of the results'.
-  std::map<int, Accuracy> by_word_length;  // With one length for all words.
+  std::map<int, Accuracy> by_word_length;  // The accuracy if all values had the same word length.
   std::vector<Note> notes;
 };
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kPartBits = 64;
 
-// The integers of both at the longer fraction.
+// The stored integers of both numbers, shifted to the longer fraction length.
 struct Aligned {
   Aligned(const FixedNumber& a, const FixedNumber& b)
       : places(std::max(a.fraction_length, b.fraction_length)),
@@ -36,7 +36,7 @@ LongWord part_of(const ExprPtr& part, int bits) {
 LongWord one_if(const Truth& truth) { return Word::of(truth.expr); }
 
 LongWord rounded_shift(const LongWord& a, int count, Rounding rounding) {
-  // Beyond that, the number is below a quarter however far it is shifted.
+  // A longer shift rounds the same way, since the magnitude is then below a quarter.
   count = std::min(count, a.bits() + 3);
   const LongWord half = LongWord::power_of_two(count - 1), nearly_one = LongWord::power_of_two(count) - 1;
   switch (rounding) {
@@ -131,7 +131,7 @@ FixedNumber reinterpreted(const LongWord& bits, const FixedType& type) {
 Quantised quantise(const FixedNumber& a, const Quantiser& quantiser) {
   const FixedType& type = quantiser.type;
   ensure(type.is_within_limits(), "a fixed-point type is within the limits");
-  // A longer shift to the left would neither wrap nor saturate in another way.
+  // Limits the shift to the left. Past the word length, a longer one wraps or saturates in the same way.
   const int places = std::min(type.fraction_length, a.fraction_length + type.word_length + 1);
   const LongWord exact = rounded(a, places, quantiser.rounding).integer;
   const LongWord least = lowest(type), most = highest(type);
@@ -145,7 +145,8 @@ Quantised quantise(const FixedNumber& a, const Quantiser& quantiser) {
 
 Quantised divide(const FixedNumber& a, const FixedNumber& b, const Quantiser& quantiser) {
   const FixedType& type = quantiser.type;
-  // The quotient gets one more place, and below that a bit which says that something is left.
+  // The quotient gets a guard bit, and below that a sticky bit for a remainder, so that every rounding mode
+  // is exact.
   const int shift = type.fraction_length + 1 - a.fraction_length + b.fraction_length;
   const LongWord size = magnitude(a.integer);
   const int dropped = std::clamp(-shift, 0, size.bits());

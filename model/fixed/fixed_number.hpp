@@ -8,7 +8,8 @@
 
 namespace kpnc::fixed {
 
-// integer * 2^-fraction_length. Arithmetic on it is exact, and widens it as far as need be.
+// The value integer * 2^-fraction_length, where `integer` is an expression graph. Arithmetic is at full
+// precision: results grow as far as need be.
 struct FixedNumber {
   // From expressions of FixedType::part_types, which are known to hold a stored integer of the type.
   static FixedNumber stored(const FixedType& type, std::span<const ExprPtr> parts);
@@ -37,14 +38,15 @@ FixedNumber extreme(Op which, const FixedNumber& a, const FixedNumber& b);
 ExprPtr compare(Op comparison, const FixedNumber& a, const FixedNumber& b);
 FixedNumber select(const ExprPtr& condition, const FixedNumber& a, const FixedNumber& b);
 
-// To so many binary places, with no limit on the word.
+// Rounds to that fraction length. The word grows as needed, so nothing overflows.
 FixedNumber rounded(const FixedNumber& a, int fraction_length, Rounding rounding);
 // The low bits of an integer, as the stored integer of the type.
 FixedNumber reinterpreted(const LongWord& bits, const FixedType& type);
 
 struct Quantised {
   FixedNumber number;
-  ExprPtr overflowed;  // Once rounded, it lay outside the type. A graph that does not use this pays nothing.
+  // A Bool: whether the rounded value lay outside the type. It costs nothing unless used.
+  ExprPtr overflowed;
 };
 
 Quantised quantise(const FixedNumber& a, const Quantiser& quantiser);

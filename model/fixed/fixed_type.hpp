@@ -10,7 +10,7 @@
 namespace kpnc::fixed {
 
 constexpr int kLongestWord = 128;
-// Either way from zero. Within it, every number of every type is a normal double.
+// The limit on |fraction_length|. Within it, every number of every type is in the range of normal doubles.
 constexpr int kLongestFraction = 880;
 
 // A number is its stored integer times 2^-fraction_length, which may be negative or exceed the word length.
@@ -20,7 +20,8 @@ struct FixedType {
   int integer_length() const { return word_length - fraction_length; }  // With the sign.
   bool is_within_limits() const;
   std::string name() const;  // "s16,13"
-  // What holds the stored integer: the narrowest integer type, or past 64 bits a U64 and the bits above it.
+  // The types that hold the stored integer: the narrowest that fits, or past 64 bits a U64 for the low part
+  // and a second word for the rest.
   std::vector<Type> part_types() const;
 
   bool is_signed = true;

@@ -10,7 +10,7 @@ namespace kpnc::fixed {
 namespace {
 
 constexpr int kDoubleDigits = std::numeric_limits<double>::digits;
-// Within it, any word of an I64 and any power of two that a type has are normal singles.
+// Up to this |fraction_length|, any I64 times 2^-fraction_length is in the range of normal singles.
 constexpr int kLongestSingleFraction = 60;
 
 ExprPtr scaled(const ExprPtr& number, int exponent) {
@@ -18,7 +18,8 @@ ExprPtr scaled(const ExprPtr& number, int exponent) {
                        : make_op(Op::Mul, {number, make_number(number->type, std::ldexp(1, exponent))});
 }
 
-// Where the graph shows that the float is a short fixed-point number already, as one from an integer is.
+// The exact value, if range analysis shows that the float is an I64 over a power of two, as one converted
+// from an integer is.
 std::optional<FixedNumber> without_rounding(const ExprPtr& number) {
   const ValueRange range = GraphRanges().of(number);
   if (range.may_be_nan || range.places > kLongestSingleFraction ||
@@ -32,7 +33,8 @@ std::optional<FixedNumber> without_rounding(const ExprPtr& number) {
   return FixedNumber{Word::within(integer, bound(range.low), bound(range.high)), range.places};
 }
 
-// From the fields of its encoding, so that hardware needs a shifter and no floating-point operator.
+// Converts from the sign, exponent and fraction bits, so that hardware needs only a shifter, and no
+// floating-point operator.
 Quantised from_fields(const ExprPtr& number, const Quantiser& quantiser) {
   const FixedType& type = quantiser.type;
   const int width = number->type.bits();
@@ -43,14 +45,14 @@ Quantised from_fields(const ExprPtr& number, const Quantiser& quantiser) {
              fraction = bits.low_bits(fraction_bits);
   const Truth is_special = exponent == top_exponent, is_nan = is_special & !(fraction == 0);
   const Word digits = (Word::of((!(exponent == 0)).expr) << fraction_bits) + fraction;
-  // The magnitude is digits * 2^shift halves of the type's last place.
+  // In units of half the type's last place, the magnitude is digits * 2^shift.
   const Word shift = max(exponent, 1) + (type.fraction_length + 1 - top_exponent / 2 - fraction_bits);
   const int kept = type.word_length + 1;
   const Word down = min(max(0 - shift, 0), fraction_bits + 1), up = min(max(shift, 0), kept);
   const Word halves = digits >> down;
   const Truth is_inexact = !(bitwise(Op::And, digits, (Word(1) << down) - 1) == 0);
   const Truth is_huge = is_special | (shift >= kept - fraction_bits);
-  // All that saturation needs of a huge number is that it is one.
+  // With saturation, the bits of a huge number do not matter, so the shifter can be shorter.
   const bool wraps = quantiser.overflow == Overflow::Wrap;
   const Word needed = wraps ? select(is_special, kept, up) : min(up, std::max(kept - fraction_bits, 0));
   const LongWord low =
@@ -64,7 +66,7 @@ Quantised from_fields(const ExprPtr& number, const Quantiser& quantiser) {
   return {result.number, (is_nan | Truth{result.overflowed}).expr};
 }
 
-// Up to 105 bits, the sum of two exact doubles is rounded once.
+// Up to 105 bits, the two halves are exact doubles, so their sum is rounded only once.
 ExprPtr nearest_double(const LongWord& integer) {
   if (integer.word()) return make_conversion(Op::Convert, Kind::F64, integer.word()->expr());
   constexpr int kMostBits = 2 * kDoubleDigits - 1, kDropped = kMostBits - kDoubleDigits - 2;
@@ -72,7 +74,7 @@ ExprPtr nearest_double(const LongWord& integer) {
     return make_op(Op::Add, {scaled(nearest_double(integer >> kDoubleDigits), kDoubleDigits),
                              nearest_double(integer.low_bits(kDoubleDigits))});
   }
-  // Of the low bits of a longer number, it only matters whether any is set.
+  // For a longer number, the lowest bits collapse into a sticky bit.
   const LongWord lower = integer.signed_low_bits(kMostBits + 1);
   const LongWord upper =
       bitwise(Op::Or, integer >> kDropped, LongWord::of((!integer.low_bits(kDropped).is_zero()).expr));
@@ -88,7 +90,8 @@ Quantised from_float(const ExprPtr& number, const Quantiser& quantiser) {
   if (number->op == Op::Constant && std::isfinite(number->value.as_float()))
     return quantise(FixedNumber::constant(number->value.as_float()), quantiser);
   if (const std::optional<FixedNumber> exact = without_rounding(number)) return quantise(*exact, quantiser);
-  // from_fields takes every subnormal number for a tiny one.
+  // from_fields is exact for a subnormal single only if that lies far below the type's last place. Otherwise
+  // it goes through a double.
   const bool sees_subnormals = quantiser.type.fraction_length > kLongestSingleFraction;
   return from_fields(sees_subnormals ? make_conversion(Op::Convert, Kind::F64, number) : number, quantiser);
 }

@@ -5,10 +5,12 @@
 
 namespace kpnc::fixed {
 
-// The float's exact value, quantised. NaN gives 0, an infinity saturates or wraps to 0, and both overflow.
+// Quantises the float's exact value. NaN gives 0. An infinity saturates, or under Wrap gives 0. Both count as
+// overflows.
 Quantised from_float(const ExprPtr& number, const Quantiser& quantiser);
 
-// The nearest float. A single of more than 63 bits, or very far from 1, is that of the nearest double.
+// The nearest float. For a single, a number of more than 63 bits or with a fraction length beyond 60 is
+// rounded to a double first.
 ExprPtr to_float(const FixedNumber& number, const Type& type);
 
 }  // namespace kpnc::fixed

@@ -12,7 +12,7 @@ constexpr int kWordBits = 63;
 
 bool fits_word(WideInt least, WideInt most) { return least >= INT64_MIN && most <= INT64_MAX; }
 
-// Without the operations that a factor of 0 or 1 makes idle. The product fits an I64.
+// a * b, with no operation for a factor of 1. The product must fit an I64.
 Word times(const Word& a, const Word& b) {
   for (const auto& [factor, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
     if (factor->least() == 1 && factor->most() == 1) return *other;
@@ -20,7 +20,7 @@ Word times(const Word& a, const Word& b) {
   return a * b;
 }
 
-// `shift` by each set bit of the count in turn.
+// A barrel shifter: one conditional shift for each bit of the count.
 template <typename Shift>
 LongWord shifted_in_stages(LongWord a, const Word& count, const Shift& shift) {
   for (int place = 0; place < count.bits(); ++place) a = select(count.bit(place), shift(a, 1 << place), a);
@@ -48,7 +48,8 @@ LongWord LongWord::joined(Digits digits) {
   const auto fits_with = [&](size_t count) {
     return result.top_.bits() + kDigitBits * static_cast<int>(count) <= kWordBits;
   };
-  // A top digit that is known to be all sign takes no room.
+  // Merges digits into the top word while that fits an I64. A top word that is a constant 0 or -1 always has
+  // room.
   while (!digits.empty() && (fits_with(digits.size()) ||
                              (result.top_.bits() == 0 && result.top_.least() == result.top_.most()))) {
     result.top_ = (result.top_ << kDigitBits) + digits.back();

@@ -8,8 +8,8 @@
 
 namespace kpnc::fixed {
 
-// One Word as long as its range fits an I64, so that short numbers cost one operation. Otherwise a row of
-// digits, of which only the last has a sign.
+// A single Word while its range fits an I64, so that short numbers cost one operation. Otherwise a list of
+// 28-bit digits, the lowest first, of which only the top one is signed.
 class LongWord {
  public:
   LongWord(int64_t number) : top_(number) {}
@@ -20,7 +20,7 @@ class LongWord {
 
   int bits() const;  // Without the sign.
   bool may_be_negative() const { return top_.least() < 0; }
-  // If it fits one I64.
+  // The value as one Word, if it fits an I64.
   std::optional<Word> word() const { return lower_.empty() ? std::optional(top_) : std::nullopt; }
   // The value, wrapped into an integer type.
   ExprPtr expr(const Type& type) const;
@@ -28,7 +28,7 @@ class LongWord {
   Truth is_negative() const { return top_ < 0; }
   Truth is_zero() const;
   LongWord low_bits(int count) const;
-  // The same bits in two's complement.
+  // The low bits, read as a signed number.
   LongWord signed_low_bits(int count) const;
 
   friend LongWord operator+(const LongWord& a, const LongWord& b);
@@ -47,12 +47,12 @@ class LongWord {
 
   // From digits that are in range.
   static LongWord joined(Digits digits);
-  // From columns of any size and sign.
+  // From digits that may be too large or negative: propagates the carries.
   static LongWord carried(const Digits& columns);
   // `combine` of each pair of digits.
   template <typename Combine>
   static Digits paired(const LongWord& a, const LongWord& b, const Combine& combine);
-  // At least so many, and the last no longer than the others.
+  // At least so many digits. The top one is split too, until it is no wider than the others.
   Digits digits(size_t least_count = 1) const;
 
   Digits lower_;

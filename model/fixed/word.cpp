@@ -7,7 +7,7 @@
 namespace kpnc::fixed {
 namespace {
 
-// Two lower parts add up within an I64.
+// Leaves room in an I64 for the carry of adding two lower parts.
 constexpr int kLowerBits = 62;
 constexpr int kMostBits = kLowerBits + 63;
 
@@ -96,7 +96,7 @@ Word Word::low_bits(int count) const {
 
 Word Word::signed_low_bits(int count) const {
   if (bits() < count) return *this;
-  // Processors have more lanes for the narrower types.
+  // Uses the narrowest type that will do, since that gives more SIMD lanes.
   const Type type = Type::integer(count == 8 || count == 16 ? count : count <= 32 ? 32 : 64, true);
   const ExprPtr spare = make_int64(type.bits() - count);
   const ExprPtr kept =

@@ -1,4 +1,5 @@
-// Expression graphs on integers, written as C++ expressions. Nothing overflows: each word knows its range.
+// Builds expression graphs on integers with C++ operators: `a + b` makes a node. Each Word knows its range,
+// so nothing overflows.
 #pragma once
 
 #include <span>
@@ -17,14 +18,14 @@ Truth operator&(const Truth& a, const Truth& b);
 Truth operator|(const Truth& a, const Truth& b);
 Truth operator^(const Truth& a, const Truth& b);
 
-// An integer of up to 125 bits and a sign. It is one I64 if its range fits that, and otherwise two. Its range
-// follows from its graph by intervals, so hardware finds the same width.
+// An integer of up to 125 bits and a sign. It is one I64 node if its range fits that, and otherwise two. The
+// range comes from interval arithmetic, so the hardware builder finds the same width in the graph.
 class Word {
  public:
   Word(WideInt number);
   // The value of an integer or a Bool. A U64 wraps.
   static Word of(const ExprPtr& integer);
-  // The same, where the caller knows more than the type tells.
+  // The same, for a value that the caller knows to lie in this range.
   static Word within(const ExprPtr& integer, int64_t least, int64_t most);
 
   WideInt least() const { return range_.least; }
@@ -34,7 +35,7 @@ class Word {
   ExprPtr expr() const;
 
   Word low_bits(int count) const;
-  // The same bits in two's complement. It fits one I64, and so does the result.
+  // The low bits, read as a signed number. The word and the result must each fit one I64.
   Word signed_low_bits(int count) const;
   Truth bit(int place) const;
 
@@ -69,7 +70,8 @@ class Word {
   };
 
   Word(const Interval& range, ExprPtr low, ExprPtr high = nullptr);
-  // From an I64 whose graph does not show that it lies in the range.
+  // For an I64 that lies in the range, although interval arithmetic would not show it. Masks or sign-extends
+  // it, so that hardware sees the width.
   static Word narrowed(const Interval& range, const ExprPtr& integer);
   static Word sum(Op op, const Interval& range, const Word& a, const Word& b);
   static Word simple(Op op, const Interval& range, const Word& a, const Word& b);
@@ -86,7 +88,8 @@ inline Truth operator>(const Word& a, const Word& b) { return b < a; }
 inline Truth operator>=(const Word& a, const Word& b) { return !(a < b); }
 inline Truth operator<=(const Word& a, const Word& b) { return !(b < a); }
 
-// entries[index], as a balanced tree of selections, which hardware makes a ROM. The ends extend outwards.
+// entries[index], as a balanced tree of selections, which hardware turns into a ROM. An index outside the
+// list gives the nearest entry.
 Word look_up(std::span<const WideInt> entries, const Word& index);
 
 }  // namespace kpnc::fixed

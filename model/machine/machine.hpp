@@ -1,6 +1,7 @@
-// A kernel as state machines that run side by side, frame after frame, and pass tokens to each other.
+// A kernel as state machines ("sections") that run side by side, frame after frame, and are joined by FIFOs
+// ("links"). A frame is one call of the kernel, and a token is one entry of a FIFO.
 //
-// It is the form for hardware of a kernel with state, or with loops and subscripts that data steer.
+// Hardware takes this form if the kernel has state, or loops or subscripts that depend on data.
 #pragma once
 
 #include <map>
@@ -13,7 +14,8 @@
 
 namespace kpnc {
 
-// When a frame's first and last token pass, as fractions of the frame. The others lie evenly between them.
+// When one end of a link moves its first and last token, as fractions of its section's frame time. The other
+// tokens are spread evenly in between. Used to size the FIFO.
 struct Pace {
   double first = 0;
   double last = 1;
@@ -22,19 +24,19 @@ struct Pace {
 struct Link {
   enum class Purpose : uint8_t {
     Data,
-    FullBank,  // Its tokens are empty. These two hand the banks of a Buffer back and forth,
-    FreeBank,
-    Start,  // and these tell a section that reads registers of a frame's start, and the registers of its end.
-    Done,
+    FullBank,  // The writer of a Buffer has filled a frame. Only Data tokens carry values.
+    FreeBank,  // Its reader has finished with a frame, which may be overwritten.
+    Start,     // The registers are stable, so a section that reads them may start a frame.
+    Done,      // That section has finished its frame, so the registers may change.
   };
 
   std::string name;
   Purpose purpose = Purpose::Data;
   Type type = Kind::Bool;
   ValueRange values;
-  size_t lanes = 0;                          // The elements of a token.
-  int64_t tokens = 1;                        // In a frame. Of the links of a Buffer: its banks.
-  std::optional<size_t> producer, consumer;  // Sections. An end without one is outside the machine.
+  size_t lanes = 0;    // The elements of a token.
+  int64_t tokens = 1;  // Per frame. For the links of a Buffer: the frames that it holds.
+  std::optional<size_t> producer, consumer;  // Sections. An end that has none is a port or the top module.
   Pace given, taken;
 };
 
@@ -45,35 +47,41 @@ struct MachinePort {
   StreamOrder order = StreamOrder::Rows;
 };
 
-// A RAM of several frames, which one section writes while another reads an earlier one.
+// A ping-pong buffer: a RAM for several frames, of which one section writes one while another reads an
+// earlier one. Each frame's part is called a bank.
 struct Buffer {
   size_t memory;
   size_t writer;
   size_t reader;
   int64_t frames;
   size_t full_link, free_link;  // Several buffers between two sections may share these.
-  int64_t ways = 1;             // So many neighbouring elements may be written in one step.
+  // How many neighbouring elements may be written at once. HLS partitions the RAM for that.
+  int64_t ways = 1;
 };
 
-// What a run of a section showed. None of it is known where data decide the loops.
+// What a run of one frame without data has counted. The counts are not exact if data decide the loops.
 struct SectionCounts {
-  std::optional<int64_t> firings;  // A firing ends where a loop goes back to its start, and with the frame.
+  // A firing is one trip through the pipeline. It ends at a loop's back edge, or with the frame.
+  std::optional<int64_t> firings;
   int64_t loop_starts = 0;
-  std::map<size_t, int64_t> writes;     // By memory.
-  std::map<size_t, int64_t> distances;  // By array: the fewest firings from a write to a read of it.
+  std::map<size_t, int64_t> writes;  // By memory.
+  // By array: the shortest dependence distance from a write to a read, in firings.
+  std::map<size_t, int64_t> distances;
 };
 
-// Every array has one extent. Each section has its own copy of the memories that it uses, but for buffers
-// and registers. Those that last for a call hold nothing of use at the start of a frame. A Fail raises a
-// flag, and the section goes on. Each link has one Take and one Give.
+// One state machine. Its arrays are all flat. It has a private copy of each memory that it uses, except
+// buffers and registers, and only persistent memories keep their values from frame to frame. A Fail raises a
+// flag, and the section goes on. Each link is read by one Take region and written by one Give.
 struct Section {
   std::string name;
   Location location;
-  Regions startup;  // Runs once after a reset. By then the persistent scalars have their initial values.
+  // Runs once after a reset, to initialise persistent arrays. The reset itself does the scalars.
+  Regions startup;
   Regions frame;
   SectionCounts counts;
-  std::set<size_t> turn_counters;  // The scalars that say which frame of a Buffer is in use.
-  // If set, RTL is made from this. `frame` is the same mapping, with the elements one after the other.
+  std::set<size_t> turn_counters;  // The scalars that track which bank of a Buffer is in use.
+  // Set for a systolic array. RTL is then made from this, and only HLS uses `frame`, which has the same
+  // mapping as loops.
   std::shared_ptr<const ProcessorArray> array;
 };
 
@@ -84,12 +92,13 @@ struct Machine {
   std::vector<Link> links;
   std::vector<MachinePort> ports;
   std::vector<Buffer> buffers;
-  std::set<size_t> registers;     // Memories of arguments that AXI4-Lite sets. They lie as the Notation says.
-  std::optional<int64_t> cycles;  // That a frame may take.
+  // The arguments that AXI4-Lite sets. They keep the element order of the source language.
+  std::set<size_t> registers;
+  std::optional<int64_t> cycles;  // The most cycles that --rate allows a frame.
   std::vector<Note> notes;
 };
 
-// The elements of a memory whose extents are constants.
+// The number of elements. The extents must be constants.
 int64_t length_of(const Memory& memory);
 
 std::string to_text(const Machine& machine);

@@ -1,13 +1,15 @@
 // A loop nest on a grid of processing elements that run in lockstep: a systolic array.
 //
-// Up to two loops are axes of the grid. Such a loop is cut into tiles, so that its coordinate is
-// tile * size + position. The tiles and all other loops run in time. An iteration starts in cycle
+// Up to two loops become axes of the grid. Such a loop is cut into tiles of the axis's size, so its
+// coordinate is tile * size + position. The tiles and all other loops run one after the other. An iteration
+// starts in cycle
 //
 //   sum of counter * stride over the loops + sum of position * skew over the axes,
 //
 // so whatever one iteration passes to another takes a fixed number of cycles, and needs no handshake.
 //
-// An IndexExpr here has a counter for each loop, from 0, and then the element's position on the two axes.
+// The counters of an IndexExpr here are one for each loop, which starts at 0, and then the element's position
+// on the two axes. An "element" in this file is a processing element.
 #pragma once
 
 #include <array>
@@ -20,19 +22,21 @@ namespace kpnc {
 
 using Position = std::array<int64_t, 2>;
 
-// One that is not used has no loop.
+// An unused axis has no loop. `skew` is the cycles by which an element lags behind its neighbour.
 struct Axis {
   std::optional<size_t> loop;
   int64_t size = 1;
   int64_t skew = 0;
 };
 
+// A loop that runs in time. For a loop that is an axis, this counts its tiles.
 struct TimeLoop {
   size_t loop;
   int64_t trips = 1;
-  int64_t stride = 1;  // In cycles. It may leave idle ones, while a recurrence comes round.
+  int64_t stride = 1;  // Cycles per iteration, with any idle cycles that a recurrence needs.
 };
 
+// The space-time mapping: which element runs each iteration, and in which cycle.
 struct SpaceTime {
   std::optional<size_t> axis_of(size_t loop) const;
   int64_t steps() const;  // The iterations of one element.
@@ -43,35 +47,38 @@ struct SpaceTime {
   std::vector<TimeLoop> loops;  // The outermost first.
 };
 
-// The way back from an iteration to the one that lies a distance before it.
+// Where a dependence comes from: the element that ran the source iteration, and how much earlier.
 struct Hop {
   Position from{};
-  std::vector<int64_t> counters;  // By loop: how much lower they were.
+  std::vector<int64_t> counters;  // By loop: this iteration's counter less the source's.
 };
 
+// For the element at `position`, and a dependence of this distance vector.
 Hop hop_back(const SpaceTime& mapping, std::span<const int64_t> distance, const Position& position);
+// The time between the two iterations: in cycles, and in iterations of one element.
 int64_t cycles_of(const SpaceTime& mapping, const Hop& hop, const Position& position);
 int64_t steps_of(const SpaceTime& mapping, const Hop& hop);
 
+// The name, type and range of an operand or a result.
 struct Datum {
   std::string name;
   Type type;
   ValueRange values;
 };
 
-// What an element computes in one iteration. Outside the nest's own iterations the values mean nothing.
+// What an element computes in one iteration. In the padding of a partial tile, the values mean nothing.
 struct ElementCode {
   std::vector<Datum> operands;
   size_t tests = 0;
   std::vector<ValueRange> indices;
   std::vector<ExprPtr> values;
-  std::vector<Datum> results;  // What each of those is.
+  std::vector<Datum> results;  // One for each of `values`.
 };
 
-// What the code comes to at one position. Elements that agree in this are one module.
+// How the code simplifies at one position. Elements of one kind share a module.
 struct ElementKind {
-  std::vector<std::optional<bool>> tests;  // Set where a test always has that result.
-  std::vector<bool> gives;                 // By value: whether anything needs it.
+  std::vector<std::optional<bool>> tests;  // By test: its result, if that is constant at this position.
+  std::vector<bool> gives;                 // By value: whether a neighbour or a bank needs it.
   auto operator<=>(const ElementKind&) const = default;
 };
 
@@ -81,19 +88,19 @@ struct Element {
   std::vector<bool> takes;  // By operand: whether it is ever needed.
 };
 
-// An operand that is a value of an earlier iteration.
+// A loop-carried dependence: the operand is `value` of the iteration that lies `distance` earlier.
 struct Carry {
   size_t operand;
   size_t value;
   std::vector<int64_t> distance;
 };
 
-// An array in RAMs at the edge of the grid, each of which is a Buffer.
+// One of the kernel's arrays, spread over RAMs at the edge of the grid. Each RAM is a Buffer.
 struct Banks {
-  // The position that a bank is listed under.
+  // The key in `buffers` of the bank that serves this element.
   Position owner_of(Position position) const;
 
-  IndexExpr address;                   // In one frame's part of a bank.
+  IndexExpr address;                   // Relative to the start of the frame in the bank.
   std::array<bool, 2> is_shared{};     // All elements along such an axis use one bank.
   std::map<Position, size_t> buffers;  // In Machine::buffers.
 };
@@ -104,7 +111,8 @@ struct Feed {
   Banks banks;
 };
 
-// A value that is stored. Along a shared axis it travels to position 0, in the gaps between the others'.
+// A result that is written to banks. Along a shared axis it travels to position 0, in the cycles in which the
+// elements on its way write nothing.
 struct Drain {
   size_t value;
   IndexExpr when;
@@ -122,11 +130,11 @@ struct ProcessorArray {
   std::vector<Carry> carries;
   std::vector<Feed> feeds;
   std::vector<Drain> drains;
-  int64_t products = 0;     // That a frame needs,
-  int64_t multipliers = 0;  // and the operators that the elements have for them.
-  // The same mapping as the section's regions have it, for HLS:
-  std::vector<size_t> position_counters;  // those of the loops over the elements,
-  std::map<size_t, int64_t> partitions;   // and by memory, the equal parts that it has for the elements.
+  int64_t products = 0;     // The multiplications in a frame.
+  int64_t multipliers = 0;  // The multipliers in all elements.
+  // For HLS, which gets the mapping as loops in Section::frame:
+  std::vector<size_t> position_counters;  // The counters of the loops over the elements.
+  std::map<size_t, int64_t> partitions;   // By memory: its number of blocks for array_partition.
 };
 
 // "8 x 8 elements over row and col"

@@ -30,7 +30,8 @@
 
 namespace kpnc {
 
-// Holds a T that is known to be a Word over 2^Scale. If it may be -0, the lowest bit tells of that.
+// Stores a T that is known to be Word / 2^Scale, in only the bits of Word. With HasMinusZero, an extra lowest
+// bit marks -0.
 template <typename T, typename Word, int Scale = 0, bool HasMinusZero = false>
 class Narrow {
  public:
@@ -54,7 +55,7 @@ class Narrow {
   Word word_;
 };
 
-// Of registers, at an offset that is only in range where the value is used.
+// Reads an array in registers. The offset may be out of range where the value is not used.
 template <typename T, int Count>
 T element(const T (&array)[Count], int64_t offset) {
 #pragma HLS inline
@@ -135,8 +136,8 @@ constexpr int64_t power_of_two_from(int64_t least) {
   return least <= 1 ? 1 : 2 * power_of_two_from((least + 1) / 2);
 }
 
-// A memory that slides over the positions of the tokens: an OOM- or OOM+ channel from a process to itself.
-// Its length is a power of two, so that an address needs no divider.
+// A circular buffer that is addressed by the tokens' positions: an OOM- or OOM+ channel from a process to
+// itself. Its length is a power of two, so that an address needs no divider.
 template <typename T, int Size>
 class Window {
  public:

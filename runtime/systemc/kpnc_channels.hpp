@@ -13,7 +13,7 @@
 
 namespace kpnc {
 
-// What a reader says of one read. Each type of channel heeds its own part.
+// The details of one read. Each type of channel uses only its own fields.
 struct Read {
   bool is_last = true;    // In order: the token then leaves.
   int64_t position = 0;   // Out of order: the token's place in the order of writing,
@@ -42,7 +42,7 @@ struct Traffic {
   int64_t empty_cycles = 0;  // In which the reader waited for a token.
 };
 
-// A memory that slides over the positions of the tokens, from the oldest that is needed to the newest.
+// A circular buffer over the positions of the tokens, from the oldest that is still needed to the newest.
 class Channel : public sc_core::sc_module, public ReadInterface, public WriteInterface {
  public:
   Channel(const sc_core::sc_module_name& name, int64_t size, size_t token_bytes)

@@ -27,7 +27,7 @@ struct StreamEnd {
   bool is_video = false;
   int64_t moved = 0;
   bool is_paused = false;
-  std::function<void()> copy;  // Between tdata and transfer number `moved`.
+  std::function<void()> copy;  // Copies the data of transfer number `moved` to or from tdata.
 
   bool moves() const { return tvalid.read() && tready.read(); }
   bool is_first() const { return moved % transfers == 0; }

@@ -11,8 +11,8 @@ namespace kpnc {
 
 class Process;
 
-// How hardware waits for its own results: a firing that reads the channel starts at least `steps` after the
-// one that lies so many `firings` before it.
+// The stall of a recurrence: a firing that reads the channel starts at least `steps` pipeline steps after the
+// firing that lies `firings` before it.
 struct Interlock {
   int64_t firings = 0;
   int64_t steps = 0;
@@ -71,7 +71,7 @@ struct Activity {
   int64_t cycles = 0;          // Until it was done.
   int64_t last_progress = 0;   // The cycle of its last firing or write.
 
-  // The rest it spends firing, or waiting for its own results.
+  // The cycles in which it fires, or waits for its own results.
   int64_t busy_cycles() const { return cycles - starved_cycles - blocked_cycles; }
 };
 

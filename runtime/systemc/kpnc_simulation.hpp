@@ -70,7 +70,8 @@ class Simulation {
     return file;
   }
 
-  // A starved model would just run on, so this looks at the processes between short runs.
+  // A deadlocked model would run for ever, so this checks for progress between short runs. Returns whether
+  // all processes have finished.
   bool run_until_still() {
     constexpr int kCyclesAtATime = 16;
     for (int64_t cycle = kCyclesAtATime;; cycle += kCyclesAtATime) {

@@ -18,13 +18,14 @@ namespace {
 using namespace array_plan;
 
 constexpr int64_t kMostElements = 2048;
-// The search looks this far past the budget, to say what more would buy.
+// The search goes up to so many times the budget, to report what more would buy.
 constexpr int64_t kOutlook = 4;
 constexpr int kMostBuilds = 12;
 // Designs within 1% of the fastest count as equally fast.
 constexpr int64_t kTiesInAFrame = 100;
 
-// A typical FPGA has a DSP block and a RAM block for every 200 LUTs. Then each of the three counts above all.
+// The first weights are those of a typical FPGA, with a DSP block and a RAM block for every 200 LUTs. Each of
+// the others makes one resource all that matters.
 constexpr double kScarce = 1e6;
 constexpr std::array<double, 3> kWeights[] = {
     {1, 200, 200}, {1, 200 * kScarce, 200}, {1, 200, 200 * kScarce}, {kScarce, 200, 200}};
@@ -96,7 +97,7 @@ ArrayDesigns::Choice ArrayDesigns::choice_of(std::map<size_t, const Option*> opt
 }
 
 std::vector<ArrayDesigns::Choice> ArrayDesigns::balanced(const Weights& weights, Buffering buffering) const {
-  // Each option that is cheaper than all faster ones of its stage.
+  // By cycles: the options that are cheaper than all faster ones of their stage.
   std::multimap<int64_t, std::pair<size_t, const Option*>> steps;
   for (const auto& [stage, options] : found_) {
     double least = INFINITY;

@@ -46,7 +46,7 @@ class LoopWriter {
   }
 
  private:
-  // The last values of each element, by their steps.
+  // A circular buffer for each processing element, which holds the latest results of one carried value.
   struct Ring {
     int64_t length = 1;
     std::optional<size_t> memory;
@@ -72,7 +72,8 @@ class LoopWriter {
     return memory;
   }
 
-  // Each bank is read once in a step. An iteration outside the nest may ask for any address.
+  // Reads each bank once a step, into registers. The address is clamped, since the padding of a partial tile
+  // may ask for any.
   ExprPtr read_banks(const Feed& feed, Regions& step) {
     const auto kept = [&](size_t axis) { return feed.banks.is_shared[axis] ? 1 : mapping_.axes[axis].size; };
     const size_t edge = add_partitioned(array_.code.operands[feed.operand], kept(0) * kept(1), 1);
@@ -110,7 +111,7 @@ class LoopWriter {
                    {times(element, ring.length), make_op(Op::And, {step, make_int64(ring.length - 1)})});
   }
 
-  // The first elements of an axis find their neighbours at its other end, a tile earlier.
+  // The first processing elements of an axis take their values from its other end, one tile earlier.
   ExprPtr read_ring(const Carry& carry) {
     const Position last = {mapping_.axes[0].size - 1, mapping_.axes[1].size - 1};
     const Hop straight = hop_back(mapping_, carry.distance, last);
@@ -172,7 +173,7 @@ class LoopWriter {
   ProcessorArray& array_;
   const SpaceTime& mapping_;
   const Location location_;
-  std::vector<ExprPtr> counters_;  // As an IndexExpr numbers them.
+  std::vector<ExprPtr> counters_;  // The loops, then the two axes, as in processor_array.hpp.
   ExprPtr step_ = make_int64(0);
   std::map<size_t, Ring> rings_;  // By value.
 };

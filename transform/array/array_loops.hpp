@@ -1,4 +1,5 @@
-// A systolic array as loops, for HLS: those in time outside, and inside them those over the elements.
+// A systolic array as loops, for HLS: the time loops outside, and inside them the loops over the processing
+// elements, which HLS unrolls.
 //
 // The skews and idle cycles are left to the HLS tool. Each buffer is addressed as if it held one frame.
 #pragma once

@@ -42,7 +42,7 @@ class Coordinates {
   std::array<IndexExpr, 2> tiles_, positions_;
 };
 
-// With the iterations by which the last tiles reach past the stage's own.
+// The stage's iterations, rounded up to whole tiles.
 isl::set padded_box(const Stage& stage, const Grid& grid) {
   std::vector<int64_t> extents = stage.extents;
   for (size_t at = 0; at < grid.axes.size(); ++at) {

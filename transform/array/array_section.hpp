@@ -1,4 +1,4 @@
-// The section of a stage that is a systolic array.
+// Turns a stage that is a systolic array into a section of a Machine.
 #pragma once
 
 #include "transform/array/crossings.hpp"

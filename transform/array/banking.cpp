@@ -23,7 +23,8 @@ void set_banks(Banking& banking, const std::vector<Position>& users) {
   banking.banks.erase(std::unique(banking.banks.begin(), banking.banks.end()), banking.banks.end());
 }
 
-// An element writes in bursts. Each of the others' bursts must fit in the gap between two of its own.
+// The fewest cycles for a hop at which collected results never collide. An element writes in bursts, and the
+// bursts of all others on the axis must fit in the gap between two of its own.
 int64_t least_hop(const std::vector<bool>& is_fixed, const SpaceTime& mapping, const Axis& axis) {
   int64_t burst = 1;
   for (size_t at = mapping.loops.size();;) {

@@ -1,24 +1,27 @@
-// Cuts the RAM between two stages into the banks that a grid needs.
+// Memory banking: splits the RAM between two stages, so that all processing elements of a grid can reach it
+// at once.
 #pragma once
 
 #include "transform/array/grid.hpp"
 
 namespace kpnc::array_plan {
 
-// How the values lie along one axis.
+// How the values are distributed over the processing elements of one axis.
 enum class Spread : uint8_t {
-  Shared,     // All elements want the same one at the same step.
-  Split,      // A key is the axis's loop. Each element has the values of its own coordinates.
-  Apart,      // Each element has a bank with room for all: a copy if it reads, its own values if it writes.
-  Collected,  // As Split, but they are passed along the axis to one bank.
+  Shared,  // One bank, since all elements want the same value in the same step.
+  Split,   // The axis's loop is a subscript. Each element has a bank with only its own values.
+  Apart,   // Each element has a bank of full size. A reader gets a copy of all, and a writer fills its part.
+  Collected,  // As Split, but the results travel along the axis to one bank.
 };
 
 struct Banking {
-  // The address in a frame. `keys` has each key's value; the other two stand in for those that are axes.
+  // The address within one frame of a bank. `keys` has the value of each Key. For a key that is an axis, the
+  // tile number and the position are used instead.
   IndexExpr address(const Input& input, std::span<const IndexExpr> keys,
                     std::span<const IndexExpr> tile_numbers, std::span<const IndexExpr> positions) const;
-  // The axis that a key is cut along.
+  // The axis whose loop is this key, if any.
   std::optional<size_t> axis_of(const Key& key) const;
+  // The words of one frame in one bank.
   int64_t depth(const Input& input) const;
   std::array<bool, 2> shared_axes() const;
 
@@ -26,17 +29,20 @@ struct Banking {
   Position tiles{1, 1};
   std::array<Spread, 2> spreads{Spread::Shared, Spread::Shared};
   std::vector<Position> banks = {{0, 0}};
-  int64_t hop_cycles = 0;  // From one element to the next, if the values are collected.
+  int64_t hop_cycles = 0;  // Cycles from one element to the next, if the results are collected.
 };
 
+// For an operand that the grid reads.
 Banking feed_banking(const Input& input, size_t operand, const Grid& grid);
 
-// A bank for each writer, and the ways of collecting the values that the schedule leaves room for.
+// The options for a result that the grid writes: first a bank for each writer, then collecting along each
+// axis that allows it.
 std::vector<Banking> drain_bankings(const Input& input, const std::vector<bool>& is_fixed,
                                     const std::vector<Position>& writers, const Grid& grid,
                                     const SpaceTime& mapping);
 
-// By loop: whether all values that the input reads are written at one coordinate.
+// By loop of the writer: whether all values that the input reads are written in one iteration of it, as a sum
+// is in its last.
 std::vector<bool> fixed_loops(const Input& input);
 
 }  // namespace kpnc::array_plan

@@ -1,4 +1,4 @@
-// The buffers between the stages of a Machine, and the code with which both sides take turns at them.
+// The ping-pong buffers between stages, and the code with which both sides acquire and release their frames.
 #pragma once
 
 #include "transform/array/mappings.hpp"
@@ -6,7 +6,7 @@
 
 namespace kpnc::array_plan {
 
-// The RAMs of one Input.
+// The banks that carry one Input from its stage to `reader`. `buffers` indexes Machine::buffers.
 struct Crossing {
   const Input* input;
   size_t reader, operand;
@@ -22,9 +22,9 @@ class Crossings {
 
   const Crossing& into(size_t stage, size_t operand) const;
   std::vector<const Crossing*> out_of(size_t stage) const;
-  // The section's frame: the work, once all its buffers are ready.
+  // Wraps the work in code that waits for all the stage's buffers, and hands them on afterwards.
   Regions with_turns(size_t stage, Regions work) const;
-  // Where that side finds the frame that it is at.
+  // The offset in the banks of the frame that this stage is working on.
   ExprPtr base_of(const Crossing& crossing, size_t stage) const;
 
  private:
@@ -33,12 +33,13 @@ class Crossings {
   machine_plan::Draft& draft_;
   Machine& machine_;
   std::vector<Crossing> crossings_;
-  std::map<std::pair<size_t, size_t>, machine_plan::Turn>
-      turns_;  // By a stage, and the one at the other end.
+  // By stage, and by the stage at the buffer's other end.
+  std::map<std::pair<size_t, size_t>, machine_plan::Turn> turns_;
 };
 
 size_t add_memory(machine_plan::Draft& draft, const Datum& datum, const Location& location,
                   std::optional<int64_t> length = {});
+// An IndexExpr as an expression graph over these counters: an I64, or for test_over a Bool.
 ExprPtr graph_over(const IndexExpr& expr, std::span<const ExprPtr> counters);
 ExprPtr test_over(const IndexExpr& expr, std::span<const ExprPtr> counters);
 

@@ -8,7 +8,7 @@ namespace kpnc::array_plan {
 namespace {
 
 struct Interval {
-  // To factor * x + constant >= 0.
+  // Keeps only the x with factor * x + constant >= 0.
   void narrow(int64_t factor, int64_t constant) {
     const auto floor_of = [](int64_t a, int64_t b) { return apply_binary(IndexExpr::Kind::FloorDiv, a, b); };
     if (factor > 0) low = std::max(low, -floor_of(constant, factor));

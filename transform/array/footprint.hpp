@@ -1,4 +1,5 @@
-// The elements of a grid that a set of iterations falls on. A search asks this far too often for isl.
+// Which processing elements a set of iterations is mapped to. The search asks this for every grid size, which
+// is far too often for isl.
 #pragma once
 
 #include "model/machine/processor_array.hpp"
@@ -9,8 +10,8 @@ class Footprint {
  public:
   Footprint(const isl::set& iterations, const std::array<Axis, 2>& axes);
 
-  // By position, the second axis running fastest. It may mark too many, but never too few.
-  // The axes have the same loops as before, and `tiles` tiles.
+  // A flag for each position, with the second axis running fastest. It may set too many, but never too few.
+  // The axes must have the loops that the constructor was given.
   std::vector<bool> on(const std::array<Axis, 2>& axes, const Position& tiles) const;
 
  private:

@@ -94,7 +94,7 @@ void GridMaker::add_routes(Grid& grid) const {
       if (!element.takes[carry.operand]) continue;
       Hop hop = hop_back(space, carry.distance, element.position);
       const auto source = std::ranges::lower_bound(grid.elements, hop.from, {}, &Element::position);
-      // A footprint may be too large.
+      // A footprint can mark too many elements, so the source may not exist.
       bool is_real = source != grid.elements.end() && source->position == hop.from;
       for (size_t at = 0; at < grid.axes.size(); ++at)
         is_real &= !grid.axes[at].loop || std::abs(hop.counters[*grid.axes[at].loop]) < grid.tiles[at];

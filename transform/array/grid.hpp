@@ -1,4 +1,4 @@
-// Lays a stage out on a grid: which elements there are, and what each of them takes and gives.
+// Lays a stage out on a grid: which processing elements exist, and which values each of them takes and gives.
 #pragma once
 
 #include "transform/array/footprint.hpp"
@@ -11,11 +11,12 @@ struct Reader {
   size_t stage, operand;
 };
 
-// Elements that take an operand the same way back.
+// The processing elements that get one carried operand over the same differences of the time counters, and so
+// over equal delay lines.
 struct Route {
   size_t carry;
   Hop hop;
-  Position position;  // One of them.
+  Position position;  // One of those elements.
   int64_t count;
 };
 
@@ -28,7 +29,7 @@ struct Grid {
   int64_t multipliers = 0;
 };
 
-// For one choice of the loops that are axes.
+// Makes grids of any size for one choice of the loops that are axes.
 class GridMaker {
  public:
   GridMaker(const StageGraph& graph, size_t stage, const std::array<Axis, 2>& axes);

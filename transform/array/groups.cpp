@@ -73,7 +73,7 @@ class Grouper {
     stages_.push_back(std::move(stage));
   }
 
-  // Those whose counter follows from the others.
+  // Drops the loops whose counter is a function of the other counters.
   void drop_idle_loops(size_t node) {
     const isl::set domain = graph_.nodes[node].domain;
     Permutation kept = unchanged(rank_of(domain));
@@ -107,7 +107,8 @@ class Grouper {
     return binding != nullptr && pinned_.contains(binding->name);
   }
 
-  // An order of the loops in which each stream goes by rows or by columns, or as it is pinned.
+  // A loop order in which every stream of the nodes goes by rows or by columns, and as --order says if it is
+  // pinned.
   std::optional<Permutation> order_for(const Group& nodes, const std::vector<Permutation>& loops) const {
     const auto first =
         std::ranges::find_if(nodes, [&](size_t node) { return is_stream(graph_.nodes[node]); });
@@ -125,6 +126,8 @@ class Grouper {
     return std::ranges::all_of(nodes, suits) ? std::optional(order) : std::nullopt;
   }
 
+  // Fuses the two streaming stages at the ends of the edge, if some permutation of the loops makes every edge
+  // between them an identity.
   void try_to_join(size_t number) {
     if (is_constant(graph_, graph_.edges[number])) return;
     const size_t from = stage_of_[graph_.edges[number].producer],
@@ -187,7 +190,7 @@ class Grouper {
   const PinnedOrders& pinned_;
   std::vector<StageNodes> stages_;
   std::vector<size_t> stage_of_;
-  std::vector<Permutation> loops_;  // By node: which of its first loops each coordinate now is.
+  std::vector<Permutation> loops_;  // By node: the original loop that each coordinate now is.
 };
 
 }  // namespace

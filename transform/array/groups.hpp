@@ -1,4 +1,4 @@
-// Sorts the nodes of a graph into the stages of a pipeline.
+// Groups the nodes of a dataflow graph into the stages of a pipeline.
 #pragma once
 
 #include "transform/array/nests.hpp"
@@ -11,12 +11,13 @@ struct StageNodes {
   bool is_array = false;
 };
 
-// Nodes outside the nests share a stage where they pass single elements to each other, in an order that their
-// streams allow. All coordinates start at 0, and no stage comes before one that it reads.
+// Each nest becomes one stage. Other nodes share a stage if they work element by element on each other's
+// results, in a loop order that their streams allow. Shifts all coordinates to start at 0, and returns the
+// stages in topological order.
 std::vector<StageNodes> group_stages(Prdg& graph, const std::vector<Group>& nests,
                                      const PinnedOrders& pinned);
 
-// The number of values that each coordinate spans, from 0.
+// The greatest value of each coordinate, plus 1.
 std::vector<int64_t> extents_from_zero(const isl::set& set);
 isl::set firings_of(const Prdg& graph, const Group& nodes);
 

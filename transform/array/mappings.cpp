@@ -10,13 +10,14 @@
 namespace kpnc::array_plan {
 namespace {
 
-// These only rank the options. What is chosen is built, and its netlist is measured.
+// Rough costs, only for ranking the options. The chosen design is built, and estimated from its netlist.
 constexpr int64_t kLutsOfARamBlock = 200;
 constexpr int64_t kLutsOfABank = 6;
 constexpr int64_t kFlipFlopsForALut = 8;
 constexpr int64_t kLutsOfALoop = 20;
 
-// One for each number of tiles, since more elements for as many tiles would only be idle.
+// The axis sizes worth trying: the smallest for each number of tiles, since a larger one only adds idle
+// elements.
 std::vector<int64_t> sizes_for(int64_t extent, int64_t most) {
   std::vector<int64_t> sizes;
   for (int64_t size = 2; size <= std::min(extent, most); ++size) {
@@ -86,7 +87,7 @@ Banking Mappings::drain_for(size_t reader, const Grid& grid, const SpaceTime& ma
       drain_bankings(input, fixed_loops_[reader], grid.writers[reader], grid, mapping);
   return std::move(*std::ranges::min_element(ways, {}, [&](const Banking& way) {
     const Resources taken = of_drain(input, way, Buffering::Overlapped);
-    // The values must reach their bank in a small part of the frame.
+    // Collecting must take only a small part of the frame.
     constexpr int64_t kLeastHopsInAFrame = 16;
     const bool is_slow = way.hop_cycles > 1 &&
                          way.hop_cycles * kLeastHopsInAFrame * std::max(way.axes[0].size, way.axes[1].size) >

@@ -1,4 +1,4 @@
-// The ways to map one stage to a grid, each with its time and what it takes of the chip.
+// Enumerates the space-time mappings of one stage, each with its predicted cycles and resources.
 #pragma once
 
 #include "model/device/device.hpp"
@@ -25,6 +25,7 @@ struct Option {
   std::array<Resources, 2> by_buffering;  // Of the array with its banks.
 };
 
+// A chosen mapping, with its grid and its banks.
 struct Placement {
   SpaceTime mapping;
   Grid grid;
@@ -37,7 +38,7 @@ class Mappings {
   // Throws UserError if the stage's operations have no hardware.
   Mappings(const StageGraph& graph, size_t stage, const CircuitOptions& options, const Device& device);
 
-  // With no more than so many elements. There is always the one with a single element.
+  // The options with at most so many processing elements. The one with a single element is always among them.
   std::vector<Option> options(int64_t most_elements);
   Placement placement(const SpaceTime& mapping) const;
   const Resources& of_one_element() const { return of_whole_element_; }

@@ -28,7 +28,7 @@ isl::pw_aff difference_on(const isl::map& pairs, size_t one, size_t other) {
       .intersect_domain(flat);
 }
 
-// Returns the node. Its operand has no edge yet.
+// Adds a node that copies the value of the edge `like`, and returns it. The caller adds the edge into it.
 size_t add_copy(Prdg& graph, const Edge& like, const isl::set& domain) {
   const Node& producer = graph.nodes[like.producer];
   Node made;
@@ -56,7 +56,7 @@ class NestBuilder {
     add_temporaries();
     embed();
     shift_statements();
-    // This goes over the edges that it adds, too.
+    // By index, since make_uniform adds edges, which must be visited too.
     for (size_t edge = 0; edge < graph_.edges.size(); ++edge) {
       if (is_inside(graph_.edges[edge])) make_uniform(edge);
     }
@@ -69,7 +69,7 @@ class NestBuilder {
     return holds(members_, edge.producer) && holds(members_, edge.consumer) && !is_constant(graph_, edge);
   }
 
-  // Statements of the innermost loop that only prepare the same iteration's.
+  // Adds the statements of the innermost loop whose values are used only by the nest, in the same iteration.
   void add_temporaries() {
     for (size_t node = graph_.nodes.size(); node-- > 0;) {
       const Node& candidate = graph_.nodes[node];
@@ -94,7 +94,8 @@ class NestBuilder {
     return std::min({count, rank_of(a.domain), rank_of(b.domain)});
   }
 
-  // The loop of a deepest statement that moves with one of the node's own, as an edge between them shows.
+  // The free loop of an anchor whose counter differs by a constant from this loop of the node, along some
+  // edge between them.
   std::optional<size_t> partner_of(size_t node, size_t loop, const std::vector<bool>& is_taken) const {
     for (const Edge& edge : graph_.edges) {
       const size_t other = edge.producer == node ? edge.consumer : edge.producer;
@@ -109,7 +110,8 @@ class NestBuilder {
     return std::nullopt;
   }
 
-  // A statement outside a loop runs one iteration before its start, or one after its end.
+  // Maps a statement's iterations into the nest. One that lies outside a loop, such as `s = 0`, runs one
+  // iteration before that loop's start, or one after its end.
   isl::map embedding_of(size_t node) const {
     const Node& own_node = graph_.nodes[node];
     const size_t nearest =
@@ -163,7 +165,8 @@ class NestBuilder {
     return found;
   }
 
-  // Loops that followed each other now run as one, so a statement must lag behind those that it reads.
+  // Fusion with shifting: loops that followed each other now run as one, so each statement is delayed until
+  // those that it reads have run.
   void shift_statements() {
     std::map<size_t, Distance> lags;
     for (const size_t node : members_) lags[node] = Distance(rank_);
@@ -180,7 +183,8 @@ class NestBuilder {
     }
   }
 
-  // A time step reads ahead in the one before it. Skewed, each step can have an element of its own.
+  // Skews the inner loops by the outermost. In a stencil, step t reads a(i + 1) of step t - 1, which is a
+  // negative distance. Once skewed, each time step can have a processing element of its own.
   void skew_by_outer_loop() {
     Distance slopes(rank_);
     const auto edges = uniform_edges();
@@ -226,7 +230,7 @@ class NestBuilder {
     changed.mapping = edge.mapping.domain().identity();
   }
 
-  // Whether all readers on a line along the loop want the same value, and lie past it.
+  // Whether all iterations on a line along the loop read the same value, and none comes before its write.
   bool can_hand_on(const isl::map& mapping, size_t loop) const {
     const isl::pw_aff gap = difference_on(mapping, loop, loop);
     std::vector<size_t> others = first_numbers(rank_);
@@ -235,6 +239,7 @@ class NestBuilder {
            mapping.apply_domain(pick(rank_, others).as_map()).is_single_valued();
   }
 
+  // Replaces a broadcast by a new node that passes the value along the loop. Returns that node.
   size_t hand_on(const Edge& edge, size_t loop) {
     std::vector<size_t> start = first_numbers(rank_);
     start[loop] += rank_;
@@ -265,12 +270,13 @@ class NestBuilder {
 
   Prdg& graph_;
   Group members_;
-  Group anchors_;  // They keep their coordinates.
+  Group anchors_;  // The statements of the innermost loop, which keep their coordinates.
   size_t rank_ = 0;
   std::vector<std::pair<Edge, size_t>> handed_on_;
 };
 
-// Two nests have their values in banks of different shapes, so a stream takes them from one to the other.
+// Puts a copying node on each edge between two nests. Their banks have different shapes, so a streaming stage
+// must move the values across.
 void add_relays(Prdg& graph, const std::vector<Group>& nests) {
   const auto nest_of = [&](size_t node) {
     return std::ranges::find_if(nests, [&](const Group& nest) { return holds(nest, node); });

@@ -42,8 +42,9 @@ std::vector<std::vector<TimeLoop>> loop_orders(const Stage& stage, const Grid& g
 std::optional<SpaceTime> schedule(const Grid& grid, std::vector<TimeLoop> order,
                                   std::span<const int64_t> latencies) {
   SpaceTime mapping{grid.axes, std::move(order)};
-  // The loops, then the axes, are the digits of a number that orders the iterations. A route is settled by
-  // the weight of the first digit in which its ends differ, once the later ones have theirs.
+  // Think of the time counters, followed by the positions, as the digits of a number, and of strides and
+  // skews as their weights. The weights are set from the last digit to the first. Each is raised until the
+  // routes whose first difference is in that digit have enough cycles.
   const size_t loops = mapping.loops.size(), digits = loops + mapping.axes.size();
   const auto difference = [&](const Route& route, size_t digit) {
     return digit < loops ? route.hop.counters[mapping.loops[digit].loop]

@@ -10,10 +10,11 @@
 namespace kpnc::array_plan {
 namespace {
 
-// By node: its stage, and the number there of its first value.
+// By node: its stage, and the index of its first value among that stage's values.
 using Places = std::map<size_t, std::pair<size_t, size_t>>;
 
-// A whole number times a constant is shifts and adds, and a power of two only moves an exponent.
+// Whether the node counts as a multiplier. A product with a constant does only in single precision; others
+// are taken to be shifts and adds.
 bool is_product(const ExprPtr& node) {
   if (node->op != Op::Mul && node->op != Op::MulSat) return false;
   return std::ranges::none_of(node->operands, [](const ExprPtr& factor) {
@@ -93,7 +94,8 @@ class StageBuilder {
     return leaves_[static_cast<size_t>(same - stage_.inputs.begin())];
   }
 
-  // The last choice needs no test.
+  // A multiplexer over the edges that supply the operand. If they cover all iterations, one of them is the
+  // default, and needs no test.
   ExprPtr operand_of(size_t number, size_t operand) {
     const Node& node = graph_.nodes[number];
     std::vector<size_t> edges = edges_where(
@@ -112,7 +114,7 @@ class StageBuilder {
     return value;
   }
 
-  // A relay or a copy keeps the name of what it passes on.
+  // The name of the user's array that the value belongs to. A copy has that of its original.
   std::string name_of(const Node& node, size_t value) const {
     const std::optional<Access>& label = node.labels[value];
     return label ? graph_.kernel.arrays[label->array].name : "part";
@@ -148,7 +150,7 @@ class StageBuilder {
                               std::ranges::count_if(in_evaluation_order(node.values), is_product)});
   }
 
-  // The last tile of an array may reach past the box.
+  // All iterations that the hardware runs. The last tile of a systolic array may reach past the stage's own.
   isl::set everywhere(const Node& node) const {
     return group_.is_array ? node.domain.space().universe_set() : box_of(stage_.extents);
   }

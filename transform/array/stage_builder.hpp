@@ -6,7 +6,7 @@
 
 namespace kpnc::array_plan {
 
-// Leaves the ranges, and the RAMs between the stages, to be filled in.
+// The value ranges, and the keys and frames of each Input, are left for the caller to set.
 std::vector<Stage> build_stages(const Prdg& graph, const std::vector<StageNodes>& groups);
 
 }  // namespace kpnc::array_plan

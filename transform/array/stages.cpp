@@ -21,7 +21,8 @@
 namespace kpnc::array_plan {
 namespace {
 
-// Of following a recurrence step by step.
+// Range analysis follows a recurrence for at most kMostRounds steps. A longer one gets the full range of its
+// type, unless it settles within kRoundsWithoutBound.
 constexpr int64_t kMostRounds = 1 << 17;
 constexpr int64_t kRoundsWithoutBound = 64;
 
@@ -55,7 +56,7 @@ void refuse_what_has_no_stage(const Prdg& graph) {
   }
 }
 
-// The most values that are handed on, one after the other.
+// An upper bound on the length of a chain of dependent iterations.
 int64_t longest_chain(const Stage& stage, size_t number) {
   std::vector<bool> moves(stage.extents.size());
   bool only_advances = true;
@@ -74,7 +75,8 @@ int64_t longest_chain(const Stage& stage, size_t number) {
   return length;
 }
 
-// After so many rounds, the ranges hold every value at the end of a chain of that length.
+// Iterates the ranges of the stage's values. After n rounds, they hold every value of a chain of n
+// iterations.
 void find_ranges(std::vector<Stage>& stages, size_t number) {
   Stage& stage = stages[number];
   ElementCode& code = stage.code;
@@ -102,8 +104,8 @@ void find_ranges(std::vector<Stage>& stages, size_t number) {
   for (const Input& input : stage.inputs) code.operands.push_back(source_of(input));
 }
 
-// The fewest subscripts that tell the values apart. An array's own coordinates come first, so that the RAM
-// can be cut along its axes.
+// Chooses the subscripts of the RAM: as few as tell the values apart. It prefers the counters of a systolic
+// array, so that the RAM can be banked along the axes.
 void find_keys(Input& input, const Stage& writer, const Stage& reader) {
   const isl::set reads = input.mapping.domain(), writes = input.mapping.range();
   const isl::pw_multi_aff origin = input.mapping.as_pw_multi_aff();
@@ -134,7 +136,8 @@ void find_keys(Input& input, const Stage& writer, const Stage& reader) {
   }
 }
 
-// Each stage runs as late as it can. A RAM holds a frame for each stage that its values pass by.
+// Sets Input::frames. Each stage runs as late as it can. A RAM between neighbours holds two frames, and one
+// more for each stage that its values bypass.
 void count_frames(std::vector<Stage>& stages) {
   std::vector<int64_t> lead(stages.size());
   for (size_t reader = stages.size(); reader-- > 0;) {

@@ -1,5 +1,5 @@
-// A static kernel as a pipeline of stages, each of which is one loop nest over a box. Whole frames pass
-// between them, in RAMs.
+// A static kernel as a coarse pipeline of "stages", each of which is one rectangular loop nest. Whole frames
+// pass between the stages, in RAMs.
 #pragma once
 
 #include "model/machine/processor_array.hpp"
@@ -9,9 +9,10 @@ namespace kpnc::array_plan {
 
 // One subscript of a RAM between two stages.
 struct Key {
-  IndexExpr written, read;  // Of each side's coordinates.
+  IndexExpr written, read;  // As a function of the writer's counters, and of the reader's.
   int64_t first, last;
-  std::optional<size_t> loop;  // Set if it is that coordinate of the side that is an array.
+  // Set if the subscript is just this loop's counter, on the side that is a systolic array.
+  std::optional<size_t> loop;
 };
 
 // Where an Op::Operand comes from.
@@ -21,30 +22,33 @@ struct Input {
   isl::map mapping;  // Reading iteration -> writing one
   // If it comes from another stage:
   std::vector<Key> keys;
-  std::vector<IndexExpr> origin;  // The mapping's coordinates.
-  int64_t frames = 2;             // That the RAM must hold if neither side is to wait.
+  std::vector<IndexExpr> origin;  // The writing iteration, as functions of the reading one.
+  int64_t frames = 2;             // The frames that the RAM must hold so that neither side waits.
 };
 
-// An Op::Test. Outside `known` it may have either result.
+// The iterations in which an Op::Test holds. Outside `known`, its result does not matter.
 struct StageTest {
   isl::set holds, known;
 };
 
-// An argument is Op::Variable, by its place in Stage::ports.
+// An argument or a result that the stage streams. The code reads an argument as an Op::Variable, whose slot
+// indexes Stage::ports.
 struct StagePort {
   size_t array;
   StreamOrder order;
   std::optional<size_t> value;  // Set for a result.
-  IndexExpr offset;             // Of the element, as the Notation lays them out.
+  IndexExpr offset;             // The element's offset, in the source language's order.
 };
 
+// One statement of a stage, with its `count` iterations.
 struct Member {
   isl::set firings;
   int64_t count = 0;
-  int64_t products = 0;  // In each.
+  int64_t products = 0;  // The multiplications in each iteration.
 };
 
-// A recurrence, which becomes an array; or work on single elements, which streams at one a cycle.
+// Either a recurrence, which becomes a systolic array, or element-wise work, which streams at one element a
+// cycle.
 struct Stage {
   int64_t iterations() const;
 
@@ -57,7 +61,7 @@ struct Stage {
   std::vector<StageTest> tests;
   std::vector<IndexExpr> indices;
   std::vector<StagePort> ports;
-  std::vector<Member> members;  // Its statements.
+  std::vector<Member> members;
 };
 
 struct StageGraph {

@@ -111,7 +111,7 @@ class StreamWriter {
     return draft_.load(memory, graph_over(port.offset, counters_));
   }
 
-  // In scalars, so that several regions can use them.
+  // Assigns the values to scalars, so that several regions can use them. Returns the reads of those.
   std::vector<ExprPtr> kept(const std::vector<ExprPtr>& values) {
     std::vector<Store> stores;
     std::vector<ExprPtr> reads;
@@ -123,12 +123,13 @@ class StreamWriter {
     return reads;
   }
 
+  // Where a value lies: the address, and the position of its bank.
   struct Place {
     IndexExpr address;
     std::array<IndexExpr, 2> position;
   };
 
-  // `coordinates` are those on the array's two axes.
+  // `coordinates` are the counters of the loops that are the systolic array's two axes.
   static Place place_of(const Crossing& crossing, std::span<const IndexExpr> keys,
                         const std::array<IndexExpr, 2>& coordinates) {
     const Banking& banking = crossing.banking;
@@ -146,7 +147,7 @@ class StreamWriter {
 
   size_t memory_of(size_t buffer) const { return machine_.buffers[buffer].memory; }
 
-  // A tree of choices among banks that are sorted by their positions.
+  // A multiplexer tree over the banks, which must be sorted by position.
   ExprPtr chosen(std::span<const std::pair<Position, size_t>> banks, const std::array<ExprPtr, 2>& position,
                  const ExprPtr& address) const {
     if (banks.size() == 1) return draft_.load(memory_of(banks[0].second), address);

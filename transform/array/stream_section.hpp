@@ -1,4 +1,5 @@
-// The section of a stage that streams: it serves the ports, and fills and empties the banks of the arrays.
+// Turns a streaming stage into a section of a Machine. Such a section serves the ports, and fills and empties
+// the banks of the systolic arrays.
 #pragma once
 
 #include "transform/array/crossings.hpp"

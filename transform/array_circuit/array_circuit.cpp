@@ -22,9 +22,10 @@ using enum ElementPort::Purpose;
 // A register before a RAM's address, the read, and a register after it.
 constexpr int64_t kCyclesOfARead = 3;
 
+// The levels of a multiplexer that fit in one cycle.
 constexpr int kChoicesInACycle = 2;
 
-// Among the slices of a bank.
+// The latency of the multiplexer over the slices of a deep bank.
 int64_t cycles_to_choose(const Memory& bank) {
   const int levels = std::max(Range{0, length_of(bank) - 1}.bits() - kSliceAddressBits, 0);
   return (levels + kChoicesInACycle - 1) / kChoicesInACycle;
@@ -42,7 +43,7 @@ bool is_same_logic(const Module& a, const Module& b) {
   return true;
 }
 
-// Cycles are counted from the one in which the sequencer holds an iteration.
+// Cycle numbers here are relative: cycle 0 is when the sequencer issues an iteration.
 class ArrayBuilder {
  public:
   ArrayBuilder(const Machine& machine, size_t section, const CircuitOptions& options)
@@ -92,7 +93,8 @@ class ArrayBuilder {
       part_.obstacle = {section_.location, "its elements wait for a recurrence to come round"};
   }
 
-  // The function of the counters, for the element at that position. Equal logic is built once.
+  // Builds the expression of the sequencer's counters, for the processing element at that position. Equal
+  // logic is shared.
   Net logic_for(const IndexExpr& expr, const Position& position) {
     DatapathLeaves leaves{.indices = sequencer_.counters};
     std::vector<ExprPtr> counters;
@@ -107,7 +109,7 @@ class ArrayBuilder {
     return machine_.buffers[banks.buffers.at(banks.owner_of(position))];
   }
 
-  // Where values are collected, this is the address at position 0.
+  // For collected results, this is the address at position 0. The caller adds the hops.
   Net address_for(const Banks& banks, const Position& position) {
     const Buffer& buffer = buffer_of(banks, position);
     const int64_t length = length_of(machine_.tree.memories[buffer.memory]);
@@ -122,6 +124,7 @@ class ArrayBuilder {
     return builder_.named(builder_.both(sequencer_.is_valid, logic_for(drain.when, position)), "writes");
   }
 
+  // Pipelines the tests and addresses of all processing elements, and sets origin_ late enough for them.
   void add_control() {
     std::vector<Net> roots;
     for (const Element& element : array_.elements) {
@@ -166,7 +169,8 @@ class ArrayBuilder {
     }
   }
 
-  // The word, a cycle after `cycle`. A bank of several slices starts earlier.
+  // Returns the data, which are valid one cycle after `cycle`. A bank of several slices is addressed earlier,
+  // to allow for its multiplexer.
   Net read_bank(size_t number, Net read_address, int64_t cycle) {
     const Memory& memory = machine_.tree.memories[machine_.buffers[number].memory];
     const auto input = [&](const Port& port) { return builder_.input(port.name, port.bits, port.role); };
@@ -259,10 +263,10 @@ class ArrayBuilder {
     builder_.instantiate(std::move(instance));
   }
 
-  // A word on its way to a bank, as it is in some cycle.
+  // A result on its way to a bank.
   struct Word {
-    std::array<Net, 3> nets;  // Whether there is one, its address and its data.
-    int64_t hops;             // Still to make.
+    std::array<Net, 3> nets;  // Valid, address and data.
+    int64_t hops;             // The hops that are left to the bank.
   };
 
   void add_drain(const Drain& drain) {
@@ -314,8 +318,8 @@ class ArrayBuilder {
   Sequencer sequencer_;
   Checks checks_;
   ProcessPart part_;
-  int64_t origin_ = 0;      // When an iteration enters the element at position 0.
-  int64_t last_cycle_ = 0;  // In which one of its values is written.
+  int64_t origin_ = 0;      // The cycle in which an iteration enters the element at position 0.
+  int64_t last_cycle_ = 0;  // The last cycle in which one of its results is written.
   std::map<std::pair<size_t, Position>, Net> reads_, values_;
   std::map<ElementKind, size_t> kinds_;  // In part_.elements.
 };

@@ -1,4 +1,4 @@
-// Nets as they were some cycles ago, in a module that never stalls.
+// Delay lines, for a module that never stalls.
 #pragma once
 
 #include "transform/circuit/netlist/module_builder.hpp"
@@ -11,7 +11,8 @@ class DelayLines {
  public:
   explicit DelayLines(ModuleBuilder& builder) : builder_(builder) {}
 
-  // It goes on from the nearest earlier tap of the same net, so ask for the short delays first.
+  // The net, so many cycles later. It extends the nearest shorter delay of the same net, so ask for short
+  // delays first.
   Net after(Net net, int64_t cycles);
 
  private:

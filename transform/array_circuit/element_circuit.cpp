@@ -14,7 +14,7 @@ namespace {
 
 using enum ElementPort::Purpose;
 
-// The last stage in which each net is early enough for the roots to stay where they are.
+// As-late-as-possible scheduling: the last stage for each net that delays no root.
 std::map<Net, int> latest_stages(const Module& module, const Pipeline& pipeline,
                                  const std::vector<Net>& roots, const Timing& timing) {
   std::map<Net, int> latest;
@@ -128,7 +128,7 @@ class ElementBuilder {
   std::vector<End> inputs_, outputs_;
 };
 
-// Follows the constant conditions through registers and gates, to the multiplexers that they decide.
+// Propagates constant bits through registers and gates, and removes the multiplexers that they decide.
 void fold_conditions(std::vector<Cell>& cells) {
   const auto truth_of = [&](Net net) {
     const Cell& cell = cells[net];

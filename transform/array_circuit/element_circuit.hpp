@@ -1,4 +1,5 @@
-// The pipeline of one processing element. It holds no state: all that it keeps goes round through its ports.
+// The pipeline of one processing element. It keeps no state: even an accumulator leaves by a port, and comes
+// back through a delay line.
 #pragma once
 
 #include "model/machine/processor_array.hpp"
@@ -11,13 +12,12 @@ struct ElementPort {
 
   Purpose purpose;
   size_t number;
-  int stage;  // Inputs come as late as they can, and from a register. Outputs leave as soon as they are
-              // ready.
+  int stage;  // Inputs come as late as they can, from a register. Outputs leave as soon as they are ready.
 };
 
 struct ElementCircuit {
   int stage_of(ElementPort::Purpose purpose, size_t number) const;
-  // The fewest cycles between the starts of the two iterations.
+  // The fewest cycles from the iteration that makes the carried value to the one that uses it.
   int64_t latency_of(const Carry& carry) const;
 
   Module module;
@@ -30,7 +30,8 @@ struct ElementCircuit {
 // Throws UserError, at its line, for whatever has no hardware.
 ElementCircuit element_circuit(const ElementCode& code, const Kernel& kernel, const CircuitOptions& options);
 
-// Without the logic and the ports that this kind has no use for. The stages stay as they are.
+// The module without the logic and the ports that this kind of element does not need. No port changes its
+// stage.
 Module specialised(const ElementCircuit& element, const ElementKind& kind);
 
 }  // namespace kpnc

@@ -74,7 +74,7 @@ void Sequencer::add_loops(const SpaceTime& mapping) {
       one);
 }
 
-// A reset starts with the draining, and so needs to reach no other register.
+// After a reset the sequencer first waits for the array to drain, so the array's own registers need no reset.
 void Sequencer::finish(int64_t draining) {
   const Net one = builder_.constant(1);
   const Net left = builder_.state("cycles_to_drain", {0, draining}, draining),

@@ -1,4 +1,5 @@
-// Steps through the loops of an array, once all its banks are ready, and hands them on when it has drained.
+// The controller of a systolic array. It waits until all buffers are ready, steps through the time loops, and
+// hands the buffers on once the array has drained.
 #pragma once
 
 #include "model/machine/machine.hpp"
@@ -15,12 +16,12 @@ class Sequencer {
 
   // Which of the buffer's frames is in use. It changes only while the array is empty.
   Net frame_in(const Buffer& buffer) const { return frames_.at(buffer.full_link); }
-  // An iteration has left the array so many cycles after its start.
+  // Call it last. `draining` is the cycles from the start of an iteration until it has left the array.
   void finish(int64_t draining);
 
   std::vector<Net> counters;  // By loop.
   Net is_valid;               // Whether an iteration starts.
-  Net is_flushed;             // Whether all that the array held at the reset has left it.
+  Net is_flushed;             // Whether the garbage that the array held at the reset has drained.
 
  private:
   Net add_turn(const Buffer& buffer, bool writes);

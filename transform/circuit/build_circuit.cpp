@@ -82,7 +82,8 @@ class CircuitBuilder {
     circuit_.processes.push_back(std::move(built.part));
   }
 
-  // A channel must also hold the tokens that wait in it while others pass through longer pipelines.
+  // Latency balancing: where paths meet again, the channels of the shorter path must also hold the tokens
+  // that wait for the longer one.
   std::vector<int64_t> channel_depths() const {
     const std::vector<Arc> arcs = arcs_of(network_.channels);
     std::vector<int64_t> depths;
@@ -97,7 +98,7 @@ class CircuitBuilder {
     for (size_t number = 0; number < depths.size(); ++number) {
       const Channel& channel = network_.channels[number];
       if (channel.declared_size || options_.fixed_channels.contains(channel.name)) continue;
-      // A memory's output register is one more place.
+      // The output register of a RAM holds one more token.
       const int64_t waiting = needed[number] - delays[number] + 1;
       const IndexExpr tokens =
           channel.window ? position_count(network_, channel) : count_of(channel.mapping.range(), INT64_MAX);

@@ -7,12 +7,12 @@
 
 namespace kpnc {
 
-// Narrows the channels, pipelines the processes, sizes the channels again for those pipelines, and joins them
-// under a top module. Throws UserError, at its line, for whatever has no hardware.
+// Finds the width of each channel, pipelines the processes, deepens the channels to cover those pipelines,
+// and joins all under a top module. Throws UserError, at its line, for whatever has no hardware.
 Circuit build_circuit(const Network& network, const CircuitOptions& options);
 
-// The module behind a register on each port, so that its clock does not depend on where the pins lie.
-// This breaks its handshakes, and is only for timing it.
+// Wraps the module in a register on each port, so that its clock rate does not depend on the pin placement.
+// That breaks the handshakes, so it is only for timing analysis.
 Module with_registered_ports(const Module& module);
 
 }  // namespace kpnc

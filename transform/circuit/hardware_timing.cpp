@@ -23,7 +23,7 @@ std::vector<std::string> sentences_on(const Unbuilt& unbuilt) {
 }  // namespace
 
 NetworkTiming hardware_timing(const Network& network, CircuitOptions options) {
-  // The start serves for calls with state, and for the parts that are idle at these sizes.
+  // These defaults stay for calls with state, and for the parts that never fire at these sizes.
   NetworkTiming timing{time_processes(network, options.latencies),
                        std::vector<ChannelTiming>(network.channels.size())};
   Unbuilt unbuilt;

@@ -1,4 +1,4 @@
-// The cycles of the hardware, for a model of the network to take.
+// The latencies and channel depths of the hardware, for the SystemC model of a network.
 #pragma once
 
 #include "model/network/network.hpp"
@@ -7,8 +7,8 @@
 
 namespace kpnc {
 
-// The pipelines and channels that build_circuit would make. Unlike there, `options.latencies` holds for every
-// operation and function, and what has no hardware is not refused: it takes no cycle, and is listed.
+// Times the circuit that build_circuit would make, with two differences: `options.latencies` applies to every
+// operation and function, and an operation without hardware takes no cycle and is listed instead of refused.
 NetworkTiming hardware_timing(const Network& network, CircuitOptions options);
 
 }  // namespace kpnc

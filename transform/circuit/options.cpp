@@ -20,7 +20,7 @@ Range bounds_of(const IndexExpr& expr, const RegisterMap& registers) {
   if (expr.kind == Select) return hull(operands[1], operands[2]);
   if (expr.kind == Rem) return {0, operands[1].high - 1};
   if (expr.kind > Select) return {0, 1};
-  // Each of the others has its extremes at the corners.
+  // The other operations are monotonic in each operand, so their extremes lie at the corners.
   std::vector<int64_t> corners;
   for (const WideInt a : {operands[0].low, operands[0].high}) {
     for (const WideInt b : {operands[1].low, operands[1].high})

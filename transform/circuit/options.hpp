@@ -1,4 +1,4 @@
-// What the user can ask of hardware.
+// The options for building a Circuit.
 #pragma once
 
 #include <cstdint>
@@ -20,17 +20,17 @@ struct CircuitOptions {
   Timing timing;
   std::map<std::string, int64_t> latencies;  // Of floating-point operators, by the name of the operation.
   std::set<std::string> fixed_channels;      // Those whose size the user chose.
-  // If set, the circuit is only good for counting cycles. A plain delay stands in for whatever `latencies`
-  // names, and for whatever has no hardware, which is listed here instead of refused.
+  // If set, the circuit is only good for counting cycles. A plain delay replaces each operation that
+  // `latencies` names, and each one without hardware, which is listed here instead of refused.
   Unbuilt* unbuilt = nullptr;
   RegisterMap registers;
-  isl::set run_time_sizes =
-      all_parameters();  // The values that registers may give the sizes that stay symbolic.
+  // The valid values of the sizes that registers set.
+  isl::set run_time_sizes = all_parameters();
   bool is_video = false;
 
-  // With the greatest value of each of those.
+  // `sizes`, plus the maximum of each size that a register sets.
   ParameterValues largest_sizes() const;
-  // At any of them, the expression is no larger.
+  // An upper bound on the expression, over all values of the size registers.
   int64_t most(const IndexExpr& expr) const;
 };
 

@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kWordBits = 32;
 constexpr int64_t kMostWords = 1 << 20;
-// A longer table that data look up lies in a RAM.
+// A longer array that is read at a variable offset is copied into a RAM.
 constexpr int64_t kLongestInRegisters = 8;
 
 }  // namespace
@@ -93,7 +93,8 @@ Net Settings::word_in_ram(const RegisterPort& port, int64_t half, int bits, Net 
         builder.steady(builder.low_bits(builder.shift_right(bus().address, shift), address_bits)),
         builder.steady(builder.low_bits(bus().data, bits))};
   }
-  // It has a cell for every address, since other registers may lie just past the table's end.
+  // The depth is a power of two, since writes to other registers just past the table's end reach this RAM
+  // too.
   const Operator ram = ram_operator(bits, int64_t{1} << address_bits, 1);
   const Bus& port_of_bank = found->second;
   return builder.named(builder.operate(ram,

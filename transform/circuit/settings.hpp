@@ -1,4 +1,4 @@
-// What AXI4-Lite sets: the map of the registers, and one module's copies of those that it reads.
+// The AXI4-Lite registers: their address map, and the local copies in each module that reads them.
 #pragma once
 
 #include "transform/circuit/datapath/number.hpp"
@@ -6,11 +6,13 @@
 
 namespace kpnc {
 
-// The sizes come first, then the arguments in their order. `valid` are the values that the sizes may have.
+// The sizes come first, then the arguments in their order. `valid` is the set of values that the sizes may
+// have.
 RegisterMap register_map(const Kernel& kernel, const StreamWishes& wishes, const ParameterValues& sizes,
                          const isl::set& valid);
 
-// The copies change only while no frame is under way, so no stage of a pipeline needs its own.
+// Builds one module's copies. The register bank updates them only between frames, so they need no pipeline
+// registers.
 class Settings {
  public:
   explicit Settings(Numbers& numbers) : numbers(numbers) {}

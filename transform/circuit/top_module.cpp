@@ -1,7 +1,9 @@
-// A write to a register takes effect between frames. Each port counts the frames that have started and that
-// it has not finished, and moves only while there is one. Once a write has come, no frame starts until all
-// counts are zero and the bank has copied the new words to their readers. A network is reset meanwhile, since
-// its processes may have run ahead on the old values. A machine has state to keep, and waits for a signal.
+// A write to a register takes effect between frames. For that, each port counts the frames that it "owes":
+// those that have started, and that it has not finished. It moves data only while it owes one. After a write,
+// no frame starts until all counts are zero and the bank has copied the new words to their readers.
+//
+// A network is held in reset during the copy, since its processes may have run ahead on the old values. A
+// Machine must keep its state, so its sections wait for a start token instead.
 #include "transform/circuit/top_module.hpp"
 
 #include <fmt/core.h>
@@ -20,10 +22,10 @@ using Joint = Role::Joint;
 using enum Role::Signal;
 
 constexpr int kOwedBits = 8;
-// For functions of the sizes to settle, and counters to load them.
+// Time for the logic that depends on the sizes to settle, and for loop counters to load its results.
 constexpr int kCyclesAfterCopy = 6;
 
-// One side of a stream.
+// The signals of a stream at one point.
 struct Handshake {
   std::vector<Net> data;
   Net valid, ready;
@@ -66,6 +68,7 @@ class TopBuilder {
  private:
   bool has_registers() const { return !options_.registers.ports.empty(); }
 
+  // The wire that connects all ports with this role.
   Net link(const Role& role, const std::string& name, int bits) {
     const auto [found, is_new] = links_.try_emplace(role);
     if (is_new) found->second = top_.wire(name, Range::of_bits(bits));
@@ -84,6 +87,7 @@ class TopBuilder {
     return errors_.emplace_back();
   }
 
+  // Sets the check's error bit, until a reset, once `fails` holds.
   void report(const Note& check, Net fails) {
     const Net flag = top_.state("has_failed", kCondition, 0);
     top_.update(flag, top_.constant(1), fails);
@@ -96,7 +100,8 @@ class TopBuilder {
       if (port.role.joint == Joint::None) continue;
       const bool is_error = port.role.joint == Joint::Error;
       const Net net = is_error ? top_.wire(port.name) : link(port.role, port.name, port.bits);
-      // A network may fail on settings that are only half written, but not once a frame has started.
+      // Between frames, a network runs ahead on registers that may be half written. Its errors count only
+      // during a frame.
       if (is_error && core_runs_ != kResetN)
         report(checks[port.role.index], top_.both(net, top_.invert(is_idle_)));
       if (is_error && core_runs_ == kResetN) error_for(checks[port.role.index]).push_back(net);
@@ -155,7 +160,7 @@ class TopBuilder {
                           top_.equal(word, top_.constant(options_.registers.words - 1))));
   }
 
-  // Returns whether they are valid.
+  // Builds the size registers. Returns whether their values are valid for the kernel.
   Net add_sizes(Net write, Net address, Net data) {
     Net are_in_range = top_.constant(1);
     isl::set box = all_parameters();
@@ -179,7 +184,7 @@ class TopBuilder {
     return Controller(settings_, tuple_space(0).universe_set(), {}).value_of(expr);
   }
 
-  // Counts the frames that one port has still to finish. Returns whether there is one.
+  // Counts the frames that one port owes. Returns whether the count is above zero.
   Net owes_frame(Net finishes) {
     const Net owed = top_.state("frames_owed", Range::of_bits(kOwedBits), 0),
               owes = top_.state("owes_frame", kCondition, 0);
@@ -215,7 +220,7 @@ class TopBuilder {
              {"last_row", of_sizes(stream.extents[0] - 1), bits}}};
   }
 
-  // Returns the side of the module that gives whole frames.
+  // Returns the stream behind kpnc_video_in, which has only whole frames.
   Handshake add_video_input(const StreamPort& stream, const Handshake& outer) {
     Instance video = video_module("kpnc_video_in", stream);
     const int lanes = static_cast<int>(outer.data.size());
@@ -298,7 +303,8 @@ class TopBuilder {
     }
   }
 
-  // A frame starts when any input offers its first element. Without an input, once the last word is written.
+  // A frame starts when any input offers its first element. A design without inputs runs once the last
+  // register has been written.
   void start_frames() {
     const Net is_asked = requests_.empty() ? is_set_up_ : any_of(top_, requests_);
     const Net has_room = top_.delayed(top_.invert(any_of(top_, crowded_)), top_.constant(1), 0);
@@ -318,8 +324,12 @@ class TopBuilder {
   Settings settings_;
   std::map<Role, Net> links_;
   std::vector<std::vector<Net>> errors_;  // By bit.
+  // The active-low reset of the processes and channels.
   Net core_runs_ = kResetN;
+  // No frame is under way; a frame starts; no copy of registers is due or recent; a frame may start; the
+  // sizes are valid; the last register has been written.
   Net is_idle_ = 0, starts_ = 0, is_calm_ = 0, may_start_ = 0, has_sizes_ = 0, is_set_up_ = 0;
+  // By port: it has data for a new frame; it owes a frame; its count of owed frames is near overflow.
   std::vector<Net> requests_, owing_, crowded_;
 };
 

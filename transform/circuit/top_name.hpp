@@ -7,7 +7,7 @@
 
 namespace kpnc {
 
-// The kernel's, with "_top" added if SystemVerilog or a custom operator's files already use that.
+// The kernel's name, with "_top" added if that is a SystemVerilog keyword or a module of a custom operator.
 std::string top_name(const Kernel& kernel);
 
 }  // namespace kpnc

@@ -1,6 +1,6 @@
-// The datapath's own builder is the abstract interpreter: its nets carry ranges. Channels on a cycle start
-// empty and grow, round by round. After as many rounds as the longest chain of tokens has links, they hold
-// every token even if they still grow.
+// The ranges come from building each datapath, since every net carries its range. On a cycle of channels, the
+// ranges start empty and grow with each round. They need not converge: if no chain of dependent tokens is
+// longer than n, the ranges after n rounds hold every token.
 #include "transform/circuit/value_ranges.hpp"
 
 #include <algorithm>
@@ -27,7 +27,8 @@ std::set<size_t> operands_of(const ExprPtr& value) {
   return slots;
 }
 
-// Whether moving these operands by some amount moves the value by no more than that, as in a running sum.
+// Whether a change of d in these operands changes the value by at most d, as in `s = s + x` or `m = max(m,
+// x)`.
 bool is_accumulation(const ExprPtr& value, const std::set<size_t>& slots) {
   std::set<const Expr*> moved;
   for (const ExprPtr& node : in_evaluation_order(std::span(&value, 1))) {
@@ -119,7 +120,7 @@ class RangeFinder {
     return value.is_ieee ? Format::of(channel.token) : numbers.format_of(value);
   }
 
-  // One round. Returns whether any format changed.
+  // Widens each channel by what its producer can send now. Returns whether any format changed.
   bool grow(const std::vector<size_t>& members) {
     const std::vector<std::optional<Format>> before = formats_;
     std::vector<Format> sent;
@@ -131,7 +132,8 @@ class RangeFinder {
     return formats_ != before;
   }
 
-  // No chain of tokens through these channels, each computed from the one before, is longer.
+  // An upper bound on the length of a chain of tokens through these channels, each computed from the one
+  // before.
   int64_t longest_chain(const std::vector<size_t>& members) const {
     const auto mapping_of = [&](size_t member) {
       return fix_parameters(network_.channels[member].mapping, options_.sizes);
@@ -143,7 +145,7 @@ class RangeFinder {
         length += count_points(mapping_of(member).range()).value_or(kUnbounded);
       return static_cast<int64_t>(std::min<WideInt>(length, kUnbounded));
     }
-    // Within one process, a chain keeps the coordinates that no channel changes.
+    // Within one process, a chain only moves along the loops in which some dependence distance is not zero.
     isl::map all = mapping_of(members[0]);
     for (const size_t member : members) all = all.unite(mapping_of(member));
     const isl::set steps = own(isl_map_deltas(all.copy()));
@@ -169,7 +171,8 @@ class RangeFinder {
     });
   }
 
-  // Sums grow by no more in later rounds than in this one, so so many rounds can be taken at once.
+  // Extrapolates an accumulation over so many rounds, since it grows no faster later than in this round.
+  // Returns false if the result would not fit its type.
   bool leap(const std::vector<size_t>& members, int64_t rounds) {
     const std::vector<std::optional<Format>> before = formats_;
     grow(members);
@@ -195,7 +198,8 @@ class RangeFinder {
     return holds_one_more_round(members, growth);
   }
 
-  // The datapath is built for operands of the final formats. It must not start to round or wrap on them.
+  // The datapath will be built for the final formats. Checks that it does not start to round, or to grow
+  // faster, on operands that wide.
   bool holds_one_more_round(const std::vector<size_t>& members, const std::optional<Range>& growth) const {
     return std::all_of(members.begin(), members.end(), [&](size_t member) {
       const Format& format = *formats_[member];
@@ -206,10 +210,11 @@ class RangeFinder {
     });
   }
 
-  // For channels that still grow after two rounds.
+  // For channels that still grow after two rounds: follows a short chain to its end, extrapolates a long
+  // accumulation, and otherwise widens each growing bound to that of the type.
   void settle(const std::vector<size_t>& members) {
     const int64_t chain = longest_chain(members);
-    // Enough for what only circulates to reach every channel.
+    // For a long chain: enough rounds for a value that is only passed on to reach every channel.
     const int64_t rounds = chain <= kMostRounds ? chain : static_cast<int64_t>(members.size()) + 4;
     for (int64_t round = 0; round < rounds; ++round) {
       if (!grow(members)) return;

@@ -1,4 +1,4 @@
-// Finds what the tokens of each channel can be, so that channels and operators are no wider than they need.
+// Range analysis of a network's tokens, so that channels and operators are no wider than they need be.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 
 namespace kpnc {
 
-// The values that the index takes where it is defined.
+// The range of Process::indices[index] over the process's firings.
 Range range_of_index(const Process& process, size_t index, const ParameterValues& sizes);
 
 // A format for each channel. Throws UserError for an operation without hardware.

@@ -9,7 +9,7 @@
 namespace kpnc::fix {
 namespace {
 
-// To make a node of a graph takes as long as so many operations, and to run a graph as these more.
+// Costs in interpreter operations: of converting one node, and the overhead of running one graph.
 constexpr double kWorkOfNode = 400;
 constexpr double kWorkOfGraph = 12;
 

@@ -10,7 +10,7 @@ namespace kpnc::fix {
 // Throws UserError if no types meet the goal.
 TypeChoice choose_types(const Survey& survey, std::vector<RunData> calls, const Goal& goal);
 
-// The same evidence for types that the user has chosen.
+// Measures the accuracy and the ranges for types that the user has chosen.
 TypeChoice assess_types(const Survey& survey, std::vector<RunData> calls, const Goal& goal,
                         const Types& types);
 

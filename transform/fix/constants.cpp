@@ -23,7 +23,7 @@ std::optional<std::pair<size_t, double>> as_shift(const Expr& node) {
     const std::optional<double> number = constant_float(*node.operands[side]);
     int exponent = 0;
     if (!number || std::abs(std::frexp(*number, &exponent)) != 0.5) continue;
-    // The value of a fi is its stored integer, times any power that a fraction can have.
+    // A factor may be very small, since double(fi) is the stored integer times 2^-fraction_length.
     if (exponent <= 64 && exponent >= (node.op == Op::Mul ? -fixed::kLongestFraction : -64))
       return std::pair(1 - side, node.op == Op::Div ? 1 / *number : *number);
   }

@@ -23,14 +23,14 @@ using fixed::Rounding;
 
 Type holder_of(const FixedType& type) { return type.part_types()[0]; }
 
-// Of an infinity, the type's limit, and of NaN, zero.
+// What is stored for a constant that no type holds: the type's limit with that sign, or zero for NaN.
 FixedNumber as_limit(double number, const FixedType& type) {
   if (std::isnan(number)) return {0, type.fraction_length};
   return quantise(FixedNumber::constant(std::copysign(1, number)).scaled(type.integer_length()), {type})
       .number;
 }
 
-// Just outside all that the other can be.
+// A constant with this sign that lies outside the range of `other`, and so can stand for an infinity.
 FixedNumber beyond(const FixedNumber& other, double sign) {
   const LongWord size = LongWord::power_of_two(other.integer.bits() + 1);
   return {sign < 0 ? -size : size, other.fraction_length};
@@ -46,7 +46,8 @@ FixedNumber constant_of_row(double number, const Row& row, const Quantiser& quan
       "Lengthen that word in the types file, or run `kpnc fix` again.");
 }
 
-// The constant is rounded the way that leaves the outcome as it is.
+// Rounds the constant to the fraction length of x. For <, <=, > and >=, it rounds in the direction that keeps
+// the outcome.
 ExprPtr compare_with_constant(Op op, const FixedNumber& x, double number) {
   if (std::isnan(number)) return make_bool(op == Op::Ne);
   if (std::abs(number) >= std::ldexp(1, x.integer.bits() + 1 - x.fraction_length))
@@ -117,6 +118,7 @@ class GraphConverter {
                     "Use a number that is only just beyond the data.");
   }
 
+  // Quantises an exact value to the type of the row.
   FixedNumber in_row(const Expr& node, const FixedNumber& exact, size_t row) {
     Quantiser quantiser = conversion_.types[row];
     if (cannot_overflow(row)) quantiser.overflow = Overflow::Wrap;
@@ -153,7 +155,8 @@ class GraphConverter {
     return FixedNumber::stored(quantiser.type, {&integer, 1});
   }
 
-  // A sum that cannot overflow, as one addition on what the variable holds. Hardware makes trees of those.
+  // Builds `s = s + x` as one addition of stored integers, if it cannot overflow, and rounding x alone gives
+  // the same bits. Hardware can turn a chain of those into an adder tree. Null otherwise.
   ExprPtr running_sum(const Expr& root, size_t storage, size_t row) const {
     const Quantiser& quantiser = conversion_.types[row];
     const bool ignores_sum = quantiser.rounding == Rounding::Nearest || quantiser.rounding == Rounding::Floor;
@@ -173,7 +176,7 @@ class GraphConverter {
     return stays_float(storage) ? to_float(value, root.type) : value.parts(type)[0];
   }
 
-  // Nothing for one that is beyond numbers, unless it is only stored.
+  // Nothing for NaN or an infinity, unless that is only stored in a variable.
   std::optional<FixedNumber> constant(double value, const NodePlan& how) const {
     if (how.constants)
       return constant_of_row(value, survey_.rows[*how.constants], conversion_.types[*how.constants]);
@@ -184,7 +187,8 @@ class GraphConverter {
     return rounded(FixedNumber::constant(value), quantiser.type.fraction_length, quantiser.rounding);
   }
 
-  // The last two operands. An infinity stands for a number beyond the other, and NaN for the other itself.
+  // The two values of a selection, a minimum or a maximum. An infinity becomes a number outside the range of
+  // the other value, and NaN becomes the other value.
   std::pair<FixedNumber, FixedNumber> alternatives(const Expr& node) const {
     const size_t first = node.operands.size() - 2;
     const auto alternative = [&](size_t side, size_t other) {
@@ -285,18 +289,18 @@ class GraphConverter {
       return compare_with_constant(node.op, number(node, 0), *right);
     if (const auto left = constant_float(*node.operands[0]))
       return compare_with_constant(mirrored(node.op), number(node, 1), *left);
-    // It is a test for NaN.
+    // A comparison of x with itself is a test for NaN, which fixed point does not have.
     if (node.operands[0] == node.operands[1])
       return make_bool(node.op == Op::Eq || node.op == Op::Le || node.op == Op::Ge);
     return compare(node.op, number(node, 0), number(node, 1));
   }
 
-  // Of a node that is no float.
+  // Converts a node whose own type is not a float. Its operands may be floats.
   ExprPtr other_value(const ExprPtr& node) const {
     if (node->operands.empty()) return node;
     if (!node->operands[0]->type.is_float()) return with_new_operands(*node, node->type);
     if (is_comparison(node->op)) return comparison(*node);
-    // This is how a float becomes a fi.
+    // The conversion of a float to a fi reads the float's bits.
     if (node->op == Op::Reinterpret)
       return make_conversion(node->op, node->type, to_float(number(*node, 0), node->operands[0]->type),
                              node->location);
@@ -322,7 +326,8 @@ class GraphConverter {
   const GraphPlan& plan_;
   Graph& graph_;
   std::unordered_map<const Expr*, FixedNumber> numbers_;
-  std::unordered_map<const Expr*, ExprPtr> others_;  // Also the stored integers of variables that are read.
+  // Nodes that are no floats, and the stored integers of variables that are read.
+  std::unordered_map<const Expr*, ExprPtr> others_;
   std::vector<Rounded> rounded_;
 };
 
@@ -358,7 +363,7 @@ void retype_storages(LoweredKernel& form, const Survey& survey, const Conversion
       if (binding.array && binding.type.is_float()) binding.type = kernel.arrays[*binding.array].type;
     }
   }
-  // Only the results of checks are left, which are never set.
+  // The only floats left in functions are the dummy results of run-time checks, which are never set.
   for (Function& function : kernel.functions) {
     for (Variable& variable : function.variables)
       variable.type = variable.type.is_float() ? Kind::Bool : variable.type;

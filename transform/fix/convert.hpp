@@ -6,29 +6,29 @@
 
 namespace kpnc::fix {
 
-// One integer holds a word, and its products with small constants stay in one too.
+// So that one I64 holds a word, with a bit to spare.
 constexpr int kLongestStoredWord = 62;
-constexpr int kLongestStoredFraction = 256;  // Either way from zero.
+constexpr int kLongestStoredFraction = 256;  // The limit on |fraction_length|.
 
-using Types = std::vector<fixed::Quantiser>;  // By row.
+using Types = std::vector<fixed::Quantiser>;  // One for each Row of the survey.
 
 struct Conversion {
   Types types;
-  std::vector<bool> cannot_overflow;  // By row, or empty. Those need no saturation.
-  // Arguments and results stay floats, whose values are those of their types.
+  std::vector<bool> cannot_overflow;  // By row, or empty. A row that cannot overflow gets no saturation.
+  // Arguments and results stay floats, and are converted inside the kernel.
   bool keeps_float_interface = false;
-  // Each overflow calls the kernel's last function with the integer that did not fit; see watching.hpp.
+  // Each overflow calls the watcher of watching.hpp, with the integer that did not fit.
   bool reports_overflows = false;
 };
 
-// A type whose word is too long for what is computed with it.
+// Thrown if a type asks for more bits than a division or a function can be computed with.
 class WordTooLong : public UserError {
  public:
   using UserError::UserError;
 };
 
-// Statements keep the reads that they no longer use. Throws UserError for an operation that has no
-// fixed-point form, and for a constant that does not fit its type.
+// Throws UserError for an operation that has no fixed-point form, and for a constant that does not fit its
+// type. Reads that have become unused stay in their statements.
 LoweredKernel converted(const Survey& survey, const Conversion& conversion);
 
 }  // namespace kpnc::fix

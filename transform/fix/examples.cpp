@@ -17,7 +17,7 @@
 namespace kpnc::fix {
 namespace {
 
-// With fewer values than these, an argument or a result is no fair sample.
+// An argument or a result with fewer values than these is too small a sample.
 constexpr size_t kFewArguments = 16;
 constexpr size_t kFewResults = 256;
 constexpr int64_t kMostVariants = 12;
@@ -34,7 +34,8 @@ void note(Observations& seen, double number) {
   seen.places = std::max(seen.places, places_of(number));
 }
 
-// Each graph also tells of itself, as a row after the last.
+// The kernel with a call of the watcher for each value of a row. To count its runs, graph k also reports as
+// row rows.size() + k.
 RegionTree watched_tree(const Survey& survey) {
   LoweredKernel form = survey.original;
   const size_t watcher = add_watcher(kernel_in(form), Kind::F64);
@@ -67,7 +68,7 @@ RegionTree watched_tree(const Survey& survey) {
   return survey.as_tree(std::move(form));
 }
 
-// Infinite if one is not finite.
+// The largest magnitude, or infinity if any number is not finite.
 double peak_of(const std::vector<double>& numbers) {
   double peak = 0;
   for (const double number : numbers)
@@ -93,7 +94,8 @@ class Observer {
         std::ranges::any_of(all_.given.wanted, [](const auto& it) { return it.size() < kFewResults; });
     const int64_t wanted = has_few_results ? kMostVariants : settings_.empty() ? 0 : kMostVariants / 3;
     for (int64_t number = 1; number <= std::min(wanted, kRunsForVariants / runs + 1); ++number) {
-      // A whole number may be a subscript or a count, which must stay one.
+      // If the kernel fails on the variant, try again with whole numbers left alone: they may be subscripts
+      // or counts.
       if (!add_variant(number, true)) add_variant(number, false);
     }
     for (size_t row = 0; row < survey_.rows.size(); ++row) {
@@ -179,7 +181,8 @@ class Observer {
     return call;
   }
 
-  // One on which the kernel stops, or behaves quite differently, says nothing about its use.
+  // Returns false, and drops the variant, if the kernel fails on it or some range grows more than fourfold.
+  // Such data are not typical.
   bool add_variant(int64_t number, bool moves_whole_numbers) {
     std::vector<RunData> calls;
     for (const RunData& call : all_.given.calls) calls.push_back(varied(call, number, moves_whole_numbers));
@@ -208,7 +211,7 @@ class Observer {
   const Survey& survey_;
   const Kernel& kernel_;
   const RegionTree tree_;
-  std::set<size_t> settings_;  // The arguments of few values, such as a gain.
+  std::set<size_t> settings_;  // The arguments that take only a few values, such as a gain.
   Examples all_;
 };
 

@@ -1,4 +1,4 @@
-// Runs a kernel in floating point on example data, and keeps what its rows and results held.
+// Runs a kernel in floating point on example data, and records the range of each Row, and the results.
 #pragma once
 
 #include "model/fix/type_choice.hpp"
@@ -7,9 +7,10 @@
 
 namespace kpnc::fix {
 
-using Results = std::vector<std::vector<double>>;  // As ComparedResult::wanted, for each of the kernel's.
+// For each result of the kernel, laid out as ComparedResult::wanted.
+using Results = std::vector<std::vector<double>>;
 
-// Calls in a row, from fresh state.
+// Successive calls from the initial state, and their results in floating point.
 struct Example {
   std::vector<RunData> calls;
   Results wanted;
@@ -17,15 +18,15 @@ struct Example {
 
 struct Examples {
   Example given;
-  // Where few numbers decide the error, short words can meet the goal by luck. These are the given data,
-  // shifted and a little smaller.
+  // The given data, rotated and scaled down a little. With few results or few argument values, short words
+  // could meet the goal by luck on the given data alone.
   std::vector<Example> variants;
   std::vector<Observations> seen;  // By row.
-  std::vector<int64_t> runs;       // Of each graph, in the order of edit_graphs.
-  // By row: its error shows in so few numbers, or only through decisions, that the runs cannot be trusted to
-  // find it.
+  std::vector<int64_t> runs;       // How often each graph ran, in the order of edit_graphs.
+  // By row: whether the runs may miss its rounding error, since it takes very few values, or the results are
+  // a few whole numbers such as an index.
   std::vector<bool> is_barely_tried;
-  int64_t most_steps = 0;  // A run in fixed point that takes more will hardly end.
+  int64_t most_steps = 0;  // A run in fixed point that takes more interpreter steps counts as endless.
 };
 
 // Throws UserError if the kernel stops, or a result is not finite.

@@ -21,8 +21,8 @@ constexpr int kMostPlaces = 56;  // Of a polynomial, whose sums must fit one wor
 constexpr int kMostWordBits = 62;
 constexpr int kLongestProduct = 8;  // Higher powers go through the logarithm.
 
-// Below, `places` is the accuracy that is wanted, and a result from 2^highest on only needs to stay that
-// large.
+// In this file, `places` is the number of binary places that must be right. A result of 2^highest or more
+// overflows anyway, so it only needs to stay that large.
 
 FixedNumber number(double value) { return FixedNumber::constant(value); }
 
@@ -45,7 +45,7 @@ FixedNumber clamped(const FixedNumber& x, double least, double most) {
   };
   const FixedNumber inside = clamp(x);
   if (inside.integer.word()) return inside;
-  // A row of digits does not notice that it has become short.
+  // A LongWord of several digits keeps its width through min and max, so cut it to the new range.
   const int bits = std::ilogb(std::max({-least, most, 1.0})) + 2 + inside.fraction_length;
   return clamp({inside.integer.signed_low_bits(bits), inside.fraction_length});
 }
@@ -75,14 +75,14 @@ FixedNumber fraction_of(const FixedNumber& x) {
                                 : FixedNumber{x.integer.low_bits(x.fraction_length), x.fraction_length};
 }
 
-// For x from 0 to `end`.
+// The function as a piecewise polynomial, for x from 0 to `end`.
 FixedNumber tabulated(const std::function<Precise(Precise)>& function, const FixedNumber& x, int places,
                       int end = 1) {
   if (places > kMostPlaces) throw TooPrecise();
   places = std::max(places, kFewestPlaces);
   const int segment_places = end > 1 ? 3 : std::clamp(places / 3, 3, 6);
   const int kept = std::max(std::min(x.fraction_length, places + kGuardBits), segment_places + 1);
-  // The end itself belongs to no segment. Its neighbour must be as near as the accuracy asks.
+  // x = end lies in no segment, and becomes the next lower value. That needs enough places to be accurate.
   const bool reaches_end = whole_bits(x) > 0;
   const int fraction = reaches_end ? places + kGuardBits : kept;
   const LongWord steps = min(rounded(x, fraction, Rounding::Floor).integer, (LongWord(end) << fraction) - 1);
@@ -91,7 +91,7 @@ FixedNumber tabulated(const std::function<Precise(Precise)>& function, const Fix
       in_one_word({steps.word() ? steps : steps.low_bits(fraction + std::ilogb(end) + 1), fraction})));
 }
 
-// A bit at a time, and rounded down.
+// The restoring method, which finds one bit a step and rounds down.
 FixedNumber square_root(const FixedNumber& x, int places) {
   const LongWord square = max(rounded(x, 2 * places, Rounding::Floor).integer, 0);
   LongWord root = 0, rest = 0;
@@ -183,7 +183,7 @@ FixedNumber angle_of(const FixedNumber& y, const FixedNumber& x, int places) {
 }
 
 FixedNumber hyperbolic_tangent(const FixedNumber& x, int places) {
-  // From here on it is 1.
+  // From `end` on, tanh is 1 to the wanted places.
   const auto end = static_cast<int>(std::ceil((places + 2) * std::numbers::ln2 / 2));
   const auto tangent = [](Precise t) {
     const Precise decay = precise::exp(0 - 2 * t);
@@ -192,10 +192,10 @@ FixedNumber hyperbolic_tangent(const FixedNumber& x, int places) {
   return negated_if(is_negative(x), tabulated(tangent, magnitude(x), places, end));
 }
 
-// Those that are written with the others.
+// The functions that are built from the ones above.
 std::optional<FixedNumber> composed(Op op, const FixedNumber& x, int places, int highest) {
   const FixedNumber one = number(1);
-  // The error of the cosine grows with the square of the tangent.
+  // The tangent magnifies an error of the cosine by about its own square.
   const int steep = places + 2 * std::max(highest, 0) + 1;
   switch (op) {
     case Op::Tan: return ratio(sine(x, steep), cosine(x, 0, steep), places, highest);

@@ -1,4 +1,5 @@
-// One view of the places that hold values, and of the graphs between them, for a Program and for a tree.
+// A common view of a Program and a RegionTree, as variables ("storages") and the expression graphs that read
+// and write them.
 #pragma once
 
 #include <functional>
@@ -10,7 +11,7 @@ namespace kpnc::fix {
 const Kernel& kernel_in(const LoweredKernel& form);
 Kernel& kernel_in(LoweredKernel& form);
 
-// The memories of a tree, or the arrays of a Program as such, without their extents.
+// The memories of a tree. For a Program, a Memory without extents for each array.
 std::vector<Memory> storages_of(const LoweredKernel& form);
 
 // What one statement or region evaluates.
@@ -22,10 +23,10 @@ struct Graph {
   std::vector<ExprPtr> roots;
   std::vector<std::optional<size_t>> targets;  // The storage that each root is written to.
   const Statement* statement = nullptr;
-  std::vector<ExprPtr> added_calls;  // For an editor to fill. They run before anything is written.
+  std::vector<ExprPtr> added_calls;  // Calls that the editor adds. They run before anything is written.
 };
 
-// Visits them in a fixed order, and keeps what `edit` leaves in `roots` and `added_calls`.
+// Visits every graph, always in the same order, and keeps what `edit` leaves in `roots` and `added_calls`.
 void edit_graphs(LoweredKernel& form, const std::function<void(Graph&)>& edit);
 
 }  // namespace kpnc::fix

@@ -11,15 +11,16 @@ namespace kpnc::fix {
 namespace {
 
 constexpr double kMargin = 2;
-// A proof is worth two more bits. A whole number is often a count, which must not saturate, so it is worth
-// more.
+// A proved range is taken if it is at most 4 times the measured one. A whole number is often a count, which
+// must not saturate, so its proved range may go up to 2^32.
 constexpr double kWorthOfProof = 4;
 constexpr double kLargestProvedCount = 0x1p32;
 constexpr int64_t kSamplesOfRange = 64;
 constexpr int64_t kSamplesOfSign = 16;
 constexpr int64_t kSamplesOfFullScale = 6;
 
-// Data that crowd against a power of two, as a converter's do, are taken to be bounded by it.
+// Whether many samples lie just below `end`, a power of two, as those of an ADC do. That is then taken as
+// full scale, and needs no margin.
 bool is_full_scale(const std::vector<double>& numbers, double end) {
   const auto count_from = [&](double size) {
     return std::ranges::count_if(numbers, [&](double number) { return std::abs(number) >= size; });
@@ -54,7 +55,7 @@ Reach reach_of(const ValueRange& bound, int fraction_length) {
 }  // namespace
 
 IntegerLengths::IntegerLengths(const Survey& survey, const Examples& examples) : survey_(survey) {
-  // For a row that only held zeros.
+  // A row that only held zeros gets the largest range of any row.
   double largest = 0;
   for (const Observations& seen : examples.seen) largest = std::max(largest, seen.magnitude());
   for (size_t row = 0; row < survey.rows.size(); ++row) {
@@ -65,7 +66,7 @@ IntegerLengths::IntegerLengths(const Survey& survey, const Examples& examples) :
                         : survey.rows[row].is_argument && size > 0 ? reach_of_argument(survey, examples, row)
                                                                    : Reach{-end, end});
   }
-  // A copy may get any value of its original.
+  // A copy must hold every value of its original.
   for (size_t row = 0; row < survey.rows.size(); ++row) {
     const double end = std::max(measured_[row].end, measured_[survey.rows[row].original].end);
     if (survey.rows[row].original != row) measured_[row] = {-end, end};
@@ -97,7 +98,7 @@ int IntegerLengths::of_row(size_t row) const {
 Types IntegerLengths::types_for(const std::vector<Reach>& reaches, const Fractions& fractions) const {
   Types types;
   for (size_t row = 0; row < reaches.size(); ++row) {
-    // The bits above the point come first.
+    // If the word would be too long, give up fraction bits, not integer bits.
     int fraction_length = fractions[row];
     while (type_for(row, reaches[row], fraction_length).word_length > kLongestStoredWord) --fraction_length;
     types.push_back({type_for(row, reaches[row], fraction_length)});
@@ -120,7 +121,8 @@ Types IntegerLengths::proved_types(const Fractions& fractions) const {
     if (type_for(row, {-end, end}, fractions[row]).word_length <= kLongestStoredWord)
       reaches[row] = {-end, end};
   }
-  // The rows that fall back on saturation in the first round bound what follows them in the second.
+  // Rows whose proof fails in the first round go back to their measured range, and saturate. That may bound
+  // the rows computed from them in the second.
   for (int round = 0; round < 2; ++round) {
     const Types types = types_for(reaches, fractions);
     const std::vector<ValueRange> bounds = proved_bounds(survey_, types);

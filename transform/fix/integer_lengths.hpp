@@ -1,4 +1,5 @@
-// The bits of each row above its binary point: measured with a margin, or proved.
+// Chooses the integer length of each Row, the bits above its binary point: from measured ranges with a
+// margin, or from proved ones.
 #pragma once
 
 #include "transform/fix/examples.hpp"
@@ -17,9 +18,9 @@ class IntegerLengths {
  public:
   IntegerLengths(const Survey& survey, const Examples& examples);
 
-  // Of the measured range, with the sign.
+  // The integer length for the measured range, sign included.
   int of_row(size_t row) const;
-  // For the measured ranges.
+  // Types with these fraction lengths that hold the measured ranges.
   Types measured_types(const Fractions& fractions) const;
   // A proved range takes the place of a measured one, unless that would make the word much longer.
   Types proved_types(const Fractions& fractions) const;

@@ -24,7 +24,8 @@ bool complains(const Step& step) { return step.kind == Step::Kind::Fail || step.
 
 bool is_float(const ExprPtr& node) { return node->type.is_float(); }
 
-// It stands for a check in a static kernel, and its result is never set.
+// Whether the function only raises an error or a warning. A static kernel has its run-time checks in that
+// form, with a result that is never set.
 bool only_complains(const Function& function) {
   return function.arguments.empty() && !function.is_linked && std::ranges::all_of(function.body, complains);
 }
@@ -79,7 +80,7 @@ void inline_functions(LoweredKernel& form) {
       const bool is_inlined = node->op == Op::Result && graphs.contains(node->operands[0]->slot);
       return is_inlined ? inlined(*node, graphs.at(node->operands[0]->slot)) : node;
     });
-    // Only a call whose results are not used is still a root, and it does nothing.
+    // A call that is still a root has no used result, and so is switched off.
     for (ExprPtr& root : graph.roots) {
       if (root->op == Op::Call && graphs.contains(root->slot))
         root = make_call(root->slot, make_bool(false), {});
@@ -87,7 +88,8 @@ void inline_functions(LoweredKernel& form) {
   });
 }
 
-// select(x == 0, 0, x) makes -0 into 0. MATLAB's mod gives 0 within a float's rounding of a multiple.
+// Removes two selections that only floats need: select(x == 0, 0, x), which turns -0 into 0, and the test by
+// which MATLAB's mod gives 0 within a rounding error of a multiple.
 ExprPtr without_float_repair(const ExprPtr& node) {
   if (node->op != Op::Select || !is_float(node) || !is_zero(node->operands[1])) return node;
   const Expr& test = *node->operands[0];
@@ -100,7 +102,8 @@ ExprPtr without_float_repair(const ExprPtr& node) {
   return is_tolerance && as_modulus(*other) ? other : node;
 }
 
-// A front end leaves out the check of a subscript that floats keep inside its array. Rounded, they may not.
+// Clamps the subscripts that are computed from floats. A front end omits the bounds check if the float value
+// is provably inside, but the fixed-point value may not be.
 class SubscriptClamps {
  public:
   explicit SubscriptClamps(RegionTree& tree) : tree_(tree) {

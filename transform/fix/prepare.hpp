@@ -1,4 +1,4 @@
-// Brings a kernel in floating point into the shape that the rest of this folder takes.
+// Normalises a kernel in floating point for the other passes of this folder.
 #pragma once
 
 #include "model/region/region_tree.hpp"
@@ -9,8 +9,9 @@ namespace kpnc::fix {
 // kernel must be read as a tree, where the variables of functions are memories.
 bool can_inline_functions(const Kernel& kernel);
 
-// Inlines those functions, drops what only serves -0 and the last bit of a float, and clamps the subscripts
-// that rounding could move. Throws UserError for a function or a routine that has no fixed-point form.
+// Inlines those functions, removes code that only deals with -0 or the last bit of a float, and clamps the
+// subscripts that rounding could push outside their arrays. Throws UserError for a function or a library
+// routine that has no fixed-point form.
 void prepare(LoweredKernel& form);
 
 }  // namespace kpnc::fix

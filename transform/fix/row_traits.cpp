@@ -28,14 +28,14 @@ bool is_whole(double number) { return is_beyond_numbers(number) || number == std
 
 bool keeps_whole_numbers(Op op) { return (op <= Op::Max && op != Op::Div) || op >= Op::Copysign; }
 
-// `storages` hold their traits so far. Returns whether any has changed.
+// Propagates the traits through one graph. Returns whether those of any storage have changed.
 bool spread(const Graph& graph, const GraphPlan& plan, std::vector<Traits>& storages,
             std::vector<Traits>& rows) {
   std::unordered_map<const Expr*, Traits> known;
   for (const ExprPtr& node : in_evaluation_order(graph.roots)) {
     Traits traits{is_whole(constant_float(*node).value_or(0))};
     if (const std::optional<size_t> source = graph.source_of(*node)) traits = storages[*source];
-    // A choice among constants has the same few values for all data.
+    // The condition of a selection is skipped: a choice among constants has the same few values for all data.
     for (size_t side = node->op == Op::Select ? 1 : 0; side < node->operands.size(); ++side)
       traits.absorb(known.at(node->operands[side].get()));
     traits.is_whole =
@@ -75,7 +75,8 @@ void find_kinds_of_values(Survey& survey) {
   }
 }
 
-// Adds the rows whose values the root only passes on. Returns false if it computes new ones.
+// Adds the rows whose values the root only selects, negates or copies. Returns false if it computes new
+// values.
 bool add_sources(const ExprPtr& root, const Graph& graph, const Survey& survey, std::set<size_t>& sources) {
   std::set<const Expr*> seen;
   for (std::vector<const Expr*> left = {root.get()}; !left.empty();) {

@@ -1,4 +1,4 @@
-// What holds for a row whatever the data: Row::is_whole, follows_data and original.
+// Static analysis that sets Row::is_whole, Row::follows_data and Row::original.
 #pragma once
 
 #include "transform/fix/survey.hpp"

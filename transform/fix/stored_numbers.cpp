@@ -9,7 +9,7 @@
 namespace kpnc::fix {
 namespace {
 
-// It holds every stored integer, and every half between two of them.
+// Its 64-bit significand holds every stored integer, and any double times a power of two.
 using Exact = long double;
 
 Value as_value(Exact whole) { return {static_cast<uint64_t>(static_cast<WideInt>(whole))}; }

@@ -1,4 +1,4 @@
-// Between the real values of data and the integers that a converted kernel takes and gives.
+// Converts data between real values and stored integers, as the generated code would.
 #pragma once
 
 #include "model/program/array_data.hpp"
@@ -8,7 +8,8 @@ namespace kpnc::fix {
 
 struct StoredNumber {
   Value integer;
-  // A number below the end of the type's range does not count, even if rounding takes it there.
+  // A number within the type's range that only rounds up past its largest value, as 0.9999 in s8,7, does not
+  // count if it saturates.
   bool has_overflowed;
 };
 
@@ -23,11 +24,11 @@ std::vector<double> numbers_in(const Type& type, std::span<const std::byte> elem
                                int fraction_length = 0);
 std::vector<std::byte> float_elements(const Type& float_type, std::span<const double> numbers);
 
-// The elements of the integer type that holds the word. Adds to `overflows`.
+// The numbers as stored integers, in the integer type that holds the word. Adds to `overflows`.
 std::vector<std::byte> stored_elements(std::span<const double> numbers, const fixed::Quantiser& quantiser,
                                        int64_t& overflows);
 
-// From the inputs of the survey's original.
+// Converts the inputs of the original kernel to those of the converted one.
 RunData stored_inputs(const Survey& survey, const Types& types, RunData inputs);
 
 }  // namespace kpnc::fix

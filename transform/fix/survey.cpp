@@ -16,14 +16,14 @@
 namespace kpnc::fix {
 namespace {
 
-// A constant that its user need not round.
+// Whether that operand is a constant that needs no type of its own, such as one in a comparison.
 bool is_taken_exactly(const Expr& user, size_t side) {
   if (!constant_float(*user.operands[side])) return false;
   return is_comparison(user.op) || user.op == Op::Pow || (user.op == Op::Div && side == 1) ||
          (as_shift(user) && as_shift(user)->first != side);
 }
 
-// Whether its exact value has no end, or more bits than are worth computing.
+// Whether the node must be rounded: its exact value has endless bits, as 1 / x has, or too many.
 bool is_inexact(const Expr& node) {
   if (!node.type.is_float()) return false;
   if (node.op == Op::Div) return !constant_float(*node.operands[1]);
@@ -32,7 +32,8 @@ bool is_inexact(const Expr& node) {
   return node.op == Op::Sqrt || (node.op >= Op::Cbrt && node.op <= Op::OwnHypot);
 }
 
-// An integer of more than 64 bits becomes a double as upper * 2^53 + lower, and neither half may be rounded.
+// Whether the node is upper * 2^53 + lower, by which an integer of more than 64 bits becomes a double.
+// Neither half may be rounded.
 bool joins_halves(const Expr& node) {
   const auto is_integer = [](const ExprPtr& half) {
     return half->op == Op::Convert && half->operands[0]->type.is_integer();
@@ -49,7 +50,7 @@ std::string label_of(const Expr& node) {
                                 : std::string(name_of(node.op == Op::OwnHypot ? Op::Hypot : node.op));
 }
 
-// From the roots to the leaves.
+// Finds how each node is used, from the roots down to the leaves.
 GraphPlan uses_in(const Graph& graph, const std::vector<ExprPtr>& nodes, const Survey& survey) {
   GraphPlan plan;
   const auto use = [&](const ExprPtr& node, const NodePlan& how) {
@@ -82,7 +83,7 @@ class Surveyor {
 
   void run() {
     survey_.row_of_storage.resize(survey_.storages.size());
-    // The names that callers know come first, and so stay as they are.
+    // Arguments and results come first, so that their names never get a suffix such as "#2".
     for (const std::vector<Binding>* side : {&kernel_.arguments, &kernel_.results}) {
       for (const Binding& binding : *side) add_interface(binding);
     }
@@ -160,7 +161,7 @@ class Surveyor {
   }
 
   void add_row(const Expr& node, const std::string& label, const Graph& graph, NodePlan& how) {
-    // What is only stored is rounded once, to the variable's type.
+    // A value that is only stored is rounded once, straight to the variable's type.
     if (how.stored_in && !how.is_operand) return void(how.row = how.stored_in);
     const std::optional<size_t> target = graph.targets[how.root];
     const Location& place = node.location.file ? node.location : graph.location;
@@ -184,7 +185,7 @@ class Surveyor {
     place_targets(graph);
     const std::vector<ExprPtr> nodes = in_evaluation_order(graph.roots);
     GraphPlan plan = uses_in(graph, nodes, survey_);
-    std::unordered_set<const Expr*> products;  // Nodes that hold one which is not rounded yet.
+    std::unordered_set<const Expr*> products;  // The nodes that contain a product at full precision.
     const auto round_factor = [&](const ExprPtr& factor) {
       if (products.erase(factor.get()) > 0) add_row(*factor, "factor", graph, plan.at(factor.get()));
     };
@@ -224,7 +225,7 @@ class Surveyor {
   Survey& survey_;
   const Kernel& kernel_;
   std::set<size_t> read_;
-  std::set<size_t> placed_;         // Rows.
+  std::set<size_t> placed_;         // The rows whose location has been set by place_targets.
   std::map<size_t, size_t> feeds_;  // For each storage, the first other one that is computed from it.
   std::map<Key, size_t> rows_;
   std::map<std::string, int> namesakes_;

@@ -1,7 +1,9 @@
 // Finds the values of a kernel in floating point that need a fixed-point type, and names them.
 //
-// These have a row: every variable; the constants that go into one variable; every quotient, root and
-// elementary function; and a factor or divisor that holds a product itself. All else is exact.
+// Each such value is a Row, after its row in the table of types that `kpnc fix` writes. These get one: every
+// variable; the constants that go into one variable, together; every quotient, root and elementary function;
+// and a factor or a divisor that holds a product itself, as a * b in a * b * c. All other arithmetic is at
+// full precision.
 #pragma once
 
 #include <optional>
@@ -15,29 +17,30 @@ namespace kpnc::fix {
 struct Row {
   std::string name;
   Location location;
-  bool is_argument = false;       // The caller's data are read from it.
+  bool is_argument = false;       // It is an input of the kernel.
   bool is_constant = false;       // It holds `constants` and nothing else.
-  bool is_whole = true;           // Whatever the data.
-  bool follows_data = false;      // Other data may give it other values.
+  bool is_whole = true;           // It holds only whole numbers, for any data.
+  bool follows_data = false;      // Its values depend on the inputs.
   size_t original = 0;            // The row whose values it only copies, or its own number.
-  std::vector<double> constants;  // That it must hold, or starts with.
+  std::vector<double> constants;  // The constants that it must hold, such as initial values.
 };
 
-// What becomes of one node.
+// Where one node of a graph is rounded.
 struct NodePlan {
-  bool is_operand = false;          // Some operation computes with it.
+  bool is_operand = false;          // Some operation uses its value, so it is not just stored.
   std::optional<size_t> stored_in;  // The row of a variable that it reaches through selections alone.
-  size_t root = 0;                  // The first that reaches it.
-  std::optional<size_t> row;        // To which its value is rounded.
-  std::optional<size_t>
-      constants;  // To which the constant that it is, or its reciprocal divisor, is rounded.
+  size_t root = 0;                  // The first root of the graph that uses it.
+  std::optional<size_t> row;        // The row to whose type its value is rounded, if any.
+  // For a constant, or a division by one: the row to whose type the constant, or its reciprocal, is rounded.
+  std::optional<size_t> constants;
 };
 
-// A node that is not listed has no value of its own: its user takes it as it stands.
+// A node that is not listed is folded into its user, as the 4 in x / 4 is.
 using GraphPlan = std::unordered_map<const Expr*, NodePlan>;
 
 struct Survey {
-  // The form may have any types and graphs, but is otherwise `original`. Memories are numbered as storages.
+  // `form` as a tree that the interpreter can run. It may differ from `original` only in types and graphs.
+  // Memory k of the tree is storage k.
   RegionTree as_tree(LoweredKernel form) const;
   std::optional<size_t> row_of_array(size_t array) const;
 

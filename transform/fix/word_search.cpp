@@ -11,17 +11,19 @@
 namespace kpnc::fix {
 namespace {
 
-constexpr double kMostWork = 1.5e9;  // Some ten seconds.
+constexpr double kMostWork = 1.5e9;  // In interpreter operations: roughly ten seconds.
 constexpr double kFewestTrials = 24;
 constexpr int kShortestWord = 3;
-constexpr int kFairWord = 12;  // For a row that is barely tried, where no SNR suggests a length.
+constexpr int kFairWord = 12;  // The shortest word for Examples::is_barely_tried, if the goal has no SNR.
 constexpr double kDecibelsOfBit = 6.02;
 constexpr int kPlacesKeptExact = 8;
 constexpr int kLongestTriedWord = 56;
-constexpr int kSpareBits = 4;  // With so many more, a row adds almost nothing to the error.
+constexpr int kSpareBits = 4;  // With so many extra bits, a row adds almost nothing to the error.
 constexpr int kTrialsOfRow = 5;
 
-// A row that only copies another has that one's fraction length, so the search moves the originals alone.
+// Finds the shortest word length that does for all rows, then balances the rows against each other, then
+// shortens each bit by bit. A row that only copies another has that one's fraction length, and is not
+// searched.
 class WordSearch {
  public:
   WordSearch(const Survey& survey, const Examples& examples, const Goal& goal)
@@ -57,7 +59,7 @@ class WordSearch {
     const int whole_bits = lengths_.of_row(number);
     // The data say nothing about a row that they never reach, or that only held zeros.
     const bool is_known = seen.count > 0 && seen.magnitude() > 0;
-    // These are mostly sizes, subscripts and the checks on them.
+    // Rows that keep all their places. They are mostly sizes, subscripts and the checks on them.
     const bool is_exact = row.is_whole || (is_known && !row.follows_data && !row.is_constant &&
                                            seen.places <= kPlacesKeptExact);
     const bool is_on_grid = is_exact || ((row.is_constant || row.is_argument) && seen.magnitude() > 0);
@@ -117,14 +119,14 @@ class WordSearch {
     }
     for (int less = step / 2; less > 0; less /= 2)
       word -= word - less >= kShortestWord && is_good_word(word - less) ? less : 0;
-    // These only complete the plot.
+    // These trials only fill in the plot of accuracy against word length.
     for (int more = 4; step == 4 && more <= std::min(word + 2 * kSpareBits, kLongestTriedWord); more += 2)
       is_good_word(more);
     return word;
   }
 
-  // Finds what each row needs if all others are long, and then adds to all alike. So each has about the same
-  // share of the error, which is where the sum of the lengths is least.
+  // Finds the length that each row needs while all others are long, then lengthens all alike until the goal
+  // is met. Each row then has about the same share of the error, which minimises the sum of the lengths.
   Fractions balanced(int word) {
     const Fractions roomy = uniform(word + kSpareBits);
     Fractions needed = uniform(word);
@@ -155,7 +157,7 @@ class WordSearch {
     for (const size_t row : moved_) fractions[row] = std::min(fractions[row] + 1, most_[row]);
   }
 
-  // A bit at a time from each row in turn, the longest first.
+  // Takes one bit from each row in turn, the longest first, for as long as the goal is still met.
   void shorten(Fractions& fractions) {
     std::vector<size_t> open = moved_;
     std::ranges::stable_sort(open, std::greater(),
@@ -175,7 +177,8 @@ class WordSearch {
     }
   }
 
-  // The last bit of a function depends a little on the lengths above the point, so the goal is checked again.
+  // Switches to proved integer lengths. Those can change the last bit of an elementary function, so the goal
+  // is checked again.
   Types with_proofs(const Fractions& fractions) const {
     Fractions longer = fractions;
     try {
@@ -184,7 +187,7 @@ class WordSearch {
         if (meets(accuracy_of(survey_, examples_, types, goal_), goal_)) return types;
       }
     } catch (const WordTooLong&) {
-      // There is no room for a proof.
+      // The proved words are too long, so the measured ones stay.
     }
     return types_of(fractions);
   }
@@ -195,7 +198,8 @@ class WordSearch {
   const IntegerLengths lengths_;
   Activity activity_{"trying word lengths"};
   Fractions least_;
-  Fractions most_;  // More places than these would hold nothing.
+  Fractions most_;  // By row: the fraction length beyond which more bits are useless.
+  // The rows whose lengths are searched.
   std::vector<size_t> moved_;
   std::map<Fractions, Accuracy> tried_;
   int64_t most_trials_ = 0;

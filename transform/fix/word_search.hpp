@@ -1,5 +1,5 @@
-// Looks for the fewest binary places that meet a goal, by running the kernel in one set of types after
-// another.
+// Word-length optimisation: searches for the shortest fraction lengths that meet a goal, by simulating one
+// set of types after another.
 #pragma once
 
 #include "transform/fix/integer_lengths.hpp"
@@ -13,7 +13,8 @@ struct FoundTypes {
   std::map<int, Accuracy> by_word_length;
 };
 
-// It counts its work and not the time, so the same input always gives the same types.
+// The search is limited by a count of operations, and not by time, so the same input always gives the same
+// types.
 FoundTypes search_words(const Survey& survey, const Examples& examples, const Goal& goal);
 
 }  // namespace kpnc::fix

@@ -22,11 +22,13 @@ struct RegularLoop {
   int64_t iterations;
 };
 
+// The offsets that each iteration of one loop touches in one array.
 struct Track {
-  const Region* loop = nullptr;        // Null once the accesses have been seen in two.
+  const Region* loop = nullptr;  // Null once accesses have been seen in two different loops of this depth.
   std::vector<Span> touched, written;  // By iteration.
 };
 
+// What the run has shown of one array so far.
 struct Watch {
   ArrayUse use;
   std::vector<bool> is_set;
@@ -36,6 +38,8 @@ struct Watch {
   bool may_be_all_written = false;
 };
 
+// Fits a window to the track. The stride is measured over the middle half of the iterations, away from the
+// borders.
 std::optional<Slide> slide_of(const Track& track, const RegularLoop& loop) {
   std::vector<int64_t> busy;
   for (size_t at = 0; at < track.touched.size(); ++at) {
@@ -206,7 +210,7 @@ class UseWatcher : public TraceObserver {
   bool has_uncertain_loop_ = false;
 };
 
-// What may be so of regions that are too long to run.
+// The worst case, for regions that are too long to run.
 Uses any_uses(const Draft& draft, RegionSpan regions) {
   Uses uses;
   const auto add = [&](size_t memory, Site site, bool is_write) {

@@ -70,7 +70,7 @@ class Assembler {
     std::erase(shape, 1);
     int64_t lanes = wished_lanes(kernel(), array, is_output, wishes_, {}).value_or(1);
     if (shape.size() < 2) return {.lanes = lanes};
-    // Each line starts a new transfer.
+    // A transfer must not span two lines, so the lanes must divide the line's length.
     const int64_t line = orders_.at(memory) == StreamOrder::Rows ? shape.back() : shape.front();
     for (lanes = std::min(lanes, line); line % lanes != 0;) ++lanes;
     return {.lanes = lanes};
@@ -127,7 +127,7 @@ class Assembler {
     }
   }
 
-  // A reset cannot reach the cells of a RAM, so a loop gives them their first values.
+  // A reset does not clear a RAM, so this loop writes the initial values of a persistent array.
   Region restoring(size_t array) {
     const Memory memory = draft_[array];
     std::vector<Value> contents = memory.initial;
@@ -159,8 +159,8 @@ class Assembler {
   Machine machine_;
   Wiring wiring_;
   std::vector<std::vector<CrossingJoints>> joints_;  // By section.
-  std::map<size_t, int> readers_;                    // By argument.
-  std::map<size_t, size_t> forks_;                   // Likewise.
+  std::map<size_t, int> readers_;                    // By argument: how many ends read its stream.
+  std::map<size_t, size_t> forks_;  // By argument: the section that copies its stream to several readers.
 };
 
 }  // namespace

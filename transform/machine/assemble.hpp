@@ -1,4 +1,4 @@
-// Cuts a tree into sections, and joins them to each other and to the ports.
+// The last pass of plan_machine: cuts the tree into sections, and links them to each other and to the ports.
 #pragma once
 
 #include "transform/machine/layout.hpp"

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int64_t kLongestPrefix = 1024;
 
-// The constant by which the offset exceeds the counter.
+// c, if the offset is counter + c.
 std::optional<int64_t> lead_of(const ExprPtr& offset, size_t counter) {
   if (offset->op == Op::Variable) return offset->slot == counter ? std::optional<int64_t>(0) : std::nullopt;
   if ((offset->op != Op::Add && offset->op != Op::Sub) || offset->operands[1]->op != Op::Constant)
@@ -18,7 +18,7 @@ std::optional<int64_t> lead_of(const ExprPtr& offset, size_t counter) {
   return lead ? std::optional(*lead + (offset->op == Op::Add ? amount : -amount)) : std::nullopt;
 }
 
-// The offset of the first element, if the loop reaches the last one, step by step.
+// The first offset, if the loop steps through the array element by element, and ends on the last.
 std::optional<int64_t> start_of_sweep(const Draft& draft, const Region& loop, size_t array,
                                       const ExprPtr& offset) {
   const std::optional<int64_t> lead = lead_of(offset, loop.memory);
@@ -26,7 +26,7 @@ std::optional<int64_t> start_of_sweep(const Draft& draft, const Region& loop, si
   return *lead + loop.values[0]->value.as_int();
 }
 
-// Its only store, if it is a loop that writes an array from some element to the last.
+// The loop's only store, if that writes an array from some element to the last.
 const Store* sweeping_store(const Draft& draft, const Region& loop) {
   if (!trips_of(loop) || loop.step != 1 || loop.body.size() != 1 || loop.body[0].stores.size() != 1 ||
       !loop.body[0].values.empty())
@@ -37,7 +37,7 @@ const Store* sweeping_store(const Draft& draft, const Region& loop) {
   return sweeps && !draft.holds_state(store.memory) ? &store : nullptr;
 }
 
-// The value in the iterations from `first` on.
+// The value, simplified for the iterations from `first` on.
 ExprPtr from_iteration(const Region& loop, const ExprPtr& value, int64_t first) {
   const ValueRange counter =
       hull(ValueRange::of(Kind::I64, Value::of_int(first)), ValueRange::of(Kind::I64, loop.values[1]->value));

@@ -1,4 +1,5 @@
-// Loops that only say what an array starts as. Where the array streams, they cost no cycle.
+// Finds "definitions": loops that only fill an array with a constant, or copy another array into it. If the
+// array streams, they need not run, and cost no cycle.
 #pragma once
 
 #include "transform/machine/draft.hpp"
@@ -7,8 +8,8 @@ namespace kpnc::machine_plan {
 
 struct Definition {
   size_t array;
-  ExprPtr constant;              // Of every element. A Discard has neither this nor a source.
-  std::optional<size_t> source;  // Or all the elements of this array, from `shift` on.
+  ExprPtr constant;  // The value of every element. For a Discard, neither this nor `source` is set.
+  std::optional<size_t> source;  // Or the array is a copy: array[shift + k] = source[k].
   int64_t shift = 0;
 };
 
@@ -17,7 +18,8 @@ std::optional<Definition> as_definition(const Draft& draft, const Region& region
 // Sets Draft::state_copies.
 void find_state_copies(Draft& draft);
 
-// Turns [state, block] into a definition and a few assignments, so that the state costs the stream no cycle.
+// Splits a loop like that of `line = [past, x]` into a definition that copies x, and one assignment for the
+// few elements of state. Then the state costs the stream no cycle.
 void split_concatenations(Draft& draft);
 
 }  // namespace kpnc::machine_plan

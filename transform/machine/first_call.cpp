@@ -5,7 +5,7 @@
 namespace kpnc::machine_plan {
 namespace {
 
-using Uses = std::map<size_t, int>;  // By memory: the regions that read or write it.
+using Uses = std::map<size_t, int>;  // By memory: the number of regions that read or write it.
 
 Uses uses_in(RegionSpan regions) {
   Uses uses;

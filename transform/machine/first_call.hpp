@@ -5,8 +5,9 @@
 
 namespace kpnc::machine_plan {
 
-// The tests of the form `if (!is_set) { is_set = true; ... }` on a lasting flag, which come before every
-// other use of what they write. Their bodies may as well run before the first call.
+// Finds the branches `if (!is_set) { is_set = true; ... }` on a persistent flag, as MATLAB's `if
+// isempty(state)` becomes. A branch counts only if it comes before every other use of what it writes, so that
+// its body can run at compile time.
 std::set<const Region*> first_call_branches(const Draft& draft, const Regions& body);
 
 }  // namespace kpnc::machine_plan

@@ -36,7 +36,7 @@ std::optional<StreamOrder> pinned_for(const Draft& draft, size_t memory,
   return std::nullopt;
 }
 
-// That in which the first of the user's own innermost loops walks over an argument or a result.
+// The order in which the first of the user's innermost loops walks over an argument or a result.
 std::optional<StreamOrder> order_of_loops(const Draft& draft) {
   std::optional<StreamOrder> order;
   for_each_region(draft.tree.body, [&](const Region& loop) {
@@ -53,8 +53,8 @@ std::optional<StreamOrder> order_of_loops(const Draft& draft) {
   return order;
 }
 
-// A statement on whole arrays is a nest of nameless loops, each iteration of which sets an element of its
-// own.
+// Reverses the loop order of statements such as `c = a + b`. Those are nests of loops with nameless counters,
+// whose iterations are independent.
 void reverse_whole_array_loops(const Draft& draft, Regions& regions) {
   for (Region& outer : regions) {
     std::vector<Region*> nest;
@@ -145,7 +145,7 @@ void flatten(Draft& draft, const Orders& orders) {
                   "Create it at its largest size, and keep the count of its elements beside it.");
 }
 
-// An array that grows gets all the room that it may ever ask for.
+// Gives each array that grows at run time the largest size that range analysis allows it.
 void fix_rooms(Draft& draft) {
   const FlowRanges ranges = flow_ranges(draft.tree);
   std::map<size_t, int64_t> rooms;  // By the scalar that holds an extent.

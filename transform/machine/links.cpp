@@ -10,7 +10,8 @@
 namespace kpnc::machine_plan {
 namespace {
 
-// One is being written, one read, and one waits while the pipelines empty.
+// Triple buffering: one bank is being written, one is being read, and the third covers the latency of the
+// pipelines.
 constexpr int64_t kBanks = 3;
 
 Region signal(Region::Kind kind, size_t link) { return {.kind = kind, .memory = link}; }
@@ -126,7 +127,7 @@ Turn turn_at(Draft& draft, Machine& machine, const Buffer& buffer, bool writes) 
       draft.read(bank)};
   turn.base = turn.base_in(draft, buffer);
   if (!writes) return turn;
-  // After a reset all banks are free.
+  // After a reset all banks are free, so the writer waits for none until it has used each once.
   const size_t laps = lasting("has_used_all_banks", 1);
   turn.before = only_if(compared(Op::Ne, draft.read(laps), 0), turn.before, {});
   turn.after.back().stores.push_back(
@@ -139,6 +140,7 @@ Turn Wiring::turn_at(const Joint& joint, bool writes) {
                                *std::ranges::find(machine_.buffers, joint.memory, &Buffer::memory), writes);
 }
 
+// An adapter from a stream to a Buffer.
 std::pair<Joint, Joint> Wiring::fill_buffer(size_t memory, const End& from, const End& to) {
   const size_t section = add_section(memory, "store");
   const int64_t tokens = tokens_of(memory, from.lanes), length = length_of(draft_[memory]);
@@ -161,6 +163,7 @@ std::pair<Joint, Joint> Wiring::fill_buffer(size_t memory, const End& from, cons
   return {{link}, buffer};
 }
 
+// An adapter from a Buffer to a stream.
 std::pair<Joint, Joint> Wiring::empty_buffer(size_t memory, const End& from, const End& to) {
   const size_t section = add_section(memory, "fetch");
   const int64_t tokens = tokens_of(memory, to.lanes);
@@ -177,7 +180,7 @@ std::pair<Joint, Joint> Wiring::empty_buffer(size_t memory, const End& from, con
   return {buffer, {link}};
 }
 
-// One side has a multiple of the other's lanes.
+// A width converter. The lanes of one end are a multiple of the other's.
 std::pair<Joint, Joint> Wiring::regroup(size_t memory, const End& from, const End& to) {
   const bool gathers = from.lanes < to.lanes;
   const size_t section = add_section(memory, gathers ? "gather" : "scatter");

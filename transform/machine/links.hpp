@@ -1,35 +1,40 @@
-// Joins the sections of a Machine, with further small sections where the two ends of a link differ.
+// Connects the sections of a Machine. Where the two ends differ, it puts a small adapter section in between.
 #pragma once
 
 #include "transform/machine/draft.hpp"
 
 namespace kpnc::machine_plan {
 
-// One end of a connection: tokens of so many elements, or with no lanes a whole frame in a Buffer.
+// One end of a connection. It moves `lanes` elements in each token, or with 0 lanes a whole frame in a
+// Buffer.
 struct End {
   std::optional<size_t> section;  // None for a port.
   int64_t lanes = 0;
   Pace pace;
 };
 
-// What an end must use: a link, or for a Buffer that of its full banks and these too.
+// What an End is connected to. For a stream, only `link` is set. For a Buffer, `link` carries the full banks,
+// `free_banks` is the link that returns them, and `memory` is the RAM.
 struct Joint {
   size_t link = 0;
   size_t free_banks = 0;
   size_t memory = 0;
 };
 
-// Tokens `first` to `last` of a loop of `count` iterations. A token is given at the end of its iteration.
+// The pace of tokens that move in the iterations `first` to `last`, out of `count`. An iteration takes a
+// token at its start, and gives one at its end.
 Pace pace_in_loop(int64_t first, int64_t last, int64_t count, bool is_given);
 
-// The code with which a section takes its turn at a Buffer, and at all that share its links.
+// The code with which a section acquires a bank of a Buffer before its frame, and hands it on afterwards. It
+// serves all buffers that share the same two links.
 struct Turn {
-  // The offset of the frame that is in use, in one of those.
+  // The offset of the current bank in one of those buffers.
   ExprPtr base_in(const Draft& draft, const Buffer& buffer) const;
 
   Regions before, after;
+  // The number of the current bank.
   ExprPtr frame;
-  ExprPtr base;  // In the Buffer itself.
+  ExprPtr base;  // base_in for the buffer that turn_at was given.
 };
 
 Turn turn_at(Draft& draft, Machine& machine, const Buffer& buffer, bool writes);
@@ -41,20 +46,23 @@ class Wiring {
  public:
   Wiring(Draft& draft, Machine& machine) : draft_(draft), machine_(machine) {}
 
-  // For the elements of the memory. Returns the joints of the two ends.
+  // Carries the elements of the memory from one end to the other. Returns the joints of `from` and `to`.
   std::pair<Joint, Joint> connect(size_t memory, const End& from, const End& to);
-  // A section that passes tokens on. `feed` gives it those of a port or another section, and returns the
-  // joint of that end. Each `tap` adds a consumer.
+  // A fork is a section that copies each token to several consumers. `feed` connects its producer, and each
+  // `tap` a consumer. Both return the joint of that other end.
   size_t add_fork(size_t memory, int64_t lanes);
   Joint feed(size_t fork, size_t memory, const End& from);
   Joint tap(size_t fork, size_t memory, const End& to);
+  // Feeds the end a frame whose elements all have this value.
   Joint constants(size_t memory, const ExprPtr& value, const End& to);
-  // The section reads registers, so it waits for the start of each frame, and tells of its end.
+  // For a section that reads registers: makes it wait for the top module before each frame, and report the
+  // frame's end.
   void follow_frames(size_t section);
 
   // A Take into the elements of `array` from `first` on.
   Region take(size_t link, size_t array, const ExprPtr& first) const;
-  // Lanes past the end of the frame are zero if `is_last` holds.
+  // A Give from the elements of `array` from `first` on. In the token for which `is_last` holds, lanes past
+  // the end of the frame are zero.
   Region give(size_t link, size_t array, const ExprPtr& first, const ExprPtr& is_last) const;
 
   Turn turn_at(const Joint& joint, bool writes);

@@ -33,9 +33,9 @@ class PartialRun {
   // A region that a Leave can end.
   struct Target {
     std::optional<size_t> label;
-    int tests;                 // The tests on data around it.
-    bool may_be_left = false;  // By a Leave under a test on data.
-    bool is_left = false;      // By one that is certain.
+    int tests;                 // How many tests on data enclose it.
+    bool may_be_left = false;  // A Leave under a test on data has targeted it.
+    bool is_left = false;      // A Leave that is sure to run has.
   };
 
   Prepared& prepared(const Region& region) {
@@ -125,7 +125,8 @@ class PartialRun {
       is_stopped_ = true;
       return Flow::Left;
     }
-    // An earlier Leave may have ended something between here and the target, and so have passed this one by.
+    // This Leave is not sure to run if an earlier one may have jumped past it, to the end of a region inside
+    // the target.
     const bool is_sure =
         tests_ == target->tests &&
         std::none_of(targets_.rbegin(), target, [](const Target& inner) { return inner.may_be_left; });
@@ -144,7 +145,8 @@ class PartialRun {
     return is_stopped_ ? Flow::Left : flow;
   }
 
-  // One iteration that stands for any number.
+  // For a loop that data end: runs the body once, with all that it writes unknown, to stand for any number of
+  // iterations.
   void iterate_blindly(const Region& loop) {
     meet_data();
     forget_writes_of(loop);
@@ -231,7 +233,7 @@ class PartialRun {
   std::vector<OpenLoop> loops_;
   std::vector<Target> targets_;
   int tests_ = 0;
-  int open_exits_ = 0;  // The targets that may have been left.
+  int open_exits_ = 0;  // How many open targets have may_be_left set.
   int64_t steps_left_ = kMostSteps;
   bool is_stopped_ = false;
 };

@@ -25,7 +25,7 @@ MaybeBits PartialTape::operate(const Entry& entry) const {
   return a == decisive || b == decisive ? decisive : std::nullopt;
 }
 
-// Only functions of mathematics, which have one result, are sure to have no effect.
+// Only the functions of --math portable are evaluated. They have one result, and no side effect.
 MaybeBits PartialTape::call(const Entry& entry, const Function& function, Evaluator& evaluator) const {
   std::vector<Value> arguments;
   for (const size_t operand : entry.operands) {

@@ -1,4 +1,4 @@
-// An expression graph in evaluation order, whose values may be unknown.
+// Evaluates an expression graph again and again, with values that may be unknown.
 #pragma once
 
 #include <functional>
@@ -13,7 +13,7 @@ class PartialTape {
  public:
   explicit PartialTape(std::vector<ExprPtr> roots);
 
-  // `read(node, guard, offset)` gives a Variable, or a Load whose guard is not false.
+  // `read(node, guard, offset)` gives the value of a Variable, or of a Load whose guard may hold.
   using Read = std::function<MaybeBits(const Expr&, MaybeBits, MaybeBits)>;
   void evaluate(const Kernel& kernel, Evaluator& evaluator, const Read& read);
   MaybeBits root(size_t number) const { return values_[roots_[number]]; }

@@ -7,6 +7,7 @@
 namespace kpnc::machine_plan {
 namespace {
 
+// Whether the sets intersect.
 bool meet(const MemorySet& some, const MemorySet& others) {
   if (some.size() > others.size()) return meet(others, some);
   return std::ranges::any_of(some, [&](size_t memory) { return others.contains(memory); });
@@ -24,7 +25,7 @@ struct Effects {
   MemorySet read, written;
 };
 
-// The regions of a phase before its loop, or after it.
+// The regions of a phase before its loop, or those from the loop on.
 struct Side {
   void add(const Region& region, const Effects& its) {
     regions.push_back(&region);
@@ -37,14 +38,14 @@ struct Side {
 
 struct Group {
   Side before;
-  Side from_loop;  // Empty in the last group, which has no loop.
+  Side from_loop;  // The loop, and the statements after it.
 };
 
 Effects effects_of(const Draft& draft, const Region& region) {
   return {memories_read_in({&region, 1}), memories_written(draft.tree, {&region, 1})};
 }
 
-// The last loop whose results it needs, or whose stream it reads the end of.
+// The last group that a statement with these effects depends on, or that reads the same streaming array.
 std::optional<size_t> group_to_follow(const Draft& draft, const std::vector<Group>& groups,
                                       const Effects& effects) {
   MemorySet streams = effects.read;
@@ -65,8 +66,9 @@ std::optional<size_t> group_to_follow(const Draft& draft, const std::vector<Grou
 
 std::vector<Phase> phases_of(const Draft& draft) {
   std::vector<Group> groups;
-  std::vector<std::pair<const Region*, Effects>> waiting;  // For a loop that needs them.
-  // Those that must come before something with these effects, in their order.
+  // Statements that are held back for the first loop that needs them.
+  std::vector<std::pair<const Region*, Effects>> waiting;
+  // Moves into `side` the waiting statements that must come before code with these effects.
   const auto take_needed = [&](Effects needs, Side& side) {
     std::vector<bool> is_needed(waiting.size());
     for (size_t at = waiting.size(); at-- > 0;) {

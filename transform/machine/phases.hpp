@@ -1,4 +1,5 @@
-// Cuts a frame into its outermost loops, each with the plain statements that belong to it.
+// Cuts the kernel's body into "phases": one for each outermost loop, with the loop-free statements that
+// belong to that loop.
 #pragma once
 
 #include "transform/machine/draft.hpp"
@@ -7,10 +8,12 @@ namespace kpnc::machine_plan {
 
 struct Phase {
   Regions regions;
-  std::optional<size_t> loop;  // Which of them is, or holds, its loops. Definitions do not count.
+  // The index of the region that is, or holds, the loop. Loops of definitions.hpp do not count.
+  std::optional<size_t> loop;
 };
 
-// It moves statements, past those that they do not depend on, to the loop whose values they use or prepare.
+// A statement joins the loop whose results it uses, or whose inputs it prepares. For that it may move past
+// statements that it is independent of.
 std::vector<Phase> phases_of(const Draft& draft);
 
 }  // namespace kpnc::machine_plan

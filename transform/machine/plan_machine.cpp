@@ -36,7 +36,8 @@ void refuse_what_has_no_machine(const RegionTree& tree) {
   });
 }
 
-// Firings merge the expressions of many lines, and an operation that has no hardware must still name its own.
+// Gives float operations the line of their statement. Statements are merged later, and the refusal of an
+// operation must still name its own line.
 void locate_float_operations(Region& region) {
   rewrite_roots(region, [&](const ExprPtr& node) -> ExprPtr {
     if (node->location.file || node->operands.empty() || !node->type.is_float()) return node;
@@ -46,7 +47,7 @@ void locate_float_operations(Region& region) {
   });
 }
 
-// A kernel that changes such an argument works on a copy.
+// Sets Draft::registers. A kernel that writes to such an argument gets a copy to work on.
 void find_registers(Draft& draft, const StreamWishes& wishes) {
   const MemorySet written = memories_written(draft.tree, draft.tree.body);
   for (size_t at = 0, count = draft.tree.memories.size(); at < count; ++at) {
@@ -59,7 +60,7 @@ void find_registers(Draft& draft, const StreamWishes& wishes) {
     }
     const size_t setting = *draft.registers.insert(draft.tree.memories.size()).first;
     draft.tree.memories.push_back(Memory(draft[at]));
-    // As a result it has a memory of its own.
+    // The copy gets a new kernel array, which the result refers to from now on.
     std::vector<Array>& arrays = draft.tree.kernel.arrays;
     arrays.push_back(Array(arrays[*draft[at].array]));
     arrays.back().is_input = arrays[*draft[at].array].is_output = false;
@@ -79,7 +80,8 @@ void find_registers(Draft& draft, const StreamWishes& wishes) {
   }
 }
 
-// A kernel that keeps its own state, and takes a sample a call, means each call to be a clock cycle.
+// Whether the kernel has state and streams only scalars. As in HDL Coder, each call is then meant to be one
+// clock cycle.
 bool is_called_each_cycle(const Draft& draft) {
   for (size_t at = 0; at < draft.tree.memories.size(); ++at) {
     if (draft[at].array && !draft.registers.contains(at) && length_of(draft[at]) > 1) return false;

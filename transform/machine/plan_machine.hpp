@@ -10,12 +10,13 @@ struct MachineOptions {
   ParameterValues sizes;
   StreamWishes wishes;
   std::map<std::string, StreamOrder> orders;  // --order
-  // Loops are unrolled to take only this share of the cycles that the rate allows, as when several run in
-  // turn.
+  // Unrolls loops for a rate that is so many times higher. That is needed where several loops of one section
+  // run in turn.
   int64_t extra_unrolling = 1;
 };
 
-// Throws UserError for what has no such form: a size without a bound, or a call on whole arrays.
+// Throws UserError for what a Machine cannot do, such as an array without a bound on its size, or a call of a
+// library routine on whole arrays.
 Machine plan_machine(RegionTree tree, const MachineOptions& options);
 
 }  // namespace kpnc

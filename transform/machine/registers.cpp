@@ -7,6 +7,7 @@
 namespace kpnc::machine_plan {
 namespace {
 
+// The longest array in registers: if all its offsets are constants, and if it needs multiplexers.
 constexpr int64_t kLongestFixed = 8192;
 constexpr int64_t kLongestMultiplexed = 1024;
 constexpr int64_t kMostReadPorts = 4;
@@ -14,7 +15,8 @@ constexpr int64_t kMostWriteSites = 4;
 constexpr int64_t kMostReadSites = 8;
 constexpr size_t kMostChoicesOfSetting = 64;
 
-// The elements that an access may mean, by the value of an integer.
+// The offsets that an access can have, by the value of `key`. That is the offset itself, or a loop counter
+// that decides it.
 struct Choices {
   ExprPtr key;
   std::map<int64_t, int64_t> offsets;
@@ -34,7 +36,7 @@ Choices choices_of(const Draft& draft, size_t array, const SiteUse& site, const 
   return choices;
 }
 
-// A tree with a level for each bit of the key that matters.
+// A multiplexer tree, with a level for each bit of the key that tells choices apart.
 ExprPtr chosen(const Choices& choices, const std::function<ExprPtr(int64_t)>& element) {
   std::map<int64_t, ExprPtr> level;
   for (const auto& [key, offset] : choices.offsets) level[key] = element(offset);
@@ -80,7 +82,7 @@ class Scalariser {
   }
 
  private:
-  // Null if it never runs.
+  // Null if the access never runs.
   const SiteUse* site_of(size_t array, const Site& site) const {
     const auto use = uses_.arrays.find(array);
     return use == uses_.arrays.end() || !use->second.sites.contains(site) ? nullptr
@@ -147,7 +149,7 @@ bool suits_registers(const Draft& draft, size_t array, const ArrayUse& use, cons
       std::ranges::count_if(use.sites, [](const auto& site) { return site.second.offsets.size() == 1; });
   const bool is_wide =
       (write_sites > kMostWriteSites || read_sites > kMostReadSites) && 2 * fixed_sites >= length;
-  // A table that data look up once or twice in a frame is no busier for the frame being short.
+  // A table with up to three accesses in the code stays a RAM, even if a very short frame makes it look busy.
   return length <= kShortArray ||
          (length <= kLongestMultiplexed && ((is_busy && std::ssize(use.sites) > 3) || is_wide));
 }

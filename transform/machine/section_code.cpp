@@ -10,14 +10,14 @@ namespace {
 
 using Holding = Crossing::Holding;
 
-// From the first to the last.
+// A range of iterations, with both ends included.
 struct Iterations {
   int64_t first, last;
 };
 
 bool is_taken(const Crossing& crossing) { return crossing.start && crossing.start->is_stream(); }
 
-// Those in which a window takes its tokens, or gives them.
+// The iterations in which a window takes tokens, or gives them.
 Iterations busy_iterations(const Draft& draft, const Crossing& crossing, bool gives) {
   const auto& [slide, lead, lag] = crossing.window;
   const int64_t length = length_of(draft[crossing.memory]) - (gives ? 0 : crossing.start->shift);
@@ -25,7 +25,8 @@ Iterations busy_iterations(const Draft& draft, const Crossing& crossing, bool gi
   return {first, first + (length - 1) / slide.stride};
 }
 
-// Those of the phase's loop, and those before and after that fill and empty its windows.
+// The iterations of the phase's loop, plus the prologue that fills its windows and the epilogue that empties
+// them.
 Iterations all_iterations(const Draft& draft, const SectionPlan& plan, size_t phase) {
   Iterations all{0, *trips_of(plan.phases[phase].regions[*plan.phases[phase].loop]) - 1};
   for (const Crossing& crossing : plan.crossings) {
@@ -47,12 +48,13 @@ ExprPtr is_among(const ExprPtr& counter, const Iterations& some, const Iteration
                            some.last < all.last ? compared(Op::Le, counter, some.last) : make_bool(true)});
 }
 
-// Sends the reads of `array` to `read`, and its writes to each of `written`, at offsets that are `moved`.
+// Another memory that takes an array's place, with `by` added to each offset.
 struct Move {
   size_t memory;
   ExprPtr by;
 };
 
+// Sends the reads of `array` to `read`, and its writes to each of `written`.
 void redirect(Regions& regions, size_t array, const std::optional<Move>& read,
               const std::vector<Move>& written) {
   edit_each(regions, [&](Region& region) {
@@ -151,7 +153,7 @@ class FrameWriter {
     redirect(middle, crossing.memory, read, written);
   }
 
-  // Makes the loop count from 0 by 1, unless it does.
+  // Normalises the loop to count from 0 in steps of 1, unless that has been done.
   void count_from_zero(Region& loop) {
     const int64_t trips = *trips_of(loop), first = loop.values[0]->value.as_int();
     if (!counted_.insert(&loop).second) return;
@@ -168,6 +170,8 @@ class FrameWriter {
     Regions before, after;
   };
 
+  // Replaces the array by a shift register. Each iteration shifts it by the stride, takes a token into its
+  // top, and gives one.
   void slide(size_t number, Regions& regions, const ExprPtr& iteration, const Iterations& all,
              Sliding& code) {
     const Crossing& crossing = plan_.crossings[number];
@@ -189,7 +193,8 @@ class FrameWriter {
     if (const std::optional<Joint>& from = joints_[number].from) {
       const ExprPtr takes = is_among(iteration, busy_iterations(draft_, crossing, false), all);
       Regions taking = only_if(takes, {wiring_.take(from->link, window, make_int64(kept))}, location);
-      // Nothing then has to keep the last token.
+      // Clearing the window first shows that no register must hold the last token through the iterations that
+      // take none.
       if (takes->op != Op::Constant && kept == 0)
         code.before.push_back(filling(window, 0, slide.width(), blank));
       append(code.before, std::move(taking));
@@ -232,7 +237,7 @@ class FrameWriter {
         after(regions.begin() + position + 1, regions.end());
     Region loop = std::move(regions[static_cast<size_t>(position)]);
     const int64_t last = *trips_of(loop) - 1;
-    // Statements round the loop that use a window run in the first iteration, or the last.
+    // Statements before or after the loop that use a window move into its first or last iteration.
     const auto sink = [&](Regions& side, int64_t when) {
       if (memories_read_in(side).contains(counter))
         append(code.before,
@@ -262,7 +267,7 @@ class FrameWriter {
       for (const size_t position : path) count_from_zero(*(loop = &loop->body[position]));
     }
     const std::vector<size_t> outermost = by_path[{}];
-    // Inner loops first, since new code moves the loops in a body.
+    // Inner loops first, since code that is added to a body changes the paths to the loops in it.
     for (; by_path.size() > 1; by_path.erase(std::prev(by_path.end())))
       slide_inside(phase, by_path.rbegin()->first, by_path.rbegin()->second);
     return slide_outermost(phase, outermost);
@@ -295,7 +300,8 @@ End end_of(const Draft& draft, const SectionPlan& plan, size_t section, const Cr
   const int64_t each =
       slide.iterations /
       *trips_of(plan.phases[crossing.first_phase].regions[*plan.phases[crossing.first_phase].loop]);
-  // Each phase has an equal share of the frame, which keeps the order of all tokens.
+  // Each phase is taken to last an equal share of the frame. That need not be true, but it keeps the tokens
+  // in their real order.
   const int64_t count = (all.last - all.first + 1) * each;
   const int64_t start = static_cast<int64_t>(crossing.first_phase) * count - all.first * each;
   return {section, slide.stride,

@@ -20,7 +20,7 @@ int64_t floor_of(int64_t a, int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 struct Candidate {
   size_t first_phase;
   SectionPlan plan;
-  std::vector<Definition> definitions;  // Those that it need not run.
+  std::vector<Definition> definitions;  // Those that the links can do instead of the section.
   std::vector<Uses> uses;               // By phase.
 };
 
@@ -52,7 +52,8 @@ Candidate candidate_of(const Draft& draft, std::span<const Phase> phases, size_t
   return made;
 }
 
-// It makes a new array in the place of the old one, and so could as well have two.
+// Whether the code replaces the whole array, and reads only old elements. Old and new can then be two
+// memories.
 bool renews(const ArrayUse& use) { return use.reads > 0 && use.is_written() && use.covers && !use.reads_own; }
 
 std::optional<Window> window_for(const Draft& draft, const Crossing& crossing, const ArrayUse& use,
@@ -68,11 +69,13 @@ std::optional<Window> window_for(const Draft& draft, const Crossing& crossing, c
   const int64_t lead = floor_of(slide.highest - shift, stride);
   slide.highest = shift + stride * (lead + 1) - 1;
   slide.lowest = std::min(slide.lowest, slide.highest - stride + 1);
-  // Only an outermost loop can make iterations of its own to fill or empty a window.
+  // Only an outermost loop can get a prologue or an epilogue. For an inner loop, the tokens must match the
+  // iterations exactly.
   const bool fits_loop = (!is_taken || (lead == 0 && length - shift == stride * slide.iterations)) &&
                          (!crossing.is_given || (lag == 0 && length == stride * slide.iterations));
   const bool is_fixed = slide.is_even && std::ssize(use.sites) * slide.iterations >= use.reads + use.writes;
-  // Multiplexers would make each iteration seem to need the one before, and a long window takes time to fill.
+  // Such an array is better kept as two memories. In a window, multiplexers would make a false recurrence,
+  // and a long one takes time to fill.
   if ((!is_fixed || slide.width() > 2 * stride) && draft.cycles && renews(use)) return std::nullopt;
   const int64_t widest = is_fixed                         ? kWidestWindow
                          : use.is_written() && stride > 1 ? kShortArray
@@ -108,7 +111,8 @@ void choose_holding(const Draft& draft, const Candidate& section, Crossing& cros
   crossing.holding = has_banks ? Holding::Banks : Holding::Ram;
 }
 
-// Adds its crossings. `wanted` is what later sections need, and becomes what this one and those do.
+// Finds the section's crossings, by backward liveness. `wanted` comes in as the memories that are live after
+// the section, and leaves as those that are live before it.
 void add_crossings(const Draft& draft, Candidate& section, MemorySet& wanted) {
   std::map<size_t, Crossing> all;
   MemorySet covered, needed, written;
@@ -153,7 +157,7 @@ class Planner {
       : draft_(draft), phases_(phases_of(draft)), is_cut_(phases_.size(), true) {}
 
   FramePlan plan() {
-    std::map<size_t, size_t> first_users;  // Of each piece of state.
+    std::map<size_t, size_t> first_users;  // By persistent memory: the first phase that uses it.
     for (size_t at = 0; at < phases_.size(); ++at) {
       MemorySet touched = memories_read_in(phases_[at].regions);
       touched.merge(memories_written(draft_.tree, phases_[at].regions));
@@ -188,7 +192,8 @@ class Planner {
     return crossing.holding == Holding::Window || draft_[crossing.memory].is_scalar();
   }
 
-  // Without a rate, two sections are not worth a second copy of a frame.
+  // Without a rate, merges two sections if the array between them does not stream, since each would need a
+  // RAM for the whole frame.
   void join_unless_streaming(const std::vector<Candidate>& sections, size_t consumer,
                              const Crossing& crossing) {
     if (draft_.cycles || !crossing.start->is_stream()) return;
@@ -227,7 +232,7 @@ class Planner {
         if (crossing.start) join_unless_streaming(sections, at, crossing);
         if (crossing.is_given) versions_[crossing.memory] = {.memory = crossing.memory, .section = at};
       }
-      // Only the last can be empty, when it held nothing but definitions.
+      // The last section is left out if it held nothing but definitions. No other can be empty.
       const std::vector<Phase>& phases = sections[at].plan.phases;
       if (phases.size() > 1 || !phases[0].regions.empty()) made.sections.push_back(sections[at].plan);
     }
@@ -239,8 +244,8 @@ class Planner {
   const std::vector<Phase> phases_;
   std::vector<bool> is_cut_;  // Whether each phase starts a section.
   std::map<size_t, Version> versions_;
-  std::map<size_t, std::pair<size_t, bool>>
-      first_readers_;  // Of each memory: its section, and whether it streams.
+  // By memory: the first section that reads it, and whether it streams there.
+  std::map<size_t, std::pair<size_t, bool>> first_readers_;
 };
 
 }  // namespace

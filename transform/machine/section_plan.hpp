@@ -1,4 +1,4 @@
-// Which phases share a section, and how each section holds the arrays that it takes and gives.
+// Decides which phases share a section, and how each section stores the arrays that it receives and sends.
 #pragma once
 
 #include "transform/machine/array_use.hpp"
@@ -6,37 +6,38 @@
 
 namespace kpnc::machine_plan {
 
-// What a memory holds at some place in the frame.
+// Where the contents of a memory come from, at some point in the frame: a constant or a stream.
 struct Version {
   bool is_stream() const { return memory.has_value(); }
 
-  ExprPtr constant;               // Of all its elements. Null if they stream, or are of no use.
-  std::optional<size_t> memory;   // They are those of this memory, from `shift` on,
-  std::optional<size_t> section;  // as this section leaves it, or as it comes in.
+  ExprPtr constant;  // The value of every element. Null for a stream, or if the contents do not matter.
+  std::optional<size_t> memory;   // For a stream: element shift + k is element k of this memory.
+  std::optional<size_t> section;  // The section that sends the stream. None for an input port.
   int64_t shift = 0;
 };
 
-// A slide, in whole tokens of `stride` elements.
+// A slide as a shift register, which moves by one token of `stride` elements in each iteration.
 struct Window {
   Slide slide;
-  int64_t lead = 0;  // Iteration k takes token k + lead,
-  int64_t lag = 0;   // and gives token k + lag.
+  int64_t lead = 0;  // Iteration k takes token k + lead.
+  int64_t lag = 0;   // Iteration k gives token k + lag.
 };
 
-// An array or scalar that a section shares with the rest of the frame.
+// An array or a scalar that crosses the boundary of a section: the section receives it, sends it on, or both.
 struct Crossing {
   enum class Holding : uint8_t {
-    Whole,   // In registers, as one token.
-    Window,  // In registers, a few elements at a time.
-    Ram,     // In a RAM, which loops fill and empty.
-    Banks,   // In a Buffer.
+    Whole,   // All in registers, and moved as one token.
+    Window,  // A sliding window in a shift register.
+    Ram,     // In a private RAM, which extra loops load before the work and unload after it.
+    Banks,   // In a ping-pong Buffer that another section shares.
   };
 
   size_t memory;
   Holding holding = Holding::Whole;
-  std::optional<Version> start;  // If its old contents are needed.
+  std::optional<Version> start;  // Set if the section needs the old contents.
+  // Whether a later section or a port needs the new contents.
   bool is_given = false;
-  bool is_renewed = false;  // The section writes every element, and reads only the old ones.
+  bool is_renewed = false;  // Every element is written, and only old ones are read.
   size_t first_phase = 0, last_phase = 0;
   Window window;
 };
@@ -51,8 +52,8 @@ struct FramePlan {
   std::map<size_t, Version> results;  // By memory.
 };
 
-// Under a rate, phases get sections of their own wherever state allows. Without one, only where all that they
-// pass on streams in order.
+// Phases that share state share a section. Under --rate, all others get their own. Without a rate, phases are
+// split only where every array between them streams in order.
 FramePlan plan_sections(const Draft& draft);
 
 }  // namespace kpnc::machine_plan

@@ -19,7 +19,7 @@ struct TestWatcher : TraceObserver {
   Outcomes outcomes;
 };
 
-// A test that is never reached has no outcome, and either will do.
+// Makes each test with only one outcome a constant. One that is never reached becomes false.
 void decide(Regions& regions, Outcomes outcomes) {
   edit_each(regions, [&](Region& region) {
     const FlowRanges::Outcomes seen = outcomes[&region];
@@ -43,7 +43,7 @@ void drop_decided_branches(Draft& draft) {
 void simplify(Draft& draft) {
   region_plan::straighten_jumps(draft.tree);
   specialise(draft);
-  // State that only the first call set is constant now, and a second call of a function finds its state set.
+  // The first run has turned initialisation into initial values, which the second can propagate.
   specialise(draft);
   region_plan::drop_dead_assignments(draft.tree);
   drop_decided_branches(draft);

@@ -1,4 +1,4 @@
-// Passes that work out, when compiling, whatever does not depend on the data. None changes a result.
+// Passes that evaluate at compile time whatever does not depend on the data. None changes a result.
 #pragma once
 
 #include "transform/machine/draft.hpp"
@@ -9,10 +9,10 @@ namespace kpnc::machine_plan {
 // What only the first call does becomes the initial value of the state.
 void specialise(Draft& draft);
 
-// Drops the branches that value ranges, or a run over all counters, show never to be taken. Sets the ranges.
+// Removes the branches that range analysis, or a run without data, shows are never taken. Sets Draft::ranges.
 void drop_decided_branches(Draft& draft);
 
-// Both, and what is then dead.
+// Runs both, and removes dead code.
 void simplify(Draft& draft);
 
 }  // namespace kpnc::machine_plan

@@ -8,7 +8,8 @@
 namespace kpnc::machine_plan {
 namespace {
 
-// An array with so few elements that differ from the others is written without a table.
+// A known array is written as a fill plus single stores if at most so many elements differ from the fill.
+// Otherwise it is copied from a ROM.
 constexpr int64_t kMostListedElements = 32;
 
 class Specialiser {
@@ -38,8 +39,9 @@ class Specialiser {
  private:
   struct State {
     Knowledge known;
-    MemorySet unwritten;  // Known arrays that the new code has not written yet.
-    MemorySet undefined;  // Those of them that were only discarded.
+    // Known arrays whose stores have been dropped. write_out emits them if the memory is needed after all.
+    MemorySet unwritten;
+    MemorySet undefined;  // Those of them that were only discarded, and need no stores.
   };
 
   std::vector<Value> contents_of(size_t array) const {
@@ -130,7 +132,7 @@ class Specialiser {
     out.push_back(std::move(head));
   }
 
-  // Runs the regions now, if they need no data.
+  // Runs the regions at compile time. Returns false if they need data.
   bool add_if_known(RegionSpan regions, Regions& out) {
     const MemorySet written = memories_written(draft_.tree, regions);
     if (std::ranges::any_of(
@@ -158,7 +160,8 @@ class Specialiser {
         regions, [&](const Region& loop) { return loop.kind == Region::Kind::For && loop.memory == memory; });
   }
 
-  // The body of `if isempty(state)`, as the initial value of that state.
+  // Runs the body of `if isempty(state)` at compile time, and makes its result the initial value of the
+  // state.
   bool add_first_call(const Region& branch) {
     const MemorySet written = memories_written(draft_.tree, branch.body);
     Knowledge start = state_.known;
@@ -255,7 +258,8 @@ class Specialiser {
   const Regions body_;
   const std::set<const Region*> first_calls_;
   State state_;
-  std::map<size_t, Target> targets_;  // By their old labels, which unrolling may have doubled.
+  // By old label. The new code gets new labels, since unrolling duplicates them.
+  std::map<size_t, Target> targets_;
   size_t labels_ = 0;
   std::map<std::pair<std::shared_ptr<std::vector<uint64_t>>, Kind>, size_t> tables_;
 };

@@ -34,15 +34,16 @@ int64_t size_of(RegionSpan regions) {
   return size;
 }
 
-// A line of MATLAB also holds the loops of its whole-array operations, whose counters have no names.
+// Whether the pragma is for this loop. A line of MATLAB also holds the loops of its whole-array operations,
+// which have nameless counters and are not meant.
 bool is_meant(const Draft& draft, const LoopHint& hint, const Region& loop) {
   return is_loop(loop) && loop.location.line == hint.loop.line &&
          (loop.kind != Region::Kind::For || draft.tree.kernel.notation == Notation::C ||
           !draft[loop.memory].name.empty());
 }
 
-// One round: it decides from the outside in, and stops at each loop that it unrolls, since the bounds of
-// those inside may then be constants.
+// One round of unrolling. It works from the outside in, and leaves the inside of an unrolled loop to the next
+// round, when the inner bounds may have become constants.
 class Unroller {
  public:
   Unroller(Draft& draft, std::set<size_t>& hinted)
@@ -86,7 +87,8 @@ class Unroller {
     return total;
   }
 
-  // A copy to or from the state, as at the end of a block. Between registers it is only wires.
+  // Whether the loop copies to or from the state, as in `past = line(n + 1:end)`. Unrolled, such a copy
+  // between registers is only wires.
   bool moves_state(const Region& loop) const {
     if (trips_of(loop).value_or(INT64_MAX) > kLongestMove || loop.body.size() != 1 ||
         loop.body[0].stores.size() != 1)
@@ -102,7 +104,8 @@ class Unroller {
             (may_be_state(store.memory) && may_be_state(source) && store.memory != source));
   }
 
-  // Each iteration sweeps over a whole frame again, as the stages of an FFT do. Each then gets a section.
+  // Whether each iteration sweeps over a whole frame, as the stages of an FFT do. Unrolled, each gets a
+  // section of its own.
   bool is_loop_of_stages(const Region& loop, int64_t firings) const {
     if (trips_of(loop).value_or(INT64_MAX) > kMostStages ||
         firings_of({&loop, 1}) <= static_cast<double>(firings))
@@ -149,7 +152,8 @@ class Unroller {
     }
   }
 
-  // Going from one inner loop to another would empty the pipeline, so under a rate only the longest stays.
+  // Moving on from one inner loop to the next drains the pipeline. So under a rate, all but the longest are
+  // fully unrolled.
   void plan(RegionSpan regions, std::optional<int64_t> firings, bool is_inner = false) {
     std::vector<const Region*> loops;
     outermost_loops(regions, loops);
@@ -204,7 +208,7 @@ class Unroller {
   }
 
   Draft& draft_;
-  std::set<size_t>& hinted_;  // The counters of loops that have had the factor of their pragma.
+  std::set<size_t>& hinted_;  // The counters of the loops that their pragma has already unrolled.
   std::set<size_t> newly_hinted_;
   const FlowRanges ranges_;
   TripCounter counter_;

@@ -5,7 +5,8 @@
 
 namespace kpnc::machine_plan {
 
-// Each outermost loop is to make at most `firings` in a frame, where the data leave that possible.
+// Aims for at most `firings` pipeline iterations a frame in each outermost loop nest. Loops that data end may
+// prevent that.
 void unroll_loops(Draft& draft, std::optional<int64_t> firings);
 
 }  // namespace kpnc::machine_plan

@@ -6,7 +6,8 @@
 namespace kpnc {
 namespace {
 
-// The two paths out of a test share a parent, so that where they meet the test alone tells them apart.
+// The predicate `whole` of a path. The two branches of a test share a parent, so that the multiplexers at
+// their join need only the test, and not the whole predicate.
 struct Condition {
   std::shared_ptr<const Condition> parent;
   ExprPtr test;
@@ -26,7 +27,7 @@ ConditionPtr under(const ConditionPtr& parent, const ExprPtr& test, bool holds) 
 
 struct Written {
   ExprPtr when;
-  ExprPtr value;  // Any, where it is not written.
+  ExprPtr value;  // Unspecified unless `when` holds.
   Location location;
 };
 
@@ -123,7 +124,7 @@ class FiringFinder {
     arriving_[instruction.target].push_back(std::move(taken));
   }
 
-  // An element that this firing has written is not in the RAM yet.
+  // Store-to-load forwarding: an element that this firing has written is not in the RAM yet.
   ExprPtr element_now(const ExprPtr& load) const {
     ExprPtr value = load;
     for (const Effect& store : firing_.stores) {
@@ -135,6 +136,7 @@ class FiringFinder {
     return value;
   }
 
+  // Rewrites the expressions in terms of the values at the start of the firing.
   std::vector<ExprPtr> now(const std::vector<ExprPtr>& roots, size_t lanes_before = 0) {
     return rewrite(roots, [&](const ExprPtr& node) {
       if (node->op == Op::Operand) return make_leaf(Op::Operand, node->type, lanes_before + node->slot);
@@ -145,7 +147,7 @@ class FiringFinder {
                          arguments, node->location);
       }
       if (node->op != Op::Variable) return node;
-      // One leaf for each scalar, so that functions of it can share a table.
+      // All reads of a scalar share one node, so that functions of it can share a ROM.
       const ExprPtr& before = leaves_.try_emplace(node->slot, node).first->second;
       const auto written = path_->scalars.find(node->slot);
       if (written == path_->scalars.end()) return before;
@@ -164,7 +166,8 @@ class FiringFinder {
     const std::vector<ExprPtr> roots = now(roots_of(region), takes ? first_lane(machine_, region.memory) : 0);
     if (takes) firing_.takes.push_back({region.memory, when});
     if (region.kind == Region::Kind::Give) firing_.gives.push_back({region.memory, when, roots});
-    // The calls of an Assign count as checks that never fail, so that they are built.
+    // Calls without a used result become checks that never fail. That gets them built, with the checks inside
+    // them.
     if (region.kind == Region::Kind::Assign && !region.values.empty())
       firing_.checks.push_back(
           {0, make_bool(false), {roots.begin(), roots.begin() + std::ssize(region.values)}});

@@ -8,7 +8,7 @@
 namespace kpnc {
 namespace {
 
-// The scalars whose values may come from data.
+// The memories whose values may depend on data. Every array counts as one.
 MemorySet scalars_from_data(const Machine& machine, const Regions& frame) {
   MemorySet found;
   for (size_t at = 0; at < machine.tree.memories.size(); ++at) {
@@ -73,6 +73,7 @@ class Lister {
     list_.instructions.push_back({{}, condition, target});
     return size() - 1;
   }
+  // Makes the next instruction the target of the jump.
   void land(size_t jump) { list_.instructions[jump].target = size(); }
 
   void assign(size_t scalar, const ExprPtr& value, const Location& location) {
@@ -80,7 +81,8 @@ class Lister {
         {Region{.kind = Region::Kind::Assign, .location = location, .stores = {{scalar, {}, value}}}});
   }
 
-  // Data that steer the code round a counted loop would hold up each of its iterations.
+  // Whether a counted innermost loop gets a step to itself. In one step with code that data steer, each of
+  // its iterations would wait for that decision.
   bool stands_apart(const Region& loop) const {
     return !is_regular_ && loop.kind == Region::Kind::For && !any_region(loop.body, is_loop);
   }
@@ -156,7 +158,7 @@ class Lister {
     }
   }
 
-  // A store to a scalar that is dead keeps nothing alive.
+  // One step of backward liveness. A store to a dead scalar keeps nothing alive.
   static void step_back(const Region& region, MemorySet& live) {
     std::vector<ExprPtr> roots = region.kind == Region::Kind::Fail ? std::vector<ExprPtr>() : region.values;
     for (const Store& store : region.stores) {
@@ -195,7 +197,7 @@ class Lister {
   Machine& machine_;
   const bool is_regular_;
   InstructionList list_;
-  bool has_loop_ = false;                         // Whether the last step has one yet.
+  bool has_loop_ = false;                         // Whether the current step holds a loop yet.
   std::map<size_t, std::vector<size_t>> leaves_;  // By label.
 };
 

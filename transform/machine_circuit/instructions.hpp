@@ -1,4 +1,7 @@
-// A section's regions as one list, with jumps, cut into the steps that each get a pipeline.
+// Flattens a section's regions into a list of instructions with jumps, and cuts that into "steps".
+//
+// Each step gets a pipeline of its own, and only one step runs at a time. A "place" is a state of the
+// section's state machine: a position in the list at which a firing can start.
 #pragma once
 
 #include <set>
@@ -15,9 +18,10 @@ struct Instruction {
 
 struct InstructionList {
   std::vector<Instruction> instructions;
-  // Where each step starts. A step holds one innermost loop, and as much of the code round it as is regular.
+  // The position at which each step starts. A step holds one innermost loop. It also holds the code around
+  // that loop, unless data steer the section.
   std::vector<size_t> cuts;
-  // The positions at which a firing may start, each with the scalars that are live there.
+  // The places, each with the scalars that are live there.
   std::map<size_t, std::set<size_t>> places;
 };
 

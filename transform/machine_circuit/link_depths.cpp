@@ -1,6 +1,6 @@
-// If each section takes the same time for a frame, and starts late enough for all its tokens, a link must
-// hold what is given while a token waits. The links then allow one order of all firings, so by Kahn's
-// principle no other timing can deadlock.
+// The depths come from one schedule, in which every section takes the same time for a frame, and starts late
+// enough for all its input tokens. A link must hold all that is written while one token waits in it. Since
+// that schedule then runs to its end, by Kahn's principle no other timing can deadlock.
 #include "transform/machine_circuit/link_depths.hpp"
 
 #include <algorithm>
@@ -18,7 +18,7 @@ bool joins_sections(const Link& link) {
   return link.producer && link.consumer && link.purpose != Link::Purpose::FreeBank;
 }
 
-// When each section starts a frame. `latencies` are in frames too.
+// When each section starts a frame. These times and `latencies` are in units of one frame.
 std::vector<double> start_times(const Machine& machine, const std::vector<double>& latencies) {
   std::vector<Arc> arcs;
   for (const Link& link : machine.links) {
@@ -38,7 +38,7 @@ std::vector<double> start_times(const Machine& machine, const std::vector<double
       is_fed[members[0]] = true;
     }
   }
-  // What only ports feed can wait, unless the registers tell it when to start.
+  // A section that only ports feed starts as late as it can, unless the register bank tells it when to start.
   for (size_t section = 0; machine.registers.empty() && section < starts.size(); ++section) {
     std::optional<double> latest;
     for (const Link& link : machine.links) {
@@ -50,7 +50,7 @@ std::vector<double> start_times(const Machine& machine, const std::vector<double
   return starts;
 }
 
-// The most that are given in so many frames.
+// The most tokens that the producer writes in a time of so many frames.
 int64_t tokens_within(const Link& link, double frames) {
   constexpr double kRoundingError = 1e-9;
   const double whole = std::floor(frames + kRoundingError), span = link.given.last - link.given.first;
@@ -69,7 +69,7 @@ std::vector<int64_t> link_depths(const Machine& machine, std::span<const Process
   for (const Link& link : machine.links)
     frame = std::max(frame, link.lanes > 0 ? static_cast<double>(link.tokens) : 1);
   std::vector<int64_t> depths(machine.links.size(), 1);
-  // A pipeline may be full, or may hold one firing at a time.
+  // Size for both extremes: full pipelines, and pipelines that add no latency.
   for (const double fullness : {1, 0}) {
     std::vector<double> latencies;
     for (const ProcessPart& section : sections)
@@ -85,7 +85,7 @@ std::vector<int64_t> link_depths(const Machine& machine, std::span<const Process
       } else if (link.consumer && !machine.registers.empty()) {
         wait += std::min(starts[*link.consumer], kLongestWaitAtPort / frame);
       }
-      // What lies outside keeps the tokens that a RAM takes all at once.
+      // When a section loads a RAM from a port in one burst, the other side of the port can hold the tokens.
       const bool is_burst_at_port =
           !joins_sections(link) && link.given.first == link.given.last && link.tokens > 1;
       const int64_t wanted = link.lanes == 0 ? link.tokens : is_burst_at_port ? 2 : tokens_within(link, wait);

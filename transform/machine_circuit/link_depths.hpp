@@ -6,7 +6,7 @@
 
 namespace kpnc {
 
-// For each link, enough that the sections cannot deadlock, and that the slowest never has to wait.
+// For each link, a depth at which the sections cannot deadlock, and the slowest never stalls.
 std::vector<int64_t> link_depths(const Machine& machine, std::span<const ProcessPart> sections);
 
 }  // namespace kpnc

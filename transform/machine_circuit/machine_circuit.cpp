@@ -20,7 +20,7 @@ namespace {
 using Joint = Role::Joint;
 using enum Role::Signal;
 
-// The cycles of a frame, with what costs most of them.
+// Sets the part's cycles and interval, and names the stall that costs the most cycles as its obstacle.
 void count_cycles(const Section& section, std::span<const StepCircuit> steps, ProcessPart& part) {
   const int64_t firings = section.counts.firings.value_or(INT32_MAX);
   int64_t most_waited = 0;
@@ -154,7 +154,8 @@ StreamPort stream_port(const Machine& machine, const MachinePort& port, const Ci
   return stream;
 }
 
-// Stands between a stream and its link. It counts the transfers, and keeps the stream still during a reset.
+// Connects a stream to its link. It counts the transfers for tlast, and keeps an input's ready low during a
+// reset.
 ProcessPart port_part(const Machine& machine, const MachinePort& port, const StreamPort& stream,
                       size_t number, const CircuitOptions& options) {
   const std::string name =

@@ -51,7 +51,7 @@ bool SectionState::is_sliced(size_t array) const {
          length_of(machine.tree.memories[array]) > kWordsOfASlice;
 }
 
-// A bank is read in one place.
+// Only one load reads such a buffer, so this builds its RAMs at once.
 Net SectionState::read_slices(size_t array, Net address) {
   const Memory& memory = machine.tree.memories[array];
   const int width = format_of(array).bits();
@@ -98,7 +98,7 @@ void SectionState::add_output(size_t link, Net is_sent, const std::vector<Net>& 
   }
 }
 
-// The later of two that hold wins, and the first needs no test.
+// A priority multiplexer: the last access whose `when` holds wins, and the first is the default.
 SectionState::Access SectionState::merged(std::span<const Access> accesses) {
   Access all = accesses[0];
   for (const Access& access : accesses.subspan(1)) {
@@ -128,7 +128,7 @@ SectionState::Access SectionState::write_port(size_t array) {
   return access;
 }
 
-// Each read port has a copy of its own.
+// Each read port gets its own copy of the RAM, and all copies are written together.
 void SectionState::add_ram(size_t array, const std::map<size_t, ReadPort>& ports) {
   const Memory& memory = machine.tree.memories[array];
   const Access write = write_port(array);

@@ -20,16 +20,19 @@ class SectionState {
     return Range{0, length_of(machine.tree.memories[array]) - 1}.bits();
   }
 
-  // In all of these, `when` holds in at most one step and stage at a time.
+  // The register of a scalar, and the ports of registers and RAMs. Each step adds its own accesses, of which
+  // at most one to a port may have `when` set in any cycle.
   Net bits_of(size_t scalar);
   void write_scalar(size_t scalar, Net when, Net bits) { writes_[scalar].push_back({when, {bits}}); }
   void write_element(size_t array, Net when, Net address, Net bits) {
     writes_[array].push_back({when, {address, bits}});
   }
-  // The bits, a cycle later. The address of a firing in a later stage comes first.
+  // Returns the data, which come a cycle after the address. If two stages read one port at once, the later
+  // stage wins.
   Net read_element(size_t array, size_t port, int stage, Net when, Net address);
 
-  // A deep bank that an array fills is read by operators, for a pipeline to schedule.
+  // Whether the memory is a deep Buffer that a systolic array fills. read_slices reads such a one through
+  // Operator cells, which the pipeline schedules; see bank_slices.hpp.
   bool is_sliced(size_t array) const;
   Net read_slices(size_t array, Net address);
 
@@ -41,7 +44,8 @@ class SectionState {
   void add_ready(size_t link, Net ready);
   void add_output(size_t link, Net is_sent, const std::vector<Net>& lanes);
 
-  // Builds the storage, and holds all stages up while an output has no room.
+  // Call it after the last step. Builds the registers and RAMs, and stalls all stages while an output has no
+  // room.
   void finish();
 
   const Machine& machine;
@@ -50,8 +54,9 @@ class SectionState {
   Numbers numbers;
   Settings settings;
   Checks checks;
+  // The clock enable of all stages.
   const Net advance;
-  std::vector<StoredMemory> memories;  // Once it is finished.
+  std::vector<StoredMemory> memories;  // Complete after `finish`.
 
  private:
   struct Access {

@@ -47,7 +47,8 @@ class StepBuilder {
     return memory(number).name.empty() ? "a value of this line" : memory(number).name;
   }
 
-  // No firing enters while one for which the condition may hold is in these stages.
+  // An interlock: no firing enters while the stages `first` to `last` hold one for which the condition may
+  // hold.
   void block(int first, int last, Net condition) {
     for (int stage = first; stage <= last; ++stage) {
       const bool is_known = pipeline_.stage_with(condition, state_.numbers.options.timing.budget) <= stage;
@@ -153,7 +154,8 @@ class StepBuilder {
   Stages stages_;
   StepCircuit result_;
   StepLogic logic_;
-  std::map<int, std::set<Net>> blocking_;  // By stage.
+  // By stage: the conditions under which a firing there keeps the next one out.
+  std::map<int, std::set<Net>> blocking_;
 };
 
 }  // namespace

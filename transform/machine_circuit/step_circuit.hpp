@@ -1,7 +1,9 @@
-// The pipeline of one step of a section.
+// The pipeline of one step of a section: its valid bits, its connections to registers, RAMs and links, and
+// its interlocks.
 //
-// A firing enters when its tokens are there, and when no firing ahead of it could still write what it reads
-// or needs a RAM's port when it does. So stages never wait for each other, and all move together.
+// All hazards are resolved at the entry. A firing enters when its tokens are there, no firing ahead of it may
+// still write what it reads, and none needs a RAM port in the same cycle. So no stage waits for another, and
+// all move together.
 #pragma once
 
 #include "transform/machine_circuit/firings.hpp"
@@ -9,26 +11,30 @@
 
 namespace kpnc {
 
-// What keeps firings apart.
+// A hazard that raises the initiation interval.
 struct Stall {
-  int cycles;                    // From one to the next.
-  std::optional<size_t> memory;  // Set if it holds only after a firing that writes this.
+  int cycles;                    // The interval that it enforces.
+  std::optional<size_t> memory;  // Set if it applies only after a firing that writes this memory.
   Note cause;
 };
 
 struct StepCircuit {
+  // The number of the last stage.
   int depth = 0;
   double longest_delay = 0;
-  Net starts_leaving;  // A firing that leaves the step has said so, and is not yet in the last stage.
-  Net has_left;        // It is.
+  // A firing is writing a place of another step to the program counter, and has stages to go.
+  Net starts_leaving;
+  Net has_left;  // That firing is in the last stage, so the next step may start.
   std::vector<Stall> stalls;
 };
 
+// How a step fits into its section's state machine.
 struct StepPlace {
-  size_t place;      // The scalar that holds the next place.
-  Net is_current;    // Whether that lies in this step.
-  Net may_enter;     // Whether the last step's pipeline is empty.
-  int spare_cycles;  // That a firing may take at the rate, so that reads can share a port. 0 without a rate.
+  size_t place;    // The program counter: the scalar that holds the next place.
+  Net is_current;  // Whether that place lies in this step.
+  Net may_enter;   // Whether the previous step's pipeline has drained.
+  // The interval that --rate allows, within which reads can share a RAM port. 0 without a rate.
+  int spare_cycles;
 };
 
 StepCircuit step_circuit(SectionState& state, const Firing& firing, const StepPlace& where);

@@ -36,7 +36,8 @@ class LogicBuilder {
     std::optional<Net>& read = logic_.scalars[number].read;
     if (!read) {
       read = builder_.steady(state_.bits_of(number));
-      // Other steps write it only while this pipeline is empty.
+      // If this step does not write the scalar, it needs no pipeline registers: other steps run only while
+      // this pipeline is empty.
       builder_.module().cells[*read].is_steady = std::ranges::none_of(firing_.scalars, is_written);
     }
     return state_.numbers.unpack(*read, state_.format_of(number));

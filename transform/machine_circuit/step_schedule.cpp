@@ -19,7 +19,7 @@ class StepScheduler {
   }
 
  private:
-  // Every net that the roots depend on within a firing.
+  // The fan-in cone of the roots within one firing, through the addresses of RAM reads too.
   std::set<Net> cone_of(std::vector<Net> roots) const {
     std::map<Net, Net> addresses;
     for (const auto& [memory, ram] : logic_.rams) {
@@ -37,8 +37,9 @@ class StepScheduler {
     return cone;
   }
 
-  // Returns the reads of the scalars that decide which firing comes next, and what it takes. They lie in
-  // stage 0. If no data have a say, so do their writes, and a firing can enter in each cycle.
+  // Returns the control logic: the nets that decide the next place, and which links a firing takes. The
+  // scalars among them are read in stage 0. If the logic depends on no data, it is all forced into stage 0,
+  // so that a firing can enter in every cycle.
   std::set<Net> pin_control() {
     std::vector<Net> roots;
     for (const EffectNets& take : logic_.takes) roots.push_back(take.when);
@@ -76,6 +77,8 @@ class StepScheduler {
     return roots;
   }
 
+  // Gives each read its dependence distance and a port. Reads share a port as far as the initiation interval
+  // has cycles for them.
   void prepare_rams(const std::set<Net>& used) {
     const std::map<size_t, int64_t>& distances = state_.machine.sections[state_.section].counts.distances;
     int interval = spare_cycles_;
@@ -98,8 +101,8 @@ class StepScheduler {
     }
   }
 
-  // Moves the reads that share a port to stages of their own. In the end, those that still clash get more
-  // ports.
+  // Modulo scheduling: moves the reads that share a port to different cycles of the interval, and returns
+  // whether any moved. In the last round, reads that still clash get more ports instead.
   bool spread_reads(RamAccesses& ram, bool is_last_round) {
     bool has_moved = false;
     std::set<std::pair<size_t, int>> taken;

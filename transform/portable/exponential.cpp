@@ -7,7 +7,8 @@ namespace {
 
 Truth never() { return {make_bool(false)}; }
 
-// The size of 2^z. The significand of |z| is zero or at least 1.
+// The bits of 2^z, where z is given as a sign and a magnitude. The magnitude's significand is zero or at
+// least 1.
 Word power_of_two(const FloatFormat& format, const Truth& is_negative, const Scaled& z) {
   // From here on, the result is zero or infinite anyway.
   const int highest = format.exponent_bits;
@@ -17,7 +18,8 @@ Word power_of_two(const FloatFormat& format, const Truth& is_negative, const Sca
   return format.rounded({evaluate(shape, power.fraction()), power.floor()}, -1);
 }
 
-// Of the significand of z. Its whole part takes up to so many of them, where 2^z is a normal number.
+// The binary places that z's significand needs. Up to exponent_bits - 1 of them move above the point, while
+// 2^z is a normal number.
 int places_of_power(const FloatFormat& format) { return format.places + format.exponent_bits - 1; }
 
 struct Logarithm {
@@ -39,7 +41,7 @@ Logarithm logarithm(const Float& x, Precise factor, int accuracy) {
   const auto ratio = [&](Precise at) {
     return factor * precise::ln1p_over_x((2 * at).floor() == 0 ? at : (at - 1) / 2);
   };
-  // With no whole part, all the bits of a small u count.
+  // If `whole` is 0, the result is about u. So a small u is normalised, to keep its relative accuracy.
   const Scaled near = normalised({distance, 0}, -distance.places, distance.places);
   const Scaled u = select(whole == 0, {near.significand.scaled(-1), near.exponent + 1}, {distance, 0});
   const int places = accuracy + 4;
@@ -65,7 +67,7 @@ struct Wholeness {
   Truth is_odd;
 };
 
-// Of a number other than zero. An infinity is even.
+// y must not be zero. An infinity counts as even.
 Wholeness wholeness_of(const Float& y) {
   const Scaled parts = y.as_if_normal();
   const Word places = y.format.fraction_bits() - parts.exponent;

@@ -6,7 +6,7 @@
 namespace kpnc::portable {
 namespace {
 
-// Of the two factors of one multiplication together, and of a dividend.
+// The most bits of both factors together, and of a dividend, so that an I64 holds the result.
 constexpr int kMostBits = 62;
 
 }  // namespace
@@ -47,11 +47,12 @@ Fixed product(const Fixed& a, const Fixed& b, int places) {
 }
 
 Fixed quotient(const Fixed& a, const Fixed& b, int places) {
-  // This shows hardware the leading one, and so how few bits the quotient has.
+  // Writing the leading one as a constant lets range analysis see how few bits the quotient has.
   const Fixed divisor = Fixed{1} + b.fraction();
   if (a.whole_bits() + divisor.places + places <= kMostBits)
     return {a.at(divisor.places + places).word / divisor.word, places};
-  // Two long digits, each from the divisor's upper half. That is rounded up, so no remainder is negative.
+  // Long division in two steps of 30 bits. Each divides by the divisor's upper half, which is rounded up so
+  // that no remainder is negative.
   constexpr int kHalf = 30;
   const Word upper = divisor.at(kHalf).word + 1, dividend = a.at(2 * kHalf).word;
   const Fixed excess{(~divisor.word).low_bits(divisor.places - kHalf) + 1, divisor.places};

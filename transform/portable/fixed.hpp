@@ -1,4 +1,4 @@
-// Fixed-point arithmetic on words. Bits that are not wanted are cut off, which rounds down.
+// Fixed-point arithmetic for the portable functions. Unwanted low bits are truncated, which rounds down.
 #pragma once
 
 #include "model/fixed/word.hpp"
@@ -14,7 +14,7 @@ struct Fixed {
   static Fixed of(Precise constant, int places) { return {constant.rounded(places), places}; }
 
   int whole_bits() const { return word.bits() - places; }
-  // With exactly so many places, and with at most so many.
+  // `at` gives exactly so many binary places, and `cut` at most so many.
   Fixed at(int wanted) const;
   Fixed cut(int wanted) const { return wanted < places ? at(wanted) : *this; }
   // Times 2^power, which costs nothing.
@@ -31,11 +31,12 @@ Fixed operator+(const Fixed& a, const Fixed& b);
 Fixed operator-(const Fixed& a, const Fixed& b);
 Fixed select(const Truth& condition, const Fixed& a, const Fixed& b);
 
-// -a less one unit of its last place, if the condition holds. That takes no adder.
+// The ones' complement if the condition holds: -a minus one unit in the last place. Unlike -a, that needs no
+// adder.
 Fixed flipped_if(const Truth& condition, const Fixed& a);
 
-// These are right to a few units of the last of so many places.
-// Bits of the factors that cannot reach those places are not multiplied.
+// These three give so many places, and are right to a few units in the last. `product` drops the bits of the
+// factors that cannot affect those places.
 Fixed product(const Fixed& a, const Fixed& b, int places);
 // For 0 <= a < 2 and 1 <= b < 2, and at most 59 places.
 Fixed quotient(const Fixed& a, const Fixed& b, int places);
@@ -53,8 +54,8 @@ struct Scaled {
 
 Scaled select(const Truth& condition, const Scaled& a, const Scaled& b);
 
-// With a significand from 1 to below 2, of at most so many places. Its own significand is zero, which stays
-// so, or at least 2^lowest.
+// Shifts the significand into [1, 2), and cuts it to so many places. The given significand must be at least
+// 2^lowest, or zero, which stays zero.
 Scaled normalised(const Scaled& a, int lowest, int places);
 
 }  // namespace kpnc::portable

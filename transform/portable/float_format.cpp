@@ -16,7 +16,8 @@ FloatFormat FloatFormat::of(const Type& type) {
 Word FloatFormat::rounded(const Scaled& number, int lowest) const {
   const Scaled normal = normalised(number, lowest, precision);
   const Word with_half = normal.significand.at(precision).word;
-  // The leading one adds 1 to this field, and so may the carry of the rounding.
+  // One less than the exponent field, since adding the significand's leading one raises it by 1. A carry from
+  // rounding raises it again.
   const Word field = normal.exponent + (bias() - 1);
   const Word shifted = field.least() >= 0 ? with_half : with_half >> max(0 - field, 0);
   const Word size = (max(field, 0).low_bits(exponent_bits) << fraction_bits()) + ((shifted + 1) >> 1);

@@ -1,4 +1,5 @@
-// Takes IEEE 754 numbers apart, and puts them together with the one rounding that a function has.
+// Unpacks IEEE 754 numbers into fixed point, and packs results. Packing is a function's only rounding to the
+// float type.
 #pragma once
 
 #include "transform/portable/fixed.hpp"
@@ -24,7 +25,7 @@ struct FloatFormat {
   Type type;
   int precision;
   int exponent_bits;
-  int places;  // That values near 1 have on their way to the result.
+  int places;  // The working precision: the binary places of intermediate values near 1.
 };
 
 struct Float {
@@ -33,12 +34,13 @@ struct Float {
   Truth is_zero() const { return size == 0; }
   Truth is_infinite() const { return size == format.infinity(); }
   Truth is_nan() const { return size > format.infinity(); }
-  // Below this, x * x / 2 is less than a quarter of a unit in the last place of numbers just below 1.
+  // Below 2 to this power, x * x / 2 is less than a quarter of a unit in the last place. Then cos(x) rounds
+  // to 1, and sin(x) to x.
   int tiny_exponent() const { return -(format.precision / 2 + 1); }
   Truth is_tiny() const { return size < format.size_of_power(tiny_exponent()); }
 
-  // The significand lies from 1 to below 2, so a subnormal number comes out as another very small one, and
-  // zero too. An infinity is the next power of two after the finite numbers.
+  // The magnitude with a significand in [1, 2). Zero and subnormal numbers come out wrong, but still tiny. An
+  // infinity becomes the first power of two above the finite numbers.
   Scaled as_if_normal() const;
   // Likewise, but exact for subnormal numbers, at the cost of a shifter. The significand of zero is zero.
   Scaled magnitude() const;

@@ -7,7 +7,8 @@ namespace {
 
 constexpr int kSegmentPlaces = 4;
 
-// Below 1, it is tanh(x) / x at x = position. From there on it is tanh(x), and each unit is an octave of x.
+// The function in the table. Below position 1, it is tanh(x) / x at x = position. From there on it is
+// tanh(x), and position k to k + 1 covers x from 2^(k - 1) to 2^k.
 Precise tabulated(Precise position) {
   const int octave = position.floor();
   if (octave == 0) return precise::tanh_over_x(position);

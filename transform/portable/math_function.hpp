@@ -1,4 +1,4 @@
-// The function that stands for an operation of the C library.
+// Builds the kernel Function that replaces one function of the C library.
 #pragma once
 
 #include "model/scalar/function.hpp"

@@ -9,7 +9,8 @@ namespace {
 constexpr int kGuardBits = 3;
 constexpr int kHighestDegree = 16;
 
-// In the offset from the middle of a segment, which runs from -1/2 to 1/2. The constant comes first.
+// The coefficients, the constant one first. The variable is the offset from the middle of a segment, from
+// -1/2 to 1/2.
 using Polynomial = std::vector<Precise>;
 
 // By Newton's divided differences.
@@ -25,7 +26,7 @@ Polynomial interpolated(const std::vector<Precise>& nodes, std::vector<Precise> 
   return values;
 }
 
-// For each segment, through Chebyshev's nodes.
+// A polynomial for each segment, which interpolates the function at the Chebyshev nodes.
 std::vector<Polynomial> fitted(const Piecewise& shape, int degree) {
   std::vector<Precise> nodes;
   for (int at = 0; at <= degree; ++at)

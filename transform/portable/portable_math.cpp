@@ -74,7 +74,8 @@ class MathReplacer {
     return node;
   }
 
-  // Unrolling and inlining make many nodes of one place in the source.
+  // Notes a function that stays the C library's. Unrolling and inlining copy nodes, so this keeps one note
+  // for each place in the source.
   ExprPtr noted(const ExprPtr& node) {
     if (!is_inexact(node->op) || node->op == Op::OwnHypot) return node;
     const Location& place = node->location;

@@ -10,7 +10,7 @@ namespace kpnc {
 // Replaces operations of the C library by calls of functions, which go in front of Kernel::functions. Each
 // inexact operation that stays the C library's gets a note. Custom operators keep their definitions.
 void use_portable_math(Program& program);
-// The tree is as a front end made it, without nests.
+// The tree must be as a front end made it, before static nests are found.
 void use_portable_math(RegionTree& tree);
 
 }  // namespace kpnc

@@ -1,5 +1,5 @@
-// The numbers from which tables and constants are made. They are integers inside, so every host gets the
-// same.
+// High-precision numbers for computing tables and constants at compile time. They use only integers, so every
+// host gets the same bits.
 #pragma once
 
 #include "model/support/wide_int.hpp"

@@ -15,7 +15,7 @@ constexpr std::array<uint64_t, 19> kTwoOverPi = {
     0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
 
 constexpr int kLimbBits = 30;
-// Of an offset into those places, so many low bits steer a shifter, and the others a table.
+// An offset into those bits is split: so many low bits steer a shifter, and the others address a ROM.
 constexpr int kShiftBits = 5;
 constexpr int kStride = 1 << kShiftBits;
 
@@ -40,8 +40,8 @@ Word limb_from(int first, const Word& offset) {
 // The closest are 16367173 * 2^72 and 6381956970095103 * 2^797.
 int closest_to_quarter_turn(const FloatFormat& format) { return format.type == Kind::F32 ? -30 : -62; }
 
-// With |x| = whole * 2^e, it multiplies `whole` by the bits of 2 / pi from weight 2^(1 - e) on. Earlier ones
-// would only add full turns.
+// With |x| = whole * 2^e, this multiplies `whole` by the bits of 2 / pi from weight 2^(1 - e) down. Higher
+// bits would only add full turns.
 Fixed quarter_turns(const Float& x) {
   const int places = x.format.places + 1 - closest_to_quarter_turn(x.format);
   const Scaled parts = x.as_if_normal();

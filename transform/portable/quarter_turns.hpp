@@ -5,7 +5,7 @@
 
 namespace kpnc::portable {
 
-// No float but a tiny one is within 2 to this power of a whole number of quarter turns.
+// Every float that is not tiny is further than 2 to this power from a whole number of quarter turns.
 int closest_to_quarter_turn(const FloatFormat& format);
 
 // |x| * 2 / pi modulo 4, with enough places for that closest case. Not for a tiny x.

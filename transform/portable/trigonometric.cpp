@@ -14,7 +14,7 @@ Scaled times_distance(const FloatFormat& format, const Fixed& r, const Fixed& ra
   return {product(parts.significand, ratio, format.places), parts.exponent};
 }
 
-// The size of the sine of so many quarter turns.
+// The bits of |sin|, for an angle in quarter turns.
 Word size_of_sine(const FloatFormat& format, const Fixed& turns) {
   const Fixed r = flipped_if(turns.floor().bit(0), turns.fraction()).fraction();
   const auto ratio = [](Precise at) {

@@ -56,7 +56,7 @@ Order order_in_gates(Graph& graph, const Word& a, const Word& b) {
   return order;
 }
 
-// The 7 series compares as many bits in each link as two LUTs can see.
+// On the 7 series, each link of the carry chain compares as many bits as a pair of LUTs has inputs for.
 Bit less_in_groups(Graph& graph, const Word& a, const Word& b) {
   const size_t group = is_constant(a) || is_constant(b) ? 6 : 3;
   if (a.size() <= 2 * group) return order_in_gates(graph, a, b).is_less;
@@ -68,7 +68,7 @@ Bit less_in_groups(Graph& graph, const Word& a, const Word& b) {
   return carry;
 }
 
-// Two equal bits of one column make one of the next.
+// Adds a bit to a column of a sum. The same bit twice becomes one bit of the next column.
 void add_to_column(std::vector<Word>& columns, size_t place, Bit bit) {
   for (; place < columns.size() && bit != kZero; ++place) {
     if (std::erase(columns[place], bit) == 0) return columns[place].push_back(bit);
@@ -80,7 +80,8 @@ void add_to_column(std::vector<Word>& columns, size_t place, Bit bit) {
 Word add(Graph& graph, const Word& a, const Word& b) {
   const size_t bits = std::min(a.size(), std::max(trimmed(a).size(), trimmed(b).size()) + 1);
   Word first = slice(a, 0, bits), second = slice(b, 0, bits);
-  // Yosys puts the narrower one first, and a chain of the 7 series needs that one on wires of its own.
+  // Yosys makes the narrower operand the first. That matters on the 7 series, whose chain needs the first
+  // operand as a separate signal.
   if (trimmed(second, true).size() < trimmed(first, true).size()) std::swap(first, second);
   return extended(slice(ripple(graph, first, second, false), 0, bits), a.size());
 }
@@ -130,9 +131,9 @@ Bit less(Graph& graph, const Word& a, const Word& b, bool is_signed) {
   const bool fits_a_lut = bits <= 4 && (is_constant(left) || is_constant(right));
   if (fits_a_lut || bits <= longest_without_chain(graph.family()))
     return order_in_gates(graph, left, right).is_less;
-  // Yosys subtracts the wider operand, or else either. If that is the left one, it must test for equality
-  // too.
-  // Its choice hangs on a hash, but a < b and b < a get the same chain.
+  // Yosys compares by subtracting the wider operand from the other. If that gives b - a, it needs a test for
+  // equality too. For equal widths its choice depends on a hash. This choice is as arbitrary, and also gives
+  // a < b and b < a the same chain.
   const bool is_swapped =
       a_bits == b_bits ? (b < a) == ((a[0].node() + b[0].node()) % 2 == 0) : b_bits < a_bits;
   if (!is_swapped) return !ripple(graph, left, right, true).back();

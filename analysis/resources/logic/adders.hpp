@@ -15,7 +15,7 @@ struct Summand {
   bool is_subtracted = false;
 };
 
-// More than two go through a tree of full adders in LUTs, and then through one chain.
+// More than two summands go through a carry-save tree in LUTs, and then through one carry chain.
 Word sum_of(Graph& graph, const std::vector<Summand>& summands, size_t bits);
 
 Bit less(Graph& graph, const Word& a, const Word& b, bool is_signed = false);

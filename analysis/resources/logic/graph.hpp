@@ -1,5 +1,5 @@
-// A design bit by bit, as Yosys holds it before it maps gates to LUTs. It is there to be counted, not run:
-// a carry chain, a DSP block or a RAM says only what it reads and what it takes.
+// A bit-level netlist, as Yosys holds it before it maps gates to LUTs. It is for counting, and cannot be
+// simulated: a carry chain, a DSP block or a RAM only records its inputs and its resources.
 #pragma once
 
 #include <array>
@@ -32,8 +32,8 @@ using Word = std::vector<Bit>;  // Lowest bit first.
 
 struct Node {
   enum class Kind : uint8_t {
-    Source,  // The constant, or an input.
-    Alias,   // Of input 0, which was made later.
+    Source,  // Node 0 is the constant zero. Any other is an input.
+    Alias,   // Stands for input 0, which is a later node.
     And,
     Or,
     Xor,
@@ -51,7 +51,7 @@ struct Node {
   uint32_t detail = 0;
 };
 
-// It stays whole as long as one of its outputs is read.
+// A black box, such as a RAM or a DSP block. It costs all of `takes` if any of its outputs is read.
 struct Block {
   Word inputs;
   Resources takes;
@@ -70,7 +70,7 @@ class Graph {
   const Node& node(Bit bit) const { return nodes_[bit.node()]; }
   const std::vector<Block>& blocks() const { return blocks_; }
 
-  // Inputs, unless `define` gives them a value later.
+  // New bits, which are inputs of the graph unless `define` gives them a value later.
   Word open(size_t bits);
   void define(const Word& opened, const Word& value);
   Bit resolved(Bit bit) const;  // Past its aliases.
@@ -78,7 +78,7 @@ class Graph {
   Bit both(Bit a, Bit b);
   Bit either(Bit a, Bit b);
   Bit differ(Bit a, Bit b);
-  // With a constant it is still a multiplexer, since a register's reset may take its place.
+  // A multiplexer with a constant input is not folded, since it may become a register's synchronous reset.
   Bit mux(Bit condition, Bit if_true, Bit if_false);
   Bit delayed(Bit next, Bit enable, Bit reset = kZero, Bit after_reset = kZero);
   Bit chain(Bit a, Bit b, Bit before, int luts);

@@ -30,7 +30,8 @@ bool is_plain_register(const Graph& graph, Bit bit) {
          !bit.is_inverted();
 }
 
-// What a DSP48E1 reads, once it has taken in the registers before it.
+// The signals that a DSP48E1 reads once it has absorbed up to two input registers: their data and their
+// enables.
 Word before_registers(const Graph& graph, Word word) {
   const auto can_move = [&](Bit bit) { return bit.is_constant() || is_plain_register(graph, bit); };
   Word enables;

@@ -5,14 +5,14 @@
 
 namespace kpnc::logic {
 
-// So many of its low bits.
+// The low `bits` of a * b.
 Word multiply(Graph& graph, Word a, Word b, size_t bits, bool is_signed);
 
-// Whether the DSP block that makes this product could add to it too, if nothing else read it.
+// Whether the DSP block of this product could add to it in its post-adder, if nothing else read the product.
 bool has_spare_adder(const Graph& graph, const Word& product, size_t sum_bits);
-// Whether one DSP block makes this signed product, and could also make the longer factor, if that is a sum.
+// Whether this signed product fits one DSP block, whose pre-adder could compute the longer factor.
 bool has_adder_before(const Graph& graph, const Word& longer, const Word& shorter, size_t bits);
-// A sum that takes no LUT. It is as wide as `a`.
+// A sum inside a DSP block, which takes no LUT. It is as wide as `a`.
 Word added_in_block(Graph& graph, const Word& a, const Word& b);
 
 }  // namespace kpnc::logic

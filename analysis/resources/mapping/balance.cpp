@@ -32,7 +32,7 @@ class Rewriter {
     wanted_ = wanted;
   }
 
-  // With And for Or and Mux.
+  // Rewrites Or and Mux as And with inverters.
   Graph lowered() {
     for (const uint32_t number : order_) {
       const Node& node = from_.nodes()[number];
@@ -91,7 +91,7 @@ class Rewriter {
     return levels_[bit.node()];
   }
 
-  // Joins the two earliest operands, again and again.
+  // Rebuilds a chain of Ands as a tree, by joining the two shallowest operands again and again.
   Bit tree_of(uint32_t top, const std::vector<bool>& is_inside) {
     std::vector<std::pair<int, Bit>> operands;
     for (std::vector<uint32_t> pending{top}; !pending.empty();) {

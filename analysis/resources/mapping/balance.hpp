@@ -1,4 +1,4 @@
-// The gates between the cells, in the form that the LUT mapper takes.
+// Prepares the combinational logic for the LUT mapper.
 #pragma once
 
 #include "analysis/resources/logic/graph.hpp"

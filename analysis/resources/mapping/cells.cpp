@@ -70,7 +70,8 @@ class CellFinder {
     return inputs;
   }
 
-  // The value without the branches that keep `own`. It adds to `holds` when those are taken.
+  // Infers a clock enable: removes the multiplexer branches that feed the register `own` back, and adds their
+  // conditions to `holds`.
   Bit without_feedback(Bit value, Bit own, Bit path, Word& holds) {
     const auto inputs = sole_mux(value);
     if (!inputs) return value;
@@ -99,7 +100,7 @@ class CellFinder {
       if (made.reset == kZero) value = if_true.is_constant() ? if_true : if_false;
       if (!value.is_constant() || (if_true != value && if_false != value)) break;
       const Bit resets = condition.inverted_if(if_true != value);
-      // Resets that are all active low make one that is too.
+      // Two active-low resets combine into an active-low one.
       made.reset = made.reset.is_inverted() && resets.is_inverted() ? !graph_.both(!made.reset, !resets)
                                                                     : graph_.either(made.reset, resets);
       made.next = if_true == value ? if_false : if_true;
@@ -110,7 +111,8 @@ class CellFinder {
     return made;
   }
 
-  // The gates that suit a flip-flop's controls to the device come late. Only for the iCE40 are they shared.
+  // Yosys adds the gates that adapt a flip-flop's enable and reset to the device late in its flow. Only on
+  // the iCE40 do flip-flops share them.
   void want_inputs(const FlipFlop& flip_flop) {
     const auto [next, enable, reset, resets_only_if_enabled] = flip_flop;
     want(next);

@@ -1,4 +1,5 @@
-// Sweeps a graph, and sets apart all that is not left to LUTs.
+// Removes a graph's dead logic, and counts all that does not go through the LUT mapper: blocks, carry chains
+// and shift registers.
 #pragma once
 
 #include <map>
@@ -10,7 +11,7 @@ namespace kpnc::logic {
 struct Cells {
   Resources takes;                        // Blocks, carry chains and shift registers.
   std::map<size_t, int64_t> shared_uses;  // By the number of a shared graph.
-  Word wanted;                            // What the LUTs must make. One that is here twice is made twice.
+  Word wanted;  // The bits that LUTs must compute. A bit that is listed twice is built twice.
 };
 
 // Moves multiplexers into the enables and resets of registers, for which it adds gates to the graph.

@@ -11,7 +11,8 @@ namespace {
 constexpr size_t kCutsKept = 8;
 constexpr float kPriceOfAWire = 1.0F / 256;  // It only breaks ties.
 
-// What Yosys tells ABC. A LUT with more inputs than the device's is several, behind multiplexers.
+// The LUT costs that Yosys gives ABC, by number of inputs. A LUT that is wider than the device's is several
+// LUTs and a multiplexer.
 std::vector<float> prices_for(Family family) {
   if (family == Family::Xilinx7) return {0, 2, 2, 3, 5, 5, 5, 10, 20};
   if (family == Family::Ecp5) return {0, 1, 1, 1, 1, 2, 4, 8};
@@ -35,7 +36,8 @@ LutMapper::LutMapper(Graph balanced_gates)
     for (const Bit input : node.inputs) ++choices_[input.node()].likely_readers;
   }
   for (const Bit output : gates_.outputs) ++choices_[output.node()].likely_readers;
-  // Narrow cuts find the fewest levels, but start the search for area in a corner that it cannot leave.
+  // Narrow cuts give the fewest levels, but are a local minimum for area recovery. So a second pass prefers
+  // area.
   choose_cuts(Goal::LevelsThenInputs);
   choose_cuts(Goal::LevelsThenArea);
   for (const Bit output : gates_.outputs)

@@ -15,7 +15,8 @@ class LutMapper {
   explicit LutMapper(Graph balanced_gates);
 
   int least_levels() const { return least_levels_; }
-  // Other logic of the design may allow more levels than this needs.
+  // The LUTs needed within so many levels. That may be more than least_levels, if other logic of the design
+  // is deeper.
   int64_t luts_within(int levels);
 
  private:
@@ -24,7 +25,7 @@ class LutMapper {
   // The inputs of a LUT that could make a gate.
   struct Cut {
     std::array<uint32_t, kMostLeaves> leaves{};  // Sorted.
-    uint64_t signature = 0;                      // A bit for each leaf.
+    uint64_t signature = 0;                      // A Bloom filter of the leaves.
     uint32_t size = 0;
     int level = 0;
     float area = 0;

@@ -12,7 +12,8 @@ struct FloatFields {
 
 FloatFields unpacked(Graph& graph, const Word& number, size_t fraction_bits);
 
-// Goes through an operator's steps in their order. A copy goes through the same steps beside it.
+// Counts the steps of an operator, and adds the pipeline registers after each, as kpnc_stage does. Copy it
+// for logic that runs in parallel.
 class FloatSteps {
  public:
   FloatSteps(Graph& graph, Bit enable, size_t steps, size_t latency)
@@ -44,7 +45,7 @@ class FloatSteps {
 
 // Whether a shift to the right by `amount` drops a bit that is set.
 Bit drops_bits(Graph& graph, const Word& word, const Word& amount);
-// The amount in so many bits, or else the most that they hold.
+// The amount, saturated to so many bits.
 Word limited(Graph& graph, const Word& amount, size_t bits);
 
 }  // namespace kpnc::logic

@@ -19,7 +19,7 @@ bool comes_from_registers(const Graph& graph, const Word& word) {
   });
 }
 
-// Yosys moves a register on either side into the port.
+// Whether the read can be synchronous. Yosys absorbs a register on the address or on the data into the port.
 bool can_be_clocked(const Graph& graph, const ReadPort& read) {
   return read.enable || read.feeds_only_a_register || comes_from_registers(graph, read.address);
 }
@@ -38,7 +38,7 @@ Word read_from(Graph& graph, const std::vector<Word>& rows, const Word& row_addr
   return read.enable ? delayed(graph, data, *read.enable) : data;
 }
 
-// Puts the bits that vary back among those that do not.
+// Replaces the bits of `word` that are not constants by those of `varying`, in order.
 Word spread(const Word& varying, Word word) {
   auto next = varying.begin();
   for (Bit& bit : word) {

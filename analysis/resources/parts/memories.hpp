@@ -1,4 +1,4 @@
-// RAMs and ROMs, with the gates that choose among their rows.
+// RAMs and ROMs, with the decoders and multiplexers around their primitives.
 #pragma once
 
 #include "analysis/resources/logic/graph.hpp"
@@ -14,7 +14,7 @@ struct WritePort {
 
 struct ReadPort {
   Word address;
-  std::optional<Bit> enable;  // If the read takes a cycle.
+  std::optional<Bit> enable;  // Set for a synchronous read.
   bool feeds_only_a_register = false;
 };
 
@@ -22,7 +22,7 @@ struct ReadPort {
 Word ram(Graph& graph, int64_t depth, const WritePort& write, const ReadPort& read);
 Word rom(Graph& graph, const std::vector<WideInt>& contents, size_t width, const ReadPort& read);
 
-// What the read of the cycle before would have found, had it seen that cycle's write.
+// Adds a bypass to a synchronous read, so that it sees a write to the same address in the same cycle.
 Word forwarded(Graph& graph, const Word& data, const WritePort& write, const ReadPort& read);
 
 }  // namespace kpnc::logic

@@ -12,7 +12,7 @@ enum class Ports : uint8_t { OneAddress, Separate, Either };
 
 // A RAM primitive, as Yosys's brams*.txt and lutrams*.txt give it.
 struct Primitive {
-  int64_t depth;                  // At its first width. Each further width halves it.
+  int64_t depth;                  // The depth at the first width. Each further width halves it.
   std::array<int64_t, 7> widths;  // Zeros follow them.
   int64_t byte;                   // The bits that share a write enable, at most.
   Ports ports;

@@ -33,7 +33,7 @@ class Flag {
   void update(Bit next, Bit enable = kOne) const {
     graph_.define({now_}, {graph_.delayed(next, enable, reset_)});
   }
-  // It holds from `sets` until `clears`.
+  // A set/reset flag, in which `sets` wins.
   void latch(Bit sets, Bit clears) const { update(graph_.either(sets, graph_.both(now_, !clears))); }
 
  private:

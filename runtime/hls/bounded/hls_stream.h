@@ -53,7 +53,8 @@ class Queue {
     Scheduler::get().await(condition, wanted, name_);
   }
 
-  // In two copies of a full ring, its tokens follow each other from the head on.
+  // Doubles a full ring. With a second copy of the bytes appended, the tokens are contiguous from the head
+  // on.
   void grow() {
     bytes_ += bytes_;
     capacity_ *= 2;

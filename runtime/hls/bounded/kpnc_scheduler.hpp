@@ -64,7 +64,7 @@ class Scheduler {
     makecontext(&process.context, enter, 0);
   }
 
-  // For a process whose maker knows no name.
+  // For an hls::task, whose constructor is given no name.
   void name_self(const char* name) { running_->name = name; }
 
   // Returns when all the spawned processes have.

@@ -22,14 +22,14 @@ Logic logic_of(Numbers& numbers, const CustomOperator& custom, std::span<const N
   return logic;
 }
 
-// The arithmetic that a generic module is asked for.
+// The parameters WIDTH, SIGNED and SATURATE of a generic module.
 struct Arithmetic {
   int width;
   bool is_signed;
   bool saturates;
 };
 
-// Whether fewer bits give the same result, as long as they hold the operands and the result.
+// Whether the operation gives the same result at any width that holds its operands and its result.
 bool is_free_of_width(const Expr& node, const Type& type) {
   if (node.type != type && node.type != Kind::Bool) return false;
   if (node.op >= Op::And) return node.type == Kind::Bool;
@@ -37,14 +37,15 @@ bool is_free_of_width(const Expr& node, const Type& type) {
          node.op != Op::DivSat;
 }
 
-// The narrowest that gives the definition's bits. Nothing for floats that are not provably whole numbers.
+// The narrowest parameters that give the definition's bits. Nothing for floats that are not provably whole
+// numbers.
 std::optional<Arithmetic> arithmetic_for(const ModuleBuilder& builder, const CustomOperator& custom,
                                          const Logic& logic) {
   const Type& type = custom.arguments[0].type;
   const bool is_signed = type.is_signed() || type.is_float();
   Logic seen = logic;
   for (const auto& [node, number] : logic) {
-    // Its limit only says that this abs saturates.
+    // A saturating abs is min(abs(x), limit). That constant must not make the module wider.
     if (operand_of_saturating_abs(*node)) seen.erase(node->operands[0]->operands[1]);
   }
   Range all{is_signed ? -1 : 0, 1};
@@ -72,7 +73,7 @@ double delay_to(const Module& module, Net net, const Timing& timing, std::map<Ne
   return known[net] = start + delay_of(module, net, timing);
 }
 
-// Of one stage. The logic of the definition is the only clue to how long the module takes.
+// The delay of one stage of the module. The logic of the definition is the only clue to that.
 double estimated_delay(Numbers& numbers, const CustomOperator& custom, const Logic& logic,
                        std::span<const Number> arguments) {
   if (logic.empty()) return numbers.options.timing.budget;
@@ -97,7 +98,8 @@ bool has_floats(const CustomOperator& custom) {
 std::vector<Number> build_custom_operator(Numbers& numbers, const OperatorPtr& custom,
                                           std::span<const Number> arguments) {
   ModuleBuilder& builder = numbers.builder;
-  // Such a module may compute what has no hardware otherwise, such as a sine.
+  // The definition is not built for such a module, since it may use operations without hardware, such as a
+  // sine.
   const bool is_opaque = custom->verilog_module && !custom->is_generic && has_floats(*custom);
   const Logic logic = is_opaque ? Logic() : logic_of(numbers, *custom, arguments);
   std::vector<Number> results;
@@ -110,7 +112,7 @@ std::vector<Number> build_custom_operator(Numbers& numbers, const OperatorPtr& c
   if (custom->is_generic) {
     arithmetic = arithmetic_for(builder, *custom, logic);
     if (!arithmetic) return results;
-    // An operator of one cycle is plain logic, which a recurrence may hold.
+    // A latency of 1 becomes plain logic, so that a recurrence through it can run in one cycle.
     if (unit.latency == 1) unit.latency = 0;
     unit.parameters = {{"WIDTH", arithmetic->width},
                        {"SIGNED", arithmetic->is_signed},

@@ -9,8 +9,8 @@
 
 namespace kpnc {
 
-// Its results: from an instance of its module if it has one that takes such numbers, and otherwise from the
-// logic of its definition. Either way they have the ranges that the definition gives them.
+// Instantiates the operator's Verilog module, or builds its definition as logic if no module takes such
+// operands. Either way, the results have the ranges that follow from the definition.
 std::vector<Number> build_custom_operator(Numbers& numbers, const OperatorPtr& custom,
                                           std::span<const Number> arguments);
 

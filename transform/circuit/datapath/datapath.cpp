@@ -16,13 +16,14 @@ namespace {
 constexpr int kMostIterations = 1024;
 constexpr size_t kMostCells = 1'000'000;
 
-// The variables of a function on the paths that reach one place. A scalar is an array of one.
+// Functions are if-converted. This is the state at one point of a function: the predicate for reaching it,
+// and the value of each variable. A scalar is an array of one element.
 struct Paths {
   Net is_taken;
   std::vector<std::vector<Number>> variables;
 };
 
-// The paths that have left by a break, a continue or a return, until they meet the others again.
+// The paths that have jumped by a break, a continue or a return, and wait to be merged at the jump's target.
 struct Exits {
   std::optional<Paths> broken, continued, returned;
 };
@@ -142,7 +143,7 @@ class DatapathBuilder {
     return results;
   }
 
-  // Adds other paths, none of which is among those that are there.
+  // Joins two sets of paths whose predicates exclude each other, with a multiplexer for each variable.
   void merge(const Function& function, std::optional<Paths>& paths, const std::optional<Paths>& others) {
     if (!others) return;
     if (!paths) {
@@ -235,7 +236,7 @@ class DatapathBuilder {
   ModuleBuilder& builder_;
   const Kernel& kernel_;
   const DatapathLeaves& leaves_;
-  std::vector<Net> calls_run_;  // For each open call: whether it runs.
+  std::vector<Net> calls_run_;  // For each call that is being inlined: the predicate under which it runs.
 };
 
 }  // namespace

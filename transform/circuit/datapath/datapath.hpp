@@ -1,4 +1,4 @@
-// A firing's expression graph as combinational logic, with the functions that it calls unrolled into it.
+// Builds an expression graph as combinational logic. Called functions are inlined, and their loops unrolled.
 #pragma once
 
 #include <functional>
@@ -10,13 +10,13 @@
 
 namespace kpnc {
 
-// What stands for the leaves of a graph, and for what it reads and reports.
+// The caller's nets for the leaves of a graph, and its callbacks for memory reads and run-time checks.
 struct DatapathLeaves {
   std::vector<Number> operands;
   std::vector<Net> indices;
   std::vector<Net> tests;
-  std::function<Number(size_t memory)> variable;             // Outside any function.
-  std::function<Number(const Expr& load, Net offset)> load;  // Whatever its guard.
+  std::function<Number(size_t memory)> variable;             // A scalar of a Machine.
+  std::function<Number(const Expr& load, Net offset)> load;  // It need not heed the load's guard.
   std::function<void(const Note& check, Net fails)> fail;    // May be null.
 };
 

@@ -9,7 +9,7 @@ Net negated_if(ModuleBuilder& builder, Net condition, Net net) {
   return builder.mux(condition, builder.negate(net), net);
 }
 
-// Adds what makes rounding down give the wanted rounding.
+// net / 2^shift in that rounding mode: adds a bias, then shifts right.
 Net rounded_shift(ModuleBuilder& builder, Net net, int shift, Op rounding) {
   if (shift == 0) return net;
   const WideInt half = power_of_two(shift - 1);
@@ -36,7 +36,8 @@ Net compare(ModuleBuilder& builder, Op op, Net a, Net b) {
   }
 }
 
-// Two unsigned factors of 64 bits give more than a net can hold. All of that saturates.
+// The product of two uint64 is too wide for a net. Its upper part is clamped first, which is safe since the
+// result saturates anyway.
 Net product_for_clamping(Numbers& numbers, Net a, Net b) {
   ModuleBuilder& builder = numbers.builder;
   const Timing& timing = numbers.options.timing;
@@ -52,7 +53,8 @@ Net product_for_clamping(Numbers& numbers, Net a, Net b) {
 Net unbounded_result(Numbers& numbers, Op op, const Type& type, Net a, Net b) {
   ModuleBuilder& builder = numbers.builder;
   const Net zero = builder.constant(0);
-  // The same low bits, in a range that a product or a shift cannot take past what a net holds.
+  // Reads a uint64 as signed. That keeps the low bits of a product or a shift, and keeps its range within 128
+  // bits.
   const auto modest = [&](Net net) {
     return type.kind == Kind::U64 ? builder.resize(net, Range::of_signed_bits(64)) : net;
   };

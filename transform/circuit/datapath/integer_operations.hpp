@@ -5,7 +5,7 @@
 
 namespace kpnc {
 
-// The result in the range of the type. An operation with one operand ignores `b`.
+// The result is wrapped or saturated to the type, as the operation says. A unary operation ignores `b`.
 Net integer_operation(Numbers& numbers, Op op, const Type& type, Net a, Net b);
 
 // The quotient as a whole number. `rounding` is Floor, Ceil, Round, Trunc or Rint.

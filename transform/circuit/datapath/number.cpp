@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kLongestLatency = 256;
 constexpr int kFinestScale = 60;
-// A constant with more places, such as 0.1, is no fixed-point number at heart.
+// A constant with more binary places, such as 0.1, stays in IEEE format.
 constexpr int kFinestConstant = 20;
 
 WideInt ieee_bits(double number, const Type& type) {
@@ -158,7 +158,7 @@ Net Numbers::call(const FloatOperator& unit, const Type& type, std::vector<Net> 
                     fmt::format("--latency {}={} is too long for hardware", chosen->first, chosen->second),
                     fmt::format("An operator takes at most {} cycles.", kLongestLatency));
   }
-  // An operator of one step is plain logic, which a recurrence may hold.
+  // An operator of one step is plain logic, so that a recurrence through it can run in one cycle.
   const int latency = chosen != options.latencies.end() ? static_cast<int>(chosen->second)
                       : steps == 1                      ? 0
                                                         : (steps + steps_in_a_cycle - 1) / steps_in_a_cycle;

@@ -1,7 +1,8 @@
-// How a value of the program lies on wires.
+// How the kernel's values are encoded on wires.
 //
-// An integer takes the bits that its range needs. So does a `single` or `double` that provably holds a whole
-// number, or one over a power of two, and is never rounded. Any other is in IEEE 754's format.
+// An integer takes only the bits that its range needs. So does a `single` or `double` that is provably an
+// integer over a power of two, and is never rounded: such an "exact" number is built in fixed point. Any
+// other float is in IEEE 754 format.
 #pragma once
 
 #include <optional>
@@ -15,6 +16,7 @@
 
 namespace kpnc {
 
+// The operands of a division of exact numbers, and the sign of the quotient.
 struct Ratio {
   Net dividend, divisor;
   Net sign;
@@ -24,22 +26,23 @@ struct Number {
   Net net;
   bool is_ieee = false;
   int scale = 0;                     // If not IEEE, the value is net / 2^scale.
-  std::optional<Net> negative_zero;  // Whether such a value is -0, if it can be.
-  // Set if it is a rounded quotient that rounds to the same whole number as the exact one does.
+  std::optional<Net> negative_zero;  // A flag beside an exact number that can be -0.
+  // Set for a float quotient, if floor(a / b) and the like can use an integer divider and give the same
+  // result.
   std::optional<Ratio> ratio;
 };
 
-// What has been built for the nodes of a graph. A call has several numbers.
+// The numbers that have been built for each node of a graph. Only a call has more than one.
 using NodeValues = std::unordered_map<const Expr*, std::vector<Number>>;
 
-// What all the tokens of a channel fit in.
+// An encoding that holds all values of a channel, a register or a memory.
 struct Format {
   Range range;
   bool is_ieee = false;
   int scale = 0;
   bool has_negative_zero = false;
 
-  // For any value of the type, as it is stored.
+  // For all values of the type, in its usual bits.
   static Format of(const Type& type);
   static Format of(const Type& type, const ValueRange& values);
   int bits() const { return range.bits() + (has_negative_zero ? 1 : 0); }
@@ -50,7 +53,7 @@ struct Format {
 int precision_of(const Type& type);
 // Whether the type holds every value of the format without rounding.
 bool is_exact_in(const Format& format, const Type& type);
-// The least format that holds both.
+// The narrowest format that holds the values of both.
 Format join(const Format& a, const Format& b, const Type& type);
 
 // The bits of a value that fits the format, as Numbers::pack lays them out.
@@ -62,28 +65,28 @@ struct FloatOperator {
   std::string name;
   int steps;                          // As the module's first line counts them.
   std::vector<Parameter> parameters;  // Besides EXPONENT, FRACTION and LATENCY.
-  std::optional<int> operand_bits;    // These two, where they are not the type's.
+  std::optional<int> operand_bits;    // These two are set if they differ from the width of the float type.
   std::optional<int> result_bits;
 };
 
-// Moves numbers between formats, and calls on the floating-point operators of hw/.
+// Converts numbers between formats, and instantiates the floating-point operators of hw/.
 class Numbers {
  public:
   Numbers(ModuleBuilder& builder, const CircuitOptions& options) : builder(builder), options(options) {}
 
   Number constant(const Type& type, const Value& value);
   Format format_of(const Number& number) const;
-  // The bits of a number that is known to fit the format, and back.
+  // Between a number and its bits in a format. The number must be known to fit. A flag for -0 is the top bit.
   Net pack(const Number& number, const Format& format, const Type& type);
   Number unpack(Net bits, const Format& format);
   Number select(Net condition, const Number& if_true, const Number& if_false, const Type& type);
 
-  // Of a number that is not IEEE.
+  // These three are only for exact numbers.
   Net sign_of(const Number& number);
   Net at_scale(const Number& number, int scale);
   Number with_negative_zero(Number number, Net condition) const;
 
-  // Rounds if it must.
+  // The IEEE 754 bits, rounded to the nearest if the type is too short.
   Net ieee(const Number& number, const Type& type);
   Net call(const FloatOperator& unit, const Type& type, std::vector<Net> operands);
 

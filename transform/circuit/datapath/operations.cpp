@@ -75,12 +75,13 @@ class FloatUnit {
     return builder_.add(builder_.shift_left(sign, type_.bits() - 1), size);
   }
 
-  // The number, which is -0 if it is zero and the sign is set.
+  // An exact number that is -0 if `net` is zero and `sign` is set.
   Number signed_zero(Net net, int scale, Net sign) {
     return numbers_.with_negative_zero({net, false, scale}, builder_.both(builder_.is_zero(net), sign));
   }
 
-  // A quotient is never so near to a half that rounding takes it there, unless the dividend is huge.
+  // With a short dividend, rounding the quotient to a float cannot move it onto an integer or a half. So
+  // rounding that float to an integer gives the same as integer division.
   std::optional<Ratio> ratio_of(const Number& a, const Number& b) {
     const int scale = std::max(a.scale, b.scale);
     const Net a_sign = numbers_.sign_of(a);
@@ -99,7 +100,7 @@ class FloatUnit {
     return signed_zero(builder_.negate(number.net), number.scale, builder_.invert(numbers_.sign_of(number)));
   }
 
-  // Without rounding, on numbers that are not IEEE. The result may be too long for the type.
+  // The operation on exact numbers, in fixed point. The caller checks that the float type holds the result.
   std::optional<Number> exactly(Op op, const Number& a, const Number& b) {
     const int scale = std::max(a.scale, b.scale);
     const Net left = numbers_.at_scale(a, scale);
@@ -156,7 +157,7 @@ class FloatUnit {
     }
   }
 
-  // Of a constant power of two, by which multiplying gives the same bits as dividing.
+  // 1 / number for a constant power of two, where multiplying by that gives the same bits as dividing.
   std::optional<Number> reciprocal(const Number& number) {
     const WideInt value = number.is_ieee ? 0 : builder_.value_of(number.net).value_or(0);
     if (!is_power_of_two(value)) return std::nullopt;

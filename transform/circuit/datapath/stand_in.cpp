@@ -42,7 +42,7 @@ std::vector<Number> built_or_stood_in(Numbers& numbers, const Kernel& kernel, co
                                       const std::function<std::vector<Number>()>& build) {
   const std::optional<int64_t> cycles = chosen_cycles(kernel, node, numbers.options.latencies);
   Unbuilt& unbuilt = *numbers.options.unbuilt;
-  // A loop is slow to fail, and the search for ranges would try it in every round.
+  // A loop is refused only after a long unrolling, so range analysis must not try it again in every round.
   if (unbuilt.contains(&node)) return delayed(numbers, operands, 0, widest_formats(kernel, node));
   try {
     numbers.called.clear();

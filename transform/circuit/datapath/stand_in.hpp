@@ -10,8 +10,8 @@
 
 namespace kpnc {
 
-// The results of an operation or a call, as `build` makes them. If it has no hardware, or the user gives it
-// cycles that its hardware does not take, they come from a delay of those cycles instead.
+// Returns what `build` makes of an operation or a call. If that has no hardware, or --latency names it and
+// its hardware has no latency to set, the results come from a plain delay instead.
 std::vector<Number> built_or_stood_in(Numbers& numbers, const Kernel& kernel, const Expr& node,
                                       std::span<const Number> operands,
                                       const std::function<std::vector<Number>()>& build);

@@ -70,7 +70,7 @@ std::optional<Number> SumTrees::regrouped(Numbers& numbers, const Expr& node,
   const auto add = [&](const Number& a, const Number& b) {
     return build_operation(numbers, node, std::vector{a, b});
   };
-  // The first term goes in last, since it may be a running sum, whose recurrence must be short.
+  // The first term is added last: it may be an accumulator, whose recurrence must hold only one adder.
   const Number first = terms.back();
   terms.pop_back();
   while (terms.size() > 1) terms = pairwise(terms, add);

@@ -1,4 +1,4 @@
-// Builds a long sum as a tree, where no order of its terms can round or saturate.
+// Turns a chain of additions into an adder tree, if no order of the terms can round or saturate.
 #pragma once
 
 #include <span>
@@ -13,11 +13,12 @@ class SumTrees {
   // `nodes` are all that the roots reach.
   SumTrees(std::span<const ExprPtr> nodes, std::span<const ExprPtr> roots);
 
-  // For the last addition of such a sum, once it has been built as a chain.
+  // The tree, if the node is the last addition of such a chain. The chain must have been built, and is left
+  // dead.
   std::optional<Number> regrouped(Numbers& numbers, const Expr& node, const NodeValues& values) const;
 
  private:
-  std::unordered_set<const Expr*> partial_sums_;  // Those that only the next addition uses.
+  std::unordered_set<const Expr*> partial_sums_;  // The additions whose only user is the next one in a chain.
 };
 
 }  // namespace kpnc

@@ -10,11 +10,12 @@
 namespace kpnc {
 namespace {
 
-// With fewer, multiplexers do as well.
+// A tree of fewer selections stays multiplexers.
 constexpr int kFewestChoices = 32;
+// A ROM with more address bits is registered, so that it can go into block RAM.
 constexpr int kMostBitsInLogic = 6;
 constexpr WideInt kMostEntries = 4096;
-// For a function that has no other hardware.
+// The limit for a function that has no operator, and so can only be a ROM.
 constexpr WideInt kMostNeededEntries = 65536;
 
 bool has_no_operator(Op op) { return op >= Op::Cbrt && op <= Op::OwnHypot; }
@@ -56,7 +57,7 @@ WideInt Tabulator::entries_for(std::span<const Expr* const> sources) const {
   WideInt entries = 1;
   for (const Expr* source : sources) {
     const WideInt count = range_of(source).high - range_of(source).low + 1;
-    // All but the last take whole bits of the address.
+    // The sources are concatenated, so the range of each but the last is rounded up to a power of two.
     entries *= source == sources.back() ? count : power_of_two(bit_length(count - 1));
     if (entries > kMostNeededEntries) break;
   }
@@ -70,7 +71,7 @@ bool Tabulator::is_costly(const Expr& node) const {
   return has_no_operator(node.op) && !(is_for_timing && named_latency(chosen, node.op));
 }
 
-// The result of a call that only raises an error is zero, as far as hardware goes.
+// Whether the node is the result of a call that only raises an error. In hardware that result is zero.
 bool Tabulator::only_fails(const Expr& node) const {
   if (node.op != Op::Result) return false;
   const Function& function = kernel_.functions[node.operands[0]->slot];
@@ -119,14 +120,15 @@ void Tabulator::note_built(const ExprPtr& node) {
   const Expr* const itself = node.get();
   const WideInt own = entries_for({&itself, 1});
   const auto known = supports_.find(itself);
-  // A test or a choice may be a part of a larger table, of which it is no source.
+  // A node that is narrower than its sources becomes a source itself. Comparisons and selections do not, so
+  // that a tree of them can become one ROM.
   const bool is_narrower =
       known != supports_.end() && node->type != Kind::Bool && node->op != Op::Select &&
       (2 * own <= entries_for(known->second.sources) || known->second.sources.size() > 1);
   if (own <= kMostNeededEntries && (known == supports_.end() || is_narrower)) supports_[itself] = {{itself}};
 }
 
-// The graph with operand k in the place of source k.
+// A copy of the graph in which source k is Op::Operand k.
 ExprPtr Tabulator::on_sources(const ExprPtr& root, std::span<const Expr* const> sources) const {
   std::unordered_map<const Expr*, ExprPtr> copies;
   for (size_t at = 0; at < sources.size(); ++at)

@@ -1,4 +1,4 @@
-// ROMs: for tables of constants, and for costly functions of a few bits, which are worked out when compiling.
+// ROMs, for tables of constants and for costly functions of a few bits, such as the sine of a counter.
 #pragma once
 
 #include <span>
@@ -8,28 +8,30 @@
 
 namespace kpnc {
 
-// These two give any value at an offset outside the list.
+// For these two, the result at an offset outside the list is unspecified.
 Number read_rom(Numbers& numbers, std::span<const Value> contents, const Type& type, Net offset);
 // A tree of multiplexers, with a level for each bit of the offset.
 Number chosen_by_offset(Numbers& numbers, std::vector<Number> choices, Net offset, const Type& type);
 
-// Follows a graph as it is built, and keeps back the nodes that are better looked up.
+// Watches a graph being built, node by node, and replaces costly functions of narrow values by ROMs. It
+// postpones such a node, so that the ROM can absorb the operations after it too: 100 * sin(2 * pi * k / N) is
+// one ROM over k.
 class Tabulator {
  public:
   Tabulator(Numbers& numbers, const Kernel& kernel, NodeValues& values)
       : numbers_(numbers), kernel_(kernel), values_(values) {}
 
-  // Its operands have had their turn. If this is false, the caller builds it, and then calls note_built.
+  // Call it in evaluation order. If it returns false, the caller builds the node, and then calls note_built.
   bool postpones(const ExprPtr& node);
   void note_built(const ExprPtr& node);
-  // Gives a node that was postponed its table.
+  // Builds the ROM of a postponed node, once something needs its value. Does nothing for other nodes.
   void complete(const ExprPtr& node);
 
  private:
-  // The node is a function of these narrow nodes, which are built.
+  // What a node depends on: one or two narrow nodes that have been built, which would address its ROM.
   struct Support {
     std::vector<const Expr*> sources;
-    int choices = 0;  // The selections on the way.
+    int choices = 0;  // How many Op::Select lie between the sources and the node.
     bool is_postponed = false;
   };
 

@@ -7,15 +7,15 @@
 namespace kpnc {
 namespace {
 
-// Adds neighbours, level by level, so that the depth is logarithmic.
+// An adder tree.
 Net sum_of(ModuleBuilder& builder, std::vector<Net> nets) {
   if (nets.empty()) return builder.constant(0);
   while (nets.size() > 1) nets = pairwise(nets, [&](Net a, Net b) { return builder.add(a, b); });
   return nets[0];
 }
 
-// The net in pieces of at most `bits` bits, lowest first. Only the last can be negative, and in a block its
-// sign takes none of those.
+// The net in pieces of at most `bits` bits, the lowest first. Only the last is signed, and for a DSP block it
+// has its sign bit on top of those.
 std::vector<Net> limbs_of(ModuleBuilder& builder, Net net, int bits, Products products) {
   const int sign = products == Products::InBlocks && builder.range(net).is_signed() ? 1 : 0;
   std::vector<Net> limbs;
@@ -48,7 +48,7 @@ Net weighted_sum(ModuleBuilder& builder, const std::vector<Term>& terms, WideInt
     const WideInt at_low = builder.range(term.net).low * term.factor;
     const WideInt at_high = builder.range(term.net).high * term.factor;
     exact = {exact.low + std::min(at_low, at_high), exact.high + std::max(at_low, at_high)};
-    // Signed digits, of which no two neighbours are both set.
+    // Canonical signed digits, so 7 * x is (x << 3) - x.
     WideInt rest = term.factor;
     for (int shift = 0; rest != 0; ++shift, rest >>= 1) {
       if ((rest & 1) == 0) continue;

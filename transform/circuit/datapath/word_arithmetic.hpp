@@ -16,7 +16,7 @@ struct Term {
 // The sum of the terms and the constant, with shifts and adders alone.
 Net weighted_sum(ModuleBuilder& builder, const std::vector<Term>& terms, WideInt constant = 0);
 
-// In pieces that each fit in a cycle. Only the low `wanted_bits` of the result need to be right.
+// A multiplier, split as `timing` says. Only the low `wanted_bits` of the result need to be right.
 Net product(ModuleBuilder& builder, Net a, Net b, const Timing& timing, int wanted_bits = 128);
 
 struct Division {
@@ -24,13 +24,14 @@ struct Division {
   Net remainder;
 };
 
-// One subtraction for each bit of the quotient, which is rounded down. The divisor must not be negative, and
-// must be a constant if the dividend can be. A divisor of zero gives any result.
+// A restoring divider, which rounds down. The divisor must not be negative, and must be a constant if the
+// dividend can be negative. With a divisor of zero, the result is unspecified.
 Division divide(ModuleBuilder& builder, Net dividend, Net divisor);
 
-// For each condition, whether all the others hold. One more entry says whether all hold.
+// Entry k is the AND of all conditions but k, and one more entry is the AND of all. That joins valid/ready
+// handshakes with no path from a port's valid to its own ready.
 std::vector<Net> all_but_each(ModuleBuilder& builder, const std::vector<Net>& conditions);
-// As a tree.
+// The OR of the conditions, as a balanced tree.
 Net any_of(ModuleBuilder& builder, std::vector<Net> conditions);
 
 Net magnitude(ModuleBuilder& builder, Net net);

@@ -172,7 +172,7 @@ Net ModuleBuilder::shift_right_by(Net net, Net amount) {
   return shared({.gate = Gate::ShiftRightBy, .range = hull(range(net), {0, 0}), .inputs = {net, amount}});
 }
 
-// One adder for (x + 1) - 2, as subscripts that count from 1 often have it.
+// Folds (x + 1) - 2 into x - 1. Subscripts that count from 1 often have that form.
 std::optional<Net> ModuleBuilder::moved_again(Net net, WideInt amount) {
   const Gate gate = cell(net).gate;
   if ((gate != Gate::Add && gate != Gate::Subtract) || !value_of(cell(net).inputs[1])) return std::nullopt;

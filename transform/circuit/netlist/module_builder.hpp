@@ -1,4 +1,5 @@
-// Builds a Module. Works out each net's range, folds what the ranges decide, and shares equal cells.
+// Builds a Module. Works out the range of each net, folds the gates that ranges decide, and shares equal
+// cells.
 #pragma once
 
 #include <map>
@@ -9,6 +10,7 @@
 
 namespace kpnc {
 
+// The range of one bit.
 constexpr Range kCondition{0, 1};
 
 constexpr bool is_power_of_two(WideInt number) { return number > 0 && (number & (number - 1)) == 0; }
@@ -31,23 +33,25 @@ class ModuleBuilder {
   void output(const std::string& name, Net net, int bits, const Role& role = {});
   Net wire(const std::string& name, const Range& range = kCondition);
   void drive(Net wire, Net value);
-  // The same value, on a wire that Cell::is_steady.
+  // The same value, marked Cell::is_steady so that a Pipeline does not delay it.
   Net steady(Net net);
-  // A net that stands for all of these in a schedule, and is never built.
+  // A dummy net for scheduling, which is ready when all of these are. It is never built.
   Net together(std::vector<Net> nets);
+  // A register, whose input and enable `update` connects later.
   Net state(const std::string& name, const Range& range, std::optional<WideInt> reset = {});
   void update(Net state, Net next, Net enable);
-  // The value that the net had when `enable` last held.
+  // A register that loads the net whenever `enable` holds.
   Net delayed(Net net, Net enable, std::optional<WideInt> reset = {});
   // Connects the clock and the reset too.
   void instantiate(Instance instance, Net reset_n = kResetN);
-  // A Pipeline gives it its enable.
+  // An Operator cell, without its enable. A Pipeline adds that.
   Net operate(const Operator& unit, std::vector<Net> operands, int result_bits, int result = 0);
-  // The same cell on other inputs.
+  // A copy of the cell, with other inputs.
   Net copy(Net net, std::vector<Net> inputs);
 
   Net constant(WideInt value);
-  // The low bits, read as a number in `to`, which is all that they can hold or all that can occur.
+  // Keeps the low to.bits() bits. Either `to` is the full range of that width, and the value wraps, or the
+  // caller knows that the value lies in `to`.
   Net resize(Net net, const Range& to);
   Net low_bits(Net net, int count) { return resize(net, Range::of_bits(count)); }
   Net bit(Net net, int which) { return low_bits(shift_right(net, which), 1); }
@@ -61,7 +65,7 @@ class ModuleBuilder {
   Net negate(Net net) { return subtract(constant(0), net); }
   Net multiply(Net a, Net b);
 
-  // Bitwise, and so logical on conditions.
+  // AND, OR and XOR, bit by bit.
   Net both(Net a, Net b) { return bitwise(Gate::And, a, b); }
   Net either(Net a, Net b) { return bitwise(Gate::Or, a, b); }
   Net differ(Net a, Net b) { return bitwise(Gate::Xor, a, b); }

@@ -51,7 +51,8 @@ void Pipeline::schedule(std::vector<Net> roots, const std::vector<Feedback>& fee
       roots.insert(roots.end(), builder_.cell(net).inputs.begin(), builder_.cell(net).inputs.end());
   }
 
-  // The reads that have to wait for their writes. Most lie so far behind them that they need not.
+  // The reads whose distance is too short for where their writes came out. Each round adds the write-to-read
+  // arcs of these, and schedules again. Most reads never need one.
   std::vector<Net> close;
   for (size_t known = 0;; known = close.size()) {
     arrivals_.clear();
@@ -106,8 +107,8 @@ int Pipeline::earliest_stage(const Feedback& loop) const {
   return std::max(loop.first_stage, loop.address ? stage_with(*loop.address, kLutDelay) + 1 : 0);
 }
 
-// A recurrence through a table keeps its rate if the table lies in logic. Returns whether nothing cuts it
-// then.
+// Makes the ROMs of a recurrence combinational, so that it fits one stage. Returns false, and changes
+// nothing, if the recurrence holds another pipelined operator.
 bool Pipeline::flatten_roms(const std::vector<Net>& cycle) {
   const auto is_other_unit = [&](Net net) {
     return latency_of(builder_.cell(net)) > 0 && builder_.cell(net).unit->contents.empty();
@@ -141,14 +142,15 @@ void Pipeline::place_cycle(const std::vector<Net>& cycle, const std::map<Net, Fe
     for (const Net input : builder_.cell(net).inputs) start = std::max(start, arrival(input));
   }
   if (is_cut || !flatten_roms(cycle)) {
-    // Some read has to wait for its write, and the farthest do so least often. The others follow their
-    // writes.
+    // The recurrence spans several stages, so some read must stall. Break it at the reads with the longest
+    // distance, which stall least.
     std::vector<Net> nearer;
     std::copy_if(cycle.begin(), cycle.end(), std::back_inserter(nearer),
                  [&](Net net) { return is_leaf(net) && reads.at(net).distance < farthest; });
     return place_all(cycle, reads, nearer, start.stage + (start.delay > 0 ? 1 : 0));
   }
-  // Starts a stage later if that keeps what leads into the cycle from making it too long.
+  // The whole recurrence goes into one stage. Take the next stage if the logic before it would make this one
+  // too slow.
   for (int stage = start.stage; stage <= start.stage + 1; ++stage) {
     double longest = 0;
     for (const Net net : cycle) {
@@ -186,13 +188,14 @@ std::vector<Pipeline::Use> Pipeline::inputs_of(Net net, int stage) const {
   return uses;
 }
 
-// Wiring is done again in each stage, so that the same bits do not pass through two registers.
+// Whether the net reaches that stage through a register. Wiring is rebuilt in each stage instead, so that no
+// bit is registered twice.
 bool Pipeline::is_delayed(Net net, int stage) const {
   return stage > arrival(net).stage && !is_wiring(builder_.cell(net).gate) && !builder_.value_of(net) &&
          !builder_.cell(net).is_steady;
 }
 
-// Unrolled loops make chains that are too long for recursion.
+// With an explicit stack, since unrolled loops make chains that are too long for recursion.
 Net Pipeline::at(Net net, int stage) {
   for (std::vector<Use> pending{{net, stage}}; !pending.empty();) {
     const Use use = pending.back();

@@ -1,4 +1,4 @@
-// Cuts combinational logic into stages that all move together.
+// Cuts combinational logic into pipeline stages that share one clock enable.
 #pragma once
 
 #include <map>
@@ -10,37 +10,41 @@
 
 namespace kpnc {
 
-// A value that later firings read again: a wire that stands for the read, and the net that is written.
+// A loop-carried dependence through a register or a RAM. `read` is a wire that stands for the stored value,
+// and `written` is the net that is stored.
 struct Feedback {
   Net read;
   Net written;
-  int distance = 1;            // At least so many firings lie from a write to a read of it.
-  int first_stage = 0;         // The read cannot come earlier.
-  double read_delay = 0;       // Of the memory.
-  std::optional<Net> address;  // The read comes a stage after this, as from a RAM.
+  int distance = 1;            // The shortest dependence distance, in firings.
+  int first_stage = 0;         // The earliest stage for the read.
+  double read_delay = 0;       // The memory's output delay, in nanoseconds.
+  std::optional<Net> address;  // For a RAM, whose data come one stage after this.
   bool is_pinned = false;      // The read stays in stage 0, however late the write is.
 };
 
+// When a net is ready.
 struct Arrival {
   int stage = 0;
-  double delay = 0;  // Since the start of that stage.
+  double delay = 0;  // Nanoseconds since the start of that stage.
   auto operator<=>(const Arrival&) const = default;
 };
 
-// Inputs, wires and registers belong to stage 0, except the reads of feedback. Logic comes as early as it
-// fits. A read comes late enough for its distance, and so a cycle of plain gates stays within one stage,
-// however long it is. Only an Operator on a cycle can put a write too many stages after its read.
+// Schedules as soon as possible: inputs, wires and registers are in stage 0, and each gate goes into the
+// first stage that has time for it. The read of a Feedback moves later, until its write is fewer than
+// `distance` stages after it. So a recurrence of plain gates stays in one stage and keeps an initiation
+// interval of 1, however slow that makes the clock. A write can still come too late for a pinned read, or if
+// the recurrence holds a pipelined Operator or a RAM's address. Then the caller must stall.
 class Pipeline {
  public:
   Pipeline(ModuleBuilder& builder, Net enable, const Timing& timing);
 
   void set_delay(Net leaf, double delay) { leaf_delays_[leaf] = delay; }
-  // The gate belongs in the stage of its inputs, however long that makes it.
+  // Keeps the gate in the stage of its inputs, even if that misses the clock.
   void hurry(Net net) { urgent_.insert(net); }
   void schedule(std::vector<Net> roots, const std::vector<Feedback>& feedback = {});
 
   Arrival arrival(Net net) const;
-  // The first stage in which the net is ready, with so much time to spare.
+  // The first stage in which the net is ready with `spare` nanoseconds of slack.
   int stage_with(Net net, double spare) const;
   // The longest path within a stage.
   double longest_delay() const;

@@ -13,7 +13,7 @@ double multiplier_delay(int a_bits, int b_bits, const Timing& timing) {
   if (timing.products == Products::InBlocks) return timing.block_delay;
   if (timing.products == Products::Whole)
     return timing.block_delay + (std::max(a_bits, b_bits) > kBlockBits ? adder_delay(a_bits + b_bits) : 0);
-  // The partial products, a tree that takes three rows to two at each level, and one adder.
+  // One LUT level for the partial products, a tree of 3:2 compressors, and a final adder.
   const double levels = std::ceil(std::log(std::min(a_bits, b_bits) / 2.0) / std::log(1.5));
   return kLutDelay * (1 + std::max(levels, 0.0)) + adder_delay(a_bits + b_bits);
 }
@@ -28,7 +28,7 @@ double delay_of(const Module& module, Net net, const Timing& timing) {
   switch (cell.gate) {
     case Gate::Operator: return cell.unit->delay;
     case Gate::Add: return adder_delay(width);
-    // A carry chain cannot invert its operand.
+    // A variable subtrahend needs a LUT before the carry chain, to invert it.
     case Gate::Subtract: return adder_delay(width) + (is_constant(1) ? 0 : kLutDelay);
     case Gate::Less: return adder_delay(std::max(bits(0), bits(1))) + kLutDelay;
     case Gate::Multiply: return multiplier_delay(bits(0), bits(1), timing);

@@ -81,7 +81,8 @@ class ChannelBuilder {
                          {{"read_is_last", read.values[0], 1}, {"read_valid", read.valid, 1}});
   }
 
-  // The longest step from one write's position to the next one's, which may be in the next frame of `count`.
+  // The parameter SKIP of kpnc_reorder: the longest step between the positions of two successive writes, also
+  // from one frame to the next. A frame has `count` positions.
   int64_t longest_skip(int64_t count) const {
     const Window& window = *channel_.window;
     const size_t rank = rank_of(writes_);
@@ -106,14 +107,14 @@ class ChannelBuilder {
     return std::max(to_next_frame, steps.is_empty() ? 1 : to_int(greatest_of(steps, 0)));
   }
 
-  // A position in the frame as one that runs on from frame to frame.
+  // A position within the frame, plus the positions of all earlier frames, modulo 2^bits.
   Net running(Controller& walker, const IndexExpr& position, int64_t highest, Net frame, int bits) {
     const Range range{0, std::min<WideInt>(highest, Range::of_bits(bits).high)};
     const Net within = builder_.resize(walker.value_of(at_sizes(position, sizes_)), range);
     return builder_.low_bits(builder_.add(frame, within), bits);
   }
 
-  // Returns the number of address bits.
+  // Builds a reordering channel. Returns the number of address bits.
   int add_window() {
     const IndexExpr positions = at_sizes(position_count(network_, channel_), sizes_);
     const int64_t count = numbers_.options.most(positions);
@@ -139,7 +140,7 @@ class ChannelBuilder {
     const InputPort port = input_port(network_, number_);
     const Net frame = reader.frame_offset(positions, bits);
     const Net position = running(reader, port.position, count - 1, frame, bits);
-    // A memory that keeps every token must still be empty for the next frame.
+    // Even a memory that holds a whole frame must free its tokens, to make room for the next frame.
     const IndexExpr needed =
         channel_.window->oldest_after ? port.keep_from : keep_from(network_, channel_, reads_);
     const Net oldest = running(reader, needed, count, frame, bits);

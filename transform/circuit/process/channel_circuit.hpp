@@ -1,4 +1,5 @@
-// The hardware of one channel: a memory of hw/, and the controllers that its mapping needs.
+// The hardware of one channel: a FIFO or a reordering memory of hw/, and the address generators that it
+// needs.
 #pragma once
 
 #include "model/circuit/circuit_module.hpp"
@@ -12,7 +13,7 @@ struct ChannelShape {
   int64_t depth;  // At least the channel's `min_size`. A reordering memory rounds it up to a power of two.
 };
 
-// kpnc_fifo keeps more tokens than this in RAM.
+// A deeper kpnc_fifo is a RAM. This must match its parameter IN_RAM.
 constexpr int64_t kMostInRegisters = 8;
 
 struct ChannelCircuit {
@@ -20,7 +21,7 @@ struct ChannelCircuit {
   int64_t capacity;  // The tokens that its memory has cells for.
 };
 
-// Cycles from a write to the first in which the token can be read.
+// Cycles from the write of a token until it can be read.
 inline int latency_of(const Channel& channel, int64_t depth) {
   return channel.window || depth > kMostInRegisters ? 2 : 1;
 }

@@ -1,4 +1,5 @@
-// The errors that a module's code may raise. Hardware cannot stop, so each sets a flag that a reset clears.
+// The run-time checks of one module. Hardware cannot stop, so a failed check sets a flag that stays until a
+// reset.
 #pragma once
 
 #include "transform/circuit/process/self_channel.hpp"
@@ -7,14 +8,15 @@ namespace kpnc {
 
 class Checks {
  public:
-  // Those that cannot fail are left out.
+  // `fails` is not pipelined yet. A check whose `fails` is the constant 0 is left out.
   void add(ModuleBuilder& builder, const Note& check, Net fails);
-  // One that is already in its stage, and holds only for a real firing.
+  // For a `fails` that is already pipelined, and gated by its stage's valid bit.
   void add_scheduled(ModuleBuilder& builder, const Note& check, Net fails);
-  // Those that have been added since the last `watch`, for a pipeline to schedule.
+  // The `fails` nets since the last `watch`, for a pipeline to schedule.
   std::vector<Net> conditions() const;
+  // Gates those nets by the valid bits of their stages, once they are scheduled.
   void watch(Stages& stages);
-  // Gives the module an Error port for each, and returns what they tell of.
+  // Builds the flags and their Error ports. Returns the check behind each port.
   std::vector<Note> report(ModuleBuilder& builder) const;
 
  private:

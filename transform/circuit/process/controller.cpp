@@ -12,7 +12,7 @@ namespace {
 
 using IndexKind = IndexExpr::Kind;
 
-// The value that counter `level` takes after each one but its last, in a set with holes.
+// The next value of counter `level`, for a set with gaps that a constant step does not skip.
 IndexExpr over_holes(const isl::set& points, size_t level) {
   const isl::set rows = with_known_divisions(first_coordinates(points, level + 1));
   isl::map later = lex_before(level + 1).intersect_domain(rows).intersect_range(rows);
@@ -25,7 +25,7 @@ bool holds_counter(const IndexExpr& expr) {
   return expr.kind == IndexKind::Counter || std::ranges::any_of(expr.operands, holds_counter);
 }
 
-// A choice between the operands of a minimum or maximum.
+// min(a, b) as a < b ? a : b, and likewise max.
 IndexExpr as_choice(const IndexExpr& expr) {
   if (expr.kind != IndexKind::Min && expr.kind != IndexKind::Max) return expr;
   const IndexExpr wins =
@@ -145,7 +145,8 @@ Controller::Linear Controller::atom(Net net) const {
   return {{{net, 1}}};
 }
 
-// It has the many cycles of a reset to settle, so it need not lengthen any path.
+// Registers a function of the sizes. They change only during a long reset, so it need not be on any critical
+// path.
 Net Controller::held(Net function_of_sizes) {
   if (builder_.value_of(function_of_sizes) || builder_.cell(function_of_sizes).is_steady)
     return function_of_sizes;
@@ -154,7 +155,7 @@ Net Controller::held(Net function_of_sizes) {
   return found->second;
 }
 
-// Makes one term, with this sign, of those that are sizes and the constant.
+// Replaces the terms that are sizes, and the constant, by one registered term whose factor is `sign`.
 void Controller::gather_sizes(Linear& form, int64_t sign) {
   std::vector<Term> sizes;
   for (const auto& [net, factor] : form.terms) {
@@ -209,7 +210,7 @@ Controller::Linear Controller::evaluated(const IndexExpr& expr, When when) {
       result.add(operand(1 - factor), evaluate(expr.operands[factor]));
       return result;
     }
-    // Div and Rem stand where rounding down gives the same.
+    // Div and Rem occur only where rounding down gives the same result.
     case IndexKind::FloorDiv:
     case IndexKind::Div: return divided(expr.operands[0], evaluate(expr.operands[1]), when).quotient;
     case IndexKind::Rem: return atom(divided(expr.operands[0], evaluate(expr.operands[1]), when).remainder);
@@ -230,7 +231,7 @@ Controller::Linear Controller::evaluated(const IndexExpr& expr, When when) {
 }
 
 Net Controller::comparison(const IndexExpr& expr, When when) {
-  // As left == right or left < right, with each term on the side where it is added.
+  // Brings it into the form left == right or left < right. Each term goes to the side where it is positive.
   const bool is_flipped = expr.kind == IndexKind::Gt || expr.kind == IndexKind::Ge;
   Linear difference = linear(expr.operands[is_flipped ? 1 : 0], when);
   difference.add(linear(expr.operands[is_flipped ? 0 : 1], when), -1);
@@ -264,7 +265,8 @@ Controller::LinearDivision Controller::divided(const IndexExpr& expr, int64_t di
     return {atom(builder_.mux(condition, quotients[0], quotients[1])),
             builder_.mux(condition, one_left, other_left)};
   }
-  // The trackers leave a sum of remainders, which is at most a few times the divisor.
+  // Each counter's Tracker gives its share of the quotient. What is left to divide is a sum of remainders,
+  // which is at most a few times the divisor.
   const Linear dividend = linear(expr, when);
   const int64_t laps = evaluate(IndexExpr::make(IndexKind::FloorDiv, {dividend.constant, divisor}));
   Linear whole{{}, laps};
@@ -298,7 +300,7 @@ Net Controller::frame_offset(const IndexExpr& stride, int bits) {
 
 Offer Controller::offer(const std::vector<Wanted>& wanted, Net ready, const Timing& timing, int least_depth) {
   const Net has_points = value_of(has_points_);
-  // Completing one tracker may ask for others.
+  // Completing a tracker may add others.
   size_t completed = 0;
   while (completed < trackers_.size()) complete(trackers_[completed++]);
 

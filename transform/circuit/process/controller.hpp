@@ -1,8 +1,8 @@
-// A loop controller: it walks over a set of points, one a cycle and frame after frame, and works out
-// guards and addresses on the way. Channels and processes both use it.
+// A loop controller: it steps through a set of iterations, one a cycle and frame after frame, and computes
+// conditions and addresses from the counters. Channels and processes both use it.
 //
-// It has counters, adders and comparators alone. A constant factor becomes shifts and additions. A division
-// of counters by a constant becomes a quotient and a remainder that count along with them.
+// A constant factor becomes shifts and adds. A division of counters by a constant needs no divider: registers
+// for the quotient and the remainder step along with the counter.
 #pragma once
 
 #include <array>
@@ -19,13 +19,13 @@
 
 namespace kpnc {
 
-// A value for the controller to offer, and the time that its user needs in the same cycle.
+// A value for the controller to output, and the slack in nanoseconds that its user needs after it.
 struct Wanted {
   Net net;
   double spare = 0;
 };
 
-// The values stay until a cycle in which both `valid` and the user's `ready` hold.
+// The controller's outputs. They hold until a cycle in which `valid` and the user's `ready` are both set.
 struct Offer {
   Net valid;
   std::vector<Net> values;
@@ -36,20 +36,21 @@ class Controller {
   // The set is not empty. `counters` names its coordinates. Its parameters change only during a reset.
   Controller(Settings& settings, const isl::set& points, std::vector<Counter> counters);
 
-  // These give combinational functions of the point at which the counters stand.
+  // These two are combinational functions of the current iteration.
   Net value_of(const IndexExpr& expr) { return net_of(linear(expr, kNow)); }
   Net is_last_point() { return all_end_from(0); }
   // The number of earlier frames, times `stride`, modulo 2^bits.
   Net frame_offset(const IndexExpr& stride, int bits);
 
-  // Completes the controller, and pipelines those functions. With a `least_depth` of 1, nothing is offered
-  // during a reset.
+  // Call it last: it completes the counters, and pipelines the wanted values. With a `least_depth` of 1,
+  // `valid` is low during a reset.
   Offer offer(const std::vector<Wanted>& wanted, Net ready, const Timing& timing, int least_depth = 0);
 
  private:
-  // The point at which the counters stand, the one after it, or the first.
+  // Which iteration an expression is evaluated at: the current one, the next, or the first.
   enum When : uint8_t { kNow, kNext, kStart };
 
+  // The sum of net * factor over the terms, plus a constant.
   struct Linear {
     std::map<Net, int64_t> terms;
     int64_t constant = 0;
@@ -61,13 +62,14 @@ class Controller {
     Net remainder;
   };
 
-  // The loop's counter is stored less its lowest value.
+  // One loop. Its register holds the counter minus `lowest`.
   struct Level {
     IndexExpr first, last, following;
     int64_t lowest, highest;
   };
 
-  // The registers that hold factor * (stored counter) / divisor. With 1 and 1, the counter itself.
+  // The registers for the quotient and remainder of factor * (counter - lowest) / divisor. With a factor and
+  // divisor of 1, that is the counter's own register.
   struct Tracker {
     size_t level;
     int64_t factor, divisor;
@@ -97,7 +99,7 @@ class Controller {
   Net step_;
   std::vector<Level> levels_;
   std::deque<Tracker> trackers_;
-  std::array<std::map<Net, size_t>, 3> level_of_;  // By When: the nets that are stored counters.
+  std::array<std::map<Net, size_t>, 3> level_of_;  // By When: the loop of each net that is a counter.
 };
 
 }  // namespace kpnc

@@ -10,7 +10,7 @@ bool is_choice_on_counters(const Expr& node) {
   return node.op == Op::Select && node.operands[0]->op == Op::Test;
 }
 
-// The firings at which each node of the process's values is wanted, if there can be any.
+// The firings in which each node is used. Unused nodes may be missing.
 std::map<const Expr*, isl::set> demand_of(const Network& network, size_t number,
                                           const ParameterValues& sizes) {
   const Process& process = network.processes[number];

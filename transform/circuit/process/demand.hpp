@@ -1,4 +1,5 @@
-// Where a process's values are wanted. Elsewhere hardware may compute anything, which saves multiplexers.
+// Finds the firings in which each value of a process is used. In the others it is a don't-care, which saves
+// multiplexers.
 #pragma once
 
 #include <vector>
@@ -7,10 +8,10 @@
 
 namespace kpnc {
 
-// Drops each choice on the counters that always goes one way where its value is wanted.
+// Removes each selection on the counters that always goes the same way in the firings that use its value.
 void drop_decided_choices(Network& network, const ParameterValues& sizes);
 
-// For each operand, whether some firing wants it and takes it from no channel, so that it is zero.
+// For each operand, whether some firing uses it without reading it from a channel. It must then be zero.
 std::vector<bool> operands_used_unread(const Network& network, size_t process, const ParameterValues& sizes);
 
 }  // namespace kpnc

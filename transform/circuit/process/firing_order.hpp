@@ -5,11 +5,11 @@
 
 namespace kpnc {
 
-// Each point of the set but the last -> the one after it.
+// Maps each point of the set, except the last, to the next one in lexicographic order.
 isl::map successors(const isl::set& points);
 
-// For a channel from a process to itself, as read -> write: a lower bound, from 1 to `enough`, on the firings
-// from a write to a read of it.
+// A lower bound, from 1 to `enough`, on the dependence distance in firings. `mapping` goes from each read to
+// its write, for a channel from a process to itself.
 int least_distance(const isl::map& mapping, const isl::set& firings, int enough);
 
 }  // namespace kpnc

@@ -100,7 +100,8 @@ class ProcessBuilder {
  private:
   const Type& stream_type() const { return network_.kernel.arrays[process_.stream->array].type; }
 
-  // The top module counts the frames of an input, if registers change between them.
+  // Whether the stream needs a `last` signal: an output for tlast, and an input so that the top module can
+  // update registers between frames.
   bool tells_last() const {
     return process_.kind == NodeKind::Sink || (process_.stream && !options_.registers.ports.empty());
   }
@@ -128,7 +129,8 @@ class ProcessBuilder {
     for (const IndexExpr& test : control.tests) leaves_.tests.push_back(controller.value_of(test));
     is_last_ = tells_last() ? controller.is_last_point() : builder_.constant(0);
 
-    // Whatever decides a handshake or an address comes straight from a register.
+    // Handshake conditions and addresses ask for a whole cycle of slack, so that they come straight from a
+    // register.
     std::vector<Net*> nets{&is_last_};
     for (Handshake& port : inputs_) nets.push_back(&port.when);
     for (Handshake& port : outputs_) nets.push_back(&port.when);
@@ -143,7 +145,7 @@ class ProcessBuilder {
         wanted.push_back({net});
       }
     }
-    // AXI4-Stream wants tvalid low during a reset, and what a source took then would be lost.
+    // AXI4-Stream wants tvalid low during a reset, and a source would lose what it took then.
     const Offer offer = controller.offer(wanted, enters_, options_.timing, process_.stream ? 1 : 0);
     for (size_t at = 0; at < nets.size(); ++at) *nets[at] = offer.values[at];
     has_firing_ = offer.valid;
@@ -211,7 +213,8 @@ class ProcessBuilder {
           operands[lane] = numbers_.unpack(port.data[lane], Format::of(stream_type()));
         continue;
       }
-      // Its final depth is not known yet.
+      // The channel's depth is not final yet. Assume a RAM's output delay if doubling the depth would make it
+      // one.
       const Channel& channel = network_.channels[*port.channel];
       if (latency_of(channel, 2 * options_.most(channel.size)) > 1)
         pipeline_.set_delay(port.data[0], options_.timing.ram_delay);
@@ -231,7 +234,7 @@ class ProcessBuilder {
 
   void add_datapath() {
     select_operands();
-    // Values that go nowhere at these sizes are not built, and so not refused.
+    // Values that are unused at these sizes are not built, so they need no hardware.
     std::vector<ExprPtr> roots(process_.values.size(), make_bool(false));
     const auto want = [&](size_t number) {
       const Channel& channel = network_.channels[number];
@@ -247,7 +250,7 @@ class ProcessBuilder {
 
     builder_.set_location(process_.location);
     leaves_.load = [&](const Expr& load, Net offset) { return settings_.read(load.slot, offset); };
-    // A run that fails has no count of cycles.
+    // A circuit for counting cycles needs no checks.
     if (options_.unbuilt == nullptr)
       leaves_.fail = [&](const Note& check, Net fails) { checks_.add(builder_, check, fails); };
     const std::vector<Number> values = build_datapath(numbers_, network_.kernel, roots, leaves_);
@@ -291,7 +294,8 @@ class ProcessBuilder {
       for (const auto& [number, self] : selves_) depth = std::max(depth, self.write_stage(pipeline_));
       return depth;
     };
-    // A trial without regard to distances shows how far they are worth working out.
+    // Dependence distances are costly to find. A first schedule without them shows the depth beyond which
+    // they do not matter.
     for (auto& [number, self] : selves_) self.feedback.distance = INT32_MAX;
     const int trial_depth = place();
     for (auto& [number, self] : selves_) {
@@ -380,7 +384,7 @@ class ProcessBuilder {
   Settings settings_;
   Checks checks_;
   Net advance_;
-  Net enters_;  // Whether the controller's firing, if it has one, goes into the pipeline.
+  Net enters_;  // Whether the controller's current firing, if any, enters the pipeline.
   Pipeline pipeline_;
   Net has_firing_{};
   Net is_last_{};

@@ -1,7 +1,8 @@
 // The hardware of one process: a controller, input selectors and a pipelined datapath.
 //
-// A firing enters the pipeline when all that it reads is there, and leaves when all that it writes has room.
-// Without input the pipeline drains, so it deadlocks no sooner than firings that take no time.
+// A firing enters the pipeline when all its input tokens are there, and leaves when all its outputs have
+// room. A missing input only makes a bubble, and the firings ahead still drain. So the pipeline adds no
+// deadlock to the network.
 #pragma once
 
 #include <map>
@@ -15,14 +16,14 @@ namespace kpnc {
 
 struct ProcessCircuit {
   ProcessPart part;
-  std::map<size_t, int64_t> capacities;     // Of its channels to itself.
+  std::map<size_t, int64_t> capacities;     // By channel, for those from the process to itself.
   std::map<size_t, Forwarding> forwarding;  // Likewise.
   std::vector<Note> notes;
 };
 
-// The process must fire at least once. Its module has a port for data, valid and ready for each channel that
-// carries tokens between it and another process, and for its stream, if it is a source or a sink. `stream` is
-// the number of that.
+// The process must fire at least once. Its module has data, valid and ready ports for each channel to or from
+// another process. A source or a sink also has them for its stream, whose index in Circuit::streams is
+// `stream`.
 ProcessCircuit process_circuit(const Network& network, size_t process, size_t stream,
                                const std::vector<Format>& formats, const CircuitOptions& options);
 

@@ -7,7 +7,7 @@
 namespace kpnc {
 namespace {
 
-// Counts round the cells of a ring.
+// The pointer of a circular buffer, which steps when `moves` holds.
 Net ring_pointer(ModuleBuilder& builder, const std::string& name, int64_t depth, Net moves) {
   const Net pointer = builder.state(name, {0, depth - 1}, 0);
   const Net wraps =
@@ -53,8 +53,8 @@ Net add_memory(Stages& stages, const SelfChannel& channel, Net writes, Net token
   return read;
 }
 
-// The token that a firing takes is in the stages between its read and its write only if at least
-// `distance` firings are.
+// Stalls a reading firing while `distance` or more firings lie between the read stage and the write stage.
+// With fewer, its token has been written already.
 Net interlock(Stages& stages, const SelfChannel& channel) {
   ModuleBuilder& builder = stages.builder;
   const int span =

@@ -1,4 +1,5 @@
-// A channel from a process to itself: a register or a memory inside the process's pipeline.
+// A channel from a process to itself, such as a line buffer or an accumulator: a register or a memory inside
+// the process's pipeline.
 #pragma once
 
 #include <string>
@@ -8,14 +9,14 @@
 
 namespace kpnc {
 
-// A process's pipeline, once it is scheduled.
+// A scheduled pipeline, with the valid bit of each stage.
 struct Stages {
   ModuleBuilder& builder;
   Pipeline& pipeline;
-  Net advance;                // Whether all stages move on in this cycle.
+  Net advance;                // The clock enable of all stages: low during a stall.
   std::vector<Net> is_valid;  // By stage: whether it holds a firing.
 
-  // Whether the stage holds a firing for which the condition holds.
+  // The condition in that stage, gated by the stage's valid bit.
   Net holds(Net condition, int stage) {
     const Net delayed = pipeline.at(condition, stage);
     return builder.both(is_valid[static_cast<size_t>(stage)], delayed);
@@ -36,7 +37,7 @@ struct SelfChannel {
   int address_bits() const { return Range{0, depth - 1}.bits(); }
   int64_t capacity() const { return is_in_order || depth == 1 ? depth : int64_t{1} << address_bits(); }
   int write_stage(const Pipeline& pipeline) const;
-  // The stages by which a read comes too early for the nearest write, so that its firing may have to wait.
+  // By how many stages the write comes too late for the nearest read. Above zero, firings may have to stall.
   int shortfall(const Pipeline& pipeline) const;
 };
 
