@@ -69,7 +69,7 @@ class BudgetSearch {
     if (sources_.at_rate && (best() == nullptr || work_ <= kMostWorkToUnroll)) try_rates();
     if (best() == nullptr) refuse();
     Design chosen = *best();
-    chosen.circuit.budget = {budget_, chosen.point, alternatives()};
+    chosen.circuit.budget = {chosen.point, alternatives()};
     if (no_arrays && chosen.point.cycles != longest_stream(designs_[0].circuit).transfers)
       chosen.circuit.notes.push_back({no_arrays->location,
                                       "there is no systolic array, because " + no_arrays->cause,

@@ -25,7 +25,6 @@ struct DesignPoint {
 };
 
 struct BudgetOutcome {
-  Budget budget;  // With the device's capacity where the user named no less.
   DesignPoint chosen;
   // The fastest design for each number of DSP blocks, by rising number. Some lie outside the budget.
   std::vector<DesignPoint> alternatives;

@@ -8,10 +8,10 @@ namespace kpnc {
 namespace {
 
 constexpr Device kDevices[] = {
-    {"ice40-hx8k", Family::Ice40, 1, {}, Resources{7680, 0, 32}, 4096},
-    {"ecp5", Family::Ecp5, 1.2, 18, Resources{83640, 156, 208}, 18432, 3, 1.4},
+    {"ice40-hx8k", Family::Ice40, 1, {}, Resources{7680, 0, 32}},
+    {"ecp5", Family::Ecp5, 1.2, 18, Resources{83640, 156, 208}, 3, 1.4},
     // The capacity is the most LUTs, DSP blocks and RAM that any 7-series part has.
-    {"xc7", Family::Xilinx7, 2, 25, Resources{1221600, 3600, 3760}, 18432},
+    {"xc7", Family::Xilinx7, 2, 25, Resources{1221600, 3600, 3760}},
 };
 
 }  // namespace

@@ -30,7 +30,6 @@ struct Device {
   double speed;                   // Roughly, relative to an iCE40 HX.
   std::optional<int> block_bits;  // The wider operand of its DSP blocks, if it has any.
   Resources capacity;
-  int64_t ram_block_bits;
   // Extra factors on the delays of a block RAM's output and of a DSP block, routing included.
   double ram_slowness = 1;
   double block_slowness = 1;
