@@ -1,16 +1,15 @@
-// What the commands that make hardware share.
+// Builds the hardware of a kernel: chooses between a network, a Machine and, under --budget, systolic arrays.
 #pragma once
 
 #include "driver/compilation.hpp"
+#include "driver/hardware/request.hpp"
 #include "model/circuit/circuit.hpp"
-#include "transform/circuit/options.hpp"
 
 namespace kpnc {
 
-CircuitOptions circuit_options(const Options& options, const ParameterValues& sizes);
-
+// Prints nothing. Throws UserError for a kernel that has no hardware.
 Circuit quiet_circuit_of(Compilation& compilation, const ParameterValues& sizes);
-// Prints its notes too.
+// Also adds the notes of design_notes.hpp, and prints all notes.
 Circuit circuit_of(Compilation& compilation, const ParameterValues& sizes);
 
 }  // namespace kpnc

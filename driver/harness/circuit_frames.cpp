@@ -10,9 +10,9 @@
 namespace kpnc {
 namespace {
 
-// Of a size that a register sets, where no data give it.
+// The value of a size register in the bench, unless --input gives one.
 constexpr int64_t kSizeInBench = 32;
-// `compile` does not wait for the reference to run more than this.
+// For a longer frame, `compile` writes no test bench, since the reference would take too long.
 constexpr int64_t kMostFiringsInBench = 20'000'000;
 
 int64_t firings_of(const Circuit& circuit) {
@@ -34,12 +34,33 @@ RunData translated(const RunData& data, const Kernel& from, const Kernel& to,
       if (const auto given =
               part == &Binding::array && !mine->array ? data_of(from, *mine, data) : std::nullopt)
         bytes = given->elements;
-      // One form may have found a result to be real.
+      // An imaginary part that `from` lacks, since it found the value to be real, becomes zeros.
       bytes.resize(static_cast<size_t>(
           evaluate(at_sizes(element_count(to, *(theirs.*part)), data.parameters)) * theirs.type.bytes()));
     }
   }
   return made;
+}
+
+// Registers hold an array in its shape at the --max sizes, so a smaller one must be padded in each dimension.
+Bytes padded_for(const RegisterPort& port, Shape shape, const Bytes& elements) {
+  Shape largest = port.shape;
+  if (port.order == StreamOrder::Rows) {
+    std::ranges::reverse(shape);
+    std::ranges::reverse(largest);
+  }
+  const int64_t width = port.type.bytes();
+  Bytes padded(static_cast<size_t>(port.count * width));
+  for (int64_t element = 0; element < std::ssize(elements) / width; ++element) {
+    int64_t offset = 0, stride = 1, rest = element;
+    for (size_t at = 0; at < shape.size(); ++at) {
+      offset += rest % shape[at] * stride;
+      rest /= shape[at];
+      stride *= largest[at];
+    }
+    std::copy_n(elements.begin() + element * width, width, padded.begin() + offset * width);
+  }
+  return padded;
 }
 
 // The first `checked` frames get the reference's results.
@@ -66,11 +87,17 @@ std::vector<verilog::Frame> frames_of(Compilation& compilation, const Circuit& c
                                   port.values.low, port.values.high),
                       "Change --max.");
     }
+    for (const RegisterPort& port : circuit.registers.ports) {
+      if (!port.array) continue;
+      Bytes& elements = frame.inputs.arrays.at(*port.array);
+      elements = padded_for(port, shape_at(circuit.kernel, *port.array, inputs.parameters), elements);
+    }
   }
   return frames;
 }
 
-// Other data of the same kind, so that a token of the wrong frame shows.
+// The same data, rotated by some elements. With different data in each frame, a token of the wrong frame
+// shows in the results.
 RunData rotated(const Kernel& kernel, const Circuit& circuit, RunData inputs, size_t elements) {
   const bool has_input = !std::ranges::all_of(circuit.streams, &StreamPort::is_output);
   for (auto& [array, bytes] : inputs.arrays) {
@@ -82,7 +109,8 @@ RunData rotated(const Kernel& kernel, const Circuit& circuit, RunData inputs, si
   return inputs;
 }
 
-// Other data may make a kernel stop, or run on for ever, so those are tried on the reference first.
+// Data that the user did not give may make a kernel fail or loop for ever, so they are tried on the reference
+// first.
 bool runs_to_end(Compilation& compilation, Calls calls) {
   constexpr int64_t kMostSteps = 50'000'000;
   try {

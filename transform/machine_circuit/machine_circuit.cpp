@@ -20,21 +20,21 @@ namespace {
 using Joint = Role::Joint;
 using enum Role::Signal;
 
-// The cycles of a frame, with what costs most of them.
+// Sets the part's cycles and interval, and names the stall that costs the most cycles as its obstacle.
 void count_cycles(const Section& section, std::span<const StepCircuit> steps, ProcessPart& part) {
   const int64_t firings = section.counts.firings.value_or(INT32_MAX);
   int64_t most_waited = 0;
   for (const StepCircuit& step : steps) {
-    for (const Hindrance& hindrance : step.hindrances) {
+    for (const Stall& stall : step.stalls) {
       const auto writes =
-          hindrance.memory ? section.counts.writes.find(*hindrance.memory) : section.counts.writes.end();
+          stall.memory ? section.counts.writes.find(*stall.memory) : section.counts.writes.end();
       const int64_t waited =
-          (hindrance.cycles - 1) *
+          (stall.cycles - 1) *
           (writes == section.counts.writes.end() ? firings : std::min(writes->second, firings));
-      part.interval = std::max(part.interval, hindrance.cycles);
+      part.interval = std::max(part.interval, stall.cycles);
       if (waited <= most_waited) continue;
       most_waited = waited;
-      part.obstacle = hindrance.cause;
+      part.obstacle = stall.cause;
       if (!part.obstacle->location.file) part.obstacle->location = section.location;
     }
   }
@@ -154,7 +154,8 @@ StreamPort stream_port(const Machine& machine, const MachinePort& port, const Ci
   return stream;
 }
 
-// Stands between a stream and its link. It counts the transfers, and keeps the stream still during a reset.
+// Connects a stream to its link. It counts the transfers for tlast, and keeps an input's ready low during a
+// reset.
 ProcessPart port_part(const Machine& machine, const MachinePort& port, const StreamPort& stream,
                       size_t number, const CircuitOptions& options) {
   const std::string name =

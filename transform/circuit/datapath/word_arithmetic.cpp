@@ -2,23 +2,20 @@
 
 #include <algorithm>
 
+#include "transform/circuit/netlist/pairwise.hpp"
+
 namespace kpnc {
 namespace {
 
-// Adds neighbours, level by level, so that the depth is logarithmic.
+// An adder tree.
 Net sum_of(ModuleBuilder& builder, std::vector<Net> nets) {
   if (nets.empty()) return builder.constant(0);
-  while (nets.size() > 1) {
-    std::vector<Net> sums;
-    for (size_t at = 0; at < nets.size(); at += 2)
-      sums.push_back(at + 1 < nets.size() ? builder.add(nets[at], nets[at + 1]) : nets[at]);
-    nets = std::move(sums);
-  }
+  while (nets.size() > 1) nets = pairwise(nets, [&](Net a, Net b) { return builder.add(a, b); });
   return nets[0];
 }
 
-// The net in pieces of at most `bits` bits, lowest first. Only the last can be negative, and in a block its
-// sign takes none of those.
+// The net in pieces of at most `bits` bits, the lowest first. Only the last is signed, and for a DSP block it
+// has its sign bit on top of those.
 std::vector<Net> limbs_of(ModuleBuilder& builder, Net net, int bits, Products products) {
   const int sign = products == Products::InBlocks && builder.range(net).is_signed() ? 1 : 0;
   std::vector<Net> limbs;
@@ -36,13 +33,8 @@ Net add_shifted(ModuleBuilder& builder, Net low, Net high, int shift) {
 
 // The sum of parts[k] << k * shift.
 Net sum_shifted(ModuleBuilder& builder, std::vector<Net> parts, int shift) {
-  for (; parts.size() > 1; shift *= 2) {
-    std::vector<Net> sums;
-    for (size_t at = 0; at < parts.size(); at += 2)
-      sums.push_back(at + 1 < parts.size() ? add_shifted(builder, parts[at], parts[at + 1], shift)
-                                           : parts[at]);
-    parts = std::move(sums);
-  }
+  for (; parts.size() > 1; shift *= 2)
+    parts = pairwise(parts, [&](Net low, Net high) { return add_shifted(builder, low, high, shift); });
   return parts[0];
 }
 
@@ -56,7 +48,7 @@ Net weighted_sum(ModuleBuilder& builder, const std::vector<Term>& terms, WideInt
     const WideInt at_low = builder.range(term.net).low * term.factor;
     const WideInt at_high = builder.range(term.net).high * term.factor;
     exact = {exact.low + std::min(at_low, at_high), exact.high + std::max(at_low, at_high)};
-    // Signed digits, of which no two neighbours are both set.
+    // Canonical signed digits, so 7 * x is (x << 3) - x.
     WideInt rest = term.factor;
     for (int shift = 0; rest != 0; ++shift, rest >>= 1) {
       if ((rest & 1) == 0) continue;
