@@ -67,8 +67,8 @@ Headers headers_to_copy(const SourceLayout& layout, Edits& own) {
   return headers;
 }
 
-// Defines a macro beside each definition that the kernel rests on. The file's end sets `flag` if all were
-// met.
+// Under other flags, an #if may choose other definitions than kpnc saw. So each one that the kernel uses gets
+// a marker macro beside it, and the end of the file sets `flag` only if all the markers are defined.
 void mark_definitions(const SourceLayout& layout, const std::string& flag, Edits& own, Headers& headers) {
   std::string verdict;
   size_t count = 0;
@@ -157,7 +157,8 @@ GeneratedFiles compile_pthread(Compilation& compilation) {
     print_note({reason->location, reason->text + "; the original loops are kept", "original-loops"});
   } else {
     files.merge(generate_pthread(compilation));
-    // These symbols must meet neither the user's, nor those of a static namesake in another file.
+    // The prefix keeps the generated symbols from clashing with the user's, and with those for a static
+    // kernel of the same name in another file.
     const std::string stem = c::Names().claim(source.stem().string());
     const std::string prefix = stem == kernel.name ? "kpnc_" : "kpnc_" + stem + "_";
     const pthread::Interface interface(kernel);

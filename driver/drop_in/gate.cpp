@@ -88,7 +88,7 @@ class GateWriter {
     for (const Binding& result : kernel_.results) take_result(result);
     gate_.declaration = fmt::format("_Bool {}({})", name_, c::join(types_));
     gate_.call = fmt::format("{}({})", name_, c::join(given_));
-    // A struct comes before its members, and is tested first.
+    // The call starts with `S && S->inner && ...`. The set's order puts each struct before its members.
     const auto& pointers = origin_.layout.struct_pointers;
     std::for_each(pointers.rbegin(), pointers.rend(), [&](const std::string& pointer) {
       gate_.call = fmt::format("({} && {})", pointer, gate_.call);
@@ -340,7 +340,7 @@ class GateWriter {
   GateCode gate_;
   std::vector<std::string> types_, formals_, given_;
   std::map<size_t, std::string> passed_;        // What the kernel is given for each array.
-  std::map<std::string, std::string> structs_;  // The gate's names for the caller's.
+  std::map<std::string, std::string> structs_;  // The gate's name for each struct.
   std::vector<MemberCopy> members_;
   std::vector<std::string> regions_;
   std::vector<Check> checks_;

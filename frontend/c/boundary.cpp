@@ -29,9 +29,21 @@ std::vector<std::optional<int64_t>> given_extents(const ArgumentSpec& spec, size
   return extents;
 }
 
+Kernel Boundary::empty_kernel() const {
+  return {.name = unit_.kernel->name,
+          .location = unit_.kernel->location,
+          .notation = Notation::C,
+          .notes = unit_.notes,
+          .loop_hints = unit_.loop_hints};
+}
+
+std::optional<Type> Boundary::returned_type() const {
+  return unit_.layout.is_whole_function ? unit_.kernel->result : std::nullopt;
+}
+
 std::vector<const Declaration*> Boundary::outer_variables(const Check& check) const {
-  if (leaves_by(*unit_.region, Form::Break) || leaves_by(*unit_.region, Form::Continue)) {
-    throw UserError("scop-boundary", unit_.region->children.front()->location,
+  if (leaves_by(*unit_.kernel_code, Form::Break) || leaves_by(*unit_.kernel_code, Form::Continue)) {
+    throw UserError("scop-boundary", unit_.kernel_code->children.front()->location,
                     "a break or continue leaves the scop", "Put its whole loop in the scop.");
   }
   Variables used;
@@ -41,11 +53,11 @@ std::vector<const Declaration*> Boundary::outer_variables(const Check& check) co
       return;
     if (node.form != Form::Declare) check(*node.variable, node.location);
     for (const NodePtr& extent : node.variable->extents) {
-      if (extent) walk(*extent, add);
+      if (extent) walk_nodes(*extent, add);
     }
   };
-  walk_with_callees(*unit_.region, add);
-  const Variables inner = declared_in(*unit_.region);
+  walk_with_callees(*unit_.kernel_code, add);
+  const Variables inner = declared_in(*unit_.kernel_code);
   std::vector<const Declaration*> outer;
   for (const Declaration* argument : unit_.kernel->arguments) {
     if (used.erase(argument) > 0) outer.push_back(argument);
@@ -56,8 +68,26 @@ std::vector<const Declaration*> Boundary::outer_variables(const Check& check) co
   return outer;
 }
 
+void Boundary::in_binding_order(const std::vector<const Declaration*>& outer,
+                                const std::function<void(const Declaration&)>& bind) const {
+  for (const Declaration* variable : outer) {
+    if (variable->type.rank == 0) bind(*variable);
+  }
+  for (const Declaration* variable : outer) {
+    if (variable->type.rank == 0) continue;
+    check_array(*variable);
+    bind(*variable);
+  }
+}
+
+bool Boundary::needs_first_value(const Declaration& scalar) const {
+  const bool has_value = scalar.lifetime != Lifetime::Local || usage_.around.before.contains(&scalar) ||
+                         usage_.around.may_repeat;
+  return has_value && is_read_before_set(scalar, unit_);
+}
+
 bool Boundary::is_changed(const Declaration& variable) const {
-  return assigned_in(*unit_.region).contains(&variable) || usage_.pointed_to.contains(&variable);
+  return assigned_in(*unit_.kernel_code).contains(&variable) || usage_.pointed_to.contains(&variable);
 }
 
 bool Boundary::is_wanted_afterwards(const Declaration& variable) const {
@@ -125,6 +155,11 @@ void Boundary::check_stays_inside(const Node& declare) const {
                   "Declare it before #pragma scop.");
 }
 
+void Boundary::check_may_return(const Node& jump) const {
+  if (unit_.layout.is_whole_function) return;
+  throw UserError("scop-boundary", jump.location, "this return leaves the scop", "End the scop before it.");
+}
+
 std::set<std::string> Boundary::addressable(const Bindings& bindings) const {
   std::set<std::string> names;
   for (const auto& [variable, binding] : bindings) {
@@ -141,11 +176,11 @@ void Boundary::check_array(const Declaration& array) const {
                     fmt::format("the kernel moves the pointer {}, which is used afterwards", array.name),
                     "Move a copy of it.");
   }
-  // Extents are worked out where the region starts, so they must mean there what they did in the declaration.
+  // Extents are evaluated where the kernel starts, so they must not have changed since the declaration.
   for (const NodePtr& extent : array.extents) {
     for (const Declaration* size : extent ? mentioned_in(*extent) : Variables{}) {
       const auto changes_size = [&](const Node& node) {
-        const bool is_between = array.offset < node.begin && node.begin < unit_.region->begin;
+        const bool is_between = array.offset < node.begin && node.begin < unit_.kernel_code->begin;
         return (is_assignment(node) || node.form == Form::AddressOf) && node[0].variable != nullptr &&
                (node[0].variable == size || node[0].variable == size->whole) &&
                (is_between || usage_.around.may_repeat);

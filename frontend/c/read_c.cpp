@@ -1,10 +1,21 @@
+// How the folders of the C front end work together:
+//
+//   clang/       runs libclang on the file, and finds the kernel: a function, or a #pragma scop in one.
+//   reader/      turns libclang's cursors into the tree of syntax/. Nothing later uses libclang.
+//   syntax/      is that tree, and what it shows about the use of each variable.
+//   nests/       is tried first. It lowers a static kernel to a Program: affine loops and subscripts.
+//   regions/     takes any kernel that nests/ refuses, and lowers it as written to a RegionTree.
+//   arithmetic/  has C's operators and <math.h> for both of those, and symbolic integers for nests/.
+//
+// Both lowerings ask boundary.hpp which variables are arguments and results, and share refusals.hpp. Each
+// keeps the classes that hold its state in state/, and has a header for each kind of C construct.
 #include "frontend/c/read_c.hpp"
 
 #include <algorithm>
 
 #include "frontend/c/clang/parse.hpp"
 #include "frontend/c/nests/certain_faults.hpp"
-#include "frontend/c/nests/lowering.hpp"
+#include "frontend/c/nests/lower_nests.hpp"
 #include "frontend/c/regions/lower_regions.hpp"
 #include "model/passes/pass_observer.hpp"
 #include "model/program/context.hpp"
@@ -12,30 +23,11 @@
 #include "model/program/verify_program.hpp"
 #include "model/region/print_regions.hpp"
 #include "model/region/verify_regions.hpp"
-#include "model/support/work_limit.hpp"
 
 namespace kpnc {
 namespace {
 
 using namespace c_source;
-
-CKernel lower_program(const Unit& unit, const Usage& usage, const FrontendOptions& options,
-                      Decisions& decisions) {
-  std::optional<CKernel> kernel;
-  limit_lowering(unit.kernel->location, [&] {
-    constexpr int kMostAttempts = 60;
-    for (int attempt = 1; !kernel; ++attempt) {
-      try {
-        kernel = Lowering(unit, usage, options, decisions).run();
-      } catch (const Retry& retry) {
-        if (attempt == kMostAttempts) throw decisions.refusal.value_or(retry);
-      } catch (const NotStatic& refusal) {
-        throw decisions.refusal.value_or(refusal);
-      }
-    }
-  });
-  return *std::move(kernel);
-}
 
 CKernel parse_and_lower(const std::shared_ptr<const SourceFile>& file, const FrontendOptions& options) {
   const std::unique_ptr<const Unit> unit = parse(file, options);
@@ -45,9 +37,10 @@ CKernel parse_and_lower(const std::shared_ptr<const SourceFile>& file, const Fro
   Note cause;
   std::string way_to_static;
   try {
-    return lower_program(*unit, usage, options, decisions);
+    return lower_nests(*unit, usage, options, decisions);
   } catch (const ProvenFault& fault) {
-    // A subscript of a flat array may leave the rows that were guessed for it, and stay in the array.
+    // The fault is the user's only if the line runs for certain. And a subscript that leaves the rows guessed
+    // for a flat array may still be inside the array.
     const bool has_guessed_rows =
         std::ranges::any_of(decisions.rows, [](const auto& array) { return !array.second.empty(); });
     if (!has_guessed_rows && runs_whatever_the_data(fault.location, *unit, usage)) throw;

@@ -12,13 +12,14 @@ constexpr int64_t kLargeSize = 16;
 constexpr int64_t kSmallSize = 1000;
 // Rather than limit the sizes to fewer bits than this, a result is left undefined where it wraps.
 constexpr int kFewestSizeBits = 24;
+// How far Integers::divide lets the carry differ from its usual value.
 constexpr int64_t kWidestCarry = 3;
 // A product scaled by more than 2^8 in 32 bits, or by 2^24 in 64, may wrap at everyday sizes.
 constexpr int kWidestScale32 = 8;
 constexpr int kWidestScale64 = 24;
-// Up to this scale, as in (y * w + x) * 4, a product is taken to count elements that are in memory.
+// A product scaled by at most 2^3, as in (y * w + x) * 4, is taken for a subscript, which does not wrap.
 constexpr int kElementScale = 3;
-// Steps that are multiples of this take a 32-bit integer round in 4096 iterations or fewer.
+// With a step that is a multiple of this, a 32-bit integer wraps round within 4096 iterations.
 constexpr int64_t kCoarseStep = 1 << 20;
 
 isl::val power_of_two(int bits) { return to_val(bits).pow2(); }
@@ -56,7 +57,7 @@ void for_each_coefficient(const isl::aff& formula, const std::function<void(cons
   }
 }
 
-bool has_short_turn(const Type& type, const Polynomial& value) {
+bool wraps_frequently(const Type& type, const Polynomial& value) {
   bool is_coarse = type.bits() == 32 && value.is_affine();
   value.affine_term().foreach_piece([&](const isl::set&, const isl::multi_aff& piece) {
     for_each_coefficient(
@@ -70,7 +71,7 @@ isl::val lowest_held(const Type& type) {
   return type.bits() < 32 ? to_val(type.lowest()) : power_of_two(type.bits() - 1).neg();
 }
 
-// The least power of two that no number in the value's products exceeds.
+// The base-2 logarithm, rounded up, of the largest constant factor in the value's products.
 int scale_bits(const Polynomial& value) {
   isl::val largest = to_val(1);
   for (const std::vector<isl::pw_aff>& term : value.products()) {
@@ -114,7 +115,7 @@ isl::set Integers::fitting(const Type& type, const isl::pw_aff& value) const {
   return within(extend(value, rank()), lowest, lowest.add(power_of_two(type.bits())).sub(1));
 }
 
-// The value is affine.
+// An affine value, wrapped into the type's range.
 Polynomial Integers::modulo(const Type& type, const Polynomial& value) const {
   const isl::pw_aff plain = *value.affine(rank());
   if (reach_.intersect(plain.domain()).is_subset(fitting(type, plain))) return value;
@@ -127,9 +128,10 @@ std::optional<Polynomial> Integers::wrapped(const Type& type, const Polynomial& 
   return without_wrapping(value, type);
 }
 
-// The value where it fits a signed integer as wide as the type, and everywhere if its turn is short.
+// A value that wraps frequently is wrapped exactly. For any other, this limits the sizes so that the value
+// fits a signed integer as wide as the type, or else leaves it undefined where it does not fit.
 std::optional<Polynomial> Integers::without_wrapping(const Polynomial& value, const Type& type) const {
-  if (wraps_ && has_short_turn(type, value)) return modulo(type, value);
+  if (wraps_ && wraps_frequently(type, value)) return modulo(type, value);
   if (size_bits_ == nullptr) return value;
   if (!value.is_affine()) {
     if (scale_bits(value) > (type.bits() == 64 ? kWidestScale64 : kWidestScale32)) return std::nullopt;
@@ -148,7 +150,7 @@ std::optional<Polynomial> Integers::without_wrapping(const Polynomial& value, co
   return value;
 }
 
-// A product that has passed through 32 bits is exact while its factors are small.
+// Limits the sizes so that the value's products fit in 32 bits.
 void Integers::keep_factors_small(const Polynomial& value) const {
   if (size_bits_ == nullptr) return;
   const int bits = std::min(30, 32 - scale_bits(value));
@@ -156,12 +158,12 @@ void Integers::keep_factors_small(const Polynomial& value) const {
     *size_bits_ = std::min(*size_bits_, bits / static_cast<int>(term.size()));
 }
 
-// The number that an unsigned value stands for.
+// From the signed number that holds an unsigned value to that value. Undefined where it would be huge.
 Polynomial Integers::as_unsigned(const Type& type, const Polynomial& value) const {
   if (!wraps_ || !value.is_affine()) return value;
   const isl::set negative = value.affine(rank())->lt_set(constant_on(rank(), 0));
   if (negative.is_disjoint(reach_)) return value;
-  if (has_short_turn(type, value)) return value.affine(rank())->mod(power_of_two(type.bits()));
+  if (wraps_frequently(type, value)) return value.affine(rank())->mod(power_of_two(type.bits()));
   return size_bits_ == nullptr ? value : value.restricted(negative.complement());
 }
 
@@ -190,7 +192,8 @@ std::optional<Polynomial> Integers::apply(Op op, const Type& type, const Polynom
   return Polynomial(plain->max(plain->neg())).simplified(reach_);
 }
 
-// value & mask, as a sum over the mask's runs of ones.
+// value & mask as a difference of two remainders, if the mask or its complement is one run of ones within 16
+// bits.
 std::optional<Polynomial> Integers::masked(const isl::pw_aff& value, int64_t mask) const {
   if (mask < 0) {
     const std::optional<Polynomial> cleared = masked(value, ~mask);
@@ -204,6 +207,7 @@ std::optional<Polynomial> Integers::masked(const isl::pw_aff& value, int64_t mas
   return Polynomial(value.mod(power_of_two(high)).sub(value.mod(power_of_two(low)))).simplified(reach_);
 }
 
+// C's / and %, which round towards zero.
 std::optional<Polynomial> Integers::truncating(Op op, const Type& type, const Polynomial& a,
                                                const Polynomial& b) const {
   const std::optional<isl::pw_aff> size = b.size();
@@ -212,7 +216,7 @@ std::optional<Polynomial> Integers::truncating(Op op, const Type& type, const Po
   if (!divisor) {
     const std::optional<Division> division = divide(a, *size);
     const std::optional<isl::pw_aff> sign = division ? with_sign_of(division->quotient) : std::nullopt;
-    // A few carries cover (i + 1) % n at every size, but not i % m.
+    // The few carries that `divide` tries cover (i + 1) % n for i < n, but not i % m for an unrelated m.
     if (!sign || (size_bits_ != nullptr && !at_large_sizes(reach_).is_subset(sign->domain())))
       return std::nullopt;
     if (type == Kind::U32 && scale_bits(a) > kElementScale) keep_factors_small(a);
@@ -304,7 +308,7 @@ std::optional<Outcomes> Integers::compare(Op op, const Type& type, const Polynom
   return Outcomes{truth.intersect(defined).coalesce(), defined.subtract(truth).coalesce()};
 }
 
-// The carry at one iteration, at large sizes.
+// floor(rest / size) at one sample iteration, at large sizes.
 std::optional<int64_t> Integers::usual_carry(const isl::pw_aff& rest, const isl::pw_aff& size) const {
   const isl::set defined = reach_.intersect(rest.domain()).intersect_params(size.gt_set(constant_aff(0)));
   if (defined.is_empty()) return std::nullopt;

@@ -1,8 +1,8 @@
 // C's integer arithmetic on counters and sizes.
-//
 // An unsigned value of 32 or 64 bits is held as the signed number with the same bits, so that n - 1 at
 // n = 0 is -1 and no huge constant reaches isl. A result is left undefined wherever it would not be exact.
-// Wrapping is followed where a turn is short: in 8 and 16 bits, and in 32 bits by steps such as 2^30.
+// Wrapping is modelled only where it is frequent: in 8 and 16 bits, and in 32 bits by steps such as 2^30.
+// Otherwise the sizes are limited so that nothing wraps.
 #pragma once
 
 #include "frontend/c/arithmetic/polynomial.hpp"
@@ -11,7 +11,7 @@
 
 namespace kpnc::c_source {
 
-// No parameter may reach 2 to this power, unless arithmetic that might wrap makes the limit lower.
+// Every size is below 2 to this power. Arithmetic that might wrap lowers the limit for its kernel.
 constexpr int kWidestSizeBits = 62;
 
 // The iterations in which a comparison is known to hold, and to fail.
@@ -20,41 +20,44 @@ struct Outcomes {
   isl::set fails;
 };
 
-// The part of the set where every parameter is well above the constants that kernels hold, if there is one.
+// The part of the set where every parameter is at least 16, past the special cases of tiny sizes. If that is
+// empty, the part where they are positive, or else the whole set.
 isl::set at_large_sizes(const isl::set& set);
 // The part, which may be empty, where every parameter is positive and far from making 32 bits wrap.
 isl::set at_small_sizes(const isl::set& set);
 
-// Whether Integers::wrapped follows every turn of an integer of this type that runs by this step.
+// Whether Integers::wrapped is exact for a counter of this type and step, however often that wraps round.
 bool wraps_exactly(const Type& type, int64_t step);
 
-// What a guess makes of a result that its type does not hold.
-enum class Guess : uint8_t { NothingWraps, ShortTurnsWrap };
+// What a dry run of the lowering assumes of a result that does not fit its type.
+enum class Guess : uint8_t { NothingWraps, FrequentWraps };
 
 class Integers {
  public:
-  // `reach` holds the iterations that evaluate the expression. `size_bits` is lowered as far as results
-  // need in order not to wrap. If it is null the results are guesses.
+  // `reach` holds the iterations that evaluate the expression. `*size_bits` is lowered until no result wraps.
+  // A dry run passes null, and gets unchecked results that follow `guess`.
   Integers(isl::set reach, int* size_bits, Guess guess = Guess::NothingWraps)
       : reach_(std::move(reach)),
         size_bits_(size_bits),
-        wraps_(size_bits != nullptr || guess == Guess::ShortTurnsWrap) {}
+        wraps_(size_bits != nullptr || guess == Guess::FrequentWraps) {}
 
+  // Whether the value is defined in all those iterations.
   bool is_total(const Polynomial& value) const;
   bool is_zero(const Polynomial& value) const;
 
   // The iterations in which the value needs no wrapping to be held by the type.
   isl::set fitting(const Type& type, const isl::pw_aff& value) const;
-  // What a variable of the type holds of a value that was worked out without wrapping.
+  // The value, once it is stored in a variable of the type.
   std::optional<Polynomial> wrapped(const Type& type, const Polynomial& value) const;
   std::optional<Polynomial> convert(const Type& to, const Type& from, const Polynomial& value) const;
   std::optional<Polynomial> apply(Op op, const Type& type, const Polynomial& a) const;
   std::optional<Polynomial> apply(Op op, const Type& type, const Polynomial& a, const Polynomial& b) const;
   std::optional<Outcomes> compare(Op op, const Type& type, const Polynomial& a, const Polynomial& b) const;
 
-  // Rounding down, by a size. It is defined where the remainder needs a carry of a few sizes at most.
+  // Floor division by a symbolic size: i * m + j by m gives i and j. Where j is outside 0 to m - 1, a "carry"
+  // moves whole multiples of m into the quotient. The result is undefined where that takes more than a few.
   std::optional<Division> divide(const Polynomial& value, const isl::pw_aff& size) const;
-  // Likewise with one carry for all iterations, if that holds at some large sizes.
+  // Likewise with the same carry in all iterations. Nothing unless that is right at some large sizes.
   std::optional<Division> divide_evenly(const Polynomial& value, const isl::pw_aff& size) const;
 
  private:

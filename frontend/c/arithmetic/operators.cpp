@@ -7,7 +7,7 @@
 #include <map>
 
 #include "frontend/c/arithmetic/rounded_library.hpp"
-#include "model/support/limits.hpp"
+#include "frontend/c/syntax/library_functions.hpp"
 
 namespace kpnc::c_source {
 namespace {
@@ -26,7 +26,7 @@ std::optional<Op> library_op(const std::string& name) {
   return std::nullopt;
 }
 
-// isnan and its kin, or null.
+// isnan, isfinite or isinf. Null for any other name.
 ExprPtr classification(const std::string& name, const ExprPtr& x) {
   const ExprPtr infinity = make_number(x->type, std::numeric_limits<double>::infinity());
   if (name == "isnan") return make_op(Op::Ne, {x, x});
@@ -36,8 +36,8 @@ ExprPtr classification(const std::string& name, const ExprPtr& x) {
                 {});
 }
 
-// Of 0 and -0, the library's fmin and fmax return the second, but gcc sorts their operands: a constant comes
-// after a variable, and that after an expression. Two expressions change places.
+// fmin(0.0, -0.0) and fmax return their second operand, so the order matters, and gcc reorders them:
+// expressions first, then variables, then constants. It also swaps two expressions.
 bool has_swapped_operands(const Node& call) {
   enum class Rank : uint8_t { Expression, Variable, Constant };
   const auto rank_of = [](const Node& operand) {
@@ -83,16 +83,17 @@ ExprPtr math_call(const Node& call, const std::vector<ExprPtr>& arguments) {
   return is_long ? as_long(*call.type.element, result, call.location) : result;
 }
 
-// gcc works such a call out itself, more exactly than the C library would.
+// gcc evaluates a call with constant arguments itself, and rounds better than the C library.
 ExprPtr constant_math_call(const Node& call, const std::vector<ExprPtr>& arguments) {
   const ExprPtr plain = math_call(call, arguments);
   if (!plain) return nullptr;
-  // It takes lround for a cast, and its own casts saturate.
+  // gcc folds lround as a round and a cast, and its constant casts saturate.
   if (library_op(call.text) == Op::Round) return convert(*call.type.element, make_op(Op::Round, arguments));
   const ExprPtr rounded = correctly_rounded(*library_op(call.text), arguments);
   return convert(*call.type.element, rounded ? rounded : plain);
 }
 
+// Node::graph, applied to the arguments.
 ExprPtr own_function(const Node& call, const std::vector<ExprPtr>& arguments) {
   return rewrite({&call.graph, 1}, [&](const ExprPtr& node) {
     return node->op == Op::Operand ? convert(node->type, arguments[node->slot]) : node;
@@ -137,9 +138,15 @@ ExprPtr binary(Op op, const ExprPtr& left, const ExprPtr& right, const Location&
   return make_op(op, {convert(type, left, location), convert(right_type, right, location)}, location);
 }
 
-bool ends_program(const Node& call) {
-  return call.form == Form::Library &&
-         (call.text == "abort" || call.text == "exit" || call.text == "__assert_fail");
+ExprPtr memset_value(const ExprPtr& byte, const Type& type, const Location& location) {
+  const ExprPtr bits =
+      make_op(Op::Mul, {convert(Kind::U64, byte), make_constant(Kind::U64, {UINT64_MAX / 255})});
+  if (!type.is_float()) return convert(type, bits);
+  if (bits->op != Op::Constant)
+    throw UserError("not-constant", location, "this memset of floats has a value that is not constant",
+                    "Write it as a loop.");
+  return make_constant(type, load_value(type, reinterpret_cast<const std::byte*>(&bits->value.bits),
+                                        static_cast<size_t>(type.bytes())));
 }
 
 ExprPtr library_call(const Node& call, const std::function<std::vector<ExprPtr>()>& evaluate_arguments) {
@@ -209,37 +216,6 @@ bool is_constant_table(const Declaration& variable) {
          std::ranges::all_of(*variable.elements, [](const NodePtr& element) {
            return !element || constant_expression(*element);
          });
-}
-
-void refuse_unsupported(const Node& node) {
-  std::string cause = node.form == Form::Unsupported ? node.text : "this is not supported in a kernel";
-  // Regions take these, so they are only ever the reason why a kernel is not static.
-  if (node.form == Form::Goto) cause = "a goto skips statements here";
-  if (node.form == Form::Switch)
-    cause = "this switch has a conditional break, a range, a goto, or a call or assignment in its selector";
-  if (node.form == Form::Member) cause = "this is a member of a struct that is no argument or global";
-  throw UserError(
-      "unsupported-syntax", node.location, cause,
-      "Write it another way, or leave it outside a region marked with #pragma scop and #pragma endscop.");
-}
-
-void check_usable(const Declaration& variable, const Location& use) {
-  if (variable.refusal.empty()) return;
-  throw UserError(
-      "c-type", use, fmt::format("{} {}", variable.name, variable.refusal),
-      "Use integers, float and double, structs of them, and arrays such as a[n][m] or a[i * m + j].");
-}
-
-void check_static(const Declaration& variable, const Location& use) {
-  check_usable(variable, use);
-  const auto refuse = [&](const std::string& reason) {
-    throw UserError("global-state", use, variable.name + " " + reason);
-  };
-  if (variable.type.pointer_levels > 1) refuse("holds pointers, and its rows may lie anywhere");
-  if (variable.type.record != nullptr) refuse(variable.type.rank == 0 ? "is a struct" : "holds structs");
-  if (!variable.type.element) refuse("points to void");
-  if (variable.elements && variable.elements->size() > limits::kCListedElements)
-    refuse(fmt::format("has more than {} initial values", limits::kCListedElements));
 }
 
 }  // namespace kpnc::c_source

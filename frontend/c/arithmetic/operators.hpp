@@ -13,27 +13,20 @@ ExprPtr truth_of(const ExprPtr& value);
 // With the usual arithmetic conversions. A comparison gives a Bool.
 ExprPtr binary(Op op, const ExprPtr& left, const ExprPtr& right, const Location& location);
 
-// Other built-in functions lose their prefix, but `expect` may be the user's own.
-inline constexpr std::string_view kExpect = "__builtin_expect";
-
-// abort, exit, and what a failed assert calls.
-bool ends_program(const Node& call);
-// Throws UserError unless it is a function of <math.h> that has an Op.
+// The number whose every byte is `byte`, a U8. For a float that must be constant.
+ExprPtr memset_value(const ExprPtr& byte, const Type& type, const Location& location);
+// The value of a Form::Library call. Throws UserError for an unknown function, before it evaluates any
+// pointer.
 ExprPtr library_call(const Node& call, const std::function<std::vector<ExprPtr>()>& evaluate_arguments);
 
 // The value of an expression that uses no variables but constant ones, or null.
 ExprPtr constant_expression(const Node& node);
-// The listed elements of a constant array, then one zero for the others. None if any is not constant.
+// The listed elements of a constant array, then one zero that stands for the rest. Empty for any other
+// variable.
 std::vector<ExprPtr> constant_table(const Declaration& variable);
 // Whether it is a constant array or struct, all of whose initial values are constant numbers.
 bool is_constant_table(const Declaration& variable);
 // values[offset], by a tree of selections. Offsets beyond the ends give the first and the last value.
 ExprPtr select_by_offset(std::span<const ExprPtr> values, const ExprPtr& offset);
-
-[[noreturn]] void refuse_unsupported(const Node& node);
-// Throws UserError if the variable has a refusal.
-void check_usable(const Declaration& variable, const Location& use);
-// Likewise, or if only regions can hold it.
-void check_static(const Declaration& variable, const Location& use);
 
 }  // namespace kpnc::c_source

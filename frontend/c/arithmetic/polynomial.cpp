@@ -82,7 +82,7 @@ std::vector<std::vector<isl::pw_aff>> Polynomial::products() const {
   return terms;
 }
 
-// A function without counters as a sum of sizes and a constant, each with its coefficient.
+// The terms of a function without counters: 2 * n + 3 gives {n} -> 2 and {} -> 3.
 std::optional<std::map<Polynomial::Product, int64_t>> Polynomial::expanded(const isl::pw_aff& size) {
   if (has_counters(size)) return std::nullopt;
   const isl::pw_aff value = on_parameters(size);
@@ -124,7 +124,7 @@ void Polynomial::add_term(Product product, const isl::pw_aff& coefficient) {
   }
 }
 
-// Moves the coefficient's own parameters into the product, so that equal polynomials look the same.
+// Adds (i + n) * m as i * m and 1 * n * m, so that equal polynomials have the same terms.
 void Polynomial::add_expanded(const Product& product, const isl::pw_aff& coefficient) {
   const std::optional<isl::aff> formula = only_piece(coefficient);
   if (product.empty() || !formula || !is_plain(*formula)) return add_term(product, coefficient);

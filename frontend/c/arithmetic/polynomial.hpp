@@ -21,7 +21,7 @@ class Polynomial {
   explicit Polynomial(int64_t number) : Polynomial(isl::pw_aff(constant_on(0, number))) {}
 
   size_t rank() const;
-  // On `rank` counters, if it is affine.
+  // As a function of `rank` counters. Nothing if it has a product.
   std::optional<isl::pw_aff> affine(size_t rank) const;
   bool is_affine() const { return products_.empty(); }
   std::optional<int64_t> constant() const;
@@ -32,7 +32,7 @@ class Polynomial {
   // The sizes by which it has been multiplied, the latest first. Each may be the length of a row.
   const std::vector<isl::pw_aff>& factors() const { return factors_; }
 
-  // The factors of each term but the affine one: a coefficient, then sizes.
+  // For each product, its coefficient and then its sizes: {i, m} for i * m + j.
   std::vector<std::vector<isl::pw_aff>> products() const;
   const isl::pw_aff& affine_term() const { return affine_; }
 
@@ -41,7 +41,7 @@ class Polynomial {
   Polynomial scaled(int64_t factor) const;
   // Nothing if both depend on counters.
   std::optional<Polynomial> times(const Polynomial& other) const;
-  // A quotient and an affine remainder, which is not yet in any range, that are right on `where`.
+  // q and an affine r such that this is q * size + r on `where`. The r need not lie between 0 and size.
   std::optional<Division> divided_by(const isl::pw_aff& size, const isl::set& where) const;
   std::optional<Polynomial> exact_quotient(const isl::pw_aff& size) const;
 
@@ -49,9 +49,10 @@ class Polynomial {
   Polynomial transformed(size_t rank, const std::function<isl::pw_aff(const isl::pw_aff&)>& change) const;
   // Only on `where`.
   Polynomial restricted(const isl::set& where) const;
-  // The same on `known`. Elsewhere it means nothing: it may be a fraction, or have two values.
+  // A simpler form that is equal on `known`. It must not be used elsewhere, where it may not even be an
+  // integer.
   Polynomial simplified(const isl::set& known) const;
-  // From two with disjoint domains.
+  // Each of the two on its own domain. Their domains must be disjoint.
   Polynomial joined(const Polynomial& other) const;
 
  private:

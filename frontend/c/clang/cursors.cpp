@@ -26,6 +26,38 @@ bool is_implicit_conversion(CXCursor cursor) {
   return parts.size() == 1 && KPNC_CLANG(equalRanges)(extent_of(cursor), extent_of(parts[0])) != 0;
 }
 
+Op operation_of(CXBinaryOperatorKind kind) {
+  switch (kind) {
+    case CXBinaryOperator_Mul:
+    case CXBinaryOperator_MulAssign: return Op::Mul;
+    case CXBinaryOperator_Div:
+    case CXBinaryOperator_DivAssign: return Op::Div;
+    case CXBinaryOperator_Rem:
+    case CXBinaryOperator_RemAssign: return Op::Rem;
+    case CXBinaryOperator_Add:
+    case CXBinaryOperator_AddAssign: return Op::Add;
+    case CXBinaryOperator_Sub:
+    case CXBinaryOperator_SubAssign: return Op::Sub;
+    case CXBinaryOperator_Shl:
+    case CXBinaryOperator_ShlAssign: return Op::Shl;
+    case CXBinaryOperator_Shr:
+    case CXBinaryOperator_ShrAssign: return Op::Shr;
+    case CXBinaryOperator_And:
+    case CXBinaryOperator_AndAssign: return Op::And;
+    case CXBinaryOperator_Xor:
+    case CXBinaryOperator_XorAssign: return Op::Xor;
+    case CXBinaryOperator_Or:
+    case CXBinaryOperator_OrAssign: return Op::Or;
+    case CXBinaryOperator_LT: return Op::Lt;
+    case CXBinaryOperator_GT: return Op::Gt;
+    case CXBinaryOperator_LE: return Op::Le;
+    case CXBinaryOperator_GE: return Op::Ge;
+    case CXBinaryOperator_EQ: return Op::Eq;
+    case CXBinaryOperator_NE: return Op::Ne;
+    default: return Op::Constant;
+  }
+}
+
 std::vector<CXType> levels_of(CXType type) {
   std::vector<CXType> levels = {type};
   while (true) {
@@ -37,7 +69,7 @@ std::vector<CXType> levels_of(CXType type) {
   }
 }
 
-// libclang has no kind of type for these.
+// libclang has no kind of type for a _BitInt, so this reads the type's name.
 std::optional<fixed::FixedType> bit_int_type(CXType type) {
   if (type.kind != CXType_Unexposed) return std::nullopt;
   constexpr std::string_view kStart = "_BitInt(";

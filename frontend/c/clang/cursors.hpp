@@ -15,16 +15,19 @@ CXType type_of(CXCursor cursor);
 bool is_expression(CXCursor cursor);
 bool is_null(CXCursor cursor);
 std::vector<CXCursor> operands_of(CXCursor cursor);
-// libclang has no kind of cursor for these. One has a single operand, and starts and ends with its tokens.
+// libclang has no kind of cursor for this. It shows as an unexposed expression with one child of the same
+// extent.
 bool is_implicit_conversion(CXCursor cursor);
+// Op::Constant for an operator that is neither arithmetic nor a comparison, such as = or &&.
+Op operation_of(CXBinaryOperatorKind kind);
 
 // The type, then what it is an array of or points to, and so on down to the element.
 std::vector<CXType> levels_of(CXType type);
 // If it is a _BitInt(N).
 std::optional<fixed::FixedType> bit_int_type(CXType type);
-// Of a _BitInt, the integer type that holds it, if one does.
+// Nothing for what is no number of up to 64 bits. A _BitInt gives the integer type that holds it.
 std::optional<Type> number_type(CXType type);
-// It leaves out the record.
+// CType::record stays null: see full_type.
 CType c_type(CXType type);
 bool is_struct(CXType type);
 bool is_struct_pointer(CXType type);

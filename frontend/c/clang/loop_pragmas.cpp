@@ -17,7 +17,7 @@ std::vector<std::string> words_of(const std::vector<Token>& tokens, size_t pragm
   return words;
 }
 
-// Of KEY = NUMBER. It is -1 if something else stands there.
+// The 4 of `factor = 4`. It is `otherwise` if the key is missing, and -1 if no positive number follows it.
 int64_t number_after(const std::vector<std::string>& words, const std::string& key, int64_t otherwise) {
   const auto found = std::ranges::find(words, key);
   if (found == words.end()) return otherwise;

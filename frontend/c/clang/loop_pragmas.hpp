@@ -6,7 +6,7 @@
 
 namespace kpnc::c_source {
 
-// Adds the hints among the tokens of one function, if the kernel runs that.
+// `tokens` are those of one function. Its pragmas become Unit::loop_hints if the kernel runs that function.
 void read_loop_pragmas(const TranslationUnit& clang, const std::vector<Token>& tokens, Unit& unit);
 
 }  // namespace kpnc::c_source

@@ -7,7 +7,7 @@
 namespace kpnc::c_source {
 namespace {
 
-// The tokens by lines, of which a backslash joins two.
+// The tokens of each line. A backslash at the end of a line joins it to the next.
 std::vector<std::vector<Token>> lines_of(const std::vector<Token>& tokens, std::string_view text) {
   std::vector<std::vector<Token>> lines;
   size_t line_end = 0;
@@ -55,7 +55,8 @@ class MacroSurvey {
     // Windows packs bit-fields in its own way, which moves the members after them.
     if (declaration.kind != CXCursor_FunctionDecl && std::ranges::count(tokens, ":", &Token::text) > 0)
       add_switch("_WIN32");
-    // For each open #if: the compiler's own macros that it tests. Around pragmas alone they change nothing.
+    // For each open #if, the compiler's own macros that it tests, such as _OPENMP. They matter only once the
+    // #if turns out to hold more than pragmas.
     std::vector<std::vector<std::string>> reserved;
     for (const auto& line : lines_of(tokens, clang_.location(declaration).file->text)) {
       const std::string directive = line[0].text == "#" && line.size() > 1 ? line[1].text : "";
@@ -118,8 +119,9 @@ class MacroSurvey {
   TranslationUnit& clang_;
   SourceLayout& layout_;
   std::map<std::string, CXCursor> macros_;
-  std::set<std::string> later_, seen_;
-  bool pastes_ = false;  // A macro may then name any type.
+  std::set<std::string> later_;  // Macros that are defined only after the kernel's start.
+  std::set<std::string> seen_;
+  bool pastes_ = false;  // A macro uses ##, and so may name any type.
 };
 
 }  // namespace
@@ -131,11 +133,11 @@ void survey_preprocessor(TranslationUnit& clang, const std::vector<CXCursor>& to
     if (node.callee != nullptr) used.insert(node.callee->name);
     const Declaration* variable = node.variable;
     if (variable == nullptr || variable->lifetime != Lifetime::Global) return;
-    // A constant may be worked out from others.
+    // A global's initial value may name other globals.
     if (used.insert(variable->whole != nullptr ? variable->whole->name : variable->name).second)
-      walk(Node{.form = Form::Declare, .variable = variable}, add_names);
+      walk_nodes(Node{.form = Form::Declare, .variable = variable}, add_names);
   };
-  walk_with_callees(*unit.region, add_names);
+  walk_with_callees(*unit.kernel_code, add_names);
   std::vector<CXCursor> types;
   for (const CXCursor cursor : top_level) {
     if (cursor.kind == CXCursor_MacroExpansion || cursor.kind == CXCursor_MacroDefinition ||

@@ -8,7 +8,8 @@
 #include "frontend/c/clang/loop_pragmas.hpp"
 #include "frontend/c/clang/macro_survey.hpp"
 #include "frontend/c/clang/text_limits.hpp"
-#include "frontend/c/syntax/syntax_reader.hpp"
+#include "frontend/c/reader/functions.hpp"
+#include "frontend/c/reader/long_words.hpp"
 
 namespace kpnc::c_source {
 namespace {
@@ -73,7 +74,7 @@ const Definition& choose_kernel(const std::vector<Definition>& definitions,
 // The statements between the two offsets, if they are neighbours in one block.
 NodePtr statements_between(const Node& body, size_t begin, size_t end) {
   const Node* around = &body;
-  walk(body, [&](const Node& node) {
+  walk_nodes(body, [&](const Node& node) {
     if (node.begin < begin && end <= node.end) around = &node;
   });
   Node region{.form = Form::Block, .location = around->location, .begin = begin, .end = end};
@@ -90,7 +91,7 @@ void find_region(const Definition& kernel, Unit& unit) {
   const Node& body = *unit.kernel->body;
   SourceLayout& layout = unit.layout;
   if (kernel.pragmas.empty()) {
-    unit.region = unit.kernel->body;
+    unit.kernel_code = unit.kernel->body;
     layout.region_begin = body.begin + 1;
     layout.region_end = body.end - 1;
     return;
@@ -104,9 +105,9 @@ void find_region(const Definition& kernel, Unit& unit) {
     layout.is_whole_function = false;
     layout.region_begin = kernel.tokens[pragmas[0] - 2].offset;
     layout.region_end = kernel.tokens[pragmas[1]].offset + kernel.tokens[pragmas[1]].text.size();
-    unit.region = statements_between(body, layout.region_begin, layout.region_end);
+    unit.kernel_code = statements_between(body, layout.region_begin, layout.region_end);
   }
-  if (!unit.region) {
+  if (!unit.kernel_code) {
     throw UserError("scop-boundary", place(0),
                     "#pragma scop and #pragma endscop do not enclose statements of one block",
                     "Put them, in that order, between the same pair of braces.");
@@ -117,7 +118,7 @@ void find_region(const Definition& kernel, Unit& unit) {
 
 // Initialised variables that nothing changes are constant, whether or not they say so.
 void find_constants(const std::vector<CXCursor>& top_level, TranslationUnit& clang, Unit& unit) {
-  std::map<const Declaration*, int> other_uses;  // Than reading a number.
+  std::map<const Declaration*, int> other_uses;  // Uses that do more than read a number.
   const auto array_of = [](const Node* node) {
     while (node->form == Form::Deref || node->form == Form::Member ||
            (node->form == Form::Binary && node->type.rank > 0))
@@ -127,7 +128,7 @@ void find_constants(const std::vector<CXCursor>& top_level, TranslationUnit& cla
   std::set<std::string> known_code;
   for (const Routine& routine : unit.routines) {
     known_code.insert(routine.name);
-    walk(*routine.body, [&](const Node& node) {
+    walk_nodes(*routine.body, [&](const Node& node) {
       if (node.form == Form::Variable && node.type.rank > 0) ++other_uses[node.variable];
       if (node.form == Form::Member && node.type.rank > 0) ++other_uses[array_of(&node)];
       if (node.form == Form::Deref && node.type.rank == 0) --other_uses[array_of(&node)];
@@ -144,7 +145,7 @@ void find_constants(const std::vector<CXCursor>& top_level, TranslationUnit& cla
     const std::string name = spelling(cursor);
     if (KPNC_CLANG(getCursorLinkage)(cursor) == CXLinkage_Internal) private_globals.insert(name);
     if (known_code.contains(name)) continue;
-    // Tokens show what an #if leaves out, and expressions what a macro pastes together.
+    // Tokens include the names in code that an #if leaves out. Expressions include those that a macro pastes.
     for (const Token& token : clang.tokens(cursor)) {
       if (token.text != name) named_elsewhere.insert(token.text);
     }
@@ -179,17 +180,18 @@ std::unique_ptr<const Unit> parse(const std::shared_ptr<const SourceFile>& file,
   }
   const Definition& kernel = choose_kernel(definitions, file, options);
   std::unique_ptr<Unit> unit;
-  // The second reading keeps whole the structs whose members alone will not do.
-  for (std::set<std::string> wholes;;) {
+  // If the kernel uses a named struct other than by its members, it is read again with that struct kept
+  // whole.
+  for (std::set<std::string> kept_whole;;) {
     unit = std::make_unique<Unit>();
     unit->layout.file = file;
-    SyntaxReader reader(clang, *unit, wholes);
-    unit->kernel = reader.routine(kernel.cursor);
+    SyntaxWalk reader{clang, *unit, {*unit, kept_whole}};
+    unit->kernel = read_routine(reader, kernel.cursor);
     find_region(kernel, *unit);
-    if (!unit->layout.is_whole_function) reader.refuse_long_variables();
-    const size_t known = wholes.size();
-    wholes.merge(reader.structs_used_whole(*unit->region));
-    if (wholes.size() == known) break;
+    if (!unit->layout.is_whole_function) refuse_long_variables(reader);
+    const size_t known = kept_whole.size();
+    kept_whole.merge(reader.structs.used_whole(*unit->kernel_code));
+    if (kept_whole.size() == known) break;
   }
   find_constants(top_level, clang, *unit);
   for (const Definition& definition : definitions) read_loop_pragmas(clang, definition.tokens, *unit);

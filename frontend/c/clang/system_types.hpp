@@ -5,7 +5,8 @@
 
 namespace kpnc::c_source {
 
-// The compiler's own macros that tell apart the systems on which these tokens differ. It may name too many.
+// The predefined macros on which the meaning of these tokens depends, such as __LP64__ for `long`. It may
+// name too many.
 std::set<std::string> system_macros_behind(const std::vector<Token>& tokens);
 
 }  // namespace kpnc::c_source

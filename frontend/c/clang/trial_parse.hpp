@@ -1,4 +1,5 @@
-// Clang sets no bound on the expansion of macros and cannot be stopped, so a copy of this process goes first.
+// Clang sets no bound on the expansion of macros and cannot be stopped, so a child process tries the file
+// first.
 #pragma once
 
 #include <functional>
@@ -8,7 +9,7 @@
 namespace kpnc::c_source {
 
 // Runs `parse` in a child process. Throws UserError if it passes the limit on time or memory, or crashes.
-// It returns false after a crash that Clang has caught.
+// `parse` returns false after a crash that Clang has caught.
 void try_parse_within_limits(const std::shared_ptr<const SourceFile>& file,
                              const std::function<bool()>& parse);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/c/arithmetic/operators.hpp"
+#include "frontend/c/syntax/library_functions.hpp"
 
 namespace kpnc::c_source {
 
@@ -23,7 +24,7 @@ bool runs_whatever_the_data(const Location& line, const Unit& unit, const Usage&
     return part.location.file == line.file && part.location.line == line.line;
   };
   bool is_certain = true;
-  walk_with_callees(*unit.region, [&](const Node& node) {
+  walk_with_callees(*unit.kernel_code, [&](const Node& node) {
     const bool chooses = node.form == Form::If || node.form == Form::Conditional || node.form == Form::And ||
                          node.form == Form::Or || node.form == Form::Switch || is_loop(node);
     if (!chooses || !contains(node[0], is_data)) return;

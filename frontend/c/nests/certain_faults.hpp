@@ -5,8 +5,9 @@
 
 namespace kpnc::c_source {
 
-// That lowering takes both sides of a test on data, and has not yet seen a jump further down in a loop. So
-// its proof holds only for a line that neither of those can keep from running.
+// That lowering assumes that both branches of a test on data run, and may fail before it sees a later break
+// in the same loop. So its proof holds only if the line is under no test on data, and no such test guards a
+// jump.
 bool runs_whatever_the_data(const Location& line, const Unit& unit, const Usage& usage);
 
 }  // namespace kpnc::c_source

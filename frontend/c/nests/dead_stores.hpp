@@ -1,4 +1,5 @@
-// The front end stores every assignment, even to an integer whose value it knows. This tidies up.
+// The lowering stores every assignment, even to a tracked integer that nothing reads. This removes such
+// stores.
 #pragma once
 
 #include "model/program/program.hpp"

@@ -6,6 +6,8 @@
 #include <map>
 
 #include "frontend/c/arithmetic/operators.hpp"
+#include "frontend/c/refusals.hpp"
+#include "frontend/c/syntax/library_functions.hpp"
 #include "frontend/c/syntax/usage.hpp"
 
 namespace kpnc::c_source {
@@ -44,7 +46,7 @@ class BodyWriter {
     return function_.variables.size() - 1;
   }
 
-  // The number of elements in the part of an array that so many subscripts select.
+  // The number of elements in what remains of an array after `level` subscripts.
   static size_t length_of(const Declaration& variable, size_t level) {
     size_t length = 1;
     for (const NodePtr& extent : std::span(variable.extents).subspan(level)) {
@@ -97,6 +99,7 @@ class BodyWriter {
     steps_.push_back({StepKind::If, test->location, {}, {test}, std::move(body), std::move(tail)});
   }
 
+  // An array after `level` subscripts, which lead to the element at `offset`.
   struct Part {
     const Declaration* array;
     size_t level;

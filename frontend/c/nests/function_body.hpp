@@ -1,4 +1,4 @@
-// Helper functions on scalars, which run within one firing and so may loop on data.
+// Lowers a helper on scalars to a Function. One statement of the Program calls it, so it may loop on data.
 #pragma once
 
 #include "frontend/c/syntax/syntax.hpp"
@@ -7,7 +7,7 @@
 namespace kpnc::c_source {
 
 // The routine's number in Kernel::functions, where it is added after its callees if it is not there yet.
-// It must be self-contained, as usage.hpp has it.
+// is_self_contained must hold for it.
 size_t function_for(const Routine& routine, Kernel& kernel);
 
 }  // namespace kpnc::c_source

@@ -1,32 +1,50 @@
 #include "frontend/c/regions/lower_regions.hpp"
 
-#include "frontend/c/regions/interface.hpp"
+#include "frontend/c/regions/arguments.hpp"
+#include "frontend/c/regions/statements.hpp"
 #include "model/support/work_limit.hpp"
 
 namespace kpnc::c_source {
+namespace {
+
+Variables changed_in(const Node& code) {
+  Variables changed = assigned_in(code);
+  walk_with_callees(code, [&](const Node& node) {
+    if (node.form == Form::AddressOf && node[0].form == Form::Variable) changed.insert(node[0].variable);
+  });
+  return changed;
+}
+
+// `result` is the object for what the kernel's function returns.
+Regions walk_once(RegionWalk& walk, std::optional<size_t> result) {
+  const std::map<const Declaration*, Meaning> outer = walk.names;
+  walk.frame = {.result = result, .result_type = {walk.unit.kernel->result}, .end = walk.code.new_label()};
+  Regions body = lower_body(walk, *walk.unit.kernel_code);
+  walk.names = outer;
+  walk.versions.forget_pointers();
+  return body;
+}
+
+}  // namespace
 
 CKernel lower_regions(const Unit& unit, const Usage& usage, const FrontendOptions& options) {
   const Boundary boundary(unit, usage, options);
-  Code code({.name = unit.kernel->name,
-             .location = unit.kernel->location,
-             .notation = Notation::C,
-             .notes = unit.notes,
-             .loop_hints = unit.loop_hints});
+  Code code(boundary.empty_kernel());
   COrigin origin{unit.layout};
   Shapes shapes(code, options, origin);
   Objects objects(code, [&](const Object& array) { return shapes.unknown_length(array); });
-  Walker walker(unit, usage, boundary, code, objects);
-  Interface interface(unit, usage, options, boundary, code, objects, walker, shapes);
+  RegionWalk walk{unit, usage, boundary, code, objects, changed_in(*unit.kernel_code)};
+  TreeArguments arguments(walk, options, shapes);
 
   Regions body;
   limit_lowering(unit.kernel->location, [&] {
-    code.add_all(code.block_of([&] { interface.bind(); }));
+    code.add_all(code.block_of([&] { arguments.bind(); }));
     // What a pointer may point into only ever grows, so this ends.
     do {
-      body = walker.walk_kernel(interface.result());
-    } while (objects.take_news());
+      body = walk_once(walk, arguments.result());
+    } while (objects.needs_another_walk());
   });
-  interface.finish(body, origin);
+  arguments.finish(body, origin);
   code.add_all(std::move(body));
   RegionTree tree = std::move(code).finish();
   remove_unused(tree);

@@ -25,7 +25,7 @@ bool never_ends(const Regions& regions) {
          (last.kind == Region::Kind::If && never_ends(last.body) && never_ends(last.otherwise));
 }
 
-// For regions at whose end the label lies.
+// Replaces jumps to the end of these regions by nesting, where one branch of an If always jumps.
 void nest_what_is_skipped(size_t label, Regions& regions) {
   const auto first = std::ranges::find_if(regions, [&](const Region& one) { return leaves(one, label); });
   if (first == regions.end()) return;

@@ -18,8 +18,8 @@ bool leaves(const Region& region, size_t label);
 
 void rewrite_all(Regions& regions, const std::function<ExprPtr(const ExprPtr&)>& replace);
 
-// The regions, with every Leave of the label going on after them. Where it can, what a Leave skips goes
-// under the other branch of its If instead.
+// Makes each Leave of the label jump to the end of these regions, by a Block with that label. Where it can,
+// it needs no jump: `if (c) leave; rest` becomes `if (!c) rest`.
 Regions ended_at(size_t label, Regions regions);
 
 // Removes the stores that nothing reads, then the memories that nothing uses, and numbers the rest anew.

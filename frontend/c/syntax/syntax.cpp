@@ -18,11 +18,23 @@ NodePtr make_integer(int64_t number, const Location& location, const Type& type)
       Node{.form = Form::Constant, .location = location, .type = {type}, .value = Value::of_int(number)});
 }
 
-void walk(const Node& node, const std::function<void(const Node&)>& visit) {
+NodePtr make_mention(Form form, const Declaration& variable, const Location& location) {
+  return std::make_shared<Node>(Node{.form = form,
+                                     .location = location,
+                                     .type = form == Form::Variable ? variable.type : CType{},
+                                     .variable = &variable});
+}
+
+void mark_unsupported(Node& node, const std::string& what) {
+  node.form = Form::Unsupported;
+  node.text = what + " is not supported in a kernel";
+}
+
+void walk_nodes(const Node& node, const std::function<void(const Node&)>& visit) {
   visit(node);
   const auto walk_all = [&](const std::vector<NodePtr>& nodes) {
     for (const NodePtr& below : nodes) {
-      if (below) walk(*below, visit);
+      if (below) walk_nodes(*below, visit);
     }
   };
   walk_all(node.children);
@@ -36,14 +48,14 @@ void walk_with_callees(const Node& node, const std::function<void(const Node&)>&
   std::set<const Routine*> seen;
   const std::function<void(const Node&)> follow = [&](const Node& below) {
     visit(below);
-    if (below.form == Form::Call && seen.insert(below.callee).second) walk(*below.callee->body, follow);
+    if (below.form == Form::Call && seen.insert(below.callee).second) walk_nodes(*below.callee->body, follow);
   };
-  walk(node, follow);
+  walk_nodes(node, follow);
 }
 
 bool contains(const Node& node, const std::function<bool(const Node&)>& is_wanted) {
   bool found = false;
-  walk(node, [&](const Node& below) { found = found || is_wanted(below); });
+  walk_nodes(node, [&](const Node& below) { found = found || is_wanted(below); });
   return found;
 }
 
@@ -82,7 +94,7 @@ bool leaves_by(const Node& node, Form jump) {
 
 Variables mentioned_in(const Node& node) {
   Variables variables;
-  walk(node, [&](const Node& below) {
+  walk_nodes(node, [&](const Node& below) {
     if (below.variable != nullptr && below.form != Form::Declare) variables.insert(below.variable);
   });
   return variables;

@@ -27,7 +27,7 @@ struct CType {
   bool is_integer() const { return rank == 0 && element && !element->is_float(); }
   bool is_struct() const { return rank == 0 && record != nullptr; }
   bool is_pointer() const { return (pointer_levels & 1) != 0; }
-  // What is left below so many levels.
+  // The type after this many subscripts.
   CType below(size_t levels = 1) const { return {element, rank - levels, record, pointer_levels >> levels}; }
 };
 
@@ -39,16 +39,16 @@ struct Declaration {
   size_t offset = 0;  // Where it is first declared in the kernel's file; 0 if that is in a header.
   CType type;
   Lifetime lifetime = Lifetime::Local;
-  bool is_pointer = false;       // As every array argument is.
-  bool is_const = false;         // Its numbers are.
+  bool is_pointer = false;       // True for every array argument too.
+  bool is_const = false;         // Its numbers never change; a pointer to them may.
   std::vector<NodePtr> extents;  // One for each level; null where the type gives none.
-  NodePtr initial;               // Of a scalar or a pointer, or a struct that is copied.
-  // The initialiser of an array or a struct: its numbers and pointers, in the order of memory. Null stands
-  // for zero, as does everything beyond the end. A struct's value takes as many places as it has parts.
+  NodePtr initial;               // For a scalar, a pointer, or a struct that is copied.
+  // The braced initialiser of an array or a struct, with a place for each number and pointer in the order of
+  // memory. Null is zero, as is all beyond the end. A whole struct's value stands in the first of its places.
   std::optional<std::vector<NodePtr>> elements;
-  std::string refusal;                      // Why it cannot be used, if it cannot.
-  const Declaration* whole = nullptr;       // For a member: the variable that is, or points to, its struct.
-  mutable std::optional<ExprPtr> constant;  // What constant_expression has found for it.
+  std::string refusal;                      // Why it cannot be used, such as "is volatile".
+  const Declaration* whole = nullptr;       // For the member S_gain of a named struct: S.
+  mutable std::optional<ExprPtr> constant;  // The cache of constant_expression.
 
   bool is_table() const { return is_const && elements; }
 };
@@ -82,17 +82,17 @@ enum class Form : uint8_t {
   Comma,        // [0], [1]. The first may be a statement.
   Assign,       // [0] = [1]
   Update,       // [0] op= [1]
-  PostUpdate,   // Likewise, with the old value as its own.
+  PostUpdate,   // [0]++ or [0]--, with 1 as [1].
   Call,         // Of `callee`.
   Library,      // A call of the function `text`, which has no body.
-  SizeOfArray,  // Of `variable`, less `value` levels.
+  SizeOfArray,  // sizeof of the variable-length array `variable`, after `value` subscripts.
   Block,        // If it has a `text`, that is a label in front of it.
   Declare,
   If,      // if ([0]) [1] else [2]
   Loop,    // for (; [0]; [2]) [1]
   DoLoop,  // do [1] while ([0])
-  Switch,  // switch ([0]) [1], where that is no chain of Ifs. The Cases are among the children of [1].
-  Case,    // From [0] to its last child. The default has none.
+  Switch,  // switch ([0]) [1], if it cannot be a chain of Ifs. The Cases are children of [1].
+  Case,    // case [0]:, or case [0] ... [1]:. The default has no children.
   Goto,    // To the label `text`.
   Break,
   Continue,
@@ -112,27 +112,32 @@ struct Node {
   const Routine* callee = nullptr;
   std::string text;
   size_t begin = 0, end = 0;  // In the file's bytes.
-  ExprPtr graph;              // Of a Library that kpnc defines itself. Its Operands stand for the children.
+  ExprPtr graph;              // Of a Library that the reader makes up. Op::Operand k is child k.
 
   const Node& operator[](size_t child) const { return *children[child]; }
 };
 
+// A C function that has a body.
 struct Routine {
   std::string name;
   Location location;
   std::vector<const Declaration*> arguments;
   std::optional<Type> result;  // If it returns a number.
   NodePtr body;                // Null while it is being read.
-  bool is_formula = false;     // It only names values, tests and returns, so a call of it is an expression.
-  bool has_other_callers = false;  // Than the kernel's function and its helpers, for all that one file tells.
+  // A formula has only ifs, returns and initialised scalars, and no side effects. A call of it becomes one
+  // expression.
+  bool is_formula = false;
+  // Code besides the kernel's function and its helpers may call it, in this file or in another.
+  bool has_other_callers = false;
 };
 
+// The kernel's function, and all that it uses.
 struct Unit {
   std::deque<Declaration> declarations;
   std::deque<Record> records;
   std::deque<Routine> routines;
   const Routine* kernel = nullptr;
-  NodePtr region;  // The kernel's body, or a block of the statements in its #pragma scop.
+  NodePtr kernel_code;  // That function's body, or a block of the statements in its #pragma scop.
   SourceLayout layout;
   std::vector<Note> notes;
   std::vector<LoopHint> loop_hints;
@@ -147,9 +152,13 @@ using Variables = std::set<const Declaration*, InSourceOrder>;
 NodePtr make_node(Form form, const Location& location, std::vector<NodePtr> children = {},
                   const CType& type = {});
 NodePtr make_integer(int64_t number, const Location& location, const Type& type = Kind::I32);
+// A Form::Variable or a Form::Declare.
+NodePtr make_mention(Form form, const Declaration& variable, const Location& location);
+// `what` is the subject of "... is not supported in a kernel".
+void mark_unsupported(Node& node, const std::string& what);
 
 // Visits the node and those below it, with the extents and initialisers of what they declare.
-void walk(const Node& node, const std::function<void(const Node&)>& visit);
+void walk_nodes(const Node& node, const std::function<void(const Node&)>& visit);
 // Likewise, and the bodies of the functions that they call, each once.
 void walk_with_callees(const Node& node, const std::function<void(const Node&)>& visit);
 bool contains(const Node& node, const std::function<bool(const Node&)>& is_wanted);
@@ -160,9 +169,10 @@ bool is_null_pointer(const Node& node);
 bool is_logical(const Node& node);
 bool is_assignment(const Node& node);
 bool is_loop(const Node& node);
-// Whether it is the block of a for: its first part, then the Loop.
+// A for is a Block of two children: the part before its first semicolon, and the Loop.
 bool is_for(const Node& node);
-// Whether a break or continue below the node belongs to a loop around it, or a return or goto is below it.
+// Whether the node holds a jump of this form. A break or continue of a loop or switch inside it does not
+// count.
 bool leaves_by(const Node& node, Form jump);
 
 Variables mentioned_in(const Node& node);

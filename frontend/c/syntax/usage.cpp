@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frontend/c/arithmetic/operators.hpp"
+#include "frontend/c/syntax/library_functions.hpp"
 
 namespace kpnc::c_source {
 namespace {
@@ -14,7 +14,8 @@ bool may_be_affine(const Node& node) {
   });
 }
 
-// Grows the set of control variables backwards, along assignments, calls and the tests around them.
+// Finds Usage::control. It starts from subscripts, extents and loop conditions, and adds what flows into
+// those through assignments and arguments, and the tests that decide such assignments.
 class ControlSearch {
  public:
   Usage run(const Node& region) && {
@@ -35,7 +36,7 @@ class ControlSearch {
   }
 
   void add_returned(const Node& body) {
-    walk(body, [&](const Node& node) {
+    walk_nodes(body, [&](const Node& node) {
       if (node.form == Form::Return) add(node);
     });
   }
@@ -85,7 +86,7 @@ class ControlSearch {
   std::set<const Routine*> routines_;
 };
 
-// The variables that the first part of a for sets, without reading them.
+// The variables that the first part of a for sets without reading them: i and k in `for (i = 0, k = n; ...)`.
 Variables set_by(const Node& start) {
   if (start.form == Form::Comma) {
     Variables both = set_by(start[0]);
@@ -98,7 +99,8 @@ Variables set_by(const Node& start) {
   return mentioned_in(start[1]).contains(start[0].variable) ? Variables{} : Variables{start[0].variable};
 }
 
-// Adds the variables that are mentioned outside the for loops that set them.
+// Adds to `loose` each variable that is mentioned outside the for loops that set it. The enclosing loops set
+// those in `covered`.
 void find_loose_mentions(const Node& node, Variables covered, Variables& loose) {
   if (is_for(node)) {
     for (const Declaration* counter : set_by(node[0])) {
@@ -115,7 +117,7 @@ void find_loose_mentions(const Node& node, Variables covered, Variables& loose) 
 
 Surroundings survey_surroundings(const Unit& unit) {
   Surroundings around;
-  const std::vector<NodePtr>& inside = unit.region->children;
+  const std::vector<NodePtr>& inside = unit.kernel_code->children;
   bool is_past = false;
   const std::function<void(const Node&, bool)> visit = [&](const Node& node, bool is_in_loop) {
     if (std::any_of(inside.begin(), inside.end(), [&](const NodePtr& one) { return one.get() == &node; })) {
@@ -210,24 +212,24 @@ bool is_formula_part(const Node& node) {
 }  // namespace
 
 Usage survey_usage(const Unit& unit) {
-  Usage usage = ControlSearch().run(*unit.region);
+  Usage usage = ControlSearch().run(*unit.kernel_code);
   usage.around = survey_surroundings(unit);
   Variables loose = usage.around.escaped;
   for (const Routine& routine : unit.routines) find_loose_mentions(*routine.body, {}, loose);
-  // A loop around the region sets its counter for the region to read.
-  find_loose_mentions(*unit.region, {}, loose);
-  walk(*unit.kernel->body, [&](const Node& node) {
-    if (is_for(node) && node.begin < unit.region->begin && unit.region->end < node.end)
+  // The counter of a loop around the scop is an input of the kernel, and so is not a plain counter.
+  find_loose_mentions(*unit.kernel_code, {}, loose);
+  walk_nodes(*unit.kernel->body, [&](const Node& node) {
+    if (is_for(node) && node.begin < unit.kernel_code->begin && unit.kernel_code->end < node.end)
       loose.merge(set_by(node[0]));
   });
   for (const Declaration& variable : unit.declarations) {
     if (variable.lifetime == Lifetime::Local && variable.type.rank == 0 && !loose.contains(&variable))
       usage.plain_counters.insert(&variable);
   }
-  walk_with_callees(*unit.region, [&](const Node& node) {
+  walk_with_callees(*unit.kernel_code, [&](const Node& node) {
     if (node.form == Form::AddressOf && node[0].form == Form::Variable && node[0].type.rank == 0)
       usage.pointed_to.insert(node[0].variable);
-    if (!is_for(node) || &node == unit.region.get()) return;
+    if (!is_for(node) || &node == unit.kernel_code.get()) return;
     Variables& locals = usage.loop_locals[&node[1]] = declared_in(node[0]);
     for (const Declaration* counter : set_by(node[0])) {
       if (usage.plain_counters.contains(counter)) locals.insert(counter);
@@ -244,7 +246,7 @@ bool is_read_before_set(const Declaration& variable, const Unit& unit) {
     });
   };
   return std::ranges::any_of(unit.declarations, has_it_as_extent) ||
-         FirstUse(variable).in(*unit.region) == FirstUse::Use::Read;
+         FirstUse(variable).in(*unit.kernel_code) == FirstUse::Use::Read;
 }
 
 bool may_wrap(const Declaration& variable, const Node& loop) {
@@ -287,6 +289,10 @@ bool has_effects(const Node& node) {
            (part.form == Form::Library && !part.type.element) ||
            (part.form == Form::Call && !part.callee->is_formula);
   });
+}
+
+bool any_has_effects(std::span<const NodePtr> nodes) {
+  return std::any_of(nodes.begin(), nodes.end(), [](const NodePtr& node) { return has_effects(*node); });
 }
 
 }  // namespace kpnc::c_source

@@ -2,24 +2,25 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "frontend/c/syntax/syntax.hpp"
 
 namespace kpnc::c_source {
 
-// Of the kernel's function, around its #pragma scop.
+// What the rest of the function does, around the kernel's #pragma scop.
 struct Surroundings {
-  Variables before;         // Mentioned or initialised where that may run before the region.
-  Variables after;          // Mentioned where that may run after it.
-  Variables changed;        // Assigned or pointed to outside the region.
-  Variables escaped;        // Pointed to outside it.
-  bool may_repeat = false;  // The region may run again in the same call.
+  Variables before;         // Mentioned or initialised before the scop.
+  Variables after;          // Mentioned after the scop.
+  Variables changed;        // Assigned outside the scop, or escaped.
+  Variables escaped;        // Their address is taken outside the scop.
+  bool may_repeat = false;  // A loop or a goto may run the scop again in the same call.
 };
 
 struct Usage {
   Variables control;  // Integers and pointers on which a bound, a subscript or a shape depends.
-  std::set<const Routine*> controlling_routines;  // Likewise, by their results.
-  Variables pointed_to;                           // Scalars whose address the region takes.
+  std::set<const Routine*> controlling_routines;  // Helpers whose result is such a value.
+  Variables pointed_to;                           // Scalars whose address the kernel takes.
   Variables plain_counters;  // Mentioned only within for loops that start by setting them.
   std::map<const Node*, Variables> loop_locals;  // By loop: the variables that mean nothing after it.
   Surroundings around;
@@ -32,11 +33,13 @@ bool is_read_before_set(const Declaration& variable, const Unit& unit);
 // Whether C defines what happens when the loop steps the variable beyond its type.
 bool may_wrap(const Declaration& variable, const Node& loop);
 
-// For Routine::is_formula, which its callees already have.
+// Computes Routine::is_formula, which must be set for the routine's callees.
 bool has_formula_body(const Routine& routine);
 // Whether it takes and returns numbers, and touches nothing but its own variables and constants.
 bool is_self_contained(const Routine& routine);
-// Whether evaluating it takes statements of its own.
+// Whether it has an assignment, a comma, or a call of anything but a formula or a library function of
+// numbers.
 bool has_effects(const Node& node);
+bool any_has_effects(std::span<const NodePtr> nodes);
 
 }  // namespace kpnc::c_source

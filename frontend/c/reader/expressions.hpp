@@ -1,0 +1,14 @@
+// Reads expressions.
+#pragma once
+
+#include "frontend/c/reader/syntax_walk.hpp"
+
+namespace kpnc::c_source {
+
+void read_expression(SyntaxWalk& walk, CXCursor cursor, Node& node);
+
+// Lets Clang evaluate the expression. Failing that, it is the sizeof of a variable-length array, or
+// unsupported.
+void read_constant(CXCursor cursor, Node& node);
+
+}  // namespace kpnc::c_source
