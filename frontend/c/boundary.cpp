@@ -48,9 +48,12 @@ std::vector<const Declaration*> Boundary::outer_variables(const Check& check) co
   }
   Variables used;
   const std::function<void(const Node&)> add = [&](const Node& node) {
-    if (node.variable == nullptr || (node.form == Form::Variable && constant_expression(node)) ||
-        !used.insert(node.variable).second)
+    if (node.variable == nullptr) return;
+    // A named constant needs memory only if the kernel takes its address.
+    if (node.form == Form::Variable && constant_expression(node) &&
+        !usage_.pointed_to.contains(node.variable))
       return;
+    if (!used.insert(node.variable).second) return;
     if (node.form != Form::Declare) check(*node.variable, node.location);
     for (const NodePtr& extent : node.variable->extents) {
       if (extent) walk_nodes(*extent, add);
@@ -93,12 +96,15 @@ bool Boundary::is_changed(const Declaration& variable) const {
 bool Boundary::is_wanted_afterwards(const Declaration& variable) const {
   const Surroundings& around = usage_.around;
   if (usage_.plain_counters.contains(&variable)) return false;
+  // Even through its address the kernel cannot have changed it, and it may lie in read-only memory.
+  if (variable.is_const && variable.type.rank == 0) return false;
   return variable.lifetime >= Lifetime::Static || around.may_repeat || around.after.contains(&variable) ||
          around.escaped.contains(&variable);
 }
 
 bool Boundary::is_own(const Declaration& variable) const {
   if (is_constant_table(variable)) return true;
+  if (variable.is_const && variable.initial && constant_expression(*variable.initial)) return true;
   if (usage_.plain_counters.contains(&variable) && !variable.initial) return true;
   if (variable.lifetime != Lifetime::Local || variable.is_pointer) return false;
   const Surroundings& around = usage_.around;

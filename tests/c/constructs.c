@@ -488,3 +488,16 @@ void arguments_as_counters(int n, int m, int i, int j, int a[n][m]) {
   for (i = 0; i < n; i++)
     for (j = 0; j < m; j++) a[i][j] += i - j;
 }
+
+// Named constants
+
+static const int is_on = !0;
+static const int flags[3] = {1 && 2, 0 || 0, 5};
+static const int bias = 3;
+static int first_digit_flag(int x) {
+  while (x > 9) x /= 10;
+  return flags[x & 1] + 7 * is_on;
+}
+static int plus_pointed(int x, const int* at) { return x + *at; }
+void logical_constants(int n, int m, int a[n]) { EACH(i, n) a[i] = first_digit_flag(a[i]) + m; }
+void address_of_constant(int n, int m, int a[n]) { EACH(i, n) a[i] = plus_pointed(m, &bias) + bias * i; }

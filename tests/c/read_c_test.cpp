@@ -10,6 +10,7 @@
 #include "driver/data/binding.hpp"
 #include "model/program/context.hpp"
 #include "model/run/interpreter.hpp"
+#include "model/run/region_interpreter.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/original_c.hpp"
 
@@ -224,6 +225,43 @@ TEST_CASE("a variable that code outside the kernel may change is no constant") {
       #pragma endscop
       })");
   CHECK(names_of(program.kernel.arguments) == "a, table1, by_asm, by_switch");
+}
+
+TEST_CASE("a helper on scalars sees a global constant that only the C compiler can work out") {
+  const Program program = program_of(R"(
+      static const int ones = __builtin_popcount(7);
+      static int f(int x) { for (int i = 0; i < 2; i++) x *= 2; return x + ones; }
+      int k(int x) { return f(x); })");
+  const Kernel& kernel = program.kernel;
+  REQUIRE(names_of(kernel.arguments) == "x, ones");
+  RunData inputs;
+  append_element(Kind::I32, inputs.arrays[*kernel.arguments[0].array], Value::of_int(10));
+  append_element(Kind::I32, inputs.arrays[*kernel.arguments[1].array], Value::of_int(3));
+  CHECK(element_at(Kind::I32, interpret(program, inputs).arrays.at(*kernel.results[0].array), 0).as_int() ==
+        43);
+}
+
+TEST_CASE("a constant whose address the kernel takes keeps its value, and is no result") {
+  const auto file = std::make_shared<SourceFile>(SourceFile{"k.c", R"(
+      extern const double gain;
+      static double at(const double* p) { return *p; }
+      void k(double y[1]) {
+        const double bias = 3;
+      #pragma scop
+        y[0] = at(&bias) + at(&gain);
+      #pragma endscop
+      })"});
+  const LoweredKernel lowered = read_c(file, {.wants_regions = GENERATE(false, true)}).lowered;
+  const Kernel& kernel = std::visit([](const auto& form) -> const Kernel& { return form.kernel; }, lowered);
+  REQUIRE(names_of(kernel.arguments) == "y, gain");
+  REQUIRE(names_of(kernel.results) == "y");
+  RunData inputs;
+  for (const Binding& argument : kernel.arguments)
+    append_element(Kind::F64, inputs.arrays[*argument.array], Value::of_float(40));
+  const auto* tree = std::get_if<RegionTree>(&lowered);
+  const RunData outputs =
+      tree != nullptr ? interpret(*tree, {&inputs, 1}, {})[0] : interpret(std::get<Program>(lowered), inputs);
+  CHECK(element_at(Kind::F64, outputs.arrays.at(*kernel.results[0].array), 0).as_float() == 43);
 }
 
 TEST_CASE("a variable from outside is a size only if the kernel may read it before it sets it") {

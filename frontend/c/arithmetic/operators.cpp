@@ -187,6 +187,11 @@ ExprPtr constant_expression(const Node& node) {
   switch (node.form) {
     case Form::Cast: return convert(type, operands[0]);
     case Form::Unary: return make_op(node.op, operands);
+    case Form::Not: return convert(type, make_op(Op::Not, {truth_of(operands[0])}));
+    case Form::And:
+    case Form::Or:
+      return convert(type, make_op(node.form == Form::And ? Op::And : Op::Or,
+                                   {truth_of(operands[0]), truth_of(operands[1])}));
     case Form::Library: return node.graph ? own_function(node, operands) : constant_math_call(node, operands);
     case Form::Binary: return convert(type, binary(node.op, operands[0], operands[1], {}));
     case Form::Conditional: return convert(type, operands[truth_of(operands[0])->value.as_bool() ? 1 : 2]);

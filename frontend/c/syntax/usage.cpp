@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/c/arithmetic/operators.hpp"
 #include "frontend/c/syntax/library_functions.hpp"
 
 namespace kpnc::c_source {
@@ -195,6 +196,15 @@ class FirstUse {
   std::map<const Routine*, Use> callees_;
 };
 
+// For a static or global variable. A Function can declare the first kind itself, but has no access to a
+// global, so the value of that must be known.
+bool is_constant_in_function(const Node& mention) {
+  const Declaration& variable = *mention.variable;
+  if (variable.lifetime == Lifetime::Global)
+    return is_constant_table(variable) || constant_expression(mention);
+  return variable.is_table() || (variable.is_const && variable.initial);
+}
+
 bool is_formula_part(const Node& node) {
   if (node.form == Form::Declare) {
     const Declaration& variable = *node.variable;
@@ -274,8 +284,8 @@ bool is_self_contained(const Routine& routine) {
   bool is_contained = std::all_of(routine.arguments.begin(), routine.arguments.end(), is_number);
   walk_with_callees(*routine.body, [&](const Node& node) {
     const Declaration* variable = node.variable;
-    const bool is_shared = variable != nullptr && variable->lifetime >= Lifetime::Static &&
-                           !variable->is_table() && !(variable->is_const && variable->initial);
+    const bool is_shared =
+        variable != nullptr && variable->lifetime >= Lifetime::Static && !is_constant_in_function(node);
     if (is_shared || (variable != nullptr && variable->is_pointer) || node.form == Form::AddressOf ||
         node.type.record != nullptr)
       is_contained = false;
