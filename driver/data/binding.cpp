@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <random>
+#include <set>
+#include <span>
 
 #include "driver/data/fi_data.hpp"
 #include "driver/data/memory.hpp"
@@ -26,6 +28,51 @@ std::optional<Shape> at_rank(Shape shape, size_t rank) {
 
 isl::set where_equal(const isl::pw_aff& function, int64_t number) {
   return function.eq_set(constant_aff(number));
+}
+
+// The sizes at which the array's extents are products of neighbouring extents of the data: 3x4x2 may stand
+// for 24, 3x8 or 12x2.
+isl::set where_merged(const isl::set& sizes, std::span<const Dimension> dimensions,
+                      std::span<const int64_t> shape) {
+  if (dimensions.empty() && shape.empty()) return sizes;
+  isl::set fitting = isl::set::empty(sizes.space());
+  if (dimensions.empty() || sizes.is_empty()) return fitting;
+  int64_t extent = 1;
+  for (size_t taken = 1; taken <= shape.size(); ++taken) {
+    extent *= shape[taken - 1];
+    fitting = fitting.unite(where_merged(sizes.intersect(where_equal(dimensions[0].extent, extent)),
+                                         dimensions.subspan(1), shape.subspan(taken)));
+  }
+  return fitting;
+}
+
+// The sizes at which the array has `count` elements, which is positive.
+isl::set where_count_is(const isl::set& sizes, std::span<const Dimension> dimensions, int64_t count) {
+  if (sizes.is_empty()) return sizes;
+  if (dimensions.size() == 1) return sizes.intersect(where_equal(dimensions[0].extent, count));
+  isl::set fitting = isl::set::empty(sizes.space());
+  for (int64_t factor = 1; factor * factor <= count; ++factor) {
+    if (count % factor != 0) continue;
+    for (const int64_t extent : std::set{factor, count / factor}) {
+      fitting = fitting.unite(where_count_is(sizes.intersect(where_equal(dimensions[0].extent, extent)),
+                                             dimensions.subspan(1), count / extent));
+    }
+  }
+  return fitting;
+}
+
+// A flat C array, as in a[i * w + j], has rows of w elements while w is symbolic, and one dimension once w is
+// fixed. Its file should serve either way, so these are the sizes at which the data fit in row-major order.
+// A vector does not fit rows of a constant length, which only a declaration such as a[3][4] gives.
+isl::set where_flat_array_fits(const isl::set& sizes, const std::vector<Dimension>& dimensions,
+                               const Shape& shape) {
+  const auto count = static_cast<int64_t>(count_of(shape));
+  const bool is_vector = count > 0 && std::ranges::count(shape, count) > 0;
+  const bool has_symbolic_rows =
+      dimensions.size() > 1 && std::any_of(dimensions.begin() + 1, dimensions.end(),
+                                           [](const Dimension& one) { return !constant_of(one.extent); });
+  return is_vector && has_symbolic_rows ? where_count_is(sizes, dimensions, count)
+                                        : where_merged(sizes, dimensions, shape);
 }
 
 // Small and unlike each other, so that a run is short and mixed-up sizes show.
@@ -125,7 +172,10 @@ class Binder {
     for (size_t at = 0; shape && at < dimensions.size(); ++at) {
       fitting = fitting.intersect(where_equal(dimensions[at].extent, (*shape)[at]));
     }
-    if (shape && !fitting.is_empty()) {
+    if (!shape) fitting = isl::set::empty(sizes_.space());
+    if (fitting.is_empty() && kernel_.notation == Notation::C)
+      fitting = where_flat_array_fits(sizes_, dimensions, array.shape);
+    if (!fitting.is_empty()) {
       sizes_ = fitting;
       return;
     }
