@@ -1,5 +1,5 @@
-// The function between the user's file and the generated kernel: it checks the kernel's assumptions, and runs
-// it.
+// The gate is the function that the user's file calls. It checks the generated kernel's assumptions, and runs
+// the kernel if they hold.
 #pragma once
 
 #include "driver/compilation.hpp"

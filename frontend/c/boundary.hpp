@@ -1,5 +1,4 @@
-// Which variables cross into and out of a kernel, and what the command line says of them. Both lowerings use
-// it.
+// Which variables cross into and out of a kernel, and what the command line says of them.
 #pragma once
 
 #include "frontend/c/syntax/usage.hpp"
@@ -45,8 +44,7 @@ class Boundary {
 
   // From --arg or --input, or null.
   const ArgumentSpec* spec_of(const Declaration& variable) const;
-  // From --param. For one of `sizes` also from its --input, or the shape of an array that has it as an
-  // extent.
+  // From --param. For one of `sizes` also from its --input, or from an array with it as an extent.
   std::optional<int64_t> fixed_value(const Declaration& variable, const Variables& sizes) const;
 
   // In a #pragma scop, these throw UserError for a variable that is used after it, and for any return.

@@ -1,4 +1,4 @@
-// The C front end.
+// The C front end. The top of read_c.cpp tells how its folders work together.
 #pragma once
 
 #include <set>
@@ -12,16 +12,17 @@ namespace kpnc {
 // The name of the result that holds what the function returns.
 constexpr const char* kReturnedName = "return";
 
-// Where the elements of an array lie that stands for one member of the caller's structs. All is in bytes.
+// A tree of regions has an array for each member of the caller's structs: pixels[i].r is pixels_r[i]. This
+// tells where that array's elements lie in the structs. Offsets and strides are in bytes.
 struct StructMember {
   struct Level {
     int64_t count, stride;
   };
 
-  std::string whole;  // The argument that is the struct, or the array of them.
-  bool is_in_scalar = false;
+  std::string whole;          // The argument that is the struct, or the array of them.
+  bool is_in_scalar = false;  // That argument is one struct, and neither an array nor a pointer.
   int64_t offset = 0;
-  std::vector<Level> inner;  // The arrays within a struct that it is in, the innermost first.
+  std::vector<Level> inner;  // The arrays around the member within one struct, the innermost first.
   int64_t stride = 0;        // From one struct to the next.
 };
 
@@ -31,12 +32,12 @@ struct COrigin {
   c_source::SourceLayout layout;
   std::set<std::string> addressable;  // The scalar arguments that a pointer may point to.
   std::set<std::string> not_null;     // The pointers that the kernel tests, and takes not to be null.
-  // Beyond parameters of so many bits, unsigned or narrowed integers might wrap where the Program does not.
+  // The sizes must fit in this many bits, or else C's integers might wrap where the Program's do not.
   std::optional<int> size_bits;
   std::map<std::string, StructMember> struct_members;
-  // The sizes that are no arguments, as functions of the others. Op::Index numbers one of Kernel::parameters.
+  // Formulas for the sizes that are not arguments, such as a_length. Op::Index k is Kernel::parameters[k].
   std::map<std::string, ExprPtr> lengths;
-  std::optional<Note> obstacle;  // Why no call from there can be right, and what would help.
+  std::optional<Note> obstacle;  // Why a drop-in cannot call the kernel, and what would help.
 };
 
 struct CKernel {

@@ -8,8 +8,7 @@ namespace kpnc::c_source {
 
 void refuse_unsupported(const Node& node) {
   std::string cause = node.form == Form::Unsupported ? node.text : "this is not supported in a kernel";
-  // A tree of regions supports these three, so the user sees them only as the reason why a kernel is not
-  // static.
+  // A tree of regions supports these three, so they only ever explain why a kernel is not static.
   if (node.form == Form::Goto) cause = "a goto skips statements here";
   if (node.form == Form::Switch)
     cause = "this switch has a conditional break, a range, a goto, or a call or assignment in its selector";

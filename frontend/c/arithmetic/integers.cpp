@@ -192,8 +192,7 @@ std::optional<Polynomial> Integers::apply(Op op, const Type& type, const Polynom
   return Polynomial(plain->max(plain->neg())).simplified(reach_);
 }
 
-// value & mask as a difference of two remainders, if the mask or its complement is one run of ones within 16
-// bits.
+// value & mask from two remainders, if the mask or its complement is one run of ones within 16 bits.
 std::optional<Polynomial> Integers::masked(const isl::pw_aff& value, int64_t mask) const {
   if (mask < 0) {
     const std::optional<Polynomial> cleared = masked(value, ~mask);

@@ -15,14 +15,12 @@ ExprPtr binary(Op op, const ExprPtr& left, const ExprPtr& right, const Location&
 
 // The number whose every byte is `byte`, a U8. For a float that must be constant.
 ExprPtr memset_value(const ExprPtr& byte, const Type& type, const Location& location);
-// The value of a Form::Library call. Throws UserError for an unknown function, before it evaluates any
-// pointer.
+// The value of a Form::Library call. Throws UserError for an unknown function.
 ExprPtr library_call(const Node& call, const std::function<std::vector<ExprPtr>()>& evaluate_arguments);
 
 // The value of an expression that uses no variables but constant ones, or null.
 ExprPtr constant_expression(const Node& node);
-// The listed elements of a constant array, then one zero that stands for the rest. Empty for any other
-// variable.
+// The listed elements of a constant array, then one zero that stands for the rest. Empty if not constant.
 std::vector<ExprPtr> constant_table(const Declaration& variable);
 // Whether it is a constant array or struct, all of whose initial values are constant numbers.
 bool is_constant_table(const Declaration& variable);

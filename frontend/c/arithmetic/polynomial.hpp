@@ -49,8 +49,7 @@ class Polynomial {
   Polynomial transformed(size_t rank, const std::function<isl::pw_aff(const isl::pw_aff&)>& change) const;
   // Only on `where`.
   Polynomial restricted(const isl::set& where) const;
-  // A simpler form that is equal on `known`. It must not be used elsewhere, where it may not even be an
-  // integer.
+  // A simpler form that is equal on `known`. Elsewhere it is wrong, and may not even be an integer.
   Polynomial simplified(const isl::set& known) const;
   // Each of the two on its own domain. Their domains must be disjoint.
   Polynomial joined(const Polynomial& other) const;

@@ -15,8 +15,7 @@ CXType type_of(CXCursor cursor);
 bool is_expression(CXCursor cursor);
 bool is_null(CXCursor cursor);
 std::vector<CXCursor> operands_of(CXCursor cursor);
-// libclang has no kind of cursor for this. It shows as an unexposed expression with one child of the same
-// extent.
+// libclang has no kind of cursor for this. It is an unexposed one with a sole child of equal extent.
 bool is_implicit_conversion(CXCursor cursor);
 // Op::Constant for an operator that is neither arithmetic nor a comparison, such as = or &&.
 Op operation_of(CXBinaryOperatorKind kind);

@@ -180,8 +180,7 @@ std::unique_ptr<const Unit> parse(const std::shared_ptr<const SourceFile>& file,
   }
   const Definition& kernel = choose_kernel(definitions, file, options);
   std::unique_ptr<Unit> unit;
-  // If the kernel uses a named struct other than by its members, it is read again with that struct kept
-  // whole.
+  // If the kernel uses a named struct other than by its members, it is read again with the struct whole.
   for (std::set<std::string> kept_whole;;) {
     unit = std::make_unique<Unit>();
     unit->layout.file = file;

@@ -36,11 +36,11 @@ struct SourceLayout {
   std::map<std::string, std::string> macros;
   // The names that #if tests within the kernel, and whether each was defined.
   std::map<std::string, bool> switches;
-  // Its other macros, and its types, functions and globals. An #if may choose others in their place.
+  // The kernel's other macros, and its types, functions and globals. Other flags may make an #if swap them.
   std::vector<DefinitionPlace> definitions;
-  // The members of structs that stand as variables, by name: S_taps may be S->taps.
+  // For each variable that stands for a member of a struct, the C for that member: S_taps is S->taps.
   std::map<std::string, std::string> members;
-  std::set<std::string> struct_pointers;  // The arguments through which they are reached.
+  std::set<std::string> struct_pointers;  // The pointers to those structs, which must not be null.
 };
 
 }  // namespace kpnc::c_source

@@ -1,5 +1,4 @@
-// Clang sets no bound on the expansion of macros and cannot be stopped, so a child process tries the file
-// first.
+// Clang expands macros without bound and cannot be stopped, so a child process tries the file first.
 #pragma once
 
 #include <functional>

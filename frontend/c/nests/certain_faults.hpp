@@ -6,8 +6,7 @@
 namespace kpnc::c_source {
 
 // That lowering assumes that both branches of a test on data run, and may fail before it sees a later break
-// in the same loop. So its proof holds only if the line is under no test on data, and no such test guards a
-// jump.
+// in the same loop. So the proof holds only if no test on data guards the line or any jump.
 bool runs_whatever_the_data(const Location& line, const Unit& unit, const Usage& usage);
 
 }  // namespace kpnc::c_source

@@ -1,5 +1,4 @@
-// The lowering stores every assignment, even to a tracked integer that nothing reads. This removes such
-// stores.
+// The lowering stores every assignment, even to a tracked integer that nothing reads. This removes those.
 #pragma once
 
 #include "model/program/program.hpp"

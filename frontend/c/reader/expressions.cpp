@@ -19,8 +19,7 @@ void read_cast(CXCursor cursor, Node& node) {
   const bool is_same = operand->type.element == node.type.element && operand->type.rank == node.type.rank &&
                        operand->type.record == node.type.record &&
                        operand->type.pointer_levels >> 1 == node.type.pointer_levels >> 1;
-  // A cast to the same type is dropped. But (*)[n] and (*)[m] have one CType, so a written cast to rows
-  // stays.
+  // A cast to the same type is dropped. But (*)[n] and (*)[m] have one CType, so a cast to rows stays.
   if (is_same && (node.type.rank < 2 || cursor.kind != CXCursor_CStyleCastExpr)) {
     node = *operand;
     return;

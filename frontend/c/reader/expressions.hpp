@@ -7,8 +7,7 @@ namespace kpnc::c_source {
 
 void read_expression(SyntaxWalk& walk, CXCursor cursor, Node& node);
 
-// Lets Clang evaluate the expression. Failing that, it is the sizeof of a variable-length array, or
-// unsupported.
+// Lets Clang evaluate the expression. Failing that, it is a Form::SizeOfArray or unsupported.
 void read_constant(CXCursor cursor, Node& node);
 
 }  // namespace kpnc::c_source

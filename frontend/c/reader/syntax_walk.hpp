@@ -1,7 +1,5 @@
-// The state of turning libclang's cursors into our own syntax tree. The functions of this folder take it
-// along.
-//
-// They throw only at a limit. The kernel may be just a part of its function, so what kpnc cannot compile
+// The state of turning libclang's cursors into our own syntax tree. This folder's functions share it.
+// Reading throws only at a limit. The kernel may be just a part of its function, so what kpnc cannot compile
 // becomes a Form::Unsupported or a Declaration::refusal, which is an error only if the kernel reaches it.
 #pragma once
 

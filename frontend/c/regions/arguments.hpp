@@ -1,5 +1,4 @@
-// The arguments, symbolic sizes and results of a tree of regions, in the order that a Program would have
-// them.
+// The arguments, symbolic sizes and results of a tree of regions, in the same order as in a Program.
 #pragma once
 
 #include "frontend/c/regions/region_walk.hpp"

@@ -165,8 +165,7 @@ class Counting {
     return true;
   }
 
-  // `i != n` is as good as `i < n` unless something else can end the loop, since a start beyond n would
-  // overflow.
+  // `i != n` is as good as `i < n` unless something else can end the loop, since a start past n overflows.
   bool may_end_early() const {
     bool may_leave = conjuncts_.size() > 1 || last_;
     for_each_region(loop_.body,
@@ -180,8 +179,7 @@ class Counting {
             .stores = {{counter_.memory, {}, convert(counter_.type, value)}}};
   }
 
-  // The For's body. Checks of the condition that are the same in every iteration go ahead of the loop
-  // instead.
+  // The For's body. Checks of the condition that are the same in every iteration go ahead of the loop.
   Regions body(const ExprPtr& count) {
     Regions body;
     for (Region& check : loop_.before_test) {

@@ -1,5 +1,4 @@
-// Puts the lowered parts of a C loop together: as a For if it has a counter with a bound, and otherwise as a
-// Repeat.
+// Puts the lowered parts of a C loop together: as a For if it has a bounded counter, or else as a Repeat.
 #pragma once
 
 #include "frontend/c/regions/region_edits.hpp"

@@ -124,8 +124,7 @@ struct Routine {
   std::vector<const Declaration*> arguments;
   std::optional<Type> result;  // If it returns a number.
   NodePtr body;                // Null while it is being read.
-  // A formula has only ifs, returns and initialised scalars, and no side effects. A call of it becomes one
-  // expression.
+  // A formula has only ifs, returns and initialised scalars, and no side effects. Its calls are expressions.
   bool is_formula = false;
   // Code besides the kernel's function and its helpers may call it, in this file or in another.
   bool has_other_callers = false;
@@ -171,8 +170,7 @@ bool is_assignment(const Node& node);
 bool is_loop(const Node& node);
 // A for is a Block of two children: the part before its first semicolon, and the Loop.
 bool is_for(const Node& node);
-// Whether the node holds a jump of this form. A break or continue of a loop or switch inside it does not
-// count.
+// Whether the node holds a jump of this form. That of an inner loop or switch does not count.
 bool leaves_by(const Node& node, Form jump);
 
 Variables mentioned_in(const Node& node);

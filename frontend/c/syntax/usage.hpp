@@ -37,8 +37,7 @@ bool may_wrap(const Declaration& variable, const Node& loop);
 bool has_formula_body(const Routine& routine);
 // Whether it takes and returns numbers, and touches nothing but its own variables and constants.
 bool is_self_contained(const Routine& routine);
-// Whether it has an assignment, a comma, or a call of anything but a formula or a library function of
-// numbers.
+// Whether it has an assignment, a comma, or a call other than of a formula or a function like sin.
 bool has_effects(const Node& node);
 bool any_has_effects(std::span<const NodePtr> nodes);
 

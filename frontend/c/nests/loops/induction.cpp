@@ -48,8 +48,7 @@ struct Cycle {
   int64_t lowest, start, step, length;  // Value t is lowest + (start + step * t) mod length.
 };
 
-// Follows `next` from `entry` until that value returns, as it does for `k = (k + 1) % 4` or `side = 1 -
-// side`.
+// Follows `next` from `entry` until that value returns, as for `k = (k + 1) % 4` or `side = 1 - side`.
 std::optional<Cycle> find_cycle(const Polynomial& next, const std::string& parameter, int64_t entry) {
   const std::optional<isl::pw_aff> function = next.size();
   if (!function || parameter_names(function->domain()) != std::vector{parameter}) return std::nullopt;

@@ -1,8 +1,7 @@
 // Loops of a static kernel.
 //
 // A loop is first tried as a counted one: induction.hpp finds its counter, bounds.hpp the counter's last
-// value, and the body is then lowered once for all iterations. If that throws NotStatic, the next attempt
-// unrolls it.
+// value, and the body is lowered once. If that throws NotStatic, the next attempt unrolls the loop.
 #pragma once
 
 #include "frontend/c/nests/nest_walk.hpp"

@@ -1,6 +1,5 @@
 // An access through a pointer that may be in one of several arrays must test the pointer's tag. If a loop
-// does not change that tag, it gets a copy for each array instead, with the test outside and plain accesses
-// inside.
+// does not change that tag, it gets a copy for each array instead, with that test outside.
 #pragma once
 
 #include "frontend/c/regions/state/objects.hpp"

@@ -15,7 +15,7 @@ constexpr int64_t kLongestGuess = 65'536;
 
 }  // namespace
 
-// "a[{}].taps[{}]"
+// The pattern for an element in a message, such as "a[{}].taps[{}]".
 std::string Objects::element_text(size_t number) const {
   const Object& object = objects_[number];
   std::string text = object.parent ? element_text(*object.parent) + "." + object.name : object.name;
@@ -28,8 +28,7 @@ void Objects::guess_length(size_t object, const Pointer& place) {
   const std::vector<ExprPtr> extents = extents_of(object);
   const int64_t row = place.subscripts ? 1 : constant_in(product(std::span(extents).subspan(1))).value_or(0);
   const Range range = code_.ranges().of(place.subscripts ? place.subscripts->front() : place.offset);
-  // A drop-in copies every struct of the array, so for structs the guess must not exceed what is really
-  // accessed.
+  // A drop-in copies every struct of the array, so for structs the guess must not exceed what is accessed.
   const bool is_bounded = row > 0 && range.lies_in({0, kLongestGuess - 1}) &&
                           (!root.element.is_struct() || range.high < row || range.low == range.high);
   if (is_bounded && range.high / row < *constant_in(extents[0])) return;
@@ -109,8 +108,7 @@ ExprPtr Objects::read(const Pointer& place, std::optional<size_t> Object::*part,
       value = value ? make_op(Op::Select, {place.points_into(target), one, value}) : one;
     });
   }
-  // A pointer with no targets may get some in a later walk. A constant here could hide the code that gives it
-  // them.
+  // A pointer with no targets may get some in a later walk. A constant here could fold that code away.
   return value ? value : code_.scalar(code_.temporary(type, location));
 }
 
@@ -196,8 +194,7 @@ void Objects::store(const Pointer& place, const Pointer& value, const Location& 
     pointers.may_have_offset |= !is_zero(value.offset);
     needs_another_walk_ |= pointers.has_been_read && knowledge() != before;
   }
-  // For `p++`, the offset gets a store of its own and the tag none, so that the offset can be a loop's
-  // counter.
+  // For `p++`, the offset gets a store of its own and the tag none, so that the offset can count a loop.
   const size_t first = place.targets.empty() ? 0 : *place.targets.begin();
   if (place.targets.size() == 1 && extents_of(first).empty() && value.tag->op <= Op::Variable) {
     write(place, {{&Object::memory, value.offset}}, location);

@@ -49,8 +49,7 @@ struct Object {
   bool may_have_offset = false;
   bool has_been_read = false;
 
-  // For a malloc in a loop: the scalar that counts its blocks not yet freed. They lie end to end in one
-  // memory.
+  // For a malloc in a loop: the scalar that counts its blocks not yet freed. They share one memory.
   std::optional<size_t> blocks_in_use;
 };
 
@@ -85,8 +84,7 @@ class Objects {
   void view_as(const Pointer& pointer, const CType& type, const Location& location);
   // The same address, as a pointer to arrays of these extents.
   Pointer in_rows(const Pointer& pointer, std::vector<ExprPtr> rows) const;
-  // Whether the last walk learnt something, such as a new target of a pointer, too late for code that it had
-  // made.
+  // Whether the last walk learnt something, such as a new target of a pointer, too late to use it.
   bool needs_another_walk() { return std::exchange(needs_another_walk_, false); }
   // Sets the names, extents and lifetimes of the memories.
   void describe_memories(const Memories& written);

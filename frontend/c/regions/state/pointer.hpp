@@ -25,8 +25,7 @@ struct Pointer {
   ExprPtr tag;                // An I32: tag_of the object that it is in, or 0 for null.
   ExprPtr offset;             // In elements.
   std::vector<ExprPtr> rows;  // The extents of what it points to.
-  // {i, j} for a[i] + j, while the pointer has the object's own rows. Each is then checked against its
-  // extent.
+  // {i, j} for a[i] + j, while the pointer has the object's own rows. Each then gets its own check.
   std::optional<std::vector<ExprPtr>> subscripts;
 };
 

@@ -43,7 +43,7 @@ ExprPtr Ranges::index(const ExprPtr& integer, int depth) const {
     return convert(Kind::I64, integer);
   const bool is_exact = never_wraps(*integer);
   if (is_conversion) {
-    // The conversion in (int16_t)(a + b) must stay: `index` widens the sum, which relies on it to wrap.
+    // A narrowing conversion such as (int16_t)(a + b) must stay, since the sum may be meant to wrap.
     const bool keeps_value = type.bits() == 64 || (is_exact && type.bits() >= operands[0]->type.bits()) ||
                              (is_exact && operands[0]->op == Op::Variable);
     return keeps_value ? index(operands[0], depth + 1) : convert(Kind::I64, integer);
