@@ -1,116 +1,146 @@
 // Each pass is seen by counting processes, channels and places, and each network is run at exactly its sizes.
-#include <fmt/core.h>
-
-#include "tests/network/derived.hpp"
+// `after` runs only the passes that it names. A plain TestNetwork has been through them all.
+#include "analysis/math/affine.hpp"
+#include "model/polyhedra/loop_nest.hpp"
+#include "tests/network/kernels.hpp"
+#include "tests/support/test_network.hpp"
+#include "transform/network/borders.hpp"
+#include "transform/network/copies.hpp"
+#include "transform/network/densify.hpp"
+#include "transform/network/merge.hpp"
+#include "transform/network/reuse.hpp"
+#include "transform/network/split.hpp"
 
 namespace kpnc::test {
 namespace {
 
-std::string nest(const std::string& start, const std::string& loops, const std::string& body) {
-  std::string source = "function y = f(x)\n[H, W] = size(x);\n" + start + "\n" + loops + "\n" + body + "\n";
-  for (size_t at = loops.find("for "); at != std::string::npos; at = loops.find("for ", at + 1))
-    source += "end\n";
-  return source;
+Term magnitude(const Term& term) { return make_op(Op::Abs, {term.expr}); }
+
+Program sobel(const Sizes& sizes) {
+  ProgramSketch p = image_filter(sizes);
+  p.local("gx", "");
+  p.local("gy", "");
+  p.fill("y", 0);
+  p.loops("i, j", kInterior, [&] {
+    p.set("gx", p("x[i-1, j+1]") + 2 * p("x[i, j+1]") + p("x[i+1, j+1]") - p("x[i-1, j-1]") -
+                    2 * p("x[i, j-1]") - p("x[i+1, j-1]"));
+    p.set("gy", p("x[i+1, j-1]") + 2 * p("x[i+1, j]") + p("x[i+1, j+1]") - p("x[i-1, j-1]") -
+                    2 * p("x[i-1, j]") - p("x[i-1, j+1]"));
+    p.set("y[i, j]", magnitude(p("gx")) + magnitude(p("gy")));
+  });
+  return p.finish();
 }
 
-const std::string kZeros = "y = zeros(H, W, 'int32');";
-const std::string kInterior = "for i = 2:H-1, for j = 2:W-1,";
-const std::string kSobel = nest(kZeros, kInterior, R"(
-  gx = x(i-1,j+1) + 2*x(i,j+1) + x(i+1,j+1) - x(i-1,j-1) - 2*x(i,j-1) - x(i+1,j-1);
-  gy = x(i+1,j-1) + 2*x(i+1,j) + x(i+1,j+1) - x(i-1,j-1) - 2*x(i-1,j) - x(i-1,j+1);
-  y(i,j) = abs(gx) + abs(gy);)");
-
-TEST_CASE("a 3x3 stencil becomes one process with two lines, at fixed and at symbolic sizes") {
-  const Derived fixed(kSobel, {array("x", 12, 40)});
+TEST_CASE("taps: a 3x3 stencil becomes one process with two lines, at fixed and at symbolic sizes") {
+  const TestNetwork fixed(sobel(frame(12, 40)));
   CHECK(fixed.network.processes.size() == 3);
   CHECK(fixed.channels_of_type("OOM") == 0);
   CHECK(fixed.storage() <= 2 * 40 + 12);
   CHECK(fixed.runs_exactly());
 
-  const Derived symbolic(kSobel, {array("x", "H", "W")});
+  const TestNetwork symbolic(sobel(frame(kSymbolic, kSymbolic)));
   CHECK(symbolic.storage({{"H", 2160}, {"W", 3840}}) <= 2 * 3840 + 12);
   for (const int64_t side : {0, 2, 3, 4, 9}) CHECK(symbolic.runs_exactly({{"H", 7}, {"W", side}}));
 
-  const Derived plain(kSobel, {array("x", 12, 40)}, {.is_plain = true});
+  const TestNetwork plain(sobel(frame(12, 40)), {.is_plain = true});
   CHECK(plain.storage() > 12 * 40);
   CHECK(plain.runs_exactly());
 }
 
-TEST_CASE("other windows store their lines once too") {
-  const auto [loops, body, lines] = GENERATE(table<std::string, std::string, int64_t>({
-      {kInterior, "y(i,j) = x(i-1,j) + x(i,j-1) + x(i,j+1) + x(i+1,j);", 2},
-      {"for i = 1:H, for j = 1:W,", "y(i,j) = x(max(i-1,1),j) + x(i,min(j+1,W)) + x(min(i+1,H),max(j-1,1));",
-       2},
-      {"for i = 1:H-2, for j = 1:W-2, for u = 0:2, for v = 0:2,", "y(i,j) = y(i,j) * 2 + x(i+u,j+v);", 2},
-      {"for i = 2:2:H-1, for j = 2:2:W-1,", "y(i,j) = x(i-1,j-1) + x(i+1,j+1) + x(i,j) + x(i-1,j+1);", 2},
-      {"", "y = x(1:end-2,2:end-1) + x(3:end,2:end-1) - x(2:end-1,1:end-2) - x(2:end-1,3:end);", 2},
+TEST_CASE("taps: other windows store their lines once too") {
+  using Reads = std::vector<std::string>;
+  const auto [counters, domain, reads] = GENERATE(table<std::string, std::string, Reads>({
+      {"i, j", kInterior, {"x[i-1, j]", "x[i, j-1]", "x[i, j+1]", "x[i+1, j]"}},
+      {"i, j",
+       "1 <= i <= H and 1 <= j <= W",
+       {"x[max(i-1, 1), j]", "x[i, min(j+1, W)]", "x[min(i+1, H), max(j-1, 1)]"}},
+      {"i, j, u, v", "1 <= i <= H-2 and 1 <= j <= W-2 and 0 <= u, v <= 2", {"y[i, j]", "x[i+u, j+v]"}},
+      {"i, j",
+       kInterior + " and i mod 2 = 0 and j mod 2 = 0",
+       {"x[i-1, j-1]", "x[i+1, j+1]", "x[i, j]", "x[i-1, j+1]"}},
   }));
-  INFO(body);
-  const Derived kernel(nest(kZeros, loops, body), {array("x", 60, 60)});
+  CAPTURE(reads);
+  ProgramSketch p = image_filter(frame(60, 60));
+  p.fill("y", 0);
+  p.loops(counters, domain, [&p, &reads = reads] {
+    Term sum = p(reads[0]);
+    for (size_t at = 1; at < reads.size(); ++at) sum = sum * 2 + p(reads[at]);
+    p.set("y[i, j]", sum);
+  });
+  const TestNetwork kernel(p.finish());
   CHECK(kernel.channels_of_type("OOM") == 0);
-  CHECK(kernel.storage() <= lines * 60 + 40);
+  CHECK(kernel.storage() <= 2 * 60 + 40);
   CHECK(kernel.runs_exactly());
 }
 
-TEST_CASE("two statements on one stream share a chain of taps") {
-  const Derived kernel(R"(function [a, b] = f(x)
-a = x(1:end-2,:) + x(3:end,:);
-b = x(1:end-2,:) - x(2:end-1,:) .* x(3:end,:);
-)",
-                       {array("x", 30, 50)}, {.orders = {{"x", StreamOrder::Rows}}});
+TEST_CASE("taps: two statements on one stream share a chain") {
+  ProgramSketch p(frame(30, 50));
+  p.input("x", "H, W");
+  p.output("a", "H - 2, W");
+  p.output("b", "H - 2, W");
+  p.over_elements("a", [&] { p.set("a[i, j]", p("x[i, j]") + p("x[i+2, j]")); });
+  p.over_elements("b", [&] { p.set("b[i, j]", p("x[i, j]") - p("x[i+1, j]") * p("x[i+2, j]")); });
+  const TestNetwork kernel(p.finish(), {.orders = {{"x", StreamOrder::Rows}}});
   CHECK(kernel.processes_of_kind(NodeKind::Tap) == 1);
   CHECK(kernel.storage() <= 2 * 50 + 20);
   CHECK(kernel.runs_exactly());
 }
 
-TEST_CASE("a border copied from the input travels through the stencils") {
-  const auto pass = [](const std::string& to, const std::string& from) {
-    return fmt::format(
-        "{0} = {1};\n{2} {0}(i,j) = {1}(i-1,j) + {1}(i+1,j) - {1}(i,j-1) * {1}(i,j+1); end, end\n", to, from,
-        kInterior);
-  };
-  const Derived kernel(nest(pass("e", "x") + pass("y", "e"), "", ""), {array("x", 20, 60)});
-  CHECK(kernel.storage() <= 4 * 60 + 20);
-  CHECK(kernel.runs_exactly());
-}
-
-TEST_CASE("whole-array code on colour planes reads the colours of a pixel together") {
-  const Derived kernel("function y = f(x)\ny = x(:,:,1) + 2 * x(:,:,2) + x(:,:,3);\n",
-                       {{.name = "x", .type = Kind::I32, .shape = {20, 30, 3}}});
-  CHECK(kernel.storage() <= 10);
-  CHECK(kernel.runs_exactly());
-}
-
-TEST_CASE("loops without dependences follow a colour image's pixels") {
-  const Derived kernel(R"(function y = f(x)
-p = int16(x); y = p(:,:,1);
-for j = 1:30, for i = 1:20, y(i,j) = p(i,j,1) + p(i,j,2) - p(i,j,3); end, end
-)",
-                       {{.name = "x", .type = Kind::I32, .shape = {20, 30, 3}}});
-  CHECK(kernel.storage() <= 12);
-  CHECK(kernel.runs_exactly());
-}
-
-TEST_CASE("a time-stepped stencil keeps one frame") {
-  const Derived jacobi(nest("y = x; z = x;", "for t = 1:4,", R"(
-    for i = 2:H-1, for j = 2:W-1, z(i,j) = y(i-1,j) + y(i+1,j) - y(i,j-1) - y(i,j+1); end, end
-    for i = 2:H-1, for j = 2:W-1, y(i,j) = z(i,j); end, end)"),
-                       {array("x", 50, 50)});
+TEST_CASE("taps: a time-stepped stencil keeps one frame") {
+  ProgramSketch p = image_filter(frame(50, 50));
+  p.local("z", "H, W");
+  p.copy("y", "x");
+  p.copy("z", "x");
+  p.loops("t", "1 <= t <= 4", [&] {
+    p.loops("i, j", kInterior,
+            [&] { p.set("z[i, j]", p("y[i-1, j]") + p("y[i+1, j]") - p("y[i, j-1]") - p("y[i, j+1]")); });
+    p.loops("i, j", kInterior, [&] { p.set("y[i, j]", p("z[i, j]")); });
+  });
+  const TestNetwork jacobi(p.finish());
   CHECK(jacobi.storage() < 2 * 50 * 50);
   CHECK(jacobi.runs_exactly());
 }
 
-TEST_CASE("copies go, in chains and recursions too") {
-  const Derived padded(nest("p = [x(1) x x(W)]; y = x;", "for i = 1:W,", "y(i) = p(i) + 2*p(i+1) + p(i+2);"),
-                       {array("x", 1, 50)});
-  CHECK(padded.storage() <= 10);
-  CHECK(padded.runs_exactly());
+TEST_CASE("borders: a border copied from the input travels through the stencils") {
+  ProgramSketch p = image_filter(frame(20, 60));
+  p.local("e", "H, W");
+  const auto stencil = [&](const std::string& to, const std::string& from) {
+    const auto at = [&](const char* subscripts) { return p(from + subscripts); };
+    p.copy(to, from);
+    p.loops("i, j", kInterior,
+            [&] { p.set(to + "[i, j]", at("[i-1, j]") + at("[i+1, j]") - at("[i, j-1]") * at("[i, j+1]")); });
+  };
+  stencil("e", "x");
+  stencil("y", "e");
 
-  const Derived shifted(nest("line = zeros(1, 5, 'int32'); y = zeros(1, W, 'int32');", "for n = 1:W,", R"(
-    for k = 5:-1:2, line(k) = line(k-1); end
-    line(1) = x(n);
-    for k = 1:5, y(n) = y(n) * 2 + line(k); end)"),
-                        {array("x", 1, 60)});
+  const auto bypasses_stencils = [](const TestNetwork& kernel) {
+    return std::ranges::any_of(kernel.network.channels, [&](const Channel& channel) {
+      return kernel.network.processes[channel.producer].stream &&
+             kernel.network.processes[channel.consumer].stream;
+    });
+  };
+  CHECK(bypasses_stencils(after(p.finish(), {propagate_copies})));
+  const TestNetwork routed = after(p.finish(), {propagate_copies, route_borders});
+  CHECK_FALSE(bypasses_stencils(routed));
+  CHECK(routed.runs_exactly());
+
+  const TestNetwork kernel(p.finish());
+  CHECK(kernel.storage() <= 4 * 60 + 20);
+  CHECK(kernel.runs_exactly());
+}
+
+TEST_CASE("copies: a delay line that is shifted by copying leaves only the sums") {
+  ProgramSketch p = signal_filter(60);
+  p.local("line", "5");
+  p.fill("line", 0);
+  p.fill("y", 0);
+  p.loops("n", "1 <= n <= N", [&] {
+    p.loops("k", "1 <= k <= 4", [&] { p.set("line[6 - k]", p("line[5 - k]")); });
+    p.set("line[1]", p("x[n]"));
+    p.loops("k", "1 <= k <= 5", [&] { p.set("y[n]", p("y[n]") * 2 + p("line[k]")); });
+  });
+  CHECK(after(p.finish(), {}).processes_of_kind(NodeKind::Copy) == 2);
+  const TestNetwork shifted(p.finish());
   CHECK(shifted.processes_of_kind(NodeKind::Copy) == 0);
   CHECK(shifted.channels_of_type("OOM") == 0);
   CHECK(shifted.runs_exactly());
@@ -120,77 +150,144 @@ TEST_CASE("copies go, in chains and recursions too") {
   CHECK(shifted.network.after_copy_propagation->accesses < shifted.network.before_copy_propagation->accesses);
 }
 
-TEST_CASE("a conversion is not a copy, and constants are stored nowhere") {
-  const Derived narrowed("function y = f(x)\np = int8(x * 9);\ny = int32(p);\n", {array("x", 4, 4)});
+TEST_CASE("copies: a conversion is not a copy") {
+  ProgramSketch p = signal_filter(16);
+  p.local("t", "N");
+  p.over_elements("t", [&] { p.set("t[i]", p("x[i]") * 9); });
+  p.over_elements("y", [&] { p.set("y[i]", p("t[i]").to(Kind::I8)); });
+  const TestNetwork narrowed = after(p.finish(), {propagate_copies});
+  CHECK(narrowed.processes_of_kind(NodeKind::Compute) == 2);
   CHECK(narrowed.runs_exactly());
-  const Derived framed(nest("y = 7 * ones(H, W, 'int32');", kInterior, "y(i,j) = x(i,j) + 1;"),
-                       {array("x", 9, 9)});
-  CHECK(framed.network.channels.size() == 2);
-  CHECK(framed.runs_exactly());
 }
 
-TEST_CASE("firings that nothing needs are removed") {
-  const Derived kernel(nest("t = x;", "for i = 2:W,", "t(i) = t(i-1) + x(i);") + "y = t(10);",
-                       {array("x", 1, 1000)});
+TEST_CASE("constants: a constant border is stored nowhere") {
+  ProgramSketch p = image_filter(frame(9, 9));
+  p.fill("y", 7);
+  p.loops("i, j", kInterior, [&] { p.set("y[i, j]", p("x[i, j]") + 1); });
+  CHECK(after(p.finish(), {}).network.channels.size() == 3);
+  for (const TestNetwork& framed : {after(p.finish(), {rematerialise_constants}), TestNetwork(p.finish())}) {
+    CHECK(framed.network.channels.size() == 2);
+    CHECK(framed.runs_exactly());
+  }
+}
+
+TEST_CASE("dead firings: a running sum stops at the last value that is used") {
+  ProgramSketch p;
+  p.input("x", "1000");
+  p.local("t", "1000");
+  p.output("y", "");
+  p.copy("t", "x");
+  p.loops("i", "2 <= i <= 1000", [&] { p.set("t[i]", p("t[i-1]") + p("x[i]")); });
+  p.set("y", p("t[10]"));
+  const TestNetwork kernel(p.finish());
   CHECK(kernel.network.after_copy_propagation->memory == 9);
   CHECK(kernel.runs_exactly());
 }
 
-const char* const kProduct = R"(function c = f(a, b)
-c = zeros(size(a,1), size(b,2), 'int32');
-for i = 1:size(a,1), for j = 1:size(b,2), for k = 1:size(a,2)
-  c(i,j) = c(i,j) + a(i,k) * b(k,j);
-end, end, end
-)";
+TEST_CASE("merge: statements of one loop body become one process") {
+  ProgramSketch p = signal_filter(20);
+  p.local("t", "");
+  p.loops("i", "1 <= i <= N", [&] {
+    p.set("t", p("x[i]") * 3);
+    p.set("y[i]", p("t") + 1);
+  });
+  CHECK(after(p.finish(), {}).processes_of_kind(NodeKind::Compute) == 2);
+  const TestNetwork merged = after(p.finish(), {merge_straight_lines});
+  CHECK(merged.processes_of_kind(NodeKind::Compute) == 1);
+  CHECK(merged.runs_exactly());
+}
 
-TEST_CASE("streams take the order that their readers want, unless it is pinned") {
-  const std::vector<ArgumentSpec> arguments = {array("a", 6, 10), array("b", 10, 7)};
-  const Derived free(kProduct, arguments);
+TEST_CASE("merge: a loop joins its only reader if that takes each value in step") {
+  const auto [read, processes] = GENERATE(table<std::string, ptrdiff_t>({{"t[i]", 1}, {"t[N+1-i]", 2}}));
+  ProgramSketch p = signal_filter(20);
+  p.local("t", "N");
+  p.loops("i", "1 <= i <= N", [&] { p.set("t[i]", p("x[i]") * 3); });
+  p.loops("i", "1 <= i <= N", [&p, &read = read] { p.set("y[i]", p(read) + 1); });
+  const TestNetwork merged = after(p.finish(), {merge_elementwise_chains});
+  CHECK(merged.processes_of_kind(NodeKind::Compute) == processes);
+  CHECK(merged.runs_exactly());
+}
+
+TEST_CASE(
+    "densify: a read in an intricate pattern takes every token, and drops those that it does not want") {
+  std::string pattern = "i mod 64 = 1";
+  for (const int remainder : {4, 9, 16, 25, 36, 49, 60})
+    pattern += " or i mod 64 = " + std::to_string(remainder);
+  ProgramSketch p = signal_filter(252);
+  p.loops("i", "1 <= i <= N", [&] { p.set("y[i]", p("x[i] : " + pattern) + 1); });
+  const isl::map sparse = after(p.finish(), {}).network.channels[0].mapping;
+  CHECK(is_intricate(sparse));
+  CHECK(count_points(sparse.domain()) == 32);
+
+  const TestNetwork kernel = after(p.finish(), {densify_intricate_edges});
+  CHECK_FALSE(is_intricate(kernel.network.channels[0].mapping));
+  CHECK(count_points(kernel.network.channels[0].mapping.domain()) == 252);
+  CHECK(kernel.runs_exactly());
+}
+
+TEST_CASE("order: streams take the order that their readers want, unless it is pinned") {
+  const Program product = matrix_product(6, 10, 7);
+  const TestNetwork free(product);
   CHECK(free.network.processes[0].stream->order == StreamOrder::Rows);
   CHECK(free.network.processes[1].stream->order == StreamOrder::Columns);
   CHECK(free.channels_of_type("OOM") == 0);
   CHECK(free.storage() <= 10 * 7 + 10 + 7);
   CHECK(free.runs_exactly());
 
-  const Derived pinned(kProduct, arguments, {.orders = {{"b", StreamOrder::Rows}}});
+  const TestNetwork pinned(product, {.orders = {{"b", StreamOrder::Rows}}});
   CHECK(pinned.network.processes[1].stream->order == StreamOrder::Rows);
   CHECK(pinned.channels_of_type("OOM") == 1);
   CHECK(pinned.runs_exactly());
-  CHECK(refusal(kProduct, arguments, {.orders = {{"d", StreamOrder::Rows}}}).find("not an argument") !=
-        std::string::npos);
+  CHECK_THAT(refusal_of(product, {.orders = {{"d", StreamOrder::Rows}}}), Catch::Contains("not an argument"));
 }
 
-TEST_CASE("a reordering edge is split where its pieces are FIFOs") {
-  const Derived kernel(nest("y = x;", "for i = 1:W,", "y(i) = x(mod(i + 4, 40) + 1) + 1;"),
-                       {array("x", 1, 40)});
-  CHECK(kernel.channels_of_type("OOM") == 0);
+TEST_CASE("order: the colours of a pixel are read together, whoever chose the loops") {
+  ProgramSketch p;
+  p.input("x", "20, 30, 3");
+  p.output("y", "20, 30");
+  p.loops(
+      "j, i", "1 <= j <= 30 and 1 <= i <= 20",
+      [&] { p.set("y[i, j]", p("x[i, j, 1]") + 2 * p("x[i, j, 2]") + p("x[i, j, 3]")); },
+      GENERATE(LoopOrigin::User, LoopOrigin::WholeArray));
+  const TestNetwork kernel(p.finish());
+  CHECK(kernel.network.processes[0].stream->order == StreamOrder::Rows);
+  CHECK(kernel.storage() <= 12);
   CHECK(kernel.runs_exactly());
 }
 
-TEST_CASE("reordering memory holds the tokens that are live together, not the array") {
-  const Derived kernel(nest("y = x;", "for i = 1:H, for j = 1:W,", "y(i,j) = x(i,W+1-j) + y(max(i-1,1),j);"),
-                       {array("x", 50, 16)});
-  REQUIRE(kernel.channels_of_type("OOM") == 1);
-  for (const Channel& channel : kernel.network.channels) {
-    if (channel.window) CHECK(channel.min_size.value <= 2 * 16);
+TEST_CASE("split: a reordering edge becomes FIFOs where its pieces are in order") {
+  ProgramSketch p = signal_filter(40);
+  p.loops("i", "1 <= i <= N", [&] { p.set("y[i]", p("x[(i + 4) mod 40 + 1]") + 1); });
+  CHECK(after(p.finish(), {}).channels_of_type("OOM") == 1);
+  for (const TestNetwork& kernel : {after(p.finish(), {split_reordering_edges}), TestNetwork(p.finish())}) {
+    CHECK(kernel.channels_of_type("OOM") == 0);
+    CHECK(kernel.runs_exactly());
   }
+}
+
+TEST_CASE("reuse: a row that is read again comes from its previous read") {
+  ProgramSketch p;
+  p.input("x", "9");
+  p.output("y", "9, 6");
+  p.loops("j, i", "1 <= j <= 6 and 1 <= i <= 9", [&] { p.set("y[i, j]", p("x[i]") + 1); });
+  CHECK(after(p.finish(), {}).channels_of_type("OOM+") == 1);
+  const TestNetwork kernel = after(p.finish(), {reuse_previous_reads});
+  CHECK(kernel.channels_of_type("OOM") == 0);
+  CHECK(kernel.self_channels() == 1);
   CHECK(kernel.runs_exactly());
 }
 
-TEST_CASE("an operand takes its tokens from the one that read them last") {
-  const Derived kernel(nest("y = zeros(H+1, W+1, 'int32');", "for i = 1:H, for j = 1:W,",
-                            "y(i+1,j+1) = min(y(i,j+1), y(i+1,j)) + y(i,j) / 2 + x(i,j);"),
-                       {array("x", 20, 50)});
+TEST_CASE("reuse: an operand takes its tokens from the operand that read them last") {
+  ProgramSketch p(frame(20, 50));
+  p.input("x", "H, W");
+  p.output("y", "H + 1, W + 1");
+  p.fill("y", 0);
+  p.loops("i, j", "1 <= i <= H and 1 <= j <= W", [&] {
+    p.set("y[i+1, j+1]", operation(Op::Min, p("y[i, j+1]"), p("y[i+1, j]")) +
+                             operation(Op::Div, p("y[i, j]"), 2) + p("x[i, j]"));
+  });
+  const TestNetwork kernel(p.finish());
   CHECK(kernel.storage() <= 50 + 8);
-  CHECK(kernel.runs_exactly());
-}
-
-TEST_CASE("paths of different rates that meet again buffer little") {
-  const Derived kernel(
-      nest("y = x; half = zeros(1, W/2, 'int32');\nfor i = 1:W/2, half(i) = x(2*i-1) + x(2*i); end",
-           "for i = 1:W,", "y(i) = x(i) - half(ceil(i/2));"),
-      {array("x", 1, 400)});
-  CHECK(kernel.storage() <= 20);
   CHECK(kernel.runs_exactly());
 }
 

@@ -8,7 +8,7 @@
 #include "frontend/matlab/operator_library.hpp"
 #include "model/network/deadline_plan.hpp"
 #include "tests/hardware/tools.hpp"
-#include "tests/network/derived.hpp"
+#include "tests/support/derived.hpp"
 #include "transform/circuit/datapath/custom_instance.hpp"
 
 namespace kpnc {

@@ -168,7 +168,7 @@ TEST_CASE_METHOD(Grid, "a value that outlives its iteration keeps the loop in or
 
 TEST_CASE_METHOD(Grid, "state that outlasts an error is written in order") {
   const size_t past = local("past", Kind::F64, {100});
-  builder.memories()[past].lifetime = Memory::Lifetime::Persistent;
+  written.memories[past].lifetime = Memory::Lifetime::Persistent;
   loop(0, n - 1, [&](const Term& i) { set(past, {i}, get(a, {get(picks, {i}), 0})); });
   CHECK(Planned(*this).usual.counts.parallel_loops == 0);
 }

@@ -1,6 +1,7 @@
 #include "tests/region/sketch.hpp"
 
 #include <random>
+#include <utility>
 
 #include "model/region/print_regions.hpp"
 #include "model/region/verify_regions.hpp"
@@ -24,31 +25,45 @@ int64_t value_at(const RegionTree& tree, const ExprPtr& extent, const ParameterV
 
 }  // namespace
 
-Term operation(Op op, const Term& a, const Term& b) {
-  const Type& type = (a.expr->op == Op::Constant ? b : a).expr->type;
-  return make_op(op, {a.to(type).expr, b.to(type).expr});
+Sketch::Sketch(Notation notation)
+    : written{Kernel{.name = "sketch", .notation = notation}}, n(add_size("n")), m(add_size("m")) {
+  written.kernel.context = isl::set(isl_context(), "[n, m] -> { : n >= 0 and m >= 0 }");
 }
 
-Sketch::Sketch(Notation notation)
-    : builder(Kernel{.name = "sketch", .notation = notation}), n(builder.size("n")), m(builder.size("m")) {
-  builder.kernel().context = isl::set(isl_context(), "[n, m] -> { : n >= 0 and m >= 0 }");
+size_t Sketch::add_memory(Memory memory) {
+  written.memories.push_back(std::move(memory));
+  return written.memories.size() - 1;
+}
+
+Term Sketch::add_size(const std::string& name) {
+  written.kernel.parameters.push_back(name);
+  return get(add_memory({.name = name, .type = Kind::I64, .size = name}));
+}
+
+// The regions that `action` adds, which are kept out of the present block.
+Regions Sketch::block_of(const Action& action) {
+  Regions around = std::exchange(written.body, {});
+  if (action) action();
+  return std::exchange(written.body, std::move(around));
 }
 
 size_t Sketch::argument(const std::string& name, const Type& type, const std::vector<Term>& extents) {
   const size_t memory = local(name, type, extents);
-  builder.memories()[memory].array = builder.kernel().arrays.size();
-  builder.kernel().arrays.push_back({.name = name, .type = type, .is_input = true, .is_output = true});
+  written.memories[memory].array = written.kernel.arrays.size();
+  written.kernel.arrays.push_back({.name = name, .type = type, .is_input = true, .is_output = true});
   return memory;
 }
 
 size_t Sketch::local(const std::string& name, const Type& type, const std::vector<Term>& extents) {
-  const size_t memory = builder.add_memory({.name = name, .type = type, .extents = graphs_of(extents)});
+  const size_t memory = add_memory({.name = name, .type = type, .extents = graphs_of(extents)});
   shapes_[memory] = graphs_of(extents);
   return memory;
 }
 
 size_t Sketch::resizable(const std::string& name, size_t rank) {
-  return builder.add_memory({.name = name, .extents = std::vector<ExprPtr>(rank), .is_resizable = true});
+  std::vector<ExprPtr> extents;
+  while (extents.size() < rank) extents.push_back(get(add_memory({.type = Kind::I64})).expr);
+  return add_memory({.name = name, .extents = extents, .is_resizable = true});
 }
 
 std::vector<ExprPtr> Sketch::checked(size_t memory, const std::vector<Term>& subscripts, const Term& guard) {
@@ -57,62 +72,68 @@ std::vector<ExprPtr> Sketch::checked(size_t memory, const std::vector<Term>& sub
   for (size_t at = 0; at < graphs.size(); ++at) {
     const Term outside = operation(Op::Or, Term(graphs[at]) < 0, operation(Op::Ge, graphs[at], shape[at]));
     branch(operation(Op::And, guard, outside), [&] {
-      builder.add({.kind = Region::Kind::Fail,
-                   .location = next_line(),
-                   .values = {graphs[at]},
-                   .message = "subscript {} at line " + std::to_string(lines_)});
+      add({.kind = Region::Kind::Fail,
+           .location = next_line(),
+           .values = {graphs[at]},
+           .message = "subscript {} at line " + std::to_string(lines_)});
     });
   }
   return graphs;
 }
 
 Term Sketch::get(size_t memory, const std::vector<Term>& subscripts, const Term& guard) {
-  if (subscripts.empty()) return builder.scalar(memory);
-  return make_load(memory, builder.memories()[memory].type, guard.expr, checked(memory, subscripts, guard));
+  if (subscripts.empty()) return read_scalar(written, memory);
+  return make_load(memory, written.memories[memory].type, guard.expr, checked(memory, subscripts, guard));
 }
 
 void Sketch::set(size_t memory, const std::vector<Term>& subscripts, const Term& value) {
   const Store store{memory, checked(memory, subscripts, make_bool(true)),
-                    value.to(builder.memories()[memory].type).expr};
-  builder.add({.kind = Region::Kind::Assign, .location = next_line(), .stores = {store}});
+                    value.to(written.memories[memory].type).expr};
+  add({.kind = Region::Kind::Assign, .location = next_line(), .stores = {store}});
 }
 
 void Sketch::discard(size_t memory, const std::vector<Term>& extents) {
   if (!extents.empty()) shapes_[memory] = graphs_of(extents);
-  builder.add({.kind = Region::Kind::Discard,
-               .location = next_line(),
-               .values = graphs_of(extents),
-               .memory = memory});
+  add({.kind = Region::Kind::Discard,
+       .location = next_line(),
+       .values = graphs_of(extents),
+       .memory = memory});
 }
 
 void Sketch::loop(const Term& first, const Term& last, const std::function<void(Term)>& body, int64_t step) {
   const size_t counter = local("i" + std::to_string(lines_), Kind::I64);
-  builder.add({.kind = Region::Kind::For,
-               .location = next_line(),
-               .values = graphs_of({first, last}),
-               .memory = counter,
-               .step = step,
-               .body = builder.block_of([&] { body(builder.scalar(counter)); })});
+  add({.kind = Region::Kind::For,
+       .location = next_line(),
+       .values = graphs_of({first, last}),
+       .memory = counter,
+       .step = step,
+       .body = block_of([&] { body(read_scalar(written, counter)); })});
 }
 
 void Sketch::branch(const Term& condition, const Action& then, const Action& otherwise) {
-  builder.branch(condition.expr, next_line(), then, otherwise);
+  const Location line = next_line();
+  if (condition.expr->op == Op::Constant) {
+    if (const Action& taken = is_zero(condition.expr) ? otherwise : then) taken();
+    return;
+  }
+  add({.kind = Region::Kind::If,
+       .location = line,
+       .values = {condition.expr},
+       .body = block_of(then),
+       .otherwise = block_of(otherwise)});
 }
 
 void Sketch::labelled(Region::Kind kind, const std::function<void(const Action&)>& body) {
-  const size_t label = builder.new_label();
-  const Action leave = [&] {
-    builder.add({.kind = Region::Kind::Leave, .location = next_line(), .label = label});
-  };
-  builder.add({.kind = kind, .location = next_line(), .label = label, .body = builder.block_of([&] {
-                 body(leave);
-               })});
+  const size_t label = labels_++;
+  const Action leave = [&] { add({.kind = Region::Kind::Leave, .location = next_line(), .label = label}); };
+  add({.kind = kind, .location = next_line(), .label = label, .body = block_of([&] { body(leave); })});
 }
 
 RegionTree Sketch::finish() && {
-  RegionTree tree = std::move(builder).finish();
-  verify(tree, "the sketch");
-  return tree;
+  for (const Memory& memory : written.memories)
+    written.kernel.has_lasting_state |= memory.lifetime == Memory::Lifetime::Persistent;
+  verify(written, "the sketch");
+  return std::move(written);
 }
 
 RunData random_data(const RegionTree& tree, int64_t n, int64_t m, unsigned seed) {

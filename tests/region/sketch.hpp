@@ -1,29 +1,17 @@
-// Trees of regions that tests write by hand, and the comparison of a tree with its plan.
+// Trees of regions that tests write directly, and the comparison of a tree with its plan.
 #pragma once
 
-#include "frontend/region_builder.hpp"
+#include <functional>
+
 #include "model/run/region_interpreter.hpp"
+#include "tests/support/term.hpp"
 
 namespace kpnc::sketch {
-
-// An expression that reads like the source. Its operands take the type of the first.
-struct Term {
-  Term(ExprPtr expr) : expr(std::move(expr)) {}
-  Term(int number) : expr(make_int64(number)) {}
-  Term to(const Type& type) const { return make_conversion(Op::Convert, type, expr); }
-  ExprPtr expr;
-};
-
-Term operation(Op op, const Term& a, const Term& b);
-inline Term operator+(const Term& a, const Term& b) { return operation(Op::Add, a, b); }
-inline Term operator-(const Term& a, const Term& b) { return operation(Op::Sub, a, b); }
-inline Term operator*(const Term& a, const Term& b) { return operation(Op::Mul, a, b); }
-inline Term operator<(const Term& a, const Term& b) { return operation(Op::Lt, a, b); }
 
 // Like a front end, it puts a check before each access. Every region has a line of its own.
 class Sketch {
  public:
-  using Action = RegionBuilder::Action;
+  using Action = std::function<void()>;
 
   explicit Sketch(Notation notation = Notation::C);
 
@@ -43,15 +31,20 @@ class Sketch {
 
   RegionTree finish() &&;
 
-  RegionBuilder builder;
+  RegionTree written;  // So far.
   const Term n, m;
 
  private:
+  size_t add_memory(Memory memory);
+  Term add_size(const std::string& name);
+  void add(Region region) { written.body.push_back(std::move(region)); }
+  Regions block_of(const Action& action);
   Location next_line() { return {nullptr, ++lines_}; }
   std::vector<ExprPtr> checked(size_t memory, const std::vector<Term>& subscripts, const Term& guard);
 
   std::map<size_t, std::vector<ExprPtr>> shapes_;
   int lines_ = 0;
+  size_t labels_ = 0;
 };
 
 // Floats lie between 0 and 4, and integers between 0 and the smaller size, less one.

@@ -1,13 +1,14 @@
-// Derives networks from MATLAB text, and checks them against the reference.
+// The network of a Program, with what tests ask of it: counts, and a run against the interpreter.
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "analysis/dependences/dataflow.hpp"
-#include "frontend/matlab/matlab.hpp"
 #include "model/run/interpreter.hpp"
 #include "model/run/simulator.hpp"
 #include "tests/support/catch.hpp"
@@ -15,17 +16,18 @@
 
 namespace kpnc::test {
 
-inline ArgumentSpec array(const std::string& name, Extent rows, Extent columns, Kind kind = Kind::I32) {
-  return {.name = name, .type = kind, .shape = {std::move(rows), std::move(columns)}};
-}
+using GraphPasses = std::vector<std::function<void(Prdg&)>>;
 
-struct Derived {
-  Derived(const std::string& source, const std::vector<ArgumentSpec>& arguments = {},
-          const NetworkOptions& options = {})
-      : program(
-            matlab::read_program(std::make_shared<SourceFile>(SourceFile{"kernel.m", source}), {arguments})),
-        network(derive_network(find_dataflow(program), options)) {}
+struct TestNetwork {
+  // `first` run on the exact dataflow, ahead of the passes that the options select.
+  explicit TestNetwork(Program given, const NetworkOptions& options = {}, const GraphPasses& first = {})
+      : program(std::move(given)) {
+    Prdg graph = find_dataflow(program);
+    for (const auto& pass : first) pass(graph);
+    network = derive_network(graph, options);
+  }
 
+  // The tokens that all channels hold together.
   int64_t storage(const ParameterValues& sizes = {}) const {
     int64_t total = 0;
     for (const Channel& channel : network.channels) total += evaluate(at_sizes(channel.size, sizes));
@@ -36,6 +38,11 @@ struct Derived {
     return std::count_if(network.channels.begin(), network.channels.end(), [&](const Channel& channel) {
       return !channel.is_order_only && channel.classification.type_name().starts_with(start_of_name);
     });
+  }
+
+  ptrdiff_t self_channels() const {
+    return std::count_if(network.channels.begin(), network.channels.end(),
+                         [](const Channel& channel) { return channel.is_self(); });
   }
 
   ptrdiff_t processes_of_kind(NodeKind kind) const {
@@ -69,11 +76,15 @@ struct Derived {
   Network network;
 };
 
-// The message with which the kernel is refused.
-inline std::string refusal(const std::string& source, const std::vector<ArgumentSpec>& arguments = {},
-                           const NetworkOptions& options = {}) {
+// The network after these passes and no others.
+inline TestNetwork after(const Program& program, const GraphPasses& passes) {
+  return TestNetwork(program, {.is_plain = true}, passes);
+}
+
+// The message with which the program is refused.
+inline std::string refusal_of(const Program& program, const NetworkOptions& options = {}) {
   try {
-    Derived(source, arguments, options);
+    derive_network(find_dataflow(program), options);
   } catch (const UserError& error) {
     return error.what();
   }
