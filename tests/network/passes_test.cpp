@@ -113,15 +113,19 @@ TEST_CASE("borders: a border copied from the input travels through the stencils"
   stencil("e", "x");
   stencil("y", "e");
 
-  const auto bypasses_stencils = [](const TestNetwork& kernel) {
-    return std::ranges::any_of(kernel.network.channels, [&](const Channel& channel) {
-      return kernel.network.processes[channel.producer].stream &&
-             kernel.network.processes[channel.consumer].stream;
-    });
+  const auto tokens_from_source_to_sink = [](const TestNetwork& kernel) {
+    const std::vector<Process>& processes = kernel.network.processes;
+    int64_t tokens = 0;
+    for (const Channel& channel : kernel.network.channels) {
+      if (processes[channel.producer].stream && processes[channel.consumer].stream)
+        tokens += count_points(channel.mapping.range()).value();
+    }
+    return tokens;
   };
-  CHECK(bypasses_stencils(after(p.finish(), {propagate_copies})));
+  CHECK(tokens_from_source_to_sink(after(p.finish(), {propagate_copies})) == 20 * 60 - 18 * 58);
   const TestNetwork routed = after(p.finish(), {propagate_copies, route_borders});
-  CHECK_FALSE(bypasses_stencils(routed));
+  // No stencil reads the four corners.
+  CHECK(tokens_from_source_to_sink(routed) == 4);
   CHECK(routed.runs_exactly());
 
   const TestNetwork kernel(p.finish());
@@ -210,18 +214,22 @@ TEST_CASE("merge: a loop joins its only reader if that takes each value in step"
 
 TEST_CASE(
     "densify: a read in an intricate pattern takes every token, and drops those that it does not want") {
-  std::string pattern = "i mod 64 = 1";
-  for (const int remainder : {4, 9, 16, 25, 36, 49, 60})
-    pattern += " or i mod 64 = " + std::to_string(remainder);
+  std::string pattern = "4 <= i <= 5";  // Each square from 4 to 225, and the number after it.
+  for (int root = 3; root <= 15; ++root) pattern += " or 0 <= i - " + std::to_string(root * root) + " <= 1";
   ProgramSketch p = signal_filter(252);
-  p.loops("i", "1 <= i <= N", [&] { p.set("y[i]", p("x[i] : " + pattern) + 1); });
-  const isl::map sparse = after(p.finish(), {}).network.channels[0].mapping;
-  CHECK(is_intricate(sparse));
-  CHECK(count_points(sparse.domain()) == 32);
+  // The second read keeps every element of x in the stream.
+  p.loops("i", "1 <= i <= N", [&] { p.set("y[i]", p("x[i] : " + pattern) + p("x[N+1-i]")); });
+  const auto reads_of_each_channel = [](const TestNetwork& kernel) {
+    std::multiset<int64_t> counts;
+    for (const Channel& channel : kernel.network.channels)
+      counts.insert(count_points(channel.mapping.domain()).value());
+    return counts;
+  };
+  CHECK(reads_of_each_channel(after(p.finish(), {})) == std::multiset<int64_t>{28, 252, 252});
 
   const TestNetwork kernel = after(p.finish(), {densify_intricate_edges});
-  CHECK_FALSE(is_intricate(kernel.network.channels[0].mapping));
-  CHECK(count_points(kernel.network.channels[0].mapping.domain()) == 252);
+  CHECK(reads_of_each_channel(kernel) == std::multiset<int64_t>{226 - 3, 252, 252});
+  for (const Channel& channel : kernel.network.channels) CHECK_FALSE(is_intricate(channel.mapping));
   CHECK(kernel.runs_exactly());
 }
 
