@@ -14,11 +14,6 @@ bool involves_counter(const IndexExpr& expr, size_t counter) {
                      [&](const IndexExpr& operand) { return involves_counter(operand, counter); });
 }
 
-bool depends_on(const Loop& loop, size_t level) {
-  return involves_counter(loop.first, level) || involves_counter(loop.last, level) ||
-         involves_counter(loop.guard, level);
-}
-
 // The levels in groups, none of whose loops depends on a counter of another.
 std::vector<std::vector<size_t>> independent_groups(const LoopNest& nest) {
   std::vector<std::vector<size_t>> groups;
@@ -85,6 +80,11 @@ class PointCounter {
 };
 
 }  // namespace
+
+bool depends_on(const Loop& loop, size_t level) {
+  return involves_counter(loop.first, level) || involves_counter(loop.last, level) ||
+         involves_counter(loop.guard, level);
+}
 
 LoopNest loop_nest(const isl::set& set, const isl::set& context) {
   const isl::set points = set.intersect_params(context);

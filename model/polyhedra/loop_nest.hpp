@@ -17,6 +17,9 @@ struct Loop {
   IndexExpr guard = 1;  // Of its own counter too. It is 1 unless the set has holes.
 };
 
+// Whether the loop's bounds or guard use the counter of the loop at `level`.
+bool depends_on(const Loop& loop, size_t level);
+
 struct LoopNest {
   IndexExpr guard = 1;      // Of the parameters: whether the set has any point.
   std::vector<Loop> loops;  // Loop k runs counter k.

@@ -153,6 +153,15 @@ TEST_CASE("processes are placed by their work, and those that share a state stay
                "are on rank 0");
 }
 
+TEST_CASE("bytes that do not fit in 64 bits are refused, and not reported as negative") {
+  const Workspace space;
+  space.write("roots.m", "function y = roots(a)\nb = sqrt(a);\ny = b .* b + a;\nend\n");
+  for (const char* grain : {"--plain --ranks 3", "--grain tile --ranks 1"}) {
+    space.refuse(words_of(fmt::format("analyze roots.m --arg a=double[N,N] --param N=1000000000 {}", grain)),
+                 1, "hold or send do not fit in 64 bits");
+  }
+}
+
 TEST_CASE("an error on the last rank ends them all with its message, and leaves the old result") {
   // The ranks before it would wait for ever on garbage.
   const Trial trial(R"(y = a;

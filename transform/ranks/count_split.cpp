@@ -4,6 +4,7 @@
 
 #include "model/polyhedra/loop_nest.hpp"
 #include "runtime/kpnc_blocks.h"
+#include "transform/ranks/sizes.hpp"
 #include "transform/tile/schedule/statement_traits.hpp"
 
 namespace kpnc::ranks {
@@ -21,12 +22,6 @@ Area common(Area area, const Area& other) {
   for (size_t at = 0; at < area.size(); ++at)
     area[at] = {std::max(area[at].low, other[at].low), std::min(area[at].high, other[at].high)};
   return area;
-}
-
-bool uses_counter(const IndexExpr& expr, size_t counter) {
-  return expr == IndexExpr::counter(counter) ||
-         std::ranges::any_of(expr.operands,
-                             [&](const IndexExpr& operand) { return uses_counter(operand, counter); });
 }
 
 class Tally {
@@ -51,7 +46,7 @@ class Tally {
     for (size_t array = 0; array < plan_.homes.size(); ++array) {
       const int64_t halo = value_of(plan_.homes[array].halo);
       for (int rank = 0; plan_.homes[array].is_stored && rank < ranks_; ++rank)
-        of(rank).array_bytes += held(array, rank, wholes_[array], halo, halo);
+        of(rank).array_bytes = add_bytes(of(rank).array_bytes, held(array, rank, wholes_[array], halo, halo));
     }
     return std::move(figures_);
   }
@@ -83,13 +78,9 @@ class Tally {
   // Bytes.
 
   int64_t bytes_in(size_t array, const Area& area) const {
-    const Type& type = plan_.kernel.arrays[array].type;
-    const auto opaque = opaque_sizes_.find(type.opaque_name);
-    int64_t bytes = type.kind != Kind::Opaque       ? type.bytes()
-                    : opaque != opaque_sizes_.end() ? static_cast<int64_t>(opaque->second)
-                                                    : 0;
+    int64_t bytes = bytes_of(plan_.kernel.arrays[array].type, opaque_sizes_);
     for (const kpnc_lines& side : common(area, wholes_[array]))
-      bytes = apply_binary(IndexExpr::Kind::Mul, bytes, std::max<int64_t>(0, side.high - side.low + 1));
+      bytes = add_bytes(0, bytes, std::max<int64_t>(0, side.high - side.low + 1));
     return bytes;
   }
 
@@ -111,6 +102,7 @@ class Tally {
   }
 
   void send(int from, int64_t bytes) {
+    all_sent_ = add_bytes(all_sent_, bytes);
     of(from).bytes_sent += bytes;
     of(from).messages += bytes > 0 ? 1 : 0;
   }
@@ -144,7 +136,7 @@ class Tally {
       collect(array, area, taker, is_written && !copy.axis);
       if (held(array, taker, area) == bytes_in(array, area) && !(is_written && copy.axis)) continue;
       int64_t& now = copy_bytes_[static_cast<size_t>(taker)];
-      of(taker).array_bytes = std::max(of(taker).array_bytes, now += bytes_in(array, area));
+      of(taker).array_bytes = std::max(of(taker).array_bytes, now = add_bytes(now, bytes_in(array, area)));
     }
   }
 
@@ -165,11 +157,8 @@ class Tally {
     const Loop& loop = nest.loops[level];
     const int64_t first = evaluate(loop.first, point), last = evaluate(loop.last, point);
     const bool is_uniform =
-        loop.guard == 1 &&
-        std::ranges::none_of(std::span(nest.loops).subspan(level + 1), [&](const Loop& inner) {
-          return uses_counter(inner.first, level) || uses_counter(inner.last, level) ||
-                 uses_counter(inner.guard, level);
-        });
+        loop.guard == 1 && std::ranges::none_of(std::span(nest.loops).subspan(level + 1),
+                                                [&](const Loop& inner) { return depends_on(inner, level); });
     const int64_t trips = (last - first) / loop.step + 1;
     double points = 0;
     for (point[level] = first; point[level] <= last; point[level] += loop.step) {
@@ -272,6 +261,7 @@ class Tally {
   ParameterValues values_;
   RankFigures figures_;
   std::vector<int64_t> copy_bytes_;  // That each rank holds now.
+  int64_t all_sent_ = 0;             // Kept so that a sum too large for a report is refused.
   int64_t effort_ = 0;
   std::vector<kpnc_axis> axes_;
   std::vector<Area> wholes_;

@@ -66,11 +66,7 @@ Placement unplaced(const Network& network, const PlacementOptions& options) {
                                    families.of_vertex[placement.processes.size()]});
   }
   for (const Channel& channel : network.channels) {
-    const auto opaque = options.opaque_sizes.find(channel.token.opaque_name);
-    const int64_t bytes = channel.is_order_only                  ? 1
-                          : channel.token.kind != Kind::Opaque   ? channel.token.bytes()
-                          : opaque != options.opaque_sizes.end() ? static_cast<int64_t>(opaque->second)
-                                                                 : 0;
+    const int64_t bytes = channel.is_order_only ? 1 : bytes_of(channel.token, options.opaque_sizes);
     placement.channels.push_back({channel.name, channel.producer, channel.consumer,
                                   channel.is_self() ? 0 : points_of(channel.mapping.range(), placement.sizes),
                                   bytes});
@@ -213,10 +209,12 @@ RankFigures figures_of(const Placement& placement, int ranks) {
     rank_of_process(at).operations += placement.processes[at].operations;
     figures.longest_path = std::max(figures.longest_path, rank_of_process(at).operations);
   }
+  int64_t all_sent = 0;  // Kept so that a sum too large for a report is refused.
   for (const Placement::Flow& channel : placement.channels) {
     RankFigures::Rank& sender = rank_of_process(channel.producer);
-    if (&sender != &rank_of_process(channel.consumer))
-      sender.bytes_sent += channel.tokens * channel.token_bytes;
+    if (&sender == &rank_of_process(channel.consumer)) continue;
+    all_sent = add_bytes(all_sent, channel.tokens, channel.token_bytes);
+    sender.bytes_sent += channel.tokens * channel.token_bytes;
   }
   return figures;
 }

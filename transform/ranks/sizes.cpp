@@ -1,6 +1,7 @@
 #include "transform/ranks/sizes.hpp"
 
 #include "model/program/context.hpp"
+#include "model/support/wide_int.hpp"
 
 namespace kpnc::ranks {
 namespace {
@@ -34,6 +35,20 @@ ParameterValues sizes_for_weighing(const Kernel& kernel, const std::vector<isl::
     sizes = larger;
   }
   return sizes;
+}
+
+int64_t bytes_of(const Type& type, const std::map<std::string, size_t>& opaque_sizes) {
+  if (type.kind != Kind::Opaque) return type.bytes();
+  const auto found = opaque_sizes.find(type.opaque_name);
+  return found == opaque_sizes.end() ? 0 : static_cast<int64_t>(found->second);
+}
+
+int64_t add_bytes(int64_t total, int64_t count, int64_t bytes_each) {
+  const WideInt sum = total + WideInt{count} * bytes_each;
+  if (sum > INT64_MAX)
+    throw UserError("too-large", {}, "the bytes that the ranks hold or send do not fit in 64 bits",
+                    "Choose smaller sizes with --param.");
+  return static_cast<int64_t>(sum);
 }
 
 }  // namespace kpnc::ranks
