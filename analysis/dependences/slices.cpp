@@ -114,11 +114,6 @@ bool contract(FiringGraph& graph) {
   return false;
 }
 
-size_t count_components(size_t vertices, std::vector<Arc> arcs) {
-  for (size_t at = arcs.size(); at-- > 0;) arcs.push_back({arcs[at].to, arcs[at].from});
-  return strong_components(vertices, arcs).members.size();
-}
-
 // The components among the firings that still have links, by listing those.
 size_t list_components(const isl::map& links) {
   const size_t rank = links.domain_tuple_dim();
@@ -134,7 +129,7 @@ size_t list_components(const isl::map& links) {
     };
     arcs.push_back({number(0), number(rank)});
   });
-  return count_components(numbers.size(), arcs);
+  return connected_components(numbers.size(), arcs).members.size();
 }
 
 // Nodes that no edges join have no slice in common.
@@ -142,10 +137,10 @@ int64_t groups_of_nodes(const Prdg& dataflow) {
   std::vector<Arc> arcs;
   for (const Edge& edge : dataflow.edges) {
     if (dataflow.nodes[edge.producer].stream || dataflow.nodes[edge.consumer].stream) continue;
-    arcs.insert(arcs.end(), {{edge.producer, edge.consumer}, {edge.consumer, edge.producer}});
+    arcs.push_back({edge.producer, edge.consumer});
   }
   return std::ranges::count_if(
-      strong_components(dataflow.nodes.size(), arcs).members, [&](const std::vector<size_t>& group) {
+      connected_components(dataflow.nodes.size(), arcs).members, [&](const std::vector<size_t>& group) {
         return std::ranges::any_of(group, [&](size_t node) { return computes(dataflow.nodes[node]); });
       });
 }

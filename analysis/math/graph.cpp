@@ -20,6 +20,11 @@ Components strong_components(size_t vertices, const std::vector<Arc>& arcs) {
   return components;
 }
 
+Components connected_components(size_t vertices, std::vector<Arc> arcs) {
+  for (size_t at = arcs.size(); at-- > 0;) arcs.push_back({arcs[at].to, arcs[at].from});
+  return strong_components(vertices, arcs);
+}
+
 std::vector<bool> reachable_from(size_t start, size_t vertices, const std::vector<Arc>& arcs) {
   std::vector<std::vector<size_t>> successors(vertices);
   for (const Arc& arc : arcs) successors[arc.from].push_back(arc.to);

@@ -31,6 +31,9 @@ struct Components {
 
 Components strong_components(size_t vertices, const std::vector<Arc>& arcs);
 
+// The components when the directions of the arcs are ignored.
+Components connected_components(size_t vertices, std::vector<Arc> arcs);
+
 // For each vertex, whether a path leads to it from `start`.
 std::vector<bool> reachable_from(size_t start, size_t vertices, const std::vector<Arc>& arcs);
 

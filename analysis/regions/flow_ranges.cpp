@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analysis/regions/effects.hpp"
+#include "analysis/regions/path_ranges.hpp"
 #include "analysis/regions/range_tests.hpp"
 
 namespace kpnc {
@@ -13,7 +14,6 @@ namespace {
 
 using Bound = ValueRange::Bound;
 using Ranges = std::vector<ValueRange>;
-using State = std::optional<Ranges>;  // Nothing where no run comes.
 using Caps = std::map<size_t, ValueRange>;
 
 // A loop of so many trips is followed round by round. In any other, what still grows after a few rounds
@@ -23,11 +23,6 @@ constexpr int kRoundsBeforeJumps = 3;
 constexpr int kMostJumps = 24;
 constexpr int64_t kMostWork = 60'000;
 constexpr int kMostPasses = 4;
-
-void join(State& state, const State& other) {
-  if (!other || !state) return void(state = state ? state : other);
-  for (size_t at = 0; at < state->size(); ++at) (*state)[at] = hull((*state)[at], (*other)[at]);
-}
 
 // The term that the store adds to what its memory held.
 std::optional<size_t> added_operand(const Store& store) {
@@ -59,7 +54,7 @@ class RangeWalk {
   FlowRanges run() {
     Ranges start;
     for (const Memory& memory : tree_.memories) {
-      const bool is_open = memory.size || (memory.array && tree_.kernel.arrays[*memory.array].is_input);
+      const bool is_open = comes_from_caller(tree_, memory);
       ValueRange& range = start.emplace_back(is_open ? ValueRange::of(memory.type) : ValueRange());
       if (memory.is_scalar() && !memory.initial.empty())
         range = ValueRange::of(memory.type, memory.initial[0]);
@@ -70,7 +65,7 @@ class RangeWalk {
         start[memory.extents[at]->slot] = {0, INT64_MAX};
     }
     found_.memories = set_values_ = start;
-    settle(start, INFINITY, [&](State& state) {
+    settle(start, INFINITY, [&](PathRanges& state) {
       walk(tree_.body, state);
       for (size_t at = 0; state && at < start.size(); ++at) {
         if (tree_.memories[at].lifetime != Memory::Lifetime::Persistent) (*state)[at] = start[at];
@@ -145,9 +140,9 @@ class RangeWalk {
   }
 
   // All that the state may be after up to so many rounds.
-  Ranges settle(Ranges state, Bound rounds, const std::function<void(State&)>& round) {
+  Ranges settle(Ranges state, Bound rounds, const std::function<void(PathRanges&)>& round) {
     for (int done = 0; done < rounds; ++done) {
-      State next = state;
+      PathRanges next = state;
       round(next);
       join(next, state);
       if (*next == state) break;
@@ -180,9 +175,9 @@ class RangeWalk {
     for (size_t at = 0; at < values.size(); ++at) write(region.stores[at].memory, values[at], state);
   }
 
-  void branch(const Region& region, GraphRanges& graph, State& state) {
+  void branch(const Region& region, GraphRanges& graph, PathRanges& state) {
     graph.of(region.values[0]);
-    State other = state;
+    PathRanges other = state;
     if (!assume_outcome(region.values[0], false, graph, *other)) other.reset();
     if (!assume_outcome(region.values[0], true, graph, *state)) state.reset();
     FlowRanges::Outcomes& seen = found_.outcomes[&region];
@@ -200,7 +195,7 @@ class RangeWalk {
     return values;
   }
 
-  void count(const Region& loop, const Ranges& bounds, State& state) {
+  void count(const Region& loop, const Ranges& bounds, PathRanges& state) {
     const bool rises = loop.step > 0;
     ValueRange counter =
         rises ? ValueRange{bounds[0].low, bounds[1].high} : ValueRange{bounds[1].low, bounds[0].high};
@@ -208,10 +203,10 @@ class RangeWalk {
     const Bound steps = std::floor((counter.high - counter.low) / std::abs(loop.step));
     if (bounds[0].low == bounds[0].high)
       (rises ? counter.high : counter.low) = bounds[0].low + steps * loop.step;
-    State after =
+    PathRanges after =
         (rises ? bounds[0].high > bounds[1].low : bounds[0].low < bounds[1].high) ? state : std::nullopt;
     write(loop.memory, counter, *state);
-    settle(*state, steps + 1, [&](State& inside) {
+    settle(*state, steps + 1, [&](PathRanges& inside) {
       (*inside)[loop.memory] = counter;
       walk(loop.body, inside);
       join(after, inside);
@@ -219,7 +214,7 @@ class RangeWalk {
     state = std::move(after);
   }
 
-  void walk(const Region& region, State& state) {
+  void walk(const Region& region, PathRanges& state) {
     work_ += 1 + std::ssize(region.stores) + std::ssize(*state) / 100;
     GraphRanges graph([&](const Expr& leaf) {
       if (leaf.op == Op::Result) return ValueRange::of(leaf.type);
@@ -237,7 +232,7 @@ class RangeWalk {
       case Region::Kind::Fail: return state.reset();
       case Region::Kind::For: count(region, note_values(region, graph), state); break;
       case Region::Kind::Repeat:
-        settle(*state, INFINITY, [&](State& inside) { walk(region.body, inside); });
+        settle(*state, INFINITY, [&](PathRanges& inside) { walk(region.body, inside); });
         state.reset();
         break;
       case Region::Kind::Call:
@@ -249,7 +244,7 @@ class RangeWalk {
     if (region.label) join(state, std::exchange(left_[*region.label], std::nullopt));
   }
 
-  void walk(const Regions& regions, State& state) {
+  void walk(const Regions& regions, PathRanges& state) {
     for (size_t at = 0; state && at < regions.size(); ++at) walk(regions[at], state);
   }
 
@@ -257,7 +252,7 @@ class RangeWalk {
   const Caps& caps_;
   std::set<Bound> thresholds_ = {0};
   FlowRanges found_;
-  std::map<size_t, State> left_;  // By label.
+  std::map<size_t, PathRanges> left_;  // By label.
   std::map<const Store*, ValueRange> terms_;
   Ranges set_values_;  // What each memory gets other than by adding a term.
   int64_t work_ = 0;

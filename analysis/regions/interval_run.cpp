@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "analysis/regions/path_ranges.hpp"
 #include "model/ranges/operation_range.hpp"
 #include "model/ranges/stored_ranges.hpp"
 #include "model/run/tape.hpp"
@@ -13,7 +14,6 @@ namespace {
 
 using Bound = ValueRange::Bound;
 using Ranges = std::vector<ValueRange>;
-using Scalars = std::optional<Ranges>;  // By memory. Nothing where no run comes.
 
 // In operations. Short loops are still followed until twice that is spent.
 constexpr int64_t kBudget = 12'000'000;
@@ -27,11 +27,6 @@ bool is_point(const ValueRange& range) { return range.low == range.high; }
 
 uint64_t bits_of(Bound number) {
   return number < 0 ? static_cast<uint64_t>(static_cast<int64_t>(number)) : static_cast<uint64_t>(number);
-}
-
-void join(Scalars& state, const Scalars& other) {
-  if (!other || !state) return void(state = state ? state : other);
-  for (size_t at = 0; at < state->size(); ++at) (*state)[at] = hull((*state)[at], (*other)[at]);
 }
 
 struct Cells {
@@ -107,7 +102,7 @@ class IntervalRun {
 
   void start(size_t number) {
     const Memory& memory = tree_.memories[number];
-    const bool is_given = memory.size || (memory.array && tree_.kernel.arrays[*memory.array].is_input);
+    const bool is_given = comes_from_caller(tree_, memory);
     Cells& cells = arrays_[number] = {.all = is_given ? ValueRange::of(memory.type) : ValueRange()};
     Bound count = memory.is_resizable || memory.is_scalar() ? 0 : 1;
     for (const ExprPtr& extent : memory.extents) {
@@ -225,7 +220,7 @@ class IntervalRun {
   void branch(Prepared& prepared) {
     const ValueRange test = prepared.steps.root(0);
     if (is_point(test)) return run(test.low == 1 ? prepared.body : prepared.otherwise);
-    Scalars other = scalars_;
+    PathRanges other = scalars_;
     work_ += std::ssize(*other);
     ++doubts_;
     run(prepared.body);
@@ -317,10 +312,10 @@ class IntervalRun {
   const CallObserver& observe_;
   std::vector<Prepared> body_;
   std::vector<Ranges> results_;  // By function.
-  Scalars scalars_;
+  PathRanges scalars_;
   // All paths share these, so a write that only some of them make adds to what is there.
   std::vector<Cells> arrays_;
-  std::map<size_t, Scalars> left_;  // The paths that wait at the end of a label.
+  std::map<size_t, PathRanges> left_;  // The paths that wait at the end of a label.
   Ranges operands_;
   int doubts_ = 0;  // The open branches and loops that the data steer.
   bool widens_ = false;

@@ -16,7 +16,7 @@ std::string declarations_of(const std::vector<pthread::Parameter>& parameters, s
 
 }  // namespace
 
-Interface::Interface(const Kernel& kernel)
+EntryNames::EntryNames(const Kernel& kernel)
     : pthread::Interface(kernel),
       stem(scope.claim(kernel.name + "_mpi")),
       run_whole(scope.claim(kernel.name + "_run_mpi")),

@@ -32,7 +32,7 @@ class Entries {
   // For the sizes and the lengths of blocks, and these further variables.
   IndexSyntax syntax(c::ParameterNames variables = {}) const;
 
-  const Interface interface;
+  const EntryNames interface;
   c::Names scope = interface.scope;  // Of the file.
   c::Writer out;
 

@@ -5,7 +5,7 @@ namespace kpnc::mpi {
 
 GeneratedFiles on_first_rank(const Kernel& kernel, const pthread::CodeOptions& options) {
   Entries entries(kernel, nullptr, options);
-  const Interface& interface = entries.interface;
+  const EntryNames& interface = entries.interface;
   const std::string arguments = c::join(pthread::parameter_names(kernel, interface));
   entries.print_head({interface.header()});
   entries.open_run_parts();

@@ -14,13 +14,14 @@
 namespace kpnc::mpi {
 
 // It depends on the kernel alone, so whoever calls the functions can make it again.
-struct Interface : pthread::Interface {
-  explicit Interface(const Kernel& kernel);
+struct EntryNames : pthread::Interface {
+  explicit EntryNames(const Kernel& kernel);
 
   std::string stem;  // Of the two files, and of the header's constants.
   std::string run_whole, run_split, step_whole, parts;
   std::string communicator, tally, rank, ranks;  // Parameters.
 };
+using Interface = EntryNames;
 
 // The plan must have stages, and its nests tiles.
 GeneratedFiles tile_grain(const ranks::SplitPlan& plan, const pthread::CodeOptions& options);

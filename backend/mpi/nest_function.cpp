@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/tile/nodes.hpp"
+#include "backend/tile/routine.hpp"
 
 namespace kpnc::mpi {
 namespace {
@@ -29,7 +30,7 @@ class NestWriter {
       declarations.push_back(fmt::format("{}* {}", tiles_.printer.state_type(state), tiles_.states[state]));
       function_.states.push_back(state);
     }
-    for (const Note& note : plan_.explanation) out_.comment(c::short_place(note.location) + ": " + note.text);
+    pthread::print_notes(out_, plan_.explanation);
     pthread::print_lines(out_, tiles_.out);
     out_.open("static void {}({})", function_.name, c::join(declarations));
     out_.line("if (kpnc_self->post.is_spoilt) return;");
@@ -57,11 +58,9 @@ class NestWriter {
     const std::string type = c::type_name(kernel_.arrays[array].type), &name = tiles_.arrays[array];
     if (nest_.given.contains(array))
       return out_.line("{0} const {1} = ({0}){2}.data;", whole_.needs.at(name), name, entries_.entry(array));
-    if (!storage.is_private && pthread::fits_on_stack(kernel_.arrays[array].type, storage.length.constant()))
-      return out_.line("{} {}[{}] = {{0}};", type, name, std::max<int64_t>(1, *storage.length.constant()));
-    std::string length = c::size_text(storage.length, whole_.syntax());
-    if (storage.is_private)
-      length = fmt::format("kpnc_times(kpnc_team_size({}), kpnc_private_length({}))", tiles_.team, length);
+    if (const std::optional<std::string> local = pthread::local_declaration(tiles_, array))
+      return out_.line("{}", *local);
+    const std::string length = pthread::allocated_length(whole_, array);
     out_.line("{0}* const {1} = kpnc_scratch_for(kpnc_self, {2}, {3}, sizeof({0}), {4});", type, name,
               function_.scratch_count++, length, c::string_literal(kernel_.arrays[array].name));
     out_.line("if (!{}) return;", name);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "backend/mpi/nest_function.hpp"
+#include "backend/tile/routine.hpp"
 
 namespace kpnc::mpi {
 namespace {
@@ -21,7 +22,7 @@ class SplitPrinter {
 
   GeneratedFiles print() {
     entries_.print_head({"kpnc_split.h"});
-    for (const Note& note : plan_.explanation) out_.comment(c::short_place(note.location) + ": " + note.text);
+    pthread::print_notes(out_, plan_.explanation);
     out_.blank();
     printer_.print_opaque_types(out_, options_.opaque_sizes);
     printer_.print_state_types(out_);

@@ -3,6 +3,7 @@
 
 #include "backend/region/statements.hpp"
 #include "backend/tile/nodes.hpp"
+#include "backend/tile/routine.hpp"
 
 namespace kpnc::pthread {
 namespace {
@@ -37,9 +38,8 @@ class NestPrinter {
   void prepare(size_t array, c::Writer& start, c::Writer& clearing) {
     const Storage& storage = plan_.storage[array];
     const std::string type = c::type_name(kernel_.arrays[array].type), &name = tiles_.arrays[array];
-    if (!memory_of(array) && !storage.is_private &&
-        fits_on_stack(kernel_.arrays[array].type, storage.length.constant()))
-      return start.line("{} {}[{}] = {{0}};", type, name, std::max<int64_t>(1, *storage.length.constant()));
+    const std::optional<std::string> local = local_declaration(tiles_, array);
+    if (local && !memory_of(array)) return start.line("{}", *local);
     if (memory_of(array) && !storage.needs_zeros) return;
     std::string length = c::size_text(storage.length, whole_.syntax());
     if (storage.is_private)
@@ -63,7 +63,7 @@ class NestPrinter {
       if (is_passed(array)) declarations.push_back(whole_.needs.at(name) + " " + name);
     }
     c::Writer& out = file_.out;
-    for (const Note& note : plan_.explanation) out.comment(c::short_place(note.location) + ": " + note.text);
+    print_notes(out, plan_.explanation);
     print_lines(out, tiles_.out);
     out.open("static bool {}({})", function_, c::join(declarations));
     print_lines(out, start);

@@ -26,7 +26,7 @@ class TreePrinter {
         routines.insert(region.routine < ArrayRoutine::FourierTable ? "kpnc_sort.h" : "kpnc_fourier.h");
     });
     for (const std::string& header : routines) out.line("#include \"{}\"", header);
-    for (const Note& note : tree_.explanation) out.comment(c::short_place(note.location) + ": " + note.text);
+    print_notes(out, tree_.explanation);
     out.blank();
     file_.printer.print_opaque_types(out, options_.opaque_sizes);
     file_.printer.print_state_types(out);

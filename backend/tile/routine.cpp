@@ -1,5 +1,6 @@
 #include "backend/tile/routine.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 namespace kpnc::pthread {
@@ -69,6 +70,25 @@ void Routine::finish(const std::string& head) const {
 bool fits_on_stack(const Type& type, std::optional<int64_t> length) {
   constexpr int64_t kLongest = 64;
   return length && *length <= kLongest && type.kind != Kind::Opaque;
+}
+
+std::optional<std::string> local_declaration(const TileFile& file, size_t array) {
+  const Storage& storage = file.plan.storage[array];
+  const Type& type = file.plan.kernel.arrays[array].type;
+  if (storage.is_private || !fits_on_stack(type, storage.length.constant())) return std::nullopt;
+  return fmt::format("{} {}[{}] = {{0}};", c::type_name(type), file.arrays[array],
+                     std::max<int64_t>(1, *storage.length.constant()));
+}
+
+std::string allocated_length(Routine& routine, size_t array) {
+  const Storage& storage = routine.file.plan.storage[array];
+  std::string length = c::size_text(storage.length, routine.syntax());
+  if (!storage.is_private) return length;
+  return fmt::format("kpnc_times(kpnc_team_size({}), kpnc_private_length({}))", routine.file.team, length);
+}
+
+void print_notes(c::Writer& out, const std::vector<Note>& notes) {
+  for (const Note& note : notes) out.comment(c::short_place(note.location) + ": " + note.text);
 }
 
 void print_lines(c::Writer& out, const c::Writer& lines) {

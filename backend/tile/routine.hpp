@@ -64,6 +64,14 @@ class Routine {
 // Whether an array of this length, if that is constant, is a local variable.
 bool fits_on_stack(const Type& type, std::optional<int64_t> length);
 
+// For an array of the plan's own: its declaration, if it is short enough to be a local variable.
+std::optional<std::string> local_declaration(const TileFile& file, size_t array);
+// Otherwise: the elements to allocate for it, for all threads together if each has its own.
+std::string allocated_length(Routine& routine, size_t array);
+
+// A comment for each note, with its place in the user's source.
+void print_notes(c::Writer& out, const std::vector<Note>& notes);
+
 // Adds the lines at the present indentation.
 void print_lines(c::Writer& out, const c::Writer& lines);
 

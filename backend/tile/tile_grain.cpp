@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/tile/nodes.hpp"
+#include "backend/tile/routine.hpp"
 
 namespace kpnc::pthread {
 namespace {
@@ -28,7 +29,7 @@ class PlanPrinter {
   GeneratedFiles print() {
     c::Writer& out = file_.out;
     print_source_head(out, kernel_, interface_, "kpnc_tiles.h");
-    for (const Note& note : plan_.explanation) out.comment(c::short_place(note.location) + ": " + note.text);
+    print_notes(out, plan_.explanation);
     out.blank();
     file_.printer.print_opaque_types(out, options_.opaque_sizes);
     file_.printer.print_state_types(out);
@@ -50,19 +51,17 @@ class PlanPrinter {
   bool print_allocation(Routine& whole, size_t array) {
     const Storage& storage = plan_.storage[array];
     const std::string type = c::type_name(kernel_.arrays[array].type), &name = file_.arrays[array];
-    std::string length = c::size_text(storage.length, whole.syntax());
+    const std::string length = allocated_length(whole, array);
     c::Writer& out = file_.out;
     if (interface_.array_names.contains(array)) {
       out.line("{0}* const {1} = kpnc_copy({2}, {3}, sizeof({0}));", type, name,
                interface_.array_names.at(array), length);
       return true;
     }
-    if (!storage.is_private && fits_on_stack(kernel_.arrays[array].type, storage.length.constant())) {
-      out.line("{} {}[{}] = {{0}};", type, name, std::max<int64_t>(1, *storage.length.constant()));
+    if (const std::optional<std::string> local = local_declaration(file_, array)) {
+      out.line("{}", *local);
       return false;
     }
-    if (storage.is_private)
-      length = fmt::format("kpnc_times(kpnc_team_size({}), kpnc_private_length({}))", file_.team, length);
     out.line("{0}* const {1} = kpnc_allocate{2}({3}, sizeof({0}));", type, name,
              storage.needs_zeros ? "_zeros" : "", length);
     return true;

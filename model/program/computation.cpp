@@ -47,7 +47,10 @@ bool has_call(const Computation& computation) {
 }
 
 void rewrite_graph(Computation& computation, const std::function<ExprPtr(const ExprPtr&)>& replace) {
-  const std::vector<ExprPtr> roots = rewrite(roots_of(computation), replace);
+  set_roots(computation, rewrite(roots_of(computation), replace));
+}
+
+void set_roots(Computation& computation, const std::vector<ExprPtr>& roots) {
   const auto first_value = roots.begin() + static_cast<ptrdiff_t>(computation.calls.size());
   computation.calls.assign(roots.begin(), first_value);
   computation.values.assign(first_value, roots.end());

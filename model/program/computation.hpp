@@ -37,6 +37,7 @@ struct Computation {
 
 // The calls, then the values: the roots of the computation's expression graph.
 std::vector<ExprPtr> roots_of(const Computation& computation);
+void set_roots(Computation& computation, const std::vector<ExprPtr>& roots);
 
 // Of any function, with a state or without.
 bool has_call(const Computation& computation);

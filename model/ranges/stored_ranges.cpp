@@ -65,7 +65,7 @@ GraphRanges::LeafRange leaf_ranges(const Function& function) {
 GraphRanges::LeafRange leaf_ranges(const RegionTree& tree) {
   Ranges memories;
   for (const Memory& memory : tree.memories) {
-    const bool is_given = memory.size || (memory.array && tree.kernel.arrays[*memory.array].is_input);
+    const bool is_given = comes_from_caller(tree, memory);
     const bool is_open = !memory.is_scalar() && memory.lifetime != Memory::Lifetime::Constant;
     ValueRange& range =
         memories.emplace_back(is_given || is_open ? ValueRange::of(memory.type) : ValueRange());

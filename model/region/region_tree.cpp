@@ -20,7 +20,10 @@ std::vector<ExprPtr> roots_of(const Region& region) {
 }
 
 void rewrite_roots(Region& region, const std::function<ExprPtr(const ExprPtr&)>& replace) {
-  const std::vector<ExprPtr> roots = rewrite(roots_of(region), replace);
+  set_roots(region, rewrite(roots_of(region), replace));
+}
+
+void set_roots(Region& region, const std::vector<ExprPtr>& roots) {
   auto next = roots.begin();
   for (ExprPtr& value : region.values) value = *next++;
   for (Store& store : region.stores) {
@@ -35,6 +38,10 @@ std::span<const size_t> written_arrays(const Region& region) {
 
 ExprPtr read_scalar(const RegionTree& tree, size_t memory) {
   return make_leaf(Op::Variable, tree.memories[memory].type, memory);
+}
+
+bool comes_from_caller(const RegionTree& tree, const Memory& memory) {
+  return memory.size || (memory.array && tree.kernel.arrays[*memory.array].is_input);
 }
 
 }  // namespace kpnc

@@ -131,10 +131,14 @@ using LoweredKernel = std::variant<Program, RegionTree>;
 void for_each_region(const Regions& regions, const std::function<void(const Region&)>& visit);
 // What the region itself evaluates: its values, then each store's subscripts and value.
 std::vector<ExprPtr> roots_of(const Region& region);
+void set_roots(Region& region, const std::vector<ExprPtr>& roots);
 // Applies kpnc::rewrite to those.
 void rewrite_roots(Region& region, const std::function<ExprPtr(const ExprPtr&)>& replace);
 // Those of a Call's arrays that it changes.
 std::span<const size_t> written_arrays(const Region& region);
 ExprPtr read_scalar(const RegionTree& tree, size_t memory);
+
+// Whether the memory's first value is the caller's: it is an argument or a size.
+bool comes_from_caller(const RegionTree& tree, const Memory& memory);
 
 }  // namespace kpnc

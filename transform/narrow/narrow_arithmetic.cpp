@@ -36,7 +36,8 @@ class Narrower {
   ExprPtr replace(const ExprPtr& node) {
     if (node->op < Op::Select || node->type.kind > Kind::F64) return node;
     const ValueRange range = ranges_.of(node);
-    if (node->type == Kind::Bool && range.low == range.high && !has_call(node))
+    // A decided test becomes a constant, unless it holds a call, which may fail.
+    if (node->type == Kind::Bool && range.low == range.high && !holds_call({&node, 1}))
       return make_bool(range.low == 1);
     const ExprPtr same = node->type.is_float()                     ? of_float(node)
                          : !node->operands.back()->type.is_float() ? integers_.narrowed(node)
@@ -48,12 +49,6 @@ class Narrower {
   }
 
  private:
-  // A call may fail, so it stays.
-  static bool has_call(const ExprPtr& node) {
-    return std::ranges::any_of(in_evaluation_order({&node, 1}),
-                               [](const ExprPtr& part) { return part->op == Op::Call; });
-  }
-
   bool is_fixable(const ExprPtr& node) {
     const ValueRange range = ranges_.of(node);
     return !range.may_be_nan && range.places <= kMostPlaces &&

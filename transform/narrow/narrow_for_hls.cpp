@@ -80,13 +80,7 @@ void narrow_regions(const Machine& machine, Regions& regions) {
       if (leaf.op == Op::Variable) return machine.ranges[leaf.slot];
       return leaf.op == Op::Load ? hull(machine.ranges[leaf.slot], {}) : ValueRange::of(leaf.type);
     });
-    const std::vector<ExprPtr> roots = narrowed(roots_of(region), ranges, kLeastBits);
-    auto next = roots.begin();
-    for (ExprPtr& value : region.values) value = *next++;
-    for (Store& store : region.stores) {
-      for (ExprPtr& subscript : store.subscripts) subscript = *next++;
-      store.value = *next++;
-    }
+    set_roots(region, narrowed(roots_of(region), ranges, kLeastBits));
     narrow_regions(machine, region.body);
     narrow_regions(machine, region.otherwise);
   }

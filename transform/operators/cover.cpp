@@ -100,10 +100,9 @@ class Search {
   Cover run() {
     std::vector<Arc> arcs;
     for (const CoverConstraint& constraint : constraints_) {
-      for (const size_t match : constraint.matches)
-        arcs.insert(arcs.end(), {{match, constraint.matches[0]}, {constraint.matches[0], match}});
+      for (const size_t match : constraint.matches) arcs.push_back({match, constraint.matches[0]});
     }
-    Components groups = strong_components(matches_.size(), arcs);
+    Components groups = connected_components(matches_.size(), arcs);
     for (Numbers& group : groups.members) {
       if (matches_[group[0]].verdict != Verdict::Taken) continue;
       std::ranges::stable_sort(group, {}, [&](size_t match) { return matches_[match].members.back(); });

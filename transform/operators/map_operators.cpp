@@ -65,10 +65,7 @@ class Covering {
         place.step->values = roots;
         changed.insert(place.function);
       } else {
-        Node& node = graph.nodes[block];
-        const auto first_value = roots.begin() + static_cast<ptrdiff_t>(node.calls.size());
-        node.calls.assign(roots.begin(), first_value);
-        node.values.assign(first_value, roots.end());
+        set_roots(graph.nodes[block], roots);
       }
     }
     for (const size_t function : changed) graph.kernel.functions[function] = functions_[function];

@@ -194,10 +194,7 @@ class Grouper {
 
   std::optional<Phase> as_stencil(Phase phase, const Links& links) const {
     if (needs_relay(phase.members) || !has_steps(phase, links)) return std::nullopt;
-    std::set<size_t> written;
-    for (const size_t member : phase.members) {
-      for (const Access& write : survey_.statement(member).writes) written.insert(write.array);
-    }
+    const std::set<size_t> written = survey_.written_by(phase.members);
     Cone inside = flush_with_block(phase.members);
     for (auto& [member, margin] : inside.margins) {
       for (size_t at = 0; at < lines_of(member).reaches.size(); ++at) {

@@ -105,6 +105,14 @@ Members Survey::users_of(size_t array) const {
   return users;
 }
 
+std::set<size_t> Survey::written_by(const Members& members) const {
+  std::set<size_t> arrays;
+  for (const size_t member : members) {
+    for (const Access& write : statement(member).writes) arrays.insert(write.array);
+  }
+  return arrays;
+}
+
 std::optional<Survey> survey_of(Program program) {
   drop_temporaries(program);
   Survey survey{.program = program,
@@ -118,15 +126,15 @@ std::optional<Survey> survey_of(Program program) {
   }
   for (size_t at = 0; at < program.statements.size(); ++at) {
     const size_t rank = program.statements[at].counters.size();
-    double weight = static_cast<double>(tile::cost_of(program.kernel, program.statements[at]));
+    const auto cost = static_cast<double>(tile::cost_of(program.kernel, program.statements[at]));
+    double weight = cost;
     for (size_t counter = 0; counter < rank; ++counter)
       weight *= survey.values_of(at, coordinate(rank, counter));
     // A border fills little of the box around it.
     const std::optional<int64_t> count = program.statements[at].domain.n_basic_set() > 1
                                              ? count_points(fix_parameters(survey.firings(at), survey.sizes))
                                              : std::nullopt;
-    survey.weights.push_back(
-        count ? static_cast<double>(*count * tile::cost_of(program.kernel, program.statements[at])) : weight);
+    survey.weights.push_back(count ? static_cast<double>(*count) * cost : weight);
   }
   return survey;
 }
@@ -150,13 +158,7 @@ bool is_slight(const Survey& survey, size_t statement) {
 }
 
 std::vector<size_t> dimensions_to_cut(const Kernel& kernel, size_t array) {
-  const std::vector<Dimension>& dimensions = kernel.arrays[array].dimensions;
-  std::vector<size_t> found;
-  for (size_t at = 0; at < dimensions.size(); ++at) {
-    if (constant_of(dimensions[at].extent).value_or(INT64_MAX) > 1) found.push_back(at);
-  }
-  if (kernel.notation == Notation::Matlab) std::ranges::reverse(found);
-  return found;
+  return tile::dimensions_slowest_first(kernel, array, 2);
 }
 
 }  // namespace kpnc::ranks

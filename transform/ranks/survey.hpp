@@ -43,6 +43,7 @@ struct Survey {
   double weight_of(const Members& members) const;
   double total_weight() const;
   Members users_of(size_t array) const;
+  std::set<size_t> written_by(const Members& members) const;
 };
 
 // The program loses the temporaries that tiles would do without, which then need not travel. Nothing if the

@@ -12,13 +12,14 @@ namespace {
 constexpr int64_t kLeastWidth = 8;
 
 // The subscript minus the row, if that is one number at every access of the group. Nothing if there is none.
-std::optional<int64_t> lead_over_row(const Planning& planning, const Group& group, const Row& row,
-                                     size_t array, size_t dimension) {
+std::optional<int64_t> lead_over_direction(const Planning& planning, const Group& group,
+                                           const Direction& direction, size_t array, size_t dimension) {
   std::set<std::optional<int64_t>> leads;
   for (size_t at = 0; at < group.parts.size(); ++at) {
     const auto add = [&](const Access& access) {
       if (access.array == array)
-        leads.insert(constant_of(access.element.at(static_cast<int>(dimension)).sub(row.functions[at])));
+        leads.insert(
+            constant_of(access.element.at(static_cast<int>(dimension)).sub(direction.functions[at])));
     };
     std::ranges::for_each(planning.statement(group.parts[at]).reads, add);
     std::ranges::for_each(planning.statement(group.parts[at]).writes, add);
@@ -63,11 +64,11 @@ void Planning::explain(const Part& part, const std::string& text) {
   if (std::ranges::none_of(explanation, is_same)) explanation.push_back({location, text});
 }
 
-void Planning::shrink_local_arrays(Group& group, const Row& row, const std::string& variable, int64_t length,
-                                   Sharing sharing) {
+void Planning::shrink_local_arrays(Group& group, const Direction& direction, const std::string& variable,
+                                   int64_t length, Sharing sharing) {
   std::erase_if(group.local_arrays, [&](size_t array) {
     for (size_t dimension = 0; dimension < program.kernel.arrays[array].dimensions.size(); ++dimension) {
-      const std::optional<int64_t> lead = lead_over_row(*this, group, row, array, dimension);
+      const std::optional<int64_t> lead = lead_over_direction(*this, group, direction, array, dimension);
       if (!lead) continue;
       windows[array].insert_or_assign(
           dimension, Dimension{parameter_aff(variable).add_constant(to_val(*lead)), constant_aff(length)});

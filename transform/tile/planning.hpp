@@ -32,8 +32,8 @@ class Planning {
 
   // Shrinks each local array of the group to the elements that `length` values of the row touch, from
   // `variable` on. An array whose elements outlive those values is no longer local.
-  void shrink_local_arrays(Group& group, const Row& row, const std::string& variable, int64_t length,
-                           Sharing sharing);
+  void shrink_local_arrays(Group& group, const Direction& direction, const std::string& variable,
+                           int64_t length, Sharing sharing);
 
   const Program& program;
   const TileOptions& options;

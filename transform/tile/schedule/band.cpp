@@ -11,7 +11,7 @@
 namespace kpnc::tile {
 namespace {
 
-constexpr size_t kMostRows = 4;
+constexpr size_t kMostDirections = 4;
 // At fixed sizes every distance is bounded, but a shift across a whole array would leave no tile any reuse.
 constexpr int64_t kLongestShift = 16;
 constexpr int64_t kSkews[] = {0, 1, 2, 3, 4, 6, 8};
@@ -21,9 +21,9 @@ using Choice = std::optional<size_t>;  // A counter, or none for a constant.
 
 enum class Wanted : uint8_t { CommonParallel, Parallel, Forward };
 
-class RowSearch {
+class DirectionSearch {
  public:
-  explicit RowSearch(const Group& group) : group_(group) {
+  explicit DirectionSearch(const Group& group) : group_(group) {
     std::map<std::pair<size_t, size_t>, isl::map> joined;
     for (const Dependence& dependence : group.dependences) {
       const auto [at, is_new] =
@@ -39,21 +39,21 @@ class RowSearch {
     order_.resize(group_.parts.size());
     std::iota(order_.begin(), order_.end(), 0);
     std::ranges::stable_sort(order_, std::greater(), [&](size_t part) { return unused_[part].size(); });
-    if (band.size() == kMostRows || unused_[order_[0]].empty()) return false;
+    if (band.size() == kMostDirections || unused_[order_[0]].empty()) return false;
     wanted_ = wanted;
     choices_left_ = kMostChoices;
-    row_ = {.counters = std::vector<Choice>(order_.size()),
-            .skew = skew,
-            .is_parallel = wanted != Wanted::Forward};
+    direction_ = {.counters = std::vector<Choice>(order_.size()),
+                  .skew = skew,
+                  .is_parallel = wanted != Wanted::Forward};
     is_chosen_.assign(order_.size(), false);
     if (!choose(0)) return false;
     for (size_t part = 0; part < order_.size(); ++part) {
-      row_.functions.push_back(function_of(part).add_constant(to_val(row_.shifts[part])));
-      std::erase(unused_[part], row_.counters[part]);
+      direction_.functions.push_back(function_of(part).add_constant(to_val(direction_.shifts[part])));
+      std::erase(unused_[part], direction_.counters[part]);
     }
-    if (!row_.is_parallel && !base_) base_ = row_;
-    validate(group_, row_);
-    band.push_back(row_);
+    if (!direction_.is_parallel && !base_) base_ = direction_;
+    validate(group_, direction_);
+    band.push_back(direction_);
     return true;
   }
 
@@ -82,7 +82,7 @@ class RowSearch {
     for (const Choice& choice : choices_for(part)) {
       if (choices_left_ == 0) break;
       --choices_left_;
-      row_.counters[part] = choice;
+      direction_.counters[part] = choice;
       is_chosen_[part] = true;
       if (find_shifts(part) && choose(step + 1)) return true;
     }
@@ -93,15 +93,16 @@ class RowSearch {
   isl::aff function_of(size_t part) const {
     const size_t rank = group_.parts[part].fixed.size();
     const isl::aff counter =
-        row_.counters[part] ? coordinate(rank, *row_.counters[part]) : constant_on(rank, 0);
-    return row_.skew == 0 ? counter : counter.add(base_->functions[part].scale(to_val(row_.skew)));
+        direction_.counters[part] ? coordinate(rank, *direction_.counters[part]) : constant_on(rank, 0);
+    return direction_.skew == 0 ? counter
+                                : counter.add(base_->functions[part].scale(to_val(direction_.skew)));
   }
 
   // The least of sign * distance, unless that is too far below zero.
   std::optional<int64_t> least_distance(size_t number, int sign) {
     const Edge& edge = edges_[number];
-    const auto [at, is_new] =
-        least_.try_emplace({number, row_.counters[edge.source], row_.counters[edge.target], row_.skew, sign});
+    const auto [at, is_new] = least_.try_emplace(
+        {number, direction_.counters[edge.source], direction_.counters[edge.target], direction_.skew, sign});
     if (is_new) {
       const isl::aff distance = distance_along(function_of(edge.source), function_of(edge.target));
       const isl::val least = edge.pairs.min_val(distance.scale(sign));
@@ -118,19 +119,19 @@ class RowSearch {
         const auto& [source, target, pairs] = edges_[number];
         if (!is_chosen_[source] || !is_chosen_[target] || is_own != (source == newest && target == newest))
           continue;
-        for (int sign = 1; sign >= (row_.is_parallel ? -1 : 1); sign -= 2) {
+        for (int sign = 1; sign >= (direction_.is_parallel ? -1 : 1); sign -= 2) {
           const std::optional<int64_t> least = least_distance(number, sign);
           if (!least || (is_own && *least < 0)) return false;
           lags.emplace_back(sign > 0 ? source : target, sign > 0 ? target : source, -*least);
         }
       }
     }
-    row_.shifts.assign(order_.size(), 0);
+    direction_.shifts.assign(order_.size(), 0);
     for (size_t round = 0; round <= order_.size(); ++round) {
       bool has_moved = false;
       for (const auto& [from, to, lag] : lags) {
-        has_moved = has_moved || row_.shifts[to] < row_.shifts[from] + lag;
-        row_.shifts[to] = std::max(row_.shifts[to], row_.shifts[from] + lag);
+        has_moved = has_moved || direction_.shifts[to] < direction_.shifts[from] + lag;
+        direction_.shifts[to] = std::max(direction_.shifts[to], direction_.shifts[from] + lag);
       }
       if (!has_moved) return true;
     }
@@ -140,11 +141,11 @@ class RowSearch {
   const Group& group_;
   std::vector<Edge> edges_;
   std::vector<std::vector<size_t>> unused_;  // For each part: the free counters that no row has taken.
-  std::optional<Row> base_;
+  std::optional<Direction> base_;
   std::map<std::tuple<size_t, Choice, Choice, int64_t, int>, std::optional<int64_t>> least_;
 
   Wanted wanted_ = Wanted::Parallel;
-  Row row_;
+  Direction direction_;
   std::vector<size_t> order_;  // The deepest parts first.
   std::vector<bool> is_chosen_;
   size_t choices_left_ = 0;
@@ -209,7 +210,7 @@ Group split_by_sign(const Group& group, const isl::pw_aff& pivot) {
 }  // namespace
 
 Band find_band(const Group& group) {
-  RowSearch search(group);
+  DirectionSearch search(group);
   Band band;
   while (search.extend(band, Wanted::Parallel, 0)) continue;
   if (!search.extend(band, Wanted::Forward, 0)) return band;
@@ -219,20 +220,20 @@ Band find_band(const Group& group) {
   return band;
 }
 
-Band find_common_parallel_rows(const Group& group) {
-  RowSearch search(group);
+Band find_common_parallel_directions(const Group& group) {
+  DirectionSearch search(group);
   Band band;
   while (search.extend(band, Wanted::CommonParallel, 0)) continue;
   return band;
 }
 
-void validate(const Group& group, const Row& row) {
+void validate(const Group& group, const Direction& direction) {
   for (const Dependence& dependence : group.dependences) {
-    const isl::map values = dependence.pairs.apply_domain(row.functions[dependence.source].as_map())
-                                .apply_range(row.functions[dependence.target].as_map());
+    const isl::map values = dependence.pairs.apply_domain(direction.functions[dependence.source].as_map())
+                                .apply_range(direction.functions[dependence.target].as_map());
     const isl::map allowed =
-        row.is_parallel ? tuple_space(1).universe_set().identity() : lex_before_or_same(1);
-    ensure(values.is_subset(allowed), "a row of a band respects every dependence");
+        direction.is_parallel ? tuple_space(1).universe_set().identity() : lex_before_or_same(1);
+    ensure(values.is_subset(allowed), "a direction of a band respects every dependence");
   }
 }
 

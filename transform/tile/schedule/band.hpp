@@ -12,16 +12,16 @@
 namespace kpnc::tile {
 
 // No dependence runs backwards along any row, so the rows may be cut and nested in any order.
-using Band = std::vector<Row>;
+using Band = std::vector<Direction>;
 
 // The parallel rows come first. The next one has no skew.
 Band find_band(const Group& group);
 
 // The parallel rows that give every part a free counter of its own.
-Band find_common_parallel_rows(const Group& group);
+Band find_common_parallel_directions(const Group& group);
 
 // Throws InternalError unless the row has the properties that it claims.
-void validate(const Group& group, const Row& row);
+void validate(const Group& group, const Direction& direction);
 
 // Splits a lone part around one value of a counter, if only that value makes the counter carry a dependence.
 std::optional<Group> split_at_pivot(const Group& group);

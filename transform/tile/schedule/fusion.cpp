@@ -11,8 +11,9 @@ namespace {
 constexpr size_t kMostFused = 24;
 
 // Whether strips of fewer rows than its own would take reuse from a group that computes more than it loads.
-bool loses_by(const Planning& planning, const Group& group, size_t common_rows) {
-  return group.depth() > 2 && wide_rows(planning, group, find_common_parallel_rows(group)) > common_rows;
+bool loses_by(const Planning& planning, const Group& group, size_t common_directions) {
+  return group.depth() > 2 &&
+         wide_directions(planning, group, find_common_parallel_directions(group)) > common_directions;
 }
 
 // Whether threads would share the rows of an array that the group could hand out whole.
@@ -21,7 +22,7 @@ bool cuts_rows(const Planning& planning, const Group& group, const Band& common,
   const std::optional<size_t> counter = common[0].counters[leader];
   return common.size() == 1 && counter && !statement.writes.empty() &&
          strides_of(planning.program.kernel, statement, statement.writes[0])[*counter] == Stride::Unit &&
-         wide_rows(planning, group, find_common_parallel_rows(group)) > 1;
+         wide_directions(planning, group, find_common_parallel_directions(group)) > 1;
 }
 
 // The rows for running both in the same strips, or none if that is impossible or gains nothing.
@@ -40,27 +41,28 @@ Band fusion_of(const Planning& planning, const Group& group, const Members& firs
   }
   if (!are_linked || both.size() > kMostFused) return {};
   const Group fused = subgroup(planning.program, group, both);
-  Band rows = find_common_parallel_rows(fused);
-  const size_t wide = wide_rows(planning, fused, rows);
+  Band directions = find_common_parallel_directions(fused);
+  const size_t wide = wide_directions(planning, fused, directions);
   if (wide == 0) return {};
-  if (share_temporary && wide > 1) return rows;
+  if (share_temporary && wide > 1) return directions;
   for (const Members& members : {first, second}) {
     const Group alone = subgroup(planning.program, group, members);
     const auto leader =
         static_cast<size_t>(std::ranges::find(both, members[planning.leader_of(alone)]) - both.begin());
-    if (loses_by(planning, alone, wide) || (!share_temporary && cuts_rows(planning, alone, rows, leader)))
+    if (loses_by(planning, alone, wide) ||
+        (!share_temporary && cuts_rows(planning, alone, directions, leader)))
       return {};
   }
-  return rows;
+  return directions;
 }
 
 }  // namespace
 
-size_t wide_rows(const Planning& planning, const Group& group, const Band& rows) {
+size_t wide_directions(const Planning& planning, const Group& group, const Band& directions) {
   const size_t leader = planning.leader_of(group);
-  return static_cast<size_t>(std::ranges::count_if(rows, [&](const Row& row) {
-    return row.counters[leader] &&
-           !is_narrow(group.parts[leader].domain, *row.counters[leader], planning.least_width());
+  return static_cast<size_t>(std::ranges::count_if(directions, [&](const Direction& direction) {
+    return direction.counters[leader] &&
+           !is_narrow(group.parts[leader].domain, *direction.counters[leader], planning.least_width());
   }));
 }
 
@@ -70,9 +72,9 @@ std::vector<Cluster> clusters_of(const Planning& planning, const Group& group) {
     Cluster fused;
     if (!clusters.empty() && !group.is_shared) {
       std::ranges::merge(clusters.back().members, cycle, std::back_inserter(fused.members));
-      fused.common_rows = fusion_of(planning, group, clusters.back().members, cycle, fused.members);
+      fused.common_directions = fusion_of(planning, group, clusters.back().members, cycle, fused.members);
     }
-    if (fused.common_rows.empty()) {
+    if (fused.common_directions.empty()) {
       clusters.push_back({cycle});
     } else {
       clusters.back() = fused;

@@ -18,12 +18,12 @@ size_t rank_of(const isl::aff& function) {
 bool is_same(const isl::aff& a, const isl::aff& b) { return a.plain_is_equal(isl::multi_aff(b)); }
 
 // The limit that every part has along this very row.
-std::optional<Limit> common_limit(const Group& group, const Row& row) {
+std::optional<Limit> common_limit(const Group& group, const Direction& direction) {
   for (const Limit& limit : group.parts[0].limits) {
     bool is_common = true;
     for (size_t at = 0; at < group.parts.size(); ++at) {
       is_common = is_common && std::ranges::any_of(group.parts[at].limits, [&](const Limit& other) {
-                    return other.low == limit.low && is_same(other.function, row.functions[at]);
+                    return other.low == limit.low && is_same(other.function, direction.functions[at]);
                   });
     }
     if (is_common) return limit;
@@ -32,8 +32,8 @@ std::optional<Limit> common_limit(const Group& group, const Row& row) {
 }
 
 // span_of lies inside the common limit, which then says nothing more. Fewer variables keep isl quick.
-void drop_common_limit(Group& group, const Row& row) {
-  const std::optional<Limit> common = common_limit(group, row);
+void drop_common_limit(Group& group, const Direction& direction) {
+  const std::optional<Limit> common = common_limit(group, direction);
   if (!common) return;
   for (Part& part : group.parts)
     std::erase_if(part.limits, [&](const Limit& limit) { return limit.low == common->low; });
@@ -115,50 +115,50 @@ std::vector<Dependence> own_dependences(const std::vector<Dependence>& dependenc
   return own;
 }
 
-Span span_of(const Group& group, const Row& row) {
+Span span_of(const Group& group, const Direction& direction) {
   std::vector<isl::set> values;
   for (size_t at = 0; at < group.parts.size(); ++at) {
     // Without its limits a part has simpler bounds, so only those on other rows are kept.
     Part part = group.parts[at];
     std::erase_if(part.limits,
-                  [&](const Limit& limit) { return is_same(limit.function, row.functions[at]); });
-    values.push_back(part.firings().apply(row.functions[at].as_map()));
+                  [&](const Limit& limit) { return is_same(limit.function, direction.functions[at]); });
+    values.push_back(part.firings().apply(direction.functions[at].as_map()));
   }
   Span span = span_around(values);
-  if (const std::optional<Limit> limit = common_limit(group, row)) {
+  if (const std::optional<Limit> limit = common_limit(group, direction)) {
     span = {max(span.first, IndexExpr::parameter(limit->low)),
             min(span.last, IndexExpr::parameter(limit->high))};
   }
   return span;
 }
 
-Group within(Group group, const Row& row, const Cut& cut) {
-  drop_common_limit(group, row);
+Group within(Group group, const Direction& direction, const Cut& cut) {
+  drop_common_limit(group, direction);
   for (size_t at = 0; at < group.parts.size(); ++at)
-    group.parts[at].limits.push_back({row.functions[at], row.counters[at], cut.low, cut.high});
+    group.parts[at].limits.push_back({direction.functions[at], direction.counters[at], cut.low, cut.high});
   return group;
 }
 
-Group at_value(Group group, const Row& row, const std::string& variable) {
-  ensure(row.skew == 0, "a row with one value has no skew");
-  drop_common_limit(group, row);
+Group at_value(Group group, const Direction& direction, const std::string& variable) {
+  ensure(direction.skew == 0, "a direction with one value has no skew");
+  drop_common_limit(group, direction);
   for (size_t at = 0; at < group.parts.size(); ++at) {
     Part& part = group.parts[at];
     const isl::pw_aff value = extend(parameter_aff(variable), part.fixed.size());
-    part.domain = part.domain.intersect(value.eq_set(row.functions[at]));
-    if (row.counters[at] && !part.fixed[*row.counters[at]])
-      part.fixed[*row.counters[at]] = IndexExpr::parameter(variable) - row.shifts[at];
+    part.domain = part.domain.intersect(value.eq_set(direction.functions[at]));
+    if (direction.counters[at] && !part.fixed[*direction.counters[at]])
+      part.fixed[*direction.counters[at]] = IndexExpr::parameter(variable) - direction.shifts[at];
   }
   for (Dependence& dependence : group.dependences) {
-    const isl::map source = row.functions[dependence.source].as_map();
-    const isl::map same_value = source.apply_range(row.functions[dependence.target].as_map().reverse());
+    const isl::map source = direction.functions[dependence.source].as_map();
+    const isl::map same_value = source.apply_range(direction.functions[dependence.target].as_map().reverse());
     dependence.pairs = dependence.pairs.intersect(same_value).coalesce();
   }
   std::erase_if(group.dependences, [](const Dependence& dependence) { return dependence.pairs.is_empty(); });
   return group;
 }
 
-Row row_of_counter(const Part& part, size_t counter) {
+Direction direction_of_counter(const Part& part, size_t counter) {
   return {{coordinate(part.fixed.size(), counter)}, {counter}, {0}};
 }
 

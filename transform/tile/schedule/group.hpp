@@ -40,7 +40,7 @@ struct Group {
 };
 
 // One direction in which a group can be cut: for each part a counter, shifted and perhaps skewed.
-struct Row {
+struct Direction {
   std::vector<isl::aff> functions;
   std::vector<std::optional<size_t>> counters;
   std::vector<int64_t> shifts;
@@ -59,14 +59,14 @@ std::vector<Members> ordered_components(size_t parts, const std::vector<Dependen
 std::vector<Dependence> own_dependences(const std::vector<Dependence>& dependences, size_t part);
 
 // The values that the row takes, or a few more.
-Span span_of(const Group& group, const Row& row);
+Span span_of(const Group& group, const Direction& direction);
 
 // The group within a piece of span_of, and at one value of it. A row with one value must have no skew.
-Group within(Group group, const Row& row, const Cut& cut);
-Group at_value(Group group, const Row& row, const std::string& variable);
+Group within(Group group, const Direction& direction, const Cut& cut);
+Group at_value(Group group, const Direction& direction, const std::string& variable);
 
 // The part's counter as a row of a group that has only this part.
-Row row_of_counter(const Part& part, size_t counter);
+Direction direction_of_counter(const Part& part, size_t counter);
 
 // The row's value at the target minus that at the source, on flat_pairs(dependence.pairs).
 isl::aff distance_along(const isl::aff& at_source, const isl::aff& at_target);

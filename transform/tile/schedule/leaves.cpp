@@ -77,11 +77,11 @@ TileNodes around_slanted_edges(Planning& planning, const Group& alone, const Ord
   Group inside = alone;
   const std::vector<size_t> free = part.free_counters();
   for (const size_t counter : free) {
-    const Row row = row_of_counter(part, counter);
+    const Direction direction = direction_of_counter(part, counter);
     const Cut cut =
         planning.new_cut(planning.counter_name(part, counter), block.box[counter],
                          std::min(kWidestVectorBytes, quantum_for(planning, part, order, counter)));
-    inside = within(inside, row, cut);
+    inside = within(inside, direction, cut);
     block.box[counter] = {IndexExpr::parameter(cut.low), IndexExpr::parameter(cut.high)};
     halving.cuts.push_back(cut);
   }
@@ -161,9 +161,10 @@ TileNodes as_block(Planning& planning, const Group& alone, const Order& order) {
 TileNodes in_outer_loops(Planning& planning, const Group& alone, const Order& order, size_t level) {
   if (level == order.outer.size()) return as_block(planning, alone, order);
   const Part& part = alone.parts[0];
-  const Row row = row_of_counter(part, order.outer[level]);
-  Steps steps{planning.new_variable(planning.counter_name(part, order.outer[level])), span_of(alone, row)};
-  steps.body = in_outer_loops(planning, at_value(alone, row, steps.variable), order, level + 1);
+  const Direction direction = direction_of_counter(part, order.outer[level]);
+  Steps steps{planning.new_variable(planning.counter_name(part, order.outer[level])),
+              span_of(alone, direction)};
+  steps.body = in_outer_loops(planning, at_value(alone, direction, steps.variable), order, level + 1);
   return {steps};
 }
 

@@ -57,8 +57,8 @@ class Scheduler {
     TileNodes nodes;
     for (const Cluster& cluster : clusters_of(planning_, group)) {
       const Group some = subgroup(program_, group, cluster.members);
-      append(nodes,
-             cluster.common_rows.empty() ? schedule_cycle(some) : schedule_fused(some, cluster.common_rows));
+      append(nodes, cluster.common_directions.empty() ? schedule_cycle(some)
+                                                      : schedule_fused(some, cluster.common_directions));
     }
     return nodes;
   }
@@ -79,41 +79,41 @@ class Scheduler {
       if (part.depth() < least_depth && !has_call(statement)) continue;
       std::vector<IndexExpr>& product = work.emplace_back(1, cost_of(program_.kernel, statement) + 1);
       for (const size_t counter : part.free_counters())
-        product.push_back(extent_of(span_of({{part}}, row_of_counter(part, counter))));
+        product.push_back(extent_of(span_of({{part}}, direction_of_counter(part, counter))));
     }
     return work;
   }
 
   TileNodes in_strips(const Group& group, std::span<const Side> sides, Sharing sharing, const Body& body) {
     if (sides.empty()) return body(group);
-    const auto& [row, length, quantum, least_length] = sides[0];
+    const auto& [direction, length, quantum, least_length] = sides[0];
     const size_t leader = planning_.leader_of(group);
     const Part& part = group.parts[leader];
-    Strips strips{planning_.new_cut(planning_.counter_name(part, row.counters[leader]), span_of(group, row),
-                                    std::min(quantum, length)),
+    Strips strips{planning_.new_cut(planning_.counter_name(part, direction.counters[leader]),
+                                    span_of(group, direction), std::min(quantum, length)),
                   length, sharing};
     strips.least_size = least_length;
-    Group inside = within(group, row, strips.cut);
+    Group inside = within(group, direction, strips.cut);
     if (sharing == Sharing::Independent || sharing == Sharing::Processes) {
       strips.work = work_of(group, group.depth());
       planning_.uses_threads = true;
       inside.is_shared = true;
     }
     if (sharing == Sharing::Processes) {
-      const Span across = span_of({{part}}, row_of_counter(part, *sides[1].row.counters[leader]));
+      const Span across = span_of({{part}}, direction_of_counter(part, *sides[1].direction.counters[leader]));
       strips.tiles_in_row =
           IndexExpr::make(IndexExpr::Kind::FloorDiv, {extent_of(across), sides[1].least_length});
     }
-    if (length == 1 && !row.counters[leader]) {
+    if (length == 1 && !direction.counters[leader]) {
       // With an equality isl scans a residue class by strides, where it would test every point.
       for (size_t at = 0; at < inside.parts.size(); ++at) {
         Part& member = inside.parts[at];
         member.limits.pop_back();
         const isl::pw_aff value = extend(parameter_aff(strips.cut.low), member.fixed.size());
-        member.domain = member.domain.intersect(value.eq_set(row.functions[at]));
+        member.domain = member.domain.intersect(value.eq_set(direction.functions[at]));
       }
     }
-    planning_.shrink_local_arrays(inside, row, strips.cut.low, length, sharing);
+    planning_.shrink_local_arrays(inside, direction, strips.cut.low, length, sharing);
     strips.body = in_strips(inside, sides.subspan(1),
                             sharing == Sharing::Processes ? Sharing::Tokens : Sharing::Alone, body);
     return {strips};
@@ -128,11 +128,11 @@ class Scheduler {
     std::string shape;
     for (const Side& side : sides) {
       shape += fmt::format("{}{} {}{}", shape.empty() ? "" : " by ", side.length,
-                           planning_.counter_name(part, side.row.counters[leader]),
-                           side.row.skew != 0 ? " (skewed)" : "");
+                           planning_.counter_name(part, side.direction.counters[leader]),
+                           side.direction.skew != 0 ? " (skewed)" : "");
     }
-    const std::string first = planning_.counter_name(part, sides[0].row.counters[leader]);
-    const bool is_parallel = sides[0].row.is_parallel;
+    const std::string first = planning_.counter_name(part, sides[0].direction.counters[leader]);
+    const bool is_parallel = sides[0].direction.is_parallel;
     planning_.explain(
         part,
         fmt::format("tiles of {}{}; {}", shape,
@@ -144,8 +144,8 @@ class Scheduler {
     return in_strips(group, sides, is_parallel ? Sharing::Independent : Sharing::Processes, body);
   }
 
-  TileNodes schedule_fused(const Group& group, const Band& rows) {
-    return in_tiles(group, rows, order_of(group, planning_.leader_of(group), group.dependences),
+  TileNodes schedule_fused(const Group& group, const Band& directions) {
+    return in_tiles(group, directions, order_of(group, planning_.leader_of(group), group.dependences),
                     [&](const Group& tile) {
                       return effort_ == Effort::Full ? distribute(tile) : in_original_order(planning_, tile);
                     });
@@ -183,7 +183,8 @@ class Scheduler {
     }
     planning_.explain(part,
                       fmt::format("each value of {} is a slice; threads take them and never wait", sum));
-    const Side side{slicing->row, slicing->modulus != 0 ? 1 : planning_.at_most_tile(kSlicesInStrip), 1};
+    const Side side{slicing->direction, slicing->modulus != 0 ? 1 : planning_.at_most_tile(kSlicesInStrip),
+                    1};
     return in_strips(group, {&side, 1}, Sharing::Independent, [&](const Group& slice) {
       return slice.parts.size() == 1 ? in_order(planning_, slice, order_of(slice, 0, slice.dependences))
                                      : in_original_order(planning_, slice);
@@ -193,13 +194,13 @@ class Scheduler {
   // One cycle.
 
   // Whether, at one value of the row, every loop is too short to repay the calls that would lead to it.
-  IndexExpr has_tiny_steps(const Group& group, const Row& row) const {
+  IndexExpr has_tiny_steps(const Group& group, const Direction& direction) const {
     std::vector<IndexExpr> conditions;
     for (size_t at = 0; at < group.parts.size(); ++at) {
       const Part& part = group.parts[at];
       for (const size_t counter : part.free_counters()) {
-        if (counter == row.counters[at]) continue;
-        const IndexExpr extent = extent_of(span_of({{part}}, row_of_counter(part, counter)));
+        if (counter == direction.counters[at]) continue;
+        const IndexExpr extent = extent_of(span_of({{part}}, direction_of_counter(part, counter)));
         conditions.push_back(IndexExpr::make(IndexExpr::Kind::Lt, {extent, kShortestLoop}));
       }
       if (cost_of(program_.kernel, planning_.statement(part)) >= kHeavyCost) return 0;
@@ -207,23 +208,24 @@ class Scheduler {
     return all_of(conditions);
   }
 
-  TileNodes in_steps_if_worthwhile(const Group& group, const Row& row) {
-    const IndexExpr is_tiny = planning_.options.always_uses_threads ? 0 : has_tiny_steps(group, row);
+  TileNodes in_steps_if_worthwhile(const Group& group, const Direction& direction) {
+    const IndexExpr is_tiny = planning_.options.always_uses_threads ? 0 : has_tiny_steps(group, direction);
     if (is_tiny == 1 || group.depth() == 1) return in_original_order(planning_, group);
     const size_t shrinkings = planning_.shrinkings;
-    TileNodes stepped = step_by_step(group, row);
+    TileNodes stepped = step_by_step(group, direction);
     // An array that has shrunk is too small for any other order.
     if (is_tiny == 0 || planning_.shrinkings != shrinkings) return stepped;
     return {Branch{is_tiny, in_original_order(planning_, group), stepped}};
   }
 
-  TileNodes step_by_step(const Group& group, const Row& row) {
+  TileNodes step_by_step(const Group& group, const Direction& direction) {
     if (group.depth() == 1) return in_original_order(planning_, group);
     const size_t leader = planning_.leader_of(group);
-    Steps steps{planning_.new_variable(planning_.counter_name(group.parts[leader], row.counters[leader])),
-                span_of(group, row)};
-    Group inside = at_value(group, row, steps.variable);
-    planning_.shrink_local_arrays(inside, row, steps.variable, 1, Sharing::Alone);
+    Steps steps{
+        planning_.new_variable(planning_.counter_name(group.parts[leader], direction.counters[leader])),
+        span_of(group, direction)};
+    Group inside = at_value(group, direction, steps.variable);
+    planning_.shrink_local_arrays(inside, direction, steps.variable, 1, Sharing::Alone);
     steps.body = distribute(inside);
     return {steps};
   }
@@ -258,21 +260,22 @@ class Scheduler {
   TileNodes schedule_cycle(const Group& group) {
     if (group.depth() == 0) return in_original_order(planning_, group);
     if (effort_ == Effort::ParallelLoops) {
-      const Band rows = find_common_parallel_rows(group);
-      return rows.empty() ? in_original_order(planning_, group) : schedule_fused(group, rows);
+      const Band directions = find_common_parallel_directions(group);
+      return directions.empty() ? in_original_order(planning_, group) : schedule_fused(group, directions);
     }
     if (const std::optional<Group> split = split_at_pivot(group)) return distribute(*split);
     const Band band = find_band(group);
-    const bool has_parallel_row = !band.empty() && band[0].is_parallel;
-    if (!has_parallel_row && !group.is_shared) {
+    const bool has_parallel_direction = !band.empty() && band[0].is_parallel;
+    if (!has_parallel_direction && !group.is_shared) {
       if (std::optional<TileNodes> sliced = in_slices(group, band)) return *sliced;
     }
-    if (!has_parallel_row && (band.size() < 2 || (!group.is_shared && wide_rows(planning_, group, band) < 2)))
+    if (!has_parallel_direction &&
+        (band.size() < 2 || (!group.is_shared && wide_directions(planning_, group, band) < 2)))
       return without_tiles(group, band);
 
     const size_t leader = planning_.leader_of(group);
     const std::vector<Dependence> ubiquitous = ubiquitous_dependences(group, band);
-    const auto serial = std::ranges::find(band, false, &Row::is_parallel);
+    const auto serial = std::ranges::find(band, false, &Direction::is_parallel);
     if (ordered_components(group.parts.size(), ubiquitous).size() < group.parts.size()) {
       if (serial == band.end()) {
         return in_tiles(group, band, {},
@@ -318,17 +321,17 @@ class Scheduler {
     if (wrong.empty()) return in_sequence(tile);
 
     const size_t leader = planning_.leader_of(tile);
-    const auto serial = std::ranges::find(band, false, &Row::is_parallel);
+    const auto serial = std::ranges::find(band, false, &Direction::is_parallel);
     if (serial != band.end() && std::ranges::count(orders[leader].outer, serial->counters[leader]) > 0)
       return step_by_step(tile, *serial);
     Halving halving;
     Group box = tile;
-    for (const Row& row : band) {
-      const std::optional<size_t> counter = row.counters[leader];
+    for (const Direction& direction : band) {
+      const std::optional<size_t> counter = direction.counters[leader];
       halving.cuts.push_back(
-          planning_.new_cut(planning_.counter_name(tile.parts[leader], counter), span_of(tile, row),
+          planning_.new_cut(planning_.counter_name(tile.parts[leader], counter), span_of(tile, direction),
                             quantum_for(planning_, tile.parts[leader], orders[leader], counter)));
-      box = within(box, row, halving.cuts.back());
+      box = within(box, direction, halving.cuts.back());
     }
     planning_.explain(tile.parts[leader],
                       "a tile that holds a cycle of dependences is halved until little of it does");

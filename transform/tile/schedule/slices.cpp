@@ -62,10 +62,10 @@ std::optional<Slicing> find_slicing(const Group& group) {
     const size_t parts = group.parts.size();
     const isl::aff function =
         modulus == 0 ? product_with(weights) : product_with(weights).mod(to_val(modulus));
-    const Row row{std::vector(parts, function), std::vector<std::optional<size_t>>(parts),
-                  std::vector<int64_t>(parts), 0, true};
-    validate(group, row);
-    return Slicing{weights, modulus, row};
+    const Direction direction{std::vector(parts, function), std::vector<std::optional<size_t>>(parts),
+                              std::vector<int64_t>(parts), 0, true};
+    validate(group, direction);
+    return Slicing{weights, modulus, direction};
   }
   return std::nullopt;
 }

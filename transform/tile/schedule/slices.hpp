@@ -12,7 +12,7 @@ namespace kpnc::tile {
 struct Slicing {
   std::vector<int64_t> weights;  // Of the counters.
   int64_t modulus = 0;           // None if 0.
-  Row row;
+  Direction direction;
 };
 
 std::optional<Slicing> find_slicing(const Group& group);

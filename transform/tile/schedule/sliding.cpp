@@ -12,10 +12,10 @@ namespace {
 constexpr int64_t kLinesPerReach = 32;
 constexpr int64_t kSamplesInStrip = 4096;
 
-Row shifted(Row row, int64_t by) {
-  for (isl::aff& function : row.functions) function = function.add_constant(to_val(by));
-  for (int64_t& shift : row.shifts) shift += by;
-  return row;
+Direction shifted(Direction direction, int64_t by) {
+  for (isl::aff& function : direction.functions) function = function.add_constant(to_val(by));
+  for (int64_t& shift : direction.shifts) shift += by;
+  return direction;
 }
 
 Group alone(const Planning& planning, const Group& group, const Stage& stage) {
@@ -27,15 +27,15 @@ Group alone(const Planning& planning, const Group& group, const Stage& stage) {
 
 Span span_of_chain(const Planning& planning, const Group& group, const Chain& chain) {
   Group all;
-  Row lines;
+  Direction lines;
   for (const Stage& stage : chain.stages) {
-    const Row row = shifted(stage.line, -stage.most);
+    const Direction direction = shifted(stage.line, -stage.most);
     for (size_t at = 0; at < stage.members.size(); ++at) {
       const Part& part = group.parts[stage.members[at]];
       // A check must run even on lines that no later stage wants.
       if (stage.least != stage.most && !has_call(planning.statement(part))) continue;
       all.parts.push_back(part);
-      lines.functions.push_back(row.functions[at]);
+      lines.functions.push_back(direction.functions[at]);
     }
   }
   return span_of(all, lines);

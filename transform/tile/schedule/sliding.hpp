@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "transform/tile/schedule/stages.hpp"
+#include "transform/tile/schedule/chains.hpp"
 
 namespace kpnc::tile {
 

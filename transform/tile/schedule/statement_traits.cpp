@@ -147,4 +147,14 @@ bool has_vector_form(const Statement& statement, const std::vector<bool>& read_v
                               [](const ExprPtr& value) { return value->type == Kind::Bool; });
 }
 
+std::vector<size_t> dimensions_slowest_first(const Kernel& kernel, size_t array, int64_t least_extent) {
+  const std::vector<Dimension>& dimensions = kernel.arrays[array].dimensions;
+  std::vector<size_t> found;
+  for (size_t at = 0; at < dimensions.size(); ++at) {
+    if (constant_of(dimensions[at].extent).value_or(INT64_MAX) >= least_extent) found.push_back(at);
+  }
+  if (kernel.notation == Notation::Matlab) std::ranges::reverse(found);
+  return found;
+}
+
 }  // namespace kpnc::tile

@@ -34,4 +34,8 @@ constexpr int64_t kHeavyCost = 100;
 // Whether every operation that depends on one of the marked reads exists on the C compiler's vector types.
 bool has_vector_form(const Statement& statement, const std::vector<bool>& read_varies);
 
+// The array's dimensions that may have `least_extent` elements or more, from the one whose subscript varies
+// most slowly in memory.
+std::vector<size_t> dimensions_slowest_first(const Kernel& kernel, size_t array, int64_t least_extent);
+
 }  // namespace kpnc::tile

@@ -26,51 +26,55 @@ class Shaper {
   Shaper(const Planning& planning, const Group& group, const Band& band, size_t leader, const Order& order)
       : planning_(planning), part_(group.parts[leader]), band_(band), leader_(leader), order_(order) {
     is_pipelined_ = !group.is_shared && !band[0].is_parallel;
-    revisits_ = std::ranges::any_of(
-        band, [&](const Row& row) { return !row.is_parallel && role(row) == Role::Outer; });
+    revisits_ = std::ranges::any_of(band, [&](const Direction& direction) {
+      return !direction.is_parallel && role(direction) == Role::Outer;
+    });
   }
 
   // Parallel rows go outermost, for the threads, and reductions innermost. Skewed rows keep their places.
-  std::tuple<bool, bool, bool, int> rank(const Row& row) const {
-    const bool is_short =
-        row.is_parallel && counter(row) && is_narrow(part_.domain, *counter(row), planning_.least_width());
-    return {!row.is_parallel, row.skew != 0, is_short, row.skew != 0 ? 0 : static_cast<int>(role(row))};
+  std::tuple<bool, bool, bool, int> rank(const Direction& direction) const {
+    const bool is_short = direction.is_parallel && counter(direction) &&
+                          is_narrow(part_.domain, *counter(direction), planning_.least_width());
+    return {!direction.is_parallel, direction.skew != 0, is_short,
+            direction.skew != 0 ? 0 : static_cast<int>(role(direction))};
   }
 
-  int64_t length(const Row& row) const {
+  int64_t length(const Direction& direction) const {
     const bool is_matrix = order_.kind == Order::Kind::RegisterTile && order_.rows;
-    switch (role(row)) {
-      case Role::Rows: return is_matrix ? kPanelRows : row.is_parallel ? kStreams : kStripedRows;
-      case Role::Reduction: return is_matrix || !jumps(*counter(row)) ? kPanelDepth : kStreams;
+    switch (role(direction)) {
+      case Role::Rows: return is_matrix ? kPanelRows : direction.is_parallel ? kStreams : kStripedRows;
+      case Role::Reduction: return is_matrix || !jumps(*counter(direction)) ? kPanelDepth : kStreams;
       case Role::Inner: return inner_length(is_matrix);
-      case Role::Outer: return outer_length(row, is_matrix);
+      case Role::Outer: return outer_length(direction, is_matrix);
     }
     return 1;
   }
 
-  int64_t least_length(const Row& row) const {
-    if (role(row) != Role::Inner || order_.kind == Order::Kind::RegisterTile) return length(row);
+  int64_t least_length(const Direction& direction) const {
+    if (role(direction) != Role::Inner || order_.kind == Order::Kind::RegisterTile) return length(direction);
     if (revisits_columns()) return kColumnPanel;
-    return order_.kind == Order::Kind::Lanes ? length(row) : std::max<int64_t>(1, length(row) / 4);
+    return order_.kind == Order::Kind::Lanes ? length(direction)
+                                             : std::max<int64_t>(1, length(direction) / 4);
   }
 
-  int64_t quantum(const Row& row) const {
-    if (role(row) == Role::Outer || cost() >= kHeavyCost) return 1;
-    const int64_t vectors = order_.kind == Order::Kind::RegisterTile && role(row) == Role::Inner ? 4 : 1;
-    return vectors * quantum_for(planning_, part_, order_, counter(row));
+  int64_t quantum(const Direction& direction) const {
+    if (role(direction) == Role::Outer || cost() >= kHeavyCost) return 1;
+    const int64_t vectors =
+        order_.kind == Order::Kind::RegisterTile && role(direction) == Role::Inner ? 4 : 1;
+    return vectors * quantum_for(planning_, part_, order_, counter(direction));
   }
 
  private:
   enum class Role : uint8_t { Outer, Rows, Inner, Reduction };
 
-  std::optional<size_t> counter(const Row& row) const { return row.counters[leader_]; }
+  std::optional<size_t> counter(const Direction& direction) const { return direction.counters[leader_]; }
   int64_t cost() const { return cost_of(planning_.program.kernel, planning_.statement(part_)); }
 
-  Role role(const Row& row) const {
-    if (!counter(row)) return Role::Outer;
-    if (counter(row) == order_.inner) return Role::Inner;
-    if (counter(row) == order_.rows) return Role::Rows;
-    return std::ranges::count(order_.reduction, *counter(row)) > 0 ? Role::Reduction : Role::Outer;
+  Role role(const Direction& direction) const {
+    if (!counter(direction)) return Role::Outer;
+    if (counter(direction) == order_.inner) return Role::Inner;
+    if (counter(direction) == order_.rows) return Role::Rows;
+    return std::ranges::count(order_.reduction, *counter(direction)) > 0 ? Role::Reduction : Role::Outer;
   }
 
   // Whether a step of the counter takes some access to another row of its array.
@@ -82,8 +86,8 @@ class Shaper {
     return std::ranges::any_of(statement.reads, is_far) || std::ranges::any_of(statement.writes, is_far);
   }
 
-  int64_t outer_length(const Row& row, bool is_matrix) const {
-    if (!row.is_parallel) return part_.depth() == 2 ? 4 * kTimeSteps : kTimeSteps;
+  int64_t outer_length(const Direction& direction, bool is_matrix) const {
+    if (!direction.is_parallel) return part_.depth() == 2 ? 4 * kTimeSteps : kTimeSteps;
     if (is_matrix || cost() >= kHeavyCost) return kPlanes;
     if (transposes()) return kColumnPanel;
     // A tile must be worth a call.
@@ -123,15 +127,17 @@ std::vector<Side> tile_shape(const Planning& planning, const Group& group, const
   const bool is_window = order.kind == Order::Kind::RegisterTile && order.reduction.empty();
   const Order walk = is_window ? Order{.kind = Order::Kind::Lanes, .inner = order.inner} : order;
   const Shaper shaper(planning, group, band, leader, walk);
-  Band rows = band;
-  std::erase_if(rows, [&](const Row& row) {
-    return std::ranges::count(group.parts[leader].limits, row.counters[leader], &Limit::counter) > 0;
+  Band directions = band;
+  std::erase_if(directions, [&](const Direction& direction) {
+    return std::ranges::count(group.parts[leader].limits, direction.counters[leader], &Limit::counter) > 0;
   });
-  std::ranges::stable_sort(rows, {}, [&](const Row& row) { return shaper.rank(row); });
+  std::ranges::stable_sort(directions, {},
+                           [&](const Direction& direction) { return shaper.rank(direction); });
   std::vector<Side> sides;
-  for (const Row& row : rows) {
-    const int64_t length = planning.at_most_tile(shaper.length(row));
-    sides.push_back({row, length, shaper.quantum(row), std::min(length, shaper.least_length(row))});
+  for (const Direction& direction : directions) {
+    const int64_t length = planning.at_most_tile(shaper.length(direction));
+    sides.push_back(
+        {direction, length, shaper.quantum(direction), std::min(length, shaper.least_length(direction))});
   }
   return sides;
 }

@@ -10,7 +10,7 @@
 namespace kpnc::tile {
 
 struct Side {
-  Row row;
+  Direction direction;
   int64_t length;
   int64_t quantum;
   int64_t least_length = 1;  // Where a pipeline needs more tiles.

@@ -11,7 +11,7 @@ namespace kpnc::tile {
 // dimension, which in a signal is one sample.
 struct Stage {
   Members members;
-  Row line;
+  Direction line;
   // The last stages need its lines from so far before to so far after their own.
   int64_t least = 0;
   int64_t most = 0;

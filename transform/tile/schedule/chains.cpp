@@ -1,7 +1,9 @@
-#include "transform/tile/schedule/stages.hpp"
+#include "transform/tile/schedule/chains.hpp"
 
 #include <algorithm>
 #include <utility>
+
+#include "transform/tile/schedule/statement_traits.hpp"
 
 namespace kpnc::tile {
 namespace {
@@ -19,16 +21,8 @@ struct Line {
 };
 
 std::vector<size_t> long_dimensions_slowest_first(const Planning& planning, size_t array) {
-  const Kernel& kernel = planning.program.kernel;
-  const std::vector<Dimension>& dimensions = kernel.arrays[array].dimensions;
-  std::vector<size_t> found;
-  for (size_t at = 0; at < dimensions.size(); ++at) {
-    if (constant_of(dimensions[at].extent).value_or(INT64_MAX) >=
-        std::min(kLongDimension, planning.least_width()))
-      found.push_back(at);
-  }
-  if (kernel.notation == Notation::Matlab) std::ranges::reverse(found);
-  return found;
+  return dimensions_slowest_first(planning.program.kernel, array,
+                                  std::min(kLongDimension, planning.least_width()));
 }
 
 std::optional<Line> line_of(const Planning& planning, const Part& part) {
