@@ -9,7 +9,8 @@
 
 enum { KPNC_MOST_DIMENSIONS = 8, KPNC_UNCUT = -1 };
 
-// Subscripts, with the one that varies most slowly first. Dimensions that the array lacks run from 0 to 0.
+// A box of subscripts, with the most slowly varying dimension first. Dimensions that the array lacks run from
+// 0 to 0.
 typedef struct {
   kpnc_lines sides[KPNC_MOST_DIMENSIONS];
 } kpnc_area;
@@ -18,10 +19,11 @@ typedef struct {
   const char* name;
   size_t bytes_each;
   kpnc_area whole;
-  int cut;  // The side that is dealt to the ranks. If it is KPNC_UNCUT, rank 0 owns everything.
+  // The side along which the array is divided among the ranks. If KPNC_UNCUT, rank 0 owns everything.
+  int cut;
   kpnc_axis axis;
-  int64_t offset;  // From a subscript on that side to its line.
-  int64_t halo;    // The lines that a rank stores on either side of its own.
+  int64_t offset;  // line = subscript + offset, on the side that is cut.
+  int64_t halo;    // How many lines a rank stores beyond each end of its block.
 
   char* data;
   kpnc_area stored;
@@ -47,7 +49,7 @@ static inline kpnc_area kpnc_common_area(kpnc_area a, const kpnc_area* b) {
   return a;
 }
 
-// Of an array that is cut.
+// The elements of a cut array that lie on these lines.
 static inline kpnc_area kpnc_area_of_lines(const kpnc_array* array, kpnc_lines lines) {
   kpnc_area area = array->whole;
   const kpnc_lines subscripts = {lines.low - array->offset, lines.high - array->offset};
@@ -55,7 +57,7 @@ static inline kpnc_area kpnc_area_of_lines(const kpnc_array* array, kpnc_lines l
   return area;
 }
 
-// What the rank owns, and so many lines more.
+// What the rank owns, plus `below` lines before its block and `above` lines after it.
 static inline kpnc_area kpnc_area_around(const kpnc_array* array, int rank, int64_t below, int64_t above) {
   if (array->cut == KPNC_UNCUT) return rank == 0 ? array->whole : (kpnc_area){{{1, 0}}};
   const kpnc_lines block = kpnc_block_of(array->axis, rank);
@@ -82,7 +84,7 @@ static inline kpnc_part kpnc_part_of(const kpnc_array* array, int rank, int dime
                      room.low - origin, kpnc_length(room), kpnc_elements(&stored)};
 }
 
-// Elements that lie in an area of some memory.
+// Memory that holds the elements of `area`, densely.
 typedef struct {
   char* data;
   const kpnc_area* area;
@@ -101,7 +103,7 @@ static inline char* kpnc_corner(kpnc_view view, const kpnc_area* box, size_t byt
   return view.data + (size_t)offset * bytes_each;
 }
 
-// From this side on, the elements of the box follow each other in the view.
+// The outermost side from which on the box's elements are contiguous in the view.
 static inline int kpnc_first_unbroken_side(kpnc_view view, const kpnc_area* box) {
   int side = KPNC_MOST_DIMENSIONS - 1;
   while (side > 0 && kpnc_length(box->sides[side]) == kpnc_length(view.area->sides[side])) --side;
@@ -115,7 +117,7 @@ static inline bool kpnc_is_unbroken(kpnc_view view, const kpnc_area* box) {
   return true;
 }
 
-// The box lies in both views.
+// The box must lie inside both views.
 static inline void kpnc_copy_box(kpnc_view to, kpnc_view from, const kpnc_area* box, size_t bytes_each) {
   if (kpnc_elements(box) == 0) return;
   const int unbroken = (int)kpnc_max(kpnc_first_unbroken_side(to, box), kpnc_first_unbroken_side(from, box));

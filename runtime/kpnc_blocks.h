@@ -1,27 +1,29 @@
-// How lines are dealt to ranks. Valid C11 and C++: the compiler's own count of the traffic uses it too.
+// How lines are divided among ranks. A line is one value of the subscript along which an array is cut. Valid
+// C11 and C++: the compiler uses this file too, to count the traffic.
 #ifndef KPNC_BLOCKS_H
 #define KPNC_BLOCKS_H
 
 #include <math.h>
 #include <stdint.h>
 
-// Both ends are included. There are none if `high` is less.
+// Both ends are included. It is empty if `high` is less than `low`.
 typedef struct {
   int64_t low, high;
 } kpnc_lines;
 
 typedef struct {
   int64_t first, count;
-  int ranks;        // Those that get a block.
-  kpnc_lines ends;  // Of the two outer blocks.
+  int ranks;        // How many ranks get a block.
+  kpnc_lines ends;  // Where the first block starts and the last one ends.
 } kpnc_axis;
 
 static inline int64_t kpnc_within(int64_t value, int64_t least, int64_t most) {
   return value > most ? most : value < least ? least : value;
 }
 
-// The `dealt` lines make equal blocks, for fewer ranks if those would be shorter than `least`. The rest of
-// `all` goes with the outer blocks. Those end a further block away, so that their far edges hold no work.
+// Divides the `dealt` lines into equal blocks, for fewer ranks if blocks would be shorter than `least`. The
+// other lines of `all` go to the first and last block. Those two extend well past `all`, so that a stencil's
+// edge pieces there are empty.
 static inline kpnc_axis kpnc_make_axis(kpnc_lines dealt, kpnc_lines all, int64_t least, int ranks) {
   const int64_t count = dealt.high < dealt.low ? 0 : dealt.high - dealt.low + 1;
   const int64_t low = all.low < dealt.low ? all.low : dealt.low;
@@ -47,7 +49,7 @@ static inline kpnc_lines kpnc_block_of(kpnc_axis axis, int rank) {
   return lines;
 }
 
-// The lines of one rank that another reads, if it looks so far beyond its own.
+// The lines of rank `from` that lie within `reach` lines of the block of rank `to`.
 static inline kpnc_lines kpnc_lines_fed(kpnc_axis axis, int from, int to, int64_t reach) {
   kpnc_lines lines = {1, 0};
   if (from < 0 || to < 0 || from >= axis.ranks || to >= axis.ranks) return lines;
@@ -58,8 +60,8 @@ static inline kpnc_lines kpnc_lines_fed(kpnc_axis axis, int from, int to, int64_
   return lines;
 }
 
-// Each rank of a pipeline starts a strip after the one before, and each strip costs as much as `overhead` of
-// the `count` iterations. This length makes the two losses equal, and their sum least.
+// The strip length for a pipeline over `count` iterations. Long strips make each rank start later than the
+// one before; short ones cost `overhead` iterations each. This length minimises the sum of both losses.
 static inline int64_t kpnc_strip_length(kpnc_axis axis, int64_t count, int64_t overhead) {
   if (count < 1) return 1;
   if (axis.ranks == 1) return count;

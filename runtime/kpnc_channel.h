@@ -48,8 +48,9 @@ typedef struct {
 
 #define KPNC_TOKEN(type, port, position) (((type*)(port).tokens)[(position) & (port).mask])
 
-// Rings are longer than the proven size, so that both ends can work in batches at once. Small tokens stay in
-// the cache. Large ones mean heavy stages, and get room to go on while the system suspends the other end.
+// How much longer than the proven size a ring is made, so that both ends can work in batches at once. For
+// small tokens the ring still fits the cache. Large tokens suggest heavy stages, and get room to go on while
+// the system suspends the other end.
 static inline int64_t kpnc_spare_tokens(size_t token_bytes) {
   const size_t least_bytes = 60000, most_bytes = 1000000;
   const int64_t usual = 4000, least = 8;
@@ -75,7 +76,7 @@ static inline bool kpnc_make_channel(kpnc_channel* channel, const kpnc_channel_p
   channel->capacity = length;
 #endif
   channel->tokens = kpnc_allocate(length, plan->token_bytes);
-  // A channel of one token may be kept in a variable, which is loaded before it is first written.
+  // A process may keep a one-token channel in a variable, which it loads from here before the first write.
   if (channel->tokens) memset(channel->tokens, 0, plan->token_bytes);
   return channel->tokens != NULL;
 }
@@ -101,7 +102,7 @@ static inline void kpnc_close_writer(const kpnc_port* port) {
   atomic_store_explicit(&port->channel->written.position, port->next, memory_order_release);
 }
 
-// Notes a write that leaves `fill` positions in use.
+// For statistics: counts a write that leaves `fill` positions in use.
 static inline void kpnc_count_write(kpnc_channel* channel, int64_t fill) {
 #ifdef KPNC_STATISTICS
   kpnc_traffic* traffic = &channel->written.traffic;

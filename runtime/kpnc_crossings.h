@@ -1,9 +1,10 @@
-// Runs a process network on ranks. Each runs its own processes as kpnc_network.h does.
+// Runs a process network on MPI ranks. Each rank runs its own processes as kpnc_network.h does, and its
+// calling thread also acts as a courier between the ranks.
 //
 // A channel between two ranks has a ring on both. The writer's rank sends its tokens and `written`, and the
-// reader's rank sends back `freed`, which is the writer's credit. So the two rings behave as one that is
-// slow, and the sizes that rule out deadlock on one rank do so here. Whatever arrives has its place waiting,
-// so a receive is always open, and no send needs a buffer of MPI's.
+// reader's rank sends back `freed`, which is the writer's credit. So the two rings behave as one slow ring,
+// and the sizes that rule out deadlock on one rank do so here too. Every token that arrives has a free place,
+// so a receive can always be posted, and no send relies on MPI's buffering.
 #ifndef KPNC_CROSSINGS_H
 #define KPNC_CROSSINGS_H
 
@@ -14,14 +15,16 @@
 #define KPNC_BATCH_BYTES (1 << 18)
 #endif
 
-enum { KPNC_BETWEEN_POLLS = 200000 };  // Nanoseconds of work.
+// Nanoseconds that the courier runs processes before it looks for messages again.
+enum { KPNC_BETWEEN_POLLS = 200000 };
 
-// A batch is records, each with the tokens from `first` to before `end`. A credit has none.
+// A message is a batch of records. Each is followed by the channel's tokens at positions `first` to `end` -
+// 1. A credit from the reader has no tokens, and `end` is its `freed`.
 typedef struct {
   int64_t channel, first, end;
 } kpnc_record;
 
-// This rank's end of a channel to or from another.
+// This rank's end of a channel to or from another rank. `told` is the last position that it has sent.
 typedef struct {
   int peer;  // -1 if the channel has both ends here, or neither.
   bool is_writer;
@@ -30,19 +33,19 @@ typedef struct {
 } kpnc_crossing;
 
 typedef struct {
-  char *outgoing, *incoming;  // Null if no channel leads there.
+  char *outgoing, *incoming;  // Buffers for one batch each. Null if no channel leads to that rank.
   MPI_Request send, receive;
 } kpnc_peer;
 
 typedef struct {
   kpnc_pool pool;
-  kpnc_network local;  // In which the processes of other ranks do nothing.
+  kpnc_network local;  // The network, with the processes of other ranks replaced by ones that finish at once.
   kpnc_group* group;
   kpnc_process_plan* processes;
   kpnc_channel_plan* channels;
   kpnc_crossing* crossings;
   kpnc_peer* peers;
-  size_t token_room;  // In a batch.
+  size_t token_room;  // The bytes of tokens that fit in a batch.
   size_t batch_bytes;
   int64_t sent, received;  // Batches.
   pthread_t caller;
@@ -53,7 +56,7 @@ static inline kpnc_progress kpnc_run_elsewhere(kpnc_process* process) {
   return KPNC_FINISHED;
 }
 
-// Between a ring and a batch. Returns the bytes.
+// Copies a record's tokens from the ring to the batch, or back. Returns their bytes.
 static inline size_t kpnc_move_tokens(const kpnc_courier* courier, kpnc_record record, char* batch,
                                       bool is_leaving) {
   const kpnc_channel* const channel = &courier->pool.channels[record.channel];
@@ -69,7 +72,8 @@ static inline size_t kpnc_move_tokens(const kpnc_courier* courier, kpnc_record r
   return (size_t)(record.end - record.first) * each;
 }
 
-// Puts in a batch what the peer has not been told, as far as it fits. Returns its bytes.
+// Fills a batch with the tokens and credits that the peer has not yet been sent, as far as they fit. Returns
+// its bytes.
 static inline size_t kpnc_pack(kpnc_courier* courier, int peer, char* batch) {
   size_t bytes = 0, room = courier->token_room;
   for (int at = 0; at < courier->local.channel_count; ++at) {
@@ -127,7 +131,8 @@ static inline void kpnc_take_batches(kpnc_courier* courier) {
   }
 }
 
-// One batch to each peer is under way at a time, and the next grows meanwhile. Returns whether all is told.
+// Only one batch to each peer is in flight, while tokens for the next collect. Returns whether nothing is in
+// flight or left to send.
 static inline bool kpnc_give_batches(kpnc_courier* courier) {
   bool is_all_told = true;
   for (int rank = 0; rank < courier->group->ranks; ++rank) {
@@ -143,7 +148,7 @@ static inline bool kpnc_give_batches(kpnc_courier* courier) {
   return is_all_told;
 }
 
-// As a worker does, but for a short while only. Returns false if no task can run.
+// Runs a queued task as a worker would, but only briefly. Returns false if none is queued.
 static inline bool kpnc_lend_a_hand(kpnc_pool* pool) {
   if (pool->queued == 0) return false;
   kpnc_lock(pool);
@@ -172,9 +177,10 @@ static inline bool kpnc_lend_a_hand(kpnc_pool* pool) {
   return true;
 }
 
-// Until no task on any rank can run, be it finished, failed or stalled. A rank that has nothing to do joins a
-// census of the batches. If one counts as many sent as the one before counted received, all were idle between
-// the two, and nothing was under way.
+// Moves batches until no task on any rank can run, because all have finished, failed or stalled. To detect
+// that, an idle rank joins a census: a sum over all ranks of the batches sent and received. If one census
+// counts as many sent as the one before counted received, all ranks were idle between the two, with nothing
+// in flight.
 static inline void kpnc_carry(kpnc_courier* courier) {
   MPI_Request census = MPI_REQUEST_NULL;
   int64_t counts[2], received_before = -1;
@@ -213,7 +219,7 @@ static inline void* kpnc_work_or_carry(void* argument) {
   return NULL;
 }
 
-// Returns how many tasks have a process here.
+// Fills in the courier's local copy of the network. Returns how many tasks have a process on this rank.
 static inline int kpnc_take_own_share(kpnc_courier* courier, const kpnc_network* network,
                                       const int* rank_of) {
   const int rank = courier->group->rank;

@@ -32,7 +32,8 @@ _Noreturn static inline void kpnc_stop(const char* kernel, const char* reason) {
   exit(EXIT_FAILURE);
 }
 
-// Earlier calls have left the static variables in the kernel's state, so the original cannot take over.
+// For a kernel with static variables. Earlier calls have left those in the kernel's state, so the original
+// loops cannot take over.
 _Noreturn static inline void kpnc_stop_with_state(const char* kernel, const char* reason) {
   fprintf(stderr, "%s: error: %s, and the original loops do not have its static variables\n", kernel, reason);
   exit(EXIT_FAILURE);
@@ -43,7 +44,8 @@ static inline void* kpnc_needed(const char* kernel, void* memory) {
   return memory;
 }
 
-// An element that the kernel has left alone may belong to another of the caller's threads.
+// Writes only if the value has changed: an element that the kernel left alone may be in use by another of the
+// caller's threads.
 static inline void kpnc_write_back(void* to, const void* from, size_t bytes) {
   if (memcmp(to, from, bytes) != 0) memcpy(to, from, bytes);
 }

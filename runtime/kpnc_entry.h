@@ -43,7 +43,7 @@ static inline kpnc_outcome kpnc_lack_room(kpnc_host* host, const char* name) {
   return kpnc_refuse(host, KPNC_SHORT_OF_MEMORY, "there is not enough memory for %s", name);
 }
 
-// So many null pointers, whose memory the session frees.
+// Makes `count` null pointers in session->held. The session frees whatever they come to point at.
 static inline kpnc_outcome kpnc_hold(kpnc_host* host, int64_t count) {
   host->session->held = calloc((size_t)count, sizeof(void*));
   if (!host->session->held) return kpnc_lack_room(host, "the call");
@@ -61,7 +61,7 @@ static inline int64_t kpnc_count(const kpnc_value* value) {
   return count;
 }
 
-// A function that looks at nargout was compiled for one number of results.
+// With `is_exact` the function looks at nargout, and was compiled for just that number of results.
 static inline kpnc_outcome kpnc_check_counts(kpnc_host* host, int arguments, int results, bool is_exact) {
   if (host->argument_count != arguments) {
     return kpnc_refuse(host, KPNC_OTHER_ARGUMENTS, "it was compiled for %d arguments, not %d", arguments,
@@ -84,7 +84,7 @@ static inline kpnc_outcome kpnc_check_class(kpnc_host* host, const kpnc_value* v
                      value->class_name);
 }
 
-// Of a scalar that controls loops or shapes.
+// Checks a scalar argument that controls loops or shapes.
 static inline kpnc_outcome kpnc_whole_number(kpnc_host* host, double number, const char* name,
                                              int64_t* whole) {
   if (!(number > -0x1p53 && number < 0x1p53 && number == (double)(int64_t)number))
@@ -117,7 +117,7 @@ static inline kpnc_outcome kpnc_check_shape(kpnc_host* host, const kpnc_value* v
   return KPNC_DONE;
 }
 
-// Appends the arrays in the value to those at `*next`, and moves `*packing` past its members.
+// Flattens a struct or cell array: appends its arrays at `*next`, and moves `*packing` past its members.
 static inline kpnc_outcome kpnc_unpack(kpnc_host* host, const kpnc_value* value, const kpnc_packing** packing,
                                        kpnc_value** next) {
   const kpnc_packing* const whole = (*packing)++;
@@ -146,7 +146,7 @@ static inline kpnc_outcome kpnc_unpack(kpnc_host* host, const kpnc_value* value,
                      (int)whole->member_count);
 }
 
-// An array of C may be flat, and longer than the kernel needs.
+// For a C kernel, whose array may be passed flat, and longer than the kernel needs.
 static inline kpnc_outcome kpnc_check_length(kpnc_host* host, const kpnc_value* value, const char* name,
                                              int rank, const int64_t* extents) {
   double needed = 1;
@@ -171,7 +171,7 @@ static inline kpnc_outcome kpnc_check_apart(kpnc_host* host, const kpnc_value* o
                      variable->name);
 }
 
-// Of an argument whose elements the kernel was specialised for.
+// Checks an argument for whose value the kernel was specialised.
 static inline kpnc_outcome kpnc_check_value(kpnc_host* host, const kpnc_value* value,
                                             const kpnc_variable* variable, const void* elements,
                                             int64_t count, const char* text) {
@@ -181,7 +181,7 @@ static inline kpnc_outcome kpnc_check_value(kpnc_host* host, const kpnc_value* v
   return kpnc_refuse(host, KPNC_OTHER_VALUE, "it was compiled for %s = [%s]", variable->name, text);
 }
 
-// Zeros, if a real array stands for a complex one.
+// Sets `*parts` to the imaginary parts: new zeros if a real array was passed for a complex one.
 static inline kpnc_outcome kpnc_imaginary(kpnc_host* host, const kpnc_value* value,
                                           const kpnc_variable* variable, void** held, void** parts) {
   *parts = value->is_complex ? value->imaginary
@@ -203,7 +203,7 @@ static inline kpnc_outcome kpnc_make_result(kpnc_host* host, int64_t number, con
                                                                 : kpnc_lack_room(host, variable->name);
 }
 
-// Fills one part of a result with the elements, unless they are there already.
+// Copies the elements into the real or imaginary part of a result, unless they are there already.
 static inline void kpnc_store(void* part, const void* elements, const kpnc_value* shape,
                               const kpnc_variable* variable) {
   if (part != elements && kpnc_count(shape) > 0)

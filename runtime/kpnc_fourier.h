@@ -14,14 +14,14 @@
 #define KPNC_LANES _Pragma("GCC ivdep")
 #endif
 
-// For a length n, the table and the data need so many times n doubles.
+// For a length n, the table needs KPNC_FOURIER_TABLE * n doubles, and the data KPNC_FOURIER_DATA * n.
 enum { KPNC_FOURIER_TABLE = 26, KPNC_FOURIER_DATA = 18, KPNC_LARGEST_RADIX = 37 };
 
 typedef struct {
   double re, im;
 } kpnc_complex;
 
-// So many real parts, and then as many imaginary ones.
+// `length` real parts, followed by `length` imaginary parts.
 typedef struct {
   double* parts;
   int64_t length;
@@ -67,8 +67,8 @@ KPNC_FUNCTION double kpnc_taylor_tail(double square, int first) {
   return sum;
 }
 
-// The cosine and sine of such an angle, within a unit in the last place. The C library's would give each
-// system its own bits.
+// The cosine and sine of an angle up to pi / 4, within a unit in the last place. The C library's would give
+// different bits on different systems.
 KPNC_FUNCTION kpnc_complex kpnc_small_turn(double angle) {
   const double square = kpnc_mul_f64(angle, angle), half = square / 2, rough = 1 - half;
   const double lost = (1 - rough) - half;
@@ -76,8 +76,8 @@ KPNC_FUNCTION kpnc_complex kpnc_small_turn(double angle) {
                          angle - kpnc_mul_f64(angle * square / 6, kpnc_taylor_tail(square, 3)));
 }
 
-// exp(-2 pi i k / n) for 0 <= k < n, from an angle of at most an eighth of a turn, so that it is exactly
-// symmetric.
+// exp(-2 pi i k / n) for 0 <= k < n. The angle is first reduced to an eighth of a turn, so that the roots are
+// exactly symmetric.
 KPNC_FUNCTION kpnc_complex kpnc_root(int64_t k, int64_t n) {
   const int64_t eighth = 8 * k / n, rest = 8 * k % n;
   const double angle = kpnc_mul_f64(0x1.921fb54442d18p-1, (double)(eighth % 2 ? n - rest : rest) / (double)n);
@@ -150,7 +150,7 @@ KPNC_FUNCTION void kpnc_pass_of_prime(kpnc_signal x, kpnc_signal y, kpnc_signal 
   }
 }
 
-// In place. As much room again follows the signal.
+// Transforms in place. The signal must be followed by scratch space of the same size.
 KPNC_UNUSED static void kpnc_run_passes(kpnc_signal samples, kpnc_signal roots) {
   const int64_t n = samples.length;
   kpnc_signal x = samples, y = kpnc_signal_at(samples.parts + 2 * n, n);
@@ -173,7 +173,7 @@ KPNC_UNUSED static void kpnc_run_passes(kpnc_signal samples, kpnc_signal roots) 
   if (x.parts != samples.parts) memcpy(samples.parts, x.parts, (size_t)(2 * n) * sizeof(double));
 }
 
-// That of the convolution, or n itself if it needs none.
+// The length of Bluestein's convolution, or n itself if its prime factors are all small.
 KPNC_FUNCTION int64_t kpnc_padded_length(int64_t n) {
   int64_t rest = n, padded = 1;
   for (int64_t factor = 2; factor <= KPNC_LARGEST_RADIX; ++factor) {
@@ -218,7 +218,8 @@ KPNC_FUNCTION void kpnc_convolve_with_chirp(kpnc_signal x, const double* table, 
     kpnc_set_sample(x, k, kpnc_turned(kpnc_conjugate(kpnc_sample(padded, k)), kpnc_sample(chirp, k)));
 }
 
-// In place. The spectrum of a real signal is exactly symmetric, so that products of such have a real inverse.
+// Transforms in place. The spectrum of a real signal is made exactly symmetric, so that a product of such
+// spectra has a real inverse.
 KPNC_UNUSED static void kpnc_fourier(double* data, const double* table, int64_t n) {
   const kpnc_signal x = kpnc_signal_at(data, n);
   int64_t complex_samples = 0;

@@ -14,22 +14,23 @@
 
 // In nanoseconds.
 enum {
-  KPNC_WAKEFUL = 1000000,   // A rank that has waited for longer naps between its looks.
-  KPNC_SHORT_NAP = 100000,  // While data travel, which MPI may move only when it is called.
-  KPNC_LONG_NAP = 1000000   // While others finish.
+  KPNC_WAKEFUL = 1000000,  // A rank that has waited this long starts to sleep between its polls.
+  // The longest sleep while data travel, since MPI may move them only when it is called.
+  KPNC_SHORT_NAP = 100000,
+  KPNC_LONG_NAP = 1000000  // The longest sleep while waiting for other ranks to finish.
 };
 
 typedef struct {
-  MPI_Comm communicator;  // A copy, so that no message of the caller's is mistaken for ours.
+  MPI_Comm communicator;  // A duplicate, so that no message of the caller's is mistaken for ours.
   int rank, ranks;
-  int threads;    // The `compiled` of kpnc_thread_count.
-  kpnc_run* run;  // Never null.
+  int threads;    // The default number of threads, for kpnc_thread_count.
+  kpnc_run* run;  // Never null: it points at `spare` if the caller gave none.
   kpnc_run spare;
-  kpnc_status status;  // As last agreed.
+  kpnc_status status;  // What the ranks last agreed on.
   kpnc_tally tally;    // Of this rank alone.
 } kpnc_group;
 
-// Left to themselves, the ranks of one machine share its cores.
+// The default number of threads: the ranks on one machine divide its cores among them.
 static inline int kpnc_share_of_cores(const kpnc_group* group) {
   MPI_Comm machine;
   int neighbours = 1;
@@ -57,7 +58,8 @@ static inline kpnc_status kpnc_leave(kpnc_group* group) {
   return group->status;
 }
 
-// MPI's own waits spin, which would take a core from the threads or ranks that are waited for.
+// Yields or sleeps between polls. MPI's own waits spin, which would take a core from the threads or ranks
+// being waited for.
 static inline void kpnc_pause(int64_t waiting_since, int64_t longest_nap) {
   const int64_t waited = kpnc_nanoseconds() - waiting_since;
   if (waited < KPNC_WAKEFUL) {
@@ -73,7 +75,7 @@ static inline bool kpnc_is_done(MPI_Request* request, MPI_Status* status) {
   return is_done;
 }
 
-// One look moves little of a long message, so a few come between the pauses.
+// One poll moves little of a long message, so poll several times between pauses.
 static inline void kpnc_await(MPI_Request* request, MPI_Status* status, int64_t longest_nap) {
   const int64_t start = kpnc_nanoseconds();
   for (int64_t looks = 1; !kpnc_is_done(request, status); ++looks) {
@@ -87,9 +89,10 @@ static inline void kpnc_combine(const kpnc_group* group, int64_t* numbers, int c
   kpnc_await(&request, MPI_STATUS_IGNORE, KPNC_LONG_NAP);
 }
 
-// Gives all ranks the status and message of the first one with an error; or with a stall, which another's
-// error may have caused; or with a warning. Once they have agreed on a failure it sends nothing more, so a
-// rank may leave out its calls up to the last.
+// A collective call that gives all ranks one status and message. They come from the lowest rank with an
+// error; failing that, with a stall (which an error elsewhere may have caused); failing that, with a warning.
+// Once the ranks have agreed on a failure, later calls return at once without communicating. So a rank that
+// fails early may skip ahead to its last call.
 static inline kpnc_status kpnc_agree(kpnc_group* group, kpnc_status status) {
   if (group->status != KPNC_OK) return group->status;
   kpnc_run* const run = group->run;
@@ -108,7 +111,7 @@ static inline kpnc_status kpnc_agree(kpnc_group* group, kpnc_status status) {
   return group->status = (kpnc_status)codes[0];
 }
 
-// These two go round the kernel itself. `tally` may be null.
+// Call kpnc_start_tally before the kernel, and kpnc_conclude_call after it. `tally` may be null.
 static inline void kpnc_start_tally(kpnc_group* group) {
   group->tally = (kpnc_tally){.nanoseconds = -kpnc_nanoseconds()};
 }
@@ -121,7 +124,8 @@ static inline void kpnc_conclude_call(kpnc_group* group, kpnc_status status, kpn
   if (tally) *tally = (kpnc_tally){sums[0], sums[1], nanoseconds};
 }
 
-// Returns the memory. Without room for a message, a rank cannot even tell the others, so MPI ends them all.
+// Returns `memory`, or aborts all ranks if it is null: without room for a message, a rank cannot even tell
+// the others.
 static inline void* kpnc_vital(const kpnc_group* group, void* memory, const char* name) {
   if (memory) return memory;
   fprintf(stderr, "rank %d is out of memory, for %s\n", group->rank, name);

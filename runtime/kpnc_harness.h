@@ -12,8 +12,8 @@ static inline void kpnc_insist(bool holds, const char* path) {
   exit(EXIT_FAILURE);
 }
 
-// A result's memory holds no zeros beforehand, so that an element which is never written shows.
-// This and kpnc_read_array return null if memory is short.
+// The memory is filled with ones, not zeros, so that a result's element that is never written shows. This and
+// kpnc_read_array return null if memory is short.
 static inline void* kpnc_result_array(int64_t bytes) {
   void* array = kpnc_allocate(bytes, 1);
   return array ? memset(array, 1, (size_t)bytes) : NULL;

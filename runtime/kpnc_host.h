@@ -15,14 +15,15 @@ typedef struct {
   void* real;       // Column-major for a MATLAB kernel, and row-major for C.
   void* imaginary;  // Null unless it is complex.
   bool is_complex;
-  // A "struct" or a "cell" has no elements. Its members are kpnc_values, which in one struct name their
-  // field. Those of an array of structs are the single structs.
+  // A "struct" or a "cell" has no elements, but members, which are kpnc_values. The members of a single
+  // struct have their `field` set. Those of an array of structs are the single structs.
   int64_t member_count;
   const void* members;
   const char* field;
 } kpnc_value;
 
-// An argument or a result of a kernel that has structs or cell arrays. Its members follow it in their list.
+// Describes an argument or a result of a kernel that has structs or cell arrays. In a list of these, a whole
+// is followed by its members.
 typedef struct {
   const char* name;        // "options.gain"
   const char* field;       // "gain"
@@ -33,7 +34,8 @@ typedef struct {
   bool takes_more_fields;
 } kpnc_packing;
 
-// Up to KPNC_OTHER_VALUE, the code was compiled for other arguments, and has done nothing.
+// KPNC_OTHER_ARGUMENTS to KPNC_OTHER_VALUE mean that the code was compiled for other arguments, and has done
+// nothing.
 typedef enum {
   KPNC_DONE,
   KPNC_OTHER_ARGUMENTS,
@@ -59,12 +61,13 @@ typedef struct {
   int64_t argument_count;
   const kpnc_value* arguments;
   int64_t wanted_results;
-  // Gives the result its `real` and `imaginary`. It returns false, or not at all, if memory is short.
+  // Allocates result `number`, and sets its `real` and `imaginary`. If memory is short it returns false, or
+  // raises the host's error and does not return.
   bool (*make_result)(void* host, int64_t number, kpnc_value* result, bool stays_complex);
   bool takes_real_for_complex;
   bool stops_on_interrupt;
-  // Null, or the int in which the host counts its interrupts. Octave takes signals on a thread of its own,
-  // past any handler.
+  // Null, or the int in which the host counts its interrupts. Octave takes signals on a thread of its own, so
+  // a signal handler would not see them.
   const void* interrupts;
   // Set by the call: null, or how the arrays that make_result has numbered are packed into the results.
   const kpnc_packing* result_packings;

@@ -17,7 +17,7 @@ typedef enum {
 // What passed through one channel.
 typedef struct {
   int64_t tokens;
-  int64_t peak_fill;  // As the writer saw it.
+  int64_t peak_fill;  // The most tokens in the channel at once, as the writer saw it.
   int64_t stalls;     // How often either end had to stop for the other.
 } kpnc_traffic;
 

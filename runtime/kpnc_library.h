@@ -9,7 +9,7 @@
 
 #define KPNC_EXPORT __attribute__((visibility("default")))
 
-// It stays set until the last run that may have seen it has ended.
+// Stays set until the last run that may have seen the interrupt has ended.
 static _Atomic int kpnc_own_interrupts;
 const _Atomic int* kpnc_interrupts = &kpnc_own_interrupts;
 static _Atomic int kpnc_runs_under_way;
@@ -33,7 +33,7 @@ static inline void kpnc_start_watch(const kpnc_host* host, kpnc_watch* watch) {
     sigaction(SIGINT, &(struct sigaction){.sa_handler = kpnc_note_interrupt, .sa_flags = SA_RESTART}, NULL);
 }
 
-// The host's own handler gets the interrupt now.
+// Restores the host's signal handler, and passes on an interrupt that came meanwhile.
 static inline kpnc_outcome kpnc_end_watch(kpnc_host* host, const kpnc_watch* watch) {
   if (watch->listens) sigaction(SIGINT, &watch->of_host, NULL);
   const bool was_interrupted = *kpnc_interrupts > 0;

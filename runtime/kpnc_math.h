@@ -10,15 +10,16 @@
 #error "the x87 rounds twice, which changes results: build generated code with -msse2 -mfpmath=sse"
 #endif
 
-// Every operation rounds by itself. Nothing reads the exception flags, and keeping them would hinder vectors.
-// At -O2, GCC would vectorise only loops of a known length.
+// No fused multiply-add: every operation rounds by itself. Nothing reads the exception flags, and keeping
+// them would hinder vectorisation. The cost model is set because at -O2 GCC would vectorise only loops of a
+// known length.
 #if defined(__clang__)
 #pragma STDC FP_CONTRACT OFF
 #elif defined(__GNUC__)
 #pragma GCC optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", "vect-cost-model=dynamic")
 #pragma GCC optimize("no-math-errno")
 #pragma GCC optimize("align-loops=64")  // A short loop across two cache lines can take a quarter longer.
-// A loop that copies runs a strip at a time, and at that length a call of memcpy is slower than the loop.
+// A copying loop runs one strip at a time, and at that length a call of memcpy is slower than the loop.
 #pragma GCC optimize("no-tree-loop-distribute-patterns")
 #if __GNUC__ >= 13
 #pragma GCC optimize("no-ipa-modref")  // With it, GCC 14.2 can drop the stores to an array that a call reads.
@@ -33,7 +34,7 @@
 
 #include "kpnc_system.h"
 
-// Nothing reads errno either, and a root that may set it is taken one element at a time.
+// Nothing reads errno either, and a sqrt that may set it is not vectorised.
 #ifndef __cplusplus
 __attribute__((const)) double sqrt(double);
 __attribute__((const)) float sqrtf(float);
@@ -74,8 +75,8 @@ KPNC_FUNCTION int64_t kpnc_min(int64_t a, int64_t b) { return a < b ? a : b; }
 KPNC_FUNCTION int64_t kpnc_max(int64_t a, int64_t b) { return a > b ? a : b; }
 // The divisor is positive.
 KPNC_FUNCTION int64_t kpnc_floor_div(int64_t a, int64_t b) { return a / b - (a % b < 0); }
-// For the size of an allocation. It stops at more than any memory holds, where a * b could wrap round to
-// little.
+// a * b for the size of an allocation. It saturates above the size of any memory, so that it cannot wrap
+// round to a small number.
 KPNC_FUNCTION int64_t kpnc_times(int64_t a, int64_t b) {
   const double most = 72057594037927936.0, product = (double)a * (double)b;  // 2^56
   return product > most ? (int64_t)most : product < -most ? (int64_t)-most : a * b;
@@ -83,8 +84,8 @@ KPNC_FUNCTION int64_t kpnc_times(int64_t a, int64_t b) {
 
 // Floating point. S is the suffix of the names, T the type, and F the suffix of the C library's names.
 
-// Compilers evaluate and rewrite library calls more exactly than the library does, as in pow(x, 2).
-// This hides an operand from them, at no cost.
+// Compilers fold and rewrite library calls, as pow(x, 2) into x * x, with other results than the library's.
+// KPNC_HIDE hides an operand from them, at no cost.
 #ifdef __SYNTHESIS__
 #define KPNC_HIDE(operand) (void)0
 #else
@@ -163,7 +164,7 @@ KPNC_FUNCTION int64_t kpnc_times(int64_t a, int64_t b) {
 KPNC_FLOAT(f32, float, f)
 KPNC_FLOAT(f64, double, )
 
-// The same bits in another type, after which each is named.
+// The same bits as another type. Each function is named after its result's type.
 #define KPNC_REINTERPRET(S, T, FROM)             \
   KPNC_FUNCTION T kpnc_reinterpret_##S(FROM a) { \
     T same;                                      \
@@ -176,8 +177,8 @@ KPNC_REINTERPRET(u64, uint64_t, double)
 KPNC_REINTERPRET(f32, float, uint32_t)
 KPNC_REINTERPRET(f64, double, uint64_t)
 
-// MATLAB's hypot, and so the magnitude of a complex number. It has no branch, so vectors can compute it. The
-// root takes one correcting step, by Borges's method without fused operations (arXiv:1904.09481).
+// MATLAB's hypot, and so the magnitude of a complex number. It has no branch, so that it vectorises. The root
+// gets one correction step, by Borges's method without fused operations (arXiv:1904.09481).
 KPNC_FUNCTION double kpnc_own_hypot_f64(double a, double b) {
   const double larger = fabs(a) < fabs(b) ? fabs(b) : fabs(a),
                smaller = fabs(a) < fabs(b) ? fabs(a) : fabs(b);
@@ -185,7 +186,7 @@ KPNC_FUNCTION double kpnc_own_hypot_f64(double a, double b) {
   const double unscale = larger > 0x1p511 ? 0x1p600 : smaller < 0x1p-459 ? 0x1p-600 : 1;
   const double x = larger * scale, y = smaller * scale;
   const double root = sqrt(kpnc_mul_f64(x, x) + kpnc_mul_f64(y, y));
-  // root^2 - x^2 - y^2, from the side that the root exceeds by an exact amount.
+  // The residual root^2 - x^2 - y^2, expanded around whichever of root - x and root - y is exact.
   const double over_x = root - x, over_y = root - y;
   const double by_x =
       kpnc_mul_f64(2 * over_x, x - 2 * y) + (kpnc_mul_f64(4 * over_x - y, y) + kpnc_mul_f64(over_x, over_x));
@@ -300,9 +301,10 @@ KPNC_FUNCTION uint64_t kpnc_mul_sat_u64(uint64_t a, uint64_t b) {
   return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
-// From floating point. The type with suffix IN holds the limits exactly, and VIA holds every value.
+// Conversions from floating point. The float type with suffix IN holds both limits exactly, and the integer
+// type VIA holds every result.
 
-// GCC would make a call of trunc out of (double)(int32_t)a, and then not vectorise the branches round it.
+// GCC would turn (double)(int32_t)a into a call of trunc, and then fail to vectorise the branches around it.
 #if !defined(__clang__) && __GNUC__ >= 12
 #define KPNC_CONVERTED(whole) __builtin_assoc_barrier(whole)
 #else
@@ -327,7 +329,7 @@ KPNC_FROM_FLOATS(u16, uint16_t, f32, int32_t, 0, UINT16_MAX)
 KPNC_FROM_FLOATS(i32, int32_t, f64, int32_t, INT32_MIN, INT32_MAX)
 KPNC_FROM_FLOATS(u32, uint32_t, f64, uint32_t, 0, UINT32_MAX)
 
-// No float equals the highest 64-bit value. BEYOND is the next one above it.
+// No float equals the highest 64-bit value, so compare with BEYOND, which is that value plus 1.
 #define KPNC_WIDEST_FROM_FLOATS(S, T, LOWEST, HIGHEST, BEYOND)                            \
   KPNC_FUNCTION T kpnc_truncate_##S##_f64(double a) {                                     \
     return a >= (BEYOND) ? (HIGHEST) : (T)kpnc_clamp_f64(a, (double)(LOWEST), BEYOND);    \

@@ -15,7 +15,7 @@
 
 typedef struct {
   mxArray* array;
-  uint16_t* codes;  // Of characters, which are bytes in Octave.
+  uint16_t* codes;  // For text: the 16-bit codes that the kernel writes. Octave's own characters are bytes.
   bool may_narrow;
 } kpnc_mex_result;
 
@@ -72,7 +72,7 @@ static inline kpnc_value kpnc_mex_value(const mxArray* array) {
 }
 
 #ifdef HAVE_OCTAVE
-// The words are a built-in function's name and its arguments.
+// Calls a built-in function of Octave. words[0] is its name, and the rest are its arguments.
 static inline mxArray* kpnc_mex_builtin(int count, mxArray** words) {
   mxArray* result = NULL;
   mexCallMATLAB(1, &result, count, words, "builtin");
@@ -87,15 +87,15 @@ static inline mxArray* kpnc_mex_octave_zeros(const char* class_name, int rank, c
   return kpnc_mex_builtin(3, (mxArray*[]){mxCreateString("zeros"), shape, mxCreateString(class_name)});
 }
 
-// An array from mxCreate* is copied element by element when it is returned, which can take longer than the
-// kernel. One that Octave has made is handed back as it is. Null where that would not pay.
+// A result array that Octave itself allocates. One from mxCreate* is copied element by element when it is
+// returned, which can take longer than the kernel. Null for an array so small that this would not pay.
 static inline mxArray* kpnc_mex_octave_array(const char* class_name, int rank, const int64_t* extents) {
   enum { LEAST_ELEMENTS = 16384, LEAST_COLUMN = 64 };
   double columns = 1;
   for (int at = 1; at < rank; ++at) columns *= (double)extents[at];
   if (columns * (double)extents[0] < LEAST_ELEMENTS) return NULL;
   if (extents[0] < LEAST_COLUMN || columns == 1) return kpnc_mex_octave_zeros(class_name, rank, extents);
-  // zeros also goes element by element, but column(:, [1 1 ...]) moves whole columns.
+  // zeros() also fills element by element, but column(:, [1 1 ...]) copies whole columns.
   mxArray* const subscripts = mxCreateCellMatrix(1, (mwSize)rank);
   mxSetCell(subscripts, 0, mxCreateString(":"));
   for (int at = 1; at < rank; ++at) {
@@ -179,7 +179,7 @@ static inline void kpnc_mex_start(kpnc_mex_call* call, int nlhs, int nrhs, const
   call->results = mxCalloc((size_t)call->result_room, sizeof *call->results);
 }
 
-// As one more argument, which is a struct of those that exist.
+// Passes the global variables as one more argument: a struct of those that exist.
 static inline void kpnc_mex_add_globals(kpnc_mex_call* call, int count, const char* names[]) {
   kpnc_value* const members = mxCalloc((size_t)count, sizeof *members);
   kpnc_value all = {.class_name = "struct", .members = members};
@@ -192,7 +192,7 @@ static inline void kpnc_mex_add_globals(kpnc_mex_call* call, int count, const ch
   ((kpnc_value*)call->host.arguments)[call->host.argument_count] = all;
 }
 
-// As MATLAB's own results, it is real if its imaginary parts are all zero.
+// Makes a complex result real if its imaginary parts are all zero, as MATLAB does.
 static inline mxArray* kpnc_mex_narrowed(mxArray* result) {
   const size_t count = mxGetNumberOfElements(result);
   const void* const parts = mxGetImagData(result);
@@ -207,8 +207,8 @@ static inline mxArray* kpnc_mex_narrowed(mxArray* result) {
   return real;
 }
 
-// The next result or member. It moves `*next` past its arrays, and `*packing`, unless that is null, past its
-// own.
+// Builds the next result or member. Moves `*next` past the arrays that it uses, and `*packing`, unless that
+// is null, past their descriptions.
 static inline mxArray* kpnc_mex_pack(const kpnc_mex_result** next, const kpnc_packing** packing) {
   const kpnc_packing* const whole = *packing ? (*packing)++ : NULL;
   if (!whole || !whole->class_name) {

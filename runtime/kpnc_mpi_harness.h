@@ -14,7 +14,8 @@ static inline int kpnc_start_rank(void) {
   return rank;
 }
 
-// An order is whether there is another call, and then its sizes. Returns the former.
+// Broadcasts rank 0's `order`: whether there is another call, followed by that call's sizes. Returns the
+// former.
 static inline bool kpnc_pass_order(int64_t* order, int count) {
   MPI_Request request;
   MPI_Ibcast(order, count, MPI_INT64_T, 0, MPI_COMM_WORLD, &request);

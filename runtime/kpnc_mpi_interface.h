@@ -6,14 +6,15 @@
 
 #include "kpnc_interface.h"
 
-// What one rank has of an array. It is laid out as the whole is, but for the extent of one dimension.
+// One rank's part of an array. It is laid out like the whole array, with a shorter extent in one dimension.
 typedef struct {
-  int dimension;  // The subscript that is cut, from 0. If it is -1, rank 0 has the whole array.
-  // The subscripts along it, counted from 0, whose elements this rank gives and gets.
+  int dimension;  // The dimension that is cut, from 0. If it is -1, rank 0 has the whole array.
+  // The subscripts along that dimension, from 0, that this rank owns: it supplies their inputs and gets their
+  // results.
   int64_t first, count;
-  // Those for which it has room. The others among them are its halo, which a call overwrites.
+  // The subscripts that the rank stores. Those that it does not own are its halo, which a call overwrites.
   int64_t stored_first, stored_count;
-  int64_t elements;  // To allocate.
+  int64_t elements;  // How many elements to allocate.
 } kpnc_part;
 
 // What one call took, without the scattering of its arguments and the gathering of its results.

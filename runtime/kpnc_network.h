@@ -1,9 +1,9 @@
 // Runs a process network on a pool of threads.
 //
-// A process is a function that fires until it must wait or its budget is spent, and can be resumed. A task is
-// a group of processes that run by turns on one thread. Workers take runnable tasks from a queue, and run
-// each in slices of some microseconds. After a slice they wake the tasks at the other end of every channel
-// that moved. So the run is over, or stalled, exactly when no task is queued or running.
+// A process is a function that fires until it must wait or has used its budget of firings, and can be
+// resumed. A task is a group of processes that run by turns on one thread. Workers take runnable tasks from a
+// queue, and run each in time slices of some microseconds. After a slice they wake the tasks at the other end
+// of every channel that moved. So the run is over, or stalled, exactly when no task is queued or running.
 #ifndef KPNC_NETWORK_H
 #define KPNC_NETWORK_H
 
@@ -13,8 +13,9 @@
 enum {
   KPNC_SHORTEST_SLICE = 15000,  // Long against the cost of waking a task, and short against a whole run.
   KPNC_LONGEST_SLICE = 4 * KPNC_SHORTEST_SLICE,
-  KPNC_SPIN = 2 * KPNC_LONGEST_SLICE,  // An idle worker stays awake through a slice of another.
-  KPNC_TURN = 2000000                  // After this long, and KPNC_SLICES_IN_TURN, a task lets others run.
+  KPNC_SPIN = 2 * KPNC_LONGEST_SLICE,  // How long an idle worker spins: longer than another worker's slice.
+  // A task gives way to queued ones after this long, if it has had KPNC_SLICES_IN_TURN slices.
+  KPNC_TURN = 2000000
 };
 enum { KPNC_SLICES_IN_TURN = 8, KPNC_SLICES_IN_RING = 4 };
 
@@ -27,9 +28,9 @@ typedef struct {
   int64_t* counters;
   int64_t budget;    // Firings that it may still start.
   bool has_started;  // If so it resumes at the firing that `counters` name.
-  int waits_on;      // A channel.
-  int failure;       // Which of the kernel's errors finished it, if one did.
-  int warning;       // Likewise one that it met and went on from.
+  int waits_on;      // The number of a channel.
+  int failure;       // The number of the kernel's error that stopped the process, or 0.
+  int warning;       // The number of a warning that it raised, or 0.
   kpnc_progress progress;
 } kpnc_process;
 
@@ -57,12 +58,12 @@ typedef struct {
   const kpnc_channel_plan* channels;
   int channel_count;
   int task_count;
-  void* data;  // For the processes.
+  void* data;  // Passed to every process.
   const char* const* failure_messages;
   int threads;  // The value of --threads, or 0.
 } kpnc_network;
 
-// The rest is private to this file, but for kpnc_run_network at the end.
+// The rest is private to this file and kpnc_crossings.h, except kpnc_run_network at the end.
 
 typedef struct kpnc_task kpnc_task;
 
@@ -77,16 +78,16 @@ typedef struct kpnc_link {
 enum { KPNC_IDLE, KPNC_CLAIMED, KPNC_WOKEN };
 
 struct kpnc_task {
-  // Whoever takes it from KPNC_IDLE to KPNC_WOKEN queues the task. Its worker sets KPNC_CLAIMED before it
-  // looks at the channels, and goes idle only from there, so no wake-up is lost. A finished task never goes
-  // idle.
+  // Whoever changes the state from KPNC_IDLE to KPNC_WOKEN queues the task. Its worker sets KPNC_CLAIMED
+  // before it looks at the channels, and goes idle only if the state is still that, so no wake-up is lost. A
+  // finished task never goes idle.
   KPNC_APART _Atomic int state;
   kpnc_task* next_queued;
   KPNC_APART kpnc_link* links;
   int* members;
   int member_count;
   int unfinished;
-  int turn;  // Among the members.
+  int turn;  // The index of the member that runs next.
   int64_t budget;
   int64_t largest_budget;
 };
@@ -164,7 +165,8 @@ static inline int64_t kpnc_resume(kpnc_pool* pool, int number, int64_t budget) {
   return budget - process->budget;
 }
 
-// Runs the members by turns. Returns whether they spent the budget, and so may be able to go on.
+// Runs the task's processes by turns. Returns whether they used the whole budget, and so may be able to go
+// on.
 static inline bool kpnc_run_slice(kpnc_pool* pool, kpnc_task* task) {
   int64_t left = task->budget;
   for (int stuck = 0; left > 0 && stuck < task->member_count;) {
@@ -180,8 +182,8 @@ static inline bool kpnc_run_slice(kpnc_pool* pool, kpnc_task* task) {
   return left == 0;
 }
 
-// The budget follows the clock, so a heavy call publishes every token, and light arithmetic thousands at
-// once.
+// Adjusts the firings in a slice to the time that they take. A heavy call then publishes every token, and
+// light arithmetic thousands at once.
 static inline void kpnc_adapt_budget(kpnc_task* task, int64_t elapsed, bool was_spent) {
   if (elapsed > KPNC_LONGEST_SLICE) {
     task->budget = (task->budget + 1) / 2;
@@ -210,7 +212,7 @@ static inline bool kpnc_run_task(kpnc_pool* pool, kpnc_task* task) {
 
 static inline bool kpnc_must_wait(const kpnc_pool* pool) { return pool->queued == 0 && pool->active > 0; }
 
-// With the lock held, and until there is a task or the run is over.
+// Waits until a task is queued or the run is over. Call it with the lock held.
 static inline void kpnc_await_task(kpnc_pool* pool) {
   // A worker without a core of its own would only spin in the way of one that has work.
   if (kpnc_must_wait(pool) && pool->awake <= pool->cores) {
@@ -230,7 +232,7 @@ static inline void kpnc_await_task(kpnc_pool* pool) {
   }
 }
 
-// After its turn, with the pool's lock held.
+// Call it after the task's turn, with the pool's lock held.
 static inline void kpnc_put_back(kpnc_pool* pool, kpnc_task* task, bool is_runnable) {
   if (is_runnable) {
     kpnc_push(pool, task);
@@ -332,7 +334,8 @@ static inline void kpnc_free_pool(kpnc_pool* pool) {
   pthread_mutex_destroy(&pool->lock);
 }
 
-// A process that fails only stops, and the others go as far as they can. So every run ends in the same way.
+// Turns the processes' final states into a status. A process that fails only stops, and the others go as far
+// as they can, so the status does not depend on timing.
 static inline kpnc_status kpnc_conclude(const kpnc_pool* pool, kpnc_run* run) {
   const kpnc_network* network = pool->network;
   char waits[sizeof run->message] = "";

@@ -1,5 +1,6 @@
-// Threads that outlive a call, so that the next one need not start them. They end when the code is unloaded.
-// Where they cannot, each ends with its job, and the list stays empty.
+// Helper threads that outlive a call, so that the next call need not start them. They end when the code is
+// unloaded. On a system where that is impossible (KPNC_KEEPS_THREADS is 0), each ends with its job, and the
+// list stays empty.
 #ifndef KPNC_POOL_H
 #define KPNC_POOL_H
 
@@ -7,7 +8,7 @@
 
 #include "kpnc_threads.h"
 
-// A helper stays awake for so long after a job, since calls tend to come in loops.
+// How long a helper spins after a job before it sleeps, since calls tend to come in loops.
 #define KPNC_AWAKE_NANOSECONDS 200000
 
 typedef enum { KPNC_FREE, KPNC_CLAIMED, KPNC_OFFERED, KPNC_WORKING, KPNC_DISMISSED } kpnc_duty;
@@ -46,7 +47,8 @@ static inline void* kpnc_serve(void* itself) {
     if (kpnc_is_called(helper)) continue;
     pthread_mutex_lock(&helper->mutex);
     helper->sleeps = true;
-    // It also gets up for a job that is gone again, as the next may be near.
+    // Not a loop: the helper also wakes for a job that was withdrawn meanwhile, since another may follow
+    // soon.
     if (!kpnc_is_called(helper)) pthread_cond_wait(&helper->called, &helper->mutex);
     helper->sleeps = false;
     pthread_mutex_unlock(&helper->mutex);
@@ -67,7 +69,7 @@ static inline void kpnc_free_helper(kpnc_helper* helper) {
   free(helper);
 }
 
-// Ends its thread, unless it has a job.
+// Ends the helper's thread. Returns false, with nothing done, if the helper has a job.
 static inline bool kpnc_dismiss(kpnc_helper* helper) {
   if (!kpnc_change_duty(helper, KPNC_FREE, KPNC_DISMISSED)) return false;
   kpnc_rouse(helper);
@@ -97,7 +99,7 @@ static inline kpnc_helper* kpnc_new_helper(void) {
   return helper;
 }
 
-// Null if the system refuses a thread. The job may never begin.
+// Null if the system refuses a thread. The helper may not get to the job before it is withdrawn.
 static inline kpnc_helper* kpnc_offer_job(void (*job)(void*), void* argument) {
   kpnc_helper* helper = kpnc_helpers;
   while (helper && !kpnc_change_duty(helper, KPNC_FREE, KPNC_CLAIMED)) helper = helper->next;
@@ -117,7 +119,8 @@ static inline void kpnc_release_helper(kpnc_helper* helper) {
   if (!KPNC_KEEPS_THREADS && kpnc_dismiss(helper)) kpnc_free_helper(helper);
 }
 
-// When a program exits, another of its threads may still be in a call, and looking through the list.
+// At exit, another thread may still be in a call and walking the list, so free the helpers only if none has a
+// job.
 __attribute__((destructor)) static void kpnc_dismiss_helpers(void) {
   bool are_all_free = true;
   for (kpnc_helper* helper = kpnc_helpers; helper; helper = helper->next)

@@ -1,6 +1,6 @@
 // Sends boxes of arrays from rank to rank. All ranks go through the same transfers in the same order, and
-// each works out what it gives and takes, so a message is its elements and no more. No call but an await
-// blocks.
+// each works out what it sends and receives, so a message holds nothing but elements. Only the kpnc_await
+// functions, kpnc_scatter and kpnc_gather block.
 #ifndef KPNC_POST_H
 #define KPNC_POST_H
 
@@ -12,20 +12,22 @@
 #define KPNC_LONGEST_MESSAGE (1 << 30)
 #endif
 
-// A rank that has failed keeps sending, so that none waits for ever, but marks what it sends.
+// Message tags. A rank that has failed keeps sending, so that no other waits for ever, but tags its messages
+// KPNC_SPOILT.
 enum { KPNC_SOUND, KPNC_SPOILT };
 
-// Whether the elements must be copied aside, since work on the array goes on while they travel.
+// KPNC_ASIDE copies the elements to a buffer first, for an array that is written while they travel.
 typedef enum { KPNC_IN_PLACE, KPNC_ASIDE } kpnc_handling;
 
 #define KPNC_AT_ONCE INT64_MIN
 
 typedef struct {
   MPI_Request request;
-  char* buffer;  // Null, or to be freed when it is done. A receive first unpacks it.
+  // Null, or a buffer to free when the message is done. A receive first unpacks it into `box` of `array`.
+  char* buffer;
   kpnc_array* array;
   kpnc_area box;
-  int64_t step;  // Of a pipeline, by which it must have come.
+  int64_t step;  // For a receive: the step of a pipeline that needs it, or KPNC_AT_ONCE.
 } kpnc_message;
 
 typedef struct {
@@ -49,7 +51,7 @@ static inline kpnc_message* kpnc_enqueue(kpnc_post* post, kpnc_queue* queue) {
   return &queue->all[queue->count++];
 }
 
-// Aligned memory that is taken and freed in every step would leave the heap full of holes.
+// Plain malloc: aligned memory that is taken and freed in every step would leave the heap full of holes.
 static inline char* kpnc_buffer_for(kpnc_post* post, const kpnc_array* array, int64_t bytes) {
   return kpnc_vital(post->group, malloc((size_t)bytes), array->name);
 }
@@ -73,7 +75,7 @@ static inline void kpnc_send(kpnc_post* post, const kpnc_array* array, const kpn
   post->group->tally.bytes += bytes;
 }
 
-// What is due at a later step is kept aside until then.
+// Posts a receive. Elements that are due at a later step of a pipeline wait in a buffer until then.
 static inline void kpnc_receive(kpnc_post* post, kpnc_array* array, const kpnc_area* box, int from,
                                 int64_t step) {
   const int64_t bytes = kpnc_elements(box) * (int64_t)array->bytes_each;
@@ -93,7 +95,7 @@ static inline void kpnc_receive(kpnc_post* post, kpnc_array* array, const kpnc_a
   }
 }
 
-// Those that are due by this step.
+// Completes the receives that are due by this step.
 static inline void kpnc_await_receives(kpnc_post* post, int64_t step) {
   for (kpnc_queue* queue = &post->receives; queue->done < queue->count; ++queue->done) {
     kpnc_message* const message = &queue->all[queue->done];
@@ -108,7 +110,7 @@ static inline void kpnc_await_receives(kpnc_post* post, int64_t step) {
   }
 }
 
-// Lets MPI get on with the sends, and forgets those that are done.
+// Lets MPI make progress on the sends, and frees the buffers of those that are done.
 static inline void kpnc_tend_sends(kpnc_post* post) {
   kpnc_queue* const queue = &post->sends;
   while (queue->done < queue->count && kpnc_is_done(&queue->all[queue->done].request, MPI_STATUS_IGNORE))
@@ -128,7 +130,7 @@ static inline void kpnc_close_post(kpnc_post* post) {
   free(post->receives.all);
 }
 
-// The box of `array`, from its owners into the `copy` of one rank. That may be the array itself.
+// Moves a box of `array` from its owners into `copy` on the rank `taker`. The copy may be the array itself.
 static inline void kpnc_collect(kpnc_post* post, const kpnc_array* array, kpnc_array* copy,
                                 const kpnc_area* box, int taker, kpnc_handling handling) {
   const int rank = post->group->rank;
@@ -145,7 +147,7 @@ static inline void kpnc_collect(kpnc_post* post, const kpnc_array* array, kpnc_a
   }
 }
 
-// The other way.
+// The reverse of kpnc_collect: from `copy` on the rank `giver` to the owners.
 static inline void kpnc_deal(kpnc_post* post, kpnc_array* array, const kpnc_array* copy, const kpnc_area* box,
                              int giver) {
   const int rank = post->group->rank;
@@ -162,7 +164,7 @@ static inline void kpnc_deal(kpnc_post* post, kpnc_array* array, const kpnc_arra
   }
 }
 
-// Memory for this rank's part. It keeps the first failure in `status`.
+// Allocates this rank's part. `status` keeps the first failure.
 static inline void kpnc_allocate_part(kpnc_group* group, kpnc_array* array, kpnc_status* status) {
   array->data = kpnc_allocate(kpnc_elements(&array->stored), array->bytes_each);
   array->owns_data = true;
@@ -179,7 +181,7 @@ static inline void kpnc_free_parts(kpnc_array* arrays, int count) {
   for (int at = 0; at < count; ++at) kpnc_free_part(&arrays[at]);
 }
 
-// Between the parts and the whole array, which only rank 0 has.
+// Describes the caller's whole array, which only rank 0 has, for kpnc_scatter and kpnc_gather.
 
 static inline kpnc_array kpnc_whole_array(const kpnc_array* array, const void* data) {
   return (kpnc_array){

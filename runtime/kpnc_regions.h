@@ -1,4 +1,5 @@
-// What the code of a kernel that data steer uses: its failures, arrays that grow, and its parallel loops.
+// Support for kernels with control that depends on data: their failures, arrays that grow, and parallel
+// loops.
 #ifndef KPNC_REGIONS_H
 #define KPNC_REGIONS_H
 
@@ -6,7 +7,8 @@
 
 #include "kpnc_tiles.h"
 
-// A test of a subscript is printed even where its type, or its twin, already decides it.
+// Generated code tests a subscript even where its type, or a comparison with itself, already decides the
+// test.
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 
@@ -17,15 +19,16 @@ typedef struct {
   kpnc_team team;
   bool is_row_major;
   const char* _Atomic warning;
-  _Atomic bool is_stopping;  // A lock on the rest.
+  _Atomic bool is_stopping;  // A spin lock on the members below.
   _Atomic int64_t failed_turn;
   kpnc_status status;
   int failure;
   char message[sizeof((kpnc_run*)0)->message];
 } kpnc_call;
 
-// Failures. A turn is the first iteration in a row of a parallel loop, and is 0 outside one.
-// The earliest failure counts, as it would on one thread. A lack of memory has a negative number.
+// Failures. `turn` is the first iteration of the strip of a parallel loop that failed, or 0 outside such a
+// loop. The failure with the lowest turn counts, as it would on one thread. A lack of memory has a negative
+// number.
 
 __attribute__((format(KPNC_PRINTF, 4, 5))) KPNC_COLD void kpnc_fail_call(kpnc_call* call, int64_t turn,
                                                                          int failure, const char* format,
@@ -58,14 +61,14 @@ static inline kpnc_status kpnc_end_call(kpnc_call* call, const char* const* fail
 
 // Memory. Extents are in the order of the user's subscripts.
 
-// The heap behind one array. It starts as zeros, and only grows.
+// The heap memory behind one array. The struct starts as zeros, and the memory only grows.
 typedef struct {
   void* elements;
   int64_t bytes;
 } kpnc_block;
 
 typedef struct {
-  const char* shortage;  // The start of the message when it gets no memory.
+  const char* shortage;  // The start of the message for when memory is short.
   int rank;
   size_t bytes_each;
 } kpnc_array;
@@ -85,7 +88,8 @@ static inline int64_t kpnc_bytes(size_t bytes_each, int rank, const int64_t* ext
   return overflows ? -1 : bytes;
 }
 
-// At least so many bytes, which hold anything if the block had to grow. Null leaves the block as it was.
+// Makes the block at least `bytes` long, and returns its memory. Growing loses the contents. On failure it
+// returns null, and leaves the block as it was.
 static inline void* kpnc_room(kpnc_block* block, int64_t bytes) {
   if (bytes < 0) return NULL;
   if (block->elements && bytes <= block->bytes) return block->elements;
@@ -98,7 +102,7 @@ static inline void* kpnc_room(kpnc_block* block, int64_t bytes) {
   return larger.elements;
 }
 
-// With zeros if `from` is null. An empty array may be null itself.
+// Copies, or fills with zeros if `from` is null. `to` may be null if `bytes` is 0.
 static inline void kpnc_fill(void* to, const void* from, int64_t bytes) {
   if (bytes > 0 && from) memcpy(to, from, (size_t)bytes);
   if (bytes > 0 && !from) memset(to, 0, (size_t)bytes);
@@ -114,7 +118,7 @@ KPNC_COLD void* kpnc_lack_memory(kpnc_call* call, int64_t turn, kpnc_array array
   return NULL;
 }
 
-// From here on, a function that returns null has made the call fail.
+// From here on, a function that returns null has already recorded the failure in `call`.
 
 static inline void* kpnc_new_array(kpnc_call* call, int64_t turn, kpnc_block* block, kpnc_array array,
                                    const int64_t* extents) {
@@ -122,15 +126,16 @@ static inline void* kpnc_new_array(kpnc_call* call, int64_t turn, kpnc_block* bl
   return elements ? elements : kpnc_lack_memory(call, turn, array, extents);
 }
 
-// So many for each thread.
+// `count` blocks for each thread.
 static inline kpnc_block* kpnc_new_private_blocks(kpnc_call* call, int count) {
   kpnc_block* const blocks = calloc((size_t)kpnc_team_size(&call->team) * (size_t)count, sizeof *blocks);
   if (!blocks) kpnc_fail_call(call, 0, -1, "there is not enough memory for the threads");
   return blocks;
 }
 
-// Copies the elements that lie inside both, and clears the others. The pointers are at the outermost extents,
-// and `inwards` leads to the next. No extent of `to` is 0.
+// Copies the elements whose subscripts lie inside both arrays, and clears the rest of `to`. The extent
+// pointers point at the outermost dimension, and `inwards` (1 or -1) steps to the next. No extent of `to` may
+// be 0.
 __attribute__((unused)) static void kpnc_copy_box(char* to, const int64_t* to_extents, const char* from,
                                                   const int64_t* from_extents, int rank, int inwards,
                                                   size_t bytes_each) {
@@ -158,7 +163,7 @@ static inline void kpnc_copy_array(const kpnc_call* call, kpnc_array array, void
                 call->is_row_major ? 1 : -1, array.bytes_each);
 }
 
-// These two make `extents` at least `wanted`. This one loses the elements.
+// kpnc_discard and kpnc_reserve make `extents` at least `wanted`. kpnc_discard loses the elements.
 __attribute__((noinline, unused)) static void* kpnc_discard(kpnc_call* call, int64_t turn, kpnc_block* block,
                                                             kpnc_array array, int64_t* extents,
                                                             const int64_t* wanted) {
@@ -166,7 +171,7 @@ __attribute__((noinline, unused)) static void* kpnc_discard(kpnc_call* call, int
   return kpnc_new_array(call, turn, block, array, extents);
 }
 
-// An extent that must grow at least doubles, if there is memory for that.
+// Keeps the elements. An extent that must grow at least doubles, if there is memory for that.
 __attribute__((noinline, unused)) static void* kpnc_reserve(kpnc_call* call, int64_t turn, kpnc_block* block,
                                                             kpnc_array array, int64_t* extents,
                                                             const int64_t* wanted) {
@@ -187,8 +192,8 @@ __attribute__((noinline, unused)) static void* kpnc_reserve(kpnc_call* call, int
   return moved.elements;
 }
 
-// The elements below `wanted`, for the caller to free. They are the block's own if it is `spent` and they
-// already lie side by side.
+// Returns the elements below the extents `wanted` as a dense array, for the caller to free. If the block
+// `is_spent` (not needed again) and already has that layout, its own memory is handed over.
 static inline void* kpnc_give_result(kpnc_call* call, kpnc_block* block, bool is_spent, kpnc_array array,
                                      const int64_t* extents, const int64_t* wanted) {
   const int outermost = call->is_row_major ? 0 : array.rank - 1;
@@ -207,10 +212,12 @@ static inline void* kpnc_give_result(kpnc_call* call, kpnc_block* block, bool is
 
 // Parallel loops.
 
-// In operations: enough to hide the cost of a call, and few enough to share well and stop soon.
+// Operations in one strip: enough to hide the cost of a call, and few enough to share well and to stop soon
+// after a failure.
 #define KPNC_WORK_IN_STRIP 1e4
 
-// Its rows count the loop's iterations from 0.
+// Runs a parallel loop in strips. Each strip is a kpnc_row whose `low` and `high` count the iterations from
+// 0.
 __attribute__((always_inline)) static inline void kpnc_run_loop(kpnc_call* call,
                                                                 void (*run_row)(const void*, const kpnc_row*),
                                                                 const void* captured, int64_t first,
@@ -218,7 +225,7 @@ __attribute__((always_inline)) static inline void kpnc_run_loop(kpnc_call* call,
                                                                 int64_t longest_strip) {
   if (step > 0 ? last < first : first < last) return;
   const uint64_t length = step > 0 ? (uint64_t)last - (uint64_t)first : (uint64_t)first - (uint64_t)last;
-  // A loop of more iterations than this can only end by a failure.
+  // The count is capped against overflow. A longer loop could only end by a failure anyway.
   const int64_t count = (int64_t)kpnc_min_u64(length / (uint64_t)llabs(step), INT64_MAX / 4) + 1;
   const int64_t size =
       work <= KPNC_WORK_IN_STRIP ? count : (int64_t)((double)count * KPNC_WORK_IN_STRIP / work) + 1;

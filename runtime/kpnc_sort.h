@@ -1,4 +1,4 @@
-// A stable sort in linear time, a byte of the key at a time. NaN is the largest value, and -0 equals 0.
+// A stable radix sort, a byte of the key at a time. NaN is the largest value, and -0 equals 0.
 #ifndef KPNC_SORT_H
 #define KPNC_SORT_H
 
@@ -55,7 +55,8 @@ enum { KPNC_LONGEST_INSERTION = 48 };
     if (from != 0 && tags) memcpy(tags, tags + count, (size_t)count * sizeof *tags);                  \
   }
 
-// Turns the counts of a byte's values into the places where each starts. False if all have one value.
+// Turns the counts of a byte's 256 values into the index at which each value's run starts. Returns false if
+// all keys have the same byte, so that the pass can be skipped.
 KPNC_FUNCTION bool kpnc_count_to_places(int64_t* counts, int64_t total, int64_t first) {
   for (int value = 0; value < 256; ++value) {
     const int64_t count = counts[value];

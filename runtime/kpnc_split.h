@@ -1,5 +1,5 @@
-// The tile grain on ranks: what happens between the tiles of a rank's block. Between two stages, the owner of
-// an element has its value, and a halo holds nothing that can be relied on.
+// The tile grain on MPI ranks: the transfers around the tiles of a rank's block. Between two stages, the
+// owner of an element has its value, and a halo holds nothing that can be relied on.
 #ifndef KPNC_SPLIT_H
 #define KPNC_SPLIT_H
 
@@ -19,7 +19,7 @@ typedef struct {
   kpnc_status status;
 } kpnc_split;
 
-// Null if memory is short, which spoils the call.
+// Memory for a temporary. If memory is short, marks the call as failed and returns null.
 static inline void* kpnc_scratch_for(kpnc_split* split, int number, int64_t count, size_t bytes_each,
                                      const char* name) {
   kpnc_scratch* const scratch = &split->scratch[number];
@@ -59,8 +59,8 @@ static inline char* kpnc_room_for(kpnc_post* post, const kpnc_array* array, cons
   return kpnc_vital(post->group, kpnc_allocate(kpnc_elements(box), array->bytes_each), array->name);
 }
 
-// Gives one rank a copy of a box. If it owns the box, and nothing writes the array itself meanwhile, the
-// array serves as its own copy.
+// Gives the rank `taker` a copy of a box. If that rank owns the whole box, and the handling is KPNC_IN_PLACE,
+// the array itself serves as the copy.
 static inline void kpnc_fetch_copy(kpnc_post* post, const kpnc_array* array, kpnc_array* copy, kpnc_area box,
                                    int taker, kpnc_handling handling) {
   box = kpnc_common_area(box, &array->whole);
@@ -77,14 +77,15 @@ static inline void kpnc_fetch_copy(kpnc_post* post, const kpnc_array* array, kpn
   kpnc_collect(post, array, copy, &box, taker, handling);
 }
 
-// From rank 0, which has changed it.
+// Sends a copy that rank 0 has changed back to the owners.
 static inline void kpnc_return_copy(kpnc_post* post, kpnc_array* array, const kpnc_array* copy,
                                     kpnc_area box) {
   box = kpnc_common_area(box, &array->whole);
   kpnc_deal(post, array, copy, &box, 0);
 }
 
-// The two ends of what a pipeline passes on: the part of a box that lies in some lines.
+// kpnc_expect_feed and kpnc_feed are the two ends of what a pipeline passes on: the part of a box that lies
+// on `lines`.
 
 static inline void kpnc_expect_feed(kpnc_post* post, kpnc_array* array, kpnc_lines lines, kpnc_area box,
                                     int from, int64_t step) {
@@ -98,7 +99,8 @@ static inline void kpnc_feed(kpnc_post* post, const kpnc_array* array, kpnc_line
   kpnc_send(post, array, &box, to, KPNC_ASIDE);
 }
 
-// An array that is not cut, such as a sum, goes from rank 0 through the ranks of an axis and back.
+// A relay: an array that is not cut, such as a sum, goes from rank 0 through the ranks of an axis and back.
+// Each rank calls kpnc_take_relay before its work, and kpnc_pass_relay after it.
 
 static inline void kpnc_take_relay(kpnc_post* post, const kpnc_array* array, kpnc_array* copy,
                                    kpnc_axis axis) {
@@ -121,7 +123,7 @@ static inline void kpnc_pass_relay(kpnc_post* post, kpnc_array* copy, kpnc_axis 
 // Returns this rank's own status.
 static inline kpnc_status kpnc_end_split(kpnc_split* split, int arrays, int scratches,
                                          const char* const* failure_messages) {
-  // An earlier message must outlast the team's report.
+  // Keep the team's report from overwriting the message of an earlier failure.
   if (split->status != KPNC_OK || split->post.group->status != KPNC_OK) split->team.run = NULL;
   const kpnc_status of_team = kpnc_end_team(&split->team, failure_messages);
   kpnc_close_post(&split->post);

@@ -8,9 +8,9 @@
 
 #ifndef _WIN32
 
-// Memory that goes back with free. `bytes` is a multiple of `alignment`.
+// Memory to release with free. `bytes` is a multiple of `alignment`.
 #define KPNC_ALIGNED_MEMORY(alignment, bytes) aligned_alloc(alignment, bytes)
-// What a type in such memory may ask for.
+// The alignment that a type in such memory can have.
 #define KPNC_HEAP_ALIGNMENT(alignment) (alignment)
 // Before a member of a struct: it shares no cache line with what precedes it.
 #define KPNC_APART _Alignas(KPNC_CACHE_LINE)
@@ -21,7 +21,7 @@
 
 #else
 
-// Nothing that free takes is aligned to more than 16 bytes, so padding keeps members apart.
+// On Windows, memory that free can release is aligned to 16 bytes at most, so padding keeps members apart.
 #define KPNC_ALIGNED_MEMORY(alignment, bytes) malloc(bytes)
 #define KPNC_HEAP_ALIGNMENT(alignment) ((alignment) < 16 ? (alignment) : 16)
 #define KPNC_APART \
@@ -29,7 +29,7 @@
   64, : 64, : 64, : 64, : 64, : 64, : 64, : 64;
 #define KPNC_ONLINE_CORES() pthread_num_processors_np()
 #define KPNC_PRINTF __MINGW_PRINTF_FORMAT
-// A DLL is unloaded under a lock that every ending thread needs, so it could not wait for one.
+// A DLL is unloaded under a lock that every ending thread needs, so joining threads then would deadlock.
 #define KPNC_KEEPS_THREADS 0
 
 // GCC spills AVX registers as if the stack were aligned for them, which here it is not (bug 54412).

@@ -1,19 +1,19 @@
 // The threads of the tile grain. The calling thread runs the program, and offers rows of tiles to a team that
-// it starts once there is enough work. Rows are taken as threads come, so a thread that gets no core takes
-// none.
+// it starts once there is enough work. A row is one strip of a nest's outermost cut loop, with all the tiles
+// in it. Threads take rows as they become free, so a thread that gets no core delays nobody.
 #ifndef KPNC_TEAM_H
 #define KPNC_TEAM_H
 
 #include "kpnc_pool.h"
 
 // In operations, of which a core does a few each nanosecond.
-#define KPNC_LEAST_SHARED_WORK 1e5    // One nest, against waking the team.
-#define KPNC_LEAST_STARTING_WORK 2e6  // All such nests so far, against creating it,
-#define KPNC_LEAST_CALLING_WORK 5e5   // or against calling threads that an earlier call has left.
+#define KPNC_LEAST_SHARED_WORK 1e5    // The least work of a nest that repays waking the team.
+#define KPNC_LEAST_STARTING_WORK 2e6  // The least total of such nests that repays creating threads.
+#define KPNC_LEAST_CALLING_WORK 5e5   // The same if an earlier call has left threads.
 
 enum { KPNC_SPINS = 200, KPNC_YIELDS = 200, KPNC_LEAST_TILES_IN_ROW = 3 };
 
-// The channel from one row to the next: every tile that ends at or before this is done.
+// A row's progress, for the next row: every tile that ends at or before `reached` is done.
 typedef struct {
   KPNC_APART _Atomic int64_t reached;
 } kpnc_counter;
@@ -24,18 +24,20 @@ typedef struct {
   kpnc_team* team;
   int worker;  // From 0, below kpnc_team_size.
   int64_t low, high;
-  kpnc_counter *before, *own;  // Null where there is nobody to wait for, or to tell.
+  // The progress of the row before, and this row's. Null if the nest is no pipeline, or there is no row
+  // before.
+  kpnc_counter *before, *own;
 } kpnc_row;
 
 typedef struct {
   void (*run_row)(const void* captured, const kpnc_row* row);
   const void* captured;
   int64_t first, last;
-  int64_t size, quantum;  // The most that a row spans, and what that is best a multiple of.
+  int64_t size, quantum;  // The most iterations in a row, and the multiple that their number should be.
   double work;
   bool is_pipelined;
   int64_t tiles_in_row;
-  // Null, or what a row that has failed sets to its `low`. Later rows are then left out.
+  // Null, or where a row that fails stores its `low`. Later rows are then skipped.
   _Atomic int64_t* failed_row;
 } kpnc_nest;
 
@@ -56,13 +58,14 @@ struct kpnc_team {
   pthread_mutex_t mutex;
   pthread_cond_t changed;
 
-  // The nest on offer. It changes only while it is closed and no worker is inside.
+  // The nest on offer. It changes only while the offer is closed and no worker is inside.
   kpnc_nest nest;
   int64_t rows;
   kpnc_counter* counters;
   KPNC_APART _Atomic int64_t offer;  // Odd while a nest is open, and INT64_MAX at the end.
   _Atomic int64_t absent;            // Minus the number of workers inside the nest.
-  _Atomic int64_t claimed;           // Rows, which are then taken from the first end or from the last.
+  // How many rows have been claimed. taken_from_end counts those from the front and from the back.
+  _Atomic int64_t claimed;
   _Atomic int64_t taken_from_end[2];
   KPNC_APART _Atomic int sleepers;
   _Atomic int failure;
@@ -74,7 +77,7 @@ static inline int kpnc_team_size(kpnc_team* team) {
   return team->size;
 }
 
-// Spins briefly, then gives its core away, then sleeps.
+// Waits until *value >= least: spins briefly, then yields its core, then sleeps.
 static inline void kpnc_wait_for(kpnc_team* team, _Atomic int64_t* value, int64_t least) {
   for (int turn = 0; turn < KPNC_SPINS + KPNC_YIELDS; ++turn) {
     if (atomic_load_explicit(value, memory_order_acquire) >= least) return;
@@ -126,17 +129,18 @@ static inline void kpnc_run_row(kpnc_team* team, int worker, int64_t number) {
     if (number > 0) row.before = row.own - 1;
   }
   nest->run_row(nest->captured, &row);
-  // A row speaks for all before it, which may reach further than it does.
+  // The next row watches only this one. So report the end only once the earlier rows, which may be longer,
+  // have ended too.
   kpnc_await_tile(&row, INT64_MAX);
   kpnc_publish_tile(&row, INT64_MAX);
 }
 
 static inline void kpnc_take_rows(kpnc_team* team, int worker) {
-  // Where order does not matter, every other thread starts at the far end. From nest to nest each then meets
-  // the data that its cache holds.
+  // Where order does not matter, every other thread starts at the far end. From nest to nest, each then finds
+  // the same data still in its cache.
   const bool goes_back = worker % 2 == 1 && !team->counters && !team->nest.failed_row;
   for (;;) {
-    // Independent rows go in runs, which shorten towards the end.
+    // Independent rows are claimed several at a time, and fewer towards the end.
     const int64_t left = team->rows - atomic_load_explicit(&team->claimed, memory_order_relaxed);
     const int64_t wanted = team->counters || left < 0 ? 1 : left / (8 * team->size) + 1;
     const int64_t still_left = team->rows - atomic_fetch_add(&team->claimed, wanted);
@@ -164,7 +168,7 @@ static inline void kpnc_work(void* argument) {
   }
 }
 
-// Up to one thread for each row. Any that the system refuses are done without.
+// Starts up to one thread for each row. If the system refuses one, the team stays smaller.
 static inline void kpnc_start_workers(kpnc_team* team, int64_t rows) {
   if (!team->workers) {
     team->workers = calloc((size_t)team->size, sizeof *team->workers);
@@ -191,7 +195,7 @@ static inline bool kpnc_is_worth_sharing(kpnc_team* team, const kpnc_nest* nest)
 
 static inline int64_t kpnc_pieces(int64_t length, int64_t each) { return (length + each - 1) / each; }
 
-// Long tiles suit the prefetcher, but a pipeline needs two in a row for each thread.
+// The length of a pipeline's tiles. Long ones suit the prefetcher, but a row needs two tiles for each thread.
 static inline int64_t kpnc_tile_size(const kpnc_row* row, int64_t length, int64_t least, int64_t most) {
   const int64_t size = row->team->size > 1 ? kpnc_pieces(length, 2 * row->team->size) : most;
   return size < least ? least : size > most ? most : size;
@@ -225,7 +229,8 @@ static inline bool kpnc_share_nest(kpnc_team* team, kpnc_nest nest) {
   kpnc_wake_sleepers(team);
   kpnc_take_rows(team, 0);
   ++team->offer;
-  // A worker counts itself in before it looks at the offer, so one that comes after this sees it closed.
+  // A worker counts itself in before it reads the offer, so any worker that this wait misses will see the
+  // offer closed.
   if (team->absent < 0) kpnc_wait_for(team, &team->absent, 0);
   free(team->counters);
   return true;

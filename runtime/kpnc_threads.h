@@ -15,11 +15,12 @@
 
 enum {
   KPNC_MOST_THREADS = 1024,
-  KPNC_LEAST_STACK = 8 << 20,  // As is usual on Linux. macOS would give a thread a sixteenth.
+  KPNC_LEAST_STACK = 8 << 20,  // As is usual on Linux. macOS would give a thread only 512 KB.
   KPNC_CACHE_LINE = 128        // Processors fetch lines of 64 bytes in pairs.
 };
 
-// Where a long call can be given up, in a library that kpnc_library.h watches over.
+// KPNC_MUST_STOP is true once the user has interrupted a call. It needs kpnc_library.h, and is otherwise
+// always false.
 #ifdef KPNC_CAN_STOP
 extern const _Atomic int* kpnc_interrupts;
 #define KPNC_MUST_STOP __builtin_expect(*kpnc_interrupts > 0, 0)
@@ -27,7 +28,8 @@ extern const _Atomic int* kpnc_interrupts;
 #define KPNC_MUST_STOP 0
 #endif
 
-// These three start at a cache line if the system can, and are freed with free. Null if memory is short.
+// Memory from kpnc_allocate, kpnc_allocate_zeros and kpnc_copy starts at a cache line if the system allows.
+// Release it with free. Null if memory is short.
 static inline void* kpnc_allocate(int64_t count, size_t bytes_each) {
   if (count < 0 || (uint64_t)count > PTRDIFF_MAX / 2 / bytes_each) return NULL;
   return KPNC_ALIGNED_MEMORY(KPNC_CACHE_LINE,
@@ -44,7 +46,7 @@ static inline void* kpnc_copy(const void* from, int64_t count, size_t bytes_each
   return memory && count > 0 ? memcpy(memory, from, (size_t)count * bytes_each) : memory;
 }
 
-// Those that this process may use.
+// How many cores this process may use.
 static inline int kpnc_cores(void) {
 #ifdef CPU_COUNT
   cpu_set_t allowed;
@@ -54,7 +56,7 @@ static inline int kpnc_cores(void) {
   return online > 0 ? (int)online : 1;
 }
 
-// As kpnc_run.threads says. `compiled` is the value of --threads, or 0.
+// The number of threads, by the rule at kpnc_run.threads. `compiled` is the value of --threads, or 0.
 static inline int kpnc_thread_count(const kpnc_run* run, int compiled) {
   const char* variable = getenv("KPNC_THREADS");
   long count = run ? run->threads : 0;
@@ -64,7 +66,7 @@ static inline int kpnc_thread_count(const kpnc_run* run, int compiled) {
   return count < KPNC_MOST_THREADS ? (int)count : KPNC_MOST_THREADS;
 }
 
-// False if the system refuses it.
+// Returns false if the system refuses the thread.
 static inline bool kpnc_start_thread(pthread_t* thread, void* (*work)(void*), void* argument) {
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0) return false;
@@ -76,8 +78,8 @@ static inline bool kpnc_start_thread(pthread_t* thread, void* (*work)(void*), vo
   return has_started;
 }
 
-// Runs `work` on so many threads, the caller's among them, and waits for all. Returns how many there were,
-// which is fewer if the system refuses some.
+// Runs `work` on `count` threads, the caller's among them, and waits for all. Returns how many ran, which is
+// fewer if the system refuses some.
 static inline int kpnc_run_on_threads(int count, void* (*work)(void*), void* argument) {
   pthread_t others[KPNC_MOST_THREADS];
   int started = 0;
@@ -115,13 +117,14 @@ static inline kpnc_status kpnc_report_no_memory(kpnc_run* run, const char* kind,
   return KPNC_NO_MEMORY;
 }
 
-// For a failure of one of the kernel's functions. They count from 1, and a lack of memory is negated.
+// Reports an error of one of the kernel's functions. `failure` counts from 1, and is negated for a lack of
+// memory.
 static inline kpnc_status kpnc_report_failure(kpnc_run* run, int failure, const char* const* messages) {
   if (run) run->failure = failure;
   return kpnc_report(run, failure < 0 ? KPNC_NO_MEMORY : KPNC_FAILED, messages[abs(failure) - 1]);
 }
 
-// Likewise for a run that reached its end, with one of the kernel's warnings or with 0.
+// Reports a run that reached its end. `warning` is the number of one of the kernel's warnings, or 0.
 static inline kpnc_status kpnc_report_success(kpnc_run* run, int warning, const char* const* messages) {
   return kpnc_report(run, KPNC_OK, warning ? messages[warning - 1] : "");
 }

@@ -12,7 +12,7 @@
 #define KPNC_UNROLL _Pragma("GCC unroll 16")
 #endif
 
-// A function of its own gets the registers to itself.
+// For the innermost loops. In a function of their own they get all the registers.
 #define KPNC_LEAF __attribute__((noinline)) static void
 
 // A register tile is KPNC_TILE_ROWS by KPNC_TILE_VECTORS, or one row of KPNC_ROW_VECTORS.
@@ -26,7 +26,7 @@
 #endif
 #endif
 
-#if defined(__AVX512F__) || defined(__aarch64__)  // These have 32 registers.
+#if defined(__AVX512F__) || defined(__aarch64__)  // These have 32 vector registers.
 #define KPNC_TILE_VECTORS 4
 #else
 #define KPNC_TILE_VECTORS 2
@@ -34,7 +34,7 @@
 
 enum { KPNC_TILE_ROWS = 4, KPNC_ROW_VECTORS = 8 };
 
-// It may lie wherever its elements may.
+// A vector type that needs only the alignment of its elements.
 #define KPNC_VECTOR_TYPE(T, lanes) \
   typedef T kpnc_vector_##T        \
       __attribute__((vector_size(sizeof(T) * (lanes)), aligned(sizeof(T)), may_alias, unused))
@@ -51,10 +51,11 @@ enum { KPNC_TILE_ROWS = 4, KPNC_ROW_VECTORS = 8 };
   KPNC_VECTOR_TYPE(float, lanes);    \
   KPNC_VECTOR_TYPE(double, lanes)
 
-// Taking zero away, unlike adding it, keeps a negative zero.
+// Subtracting zero, unlike adding it, keeps a negative zero.
 #define KPNC_SPLAT(T, scalar) ((T)(scalar) - (kpnc_vector_##T){0})
 #define KPNC_CONVERT(T, vector) __builtin_convertvector(vector, kpnc_vector_##T)
-// GCC would widen each half of the vector by itself, and join them.
+// Converts to a wider type lane by lane. With KPNC_CONVERT, GCC would widen each half of the vector by
+// itself, and then join them.
 #define KPNC_WIDEN(T, vector)                                                           \
   __extension__({                                                                       \
     T kpnc_wide[sizeof(kpnc_vector_##T) / sizeof(T)];                                   \
@@ -70,8 +71,8 @@ enum { KPNC_TILE_ROWS = 4, KPNC_ROW_VECTORS = 8 };
 #define KPNC_BLEND(T, U, mask, a, b) \
   ((kpnc_vector_##T)(KPNC_WHERE(U, mask, a) | (~KPNC_CONVERT(U, mask) & (kpnc_vector_##U)(b))))
 
-// As kpnc_saturate does, from the float F to a T of at most 16 bits. No test waits for another, and NaN
-// passes none.
+// kpnc_saturate on vectors, from the float type F to a T of at most 16 bits. The three comparisons are
+// independent of each other, and NaN fails them all, which gives 0.
 #define KPNC_SATURATE(T, F, U, vector, lowest, highest)                                  \
   __extension__({                                                                        \
     const kpnc_vector_##F kpnc_sign =                                                    \
@@ -85,8 +86,8 @@ enum { KPNC_TILE_ROWS = 4, KPNC_ROW_VECTORS = 8 };
     KPNC_CONVERT(T, KPNC_CONVERT(int32_t, (kpnc_vector_##F)kpnc_held));                  \
   })
 
-// A loop whose firings may run twice ends with a whole vector that overlaps the one before. The C compiler
-// would take what is left over one element at a time.
+// Runs a loop as whole vectors, and then one more vector that overlaps the one before. That suits only
+// firings that may run twice. The C compiler would do the remainder one element at a time.
 typedef struct {
   int64_t first, last, end, count;
 } kpnc_lanes;
@@ -101,7 +102,7 @@ static inline void kpnc_last_lanes(kpnc_lanes* lanes) {
   lanes->last = lanes->end;
 }
 
-// The elements from one thread's private array to the next.
+// The distance in elements from one thread's private array to the next, so that they share no cache line.
 static inline int64_t kpnc_private_length(int64_t length) {
   return (length / KPNC_CACHE_LINE + 1) * KPNC_CACHE_LINE;
 }
@@ -112,7 +113,7 @@ static inline double kpnc_trips(int64_t extent) { return extent > 0 ? (double)ex
 
 enum {
   KPNC_MOST_CUTS = 8,
-  KPNC_HAZARD = 1 << KPNC_MOST_CUTS,  // With a bit for each cut that may remove it.
+  KPNC_HAZARD = 1 << KPNC_MOST_CUTS,  // Marks a hazard. The lower bits say which cuts may remove it.
   KPNC_MOST_BOXES = 48
 };
 
@@ -120,7 +121,7 @@ typedef struct {
   int64_t low[KPNC_MOST_CUTS], high[KPNC_MOST_CUTS];
 } kpnc_box;
 
-// The box in hand, and a stack of those that follow it.
+// The current box, and a stack of those still to run.
 typedef struct {
   kpnc_box box;
   int waiting;
@@ -141,7 +142,8 @@ static inline bool kpnc_next_box(kpnc_boxes* boxes) {
   return true;
 }
 
-// Replaces the box in hand by its halves along the hazard's longest cut, unless all are down to their quanta.
+// Halves the current box along the longest of the hazard's cuts, and pushes both halves. Returns false if all
+// those cuts are down to their quanta, or the stack is full.
 static inline bool kpnc_halve(kpnc_boxes* boxes, int hazard, int cuts, const int64_t* quanta) {
   const kpnc_box* box = &boxes->box;
   int longest = -1;

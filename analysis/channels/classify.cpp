@@ -8,10 +8,11 @@
 namespace kpnc {
 namespace {
 
-// The mapping on the lattice of its reads: T = M K, where the columns of K, in Hermite form, span the steps
-// that the domain's equalities allow. Their lexicographic order is that of the reads.
+// The mapping's matrix M, restricted to the steps that the reader can take: T = M K. The columns of K are a
+// basis of the steps that the domain's equalities allow; for `i = 0:2:n` that is the step 2. K is in Hermite
+// form, so the order of the reads is the lexicographic order of their coordinates in that basis.
 struct LatticeMapping {
-  IntegerMatrix steps;   // K, one step a row.
+  IntegerMatrix steps;   // K, transposed: each row is a step.
   IntegerMatrix matrix;  // T, one row for each coordinate of the writer.
 };
 
@@ -39,7 +40,8 @@ std::optional<LatticeMapping> on_lattice(const isl::map& mapping) {
   return lattice;
 }
 
-// The rank, if the first independent rows form [L 0] with L lower triangular and its diagonal positive.
+// The matrix's rank, if it provably preserves lexicographic order: its first independent rows form [L 0],
+// with L lower triangular and a positive diagonal.
 std::optional<size_t> rank_if_order_preserving(const IntegerMatrix& matrix) {
   size_t rank = 0;
   for (const IntegerRow& row : matrix) {
@@ -52,7 +54,7 @@ std::optional<size_t> rank_if_order_preserving(const IntegerMatrix& matrix) {
   return rank;
 }
 
-// The paper's test for multiplicity: M itself, on all of the reader's coordinates.
+// The paper's test that no token is read twice: the mapping's own matrix M has full column rank.
 bool has_full_column_rank(const isl::map& mapping) {
   const isl::pw_multi_aff function = mapping.as_pw_multi_aff();
   if (function.n_piece() != 1) return false;
@@ -73,7 +75,7 @@ bool has_full_column_rank(const isl::map& mapping) {
   return !has_division && smith_rank(matrix) == mapping.domain_tuple_dim();
 }
 
-// The steps of the reader that stay on one token.
+// The directions in which the reader can move and still read the same token.
 IntegerMatrix steps_on_one_token(const LatticeMapping& lattice) {
   IntegerMatrix directions;
   for (const IntegerRow& weights : integer_kernel(lattice.matrix, lattice.steps.size())) {
@@ -86,7 +88,7 @@ IntegerMatrix steps_on_one_token(const LatticeMapping& lattice) {
   return directions;
 }
 
-// Read -> later read whose token has the given relation to the first one's.
+// { read -> later read : `between_tokens` relates the first read's token to the second's }
 isl::map later_reads(const isl::map& mapping, const isl::map& between_tokens) {
   return mapping.apply_range(between_tokens)
       .apply_range(mapping.reverse())
@@ -113,7 +115,8 @@ std::optional<ReadPair> solve(const isl::map& mapping, const isl::map& reads) {
 }  // namespace
 
 bool is_in_order(const isl::map& mapping) {
-  // The integer program grows with the square of the pieces, and steeply with the loops.
+  // In deep nests try the cheap tests first: the integer program grows steeply with the loops, and with the
+  // square of the pieces.
   constexpr unsigned kDeepNest = 4;
   if (mapping.domain_tuple_dim() >= kDeepNest && !mapping.is_empty()) {
     const std::optional<LatticeMapping> lattice = on_lattice(mapping);
@@ -124,13 +127,13 @@ bool is_in_order(const isl::map& mapping) {
 }
 
 Classification classify(const isl::map& mapping, Classifier classifier) {
-  // A matrix test can only prove "in order" and "no multiplicity", and a witness only the opposite.
+  // A matrix test can only prove "in order" and "no multiplicity". A witness can only prove the opposite.
   bool is_order_open = true;
   bool is_multiplicity_open = true;
   const std::optional<LatticeMapping> lattice =
       classifier == Classifier::Ilp ? std::nullopt : on_lattice(mapping);
   if (lattice && classifier == Classifier::Paper) {
-    // Its three properties hold for injective matrices alone, and so settle multiplicity too.
+    // The paper's test of order passes only injective matrices, so a pass settles multiplicity too.
     is_order_open = rank_if_order_preserving(lattice->matrix) != lattice->steps.size();
     is_multiplicity_open = is_order_open && !has_full_column_rank(mapping);
   } else if (lattice) {

@@ -9,10 +9,11 @@
 namespace kpnc {
 namespace {
 
-// Larger ratios between two nodes' rates would come from linear subscripts, which scaling does not help.
+// The most by which a node's counter is scaled. Larger ratios come from flattened subscripts such as a(i*W +
+// j), which scaling does not help.
 constexpr int64_t kLargestScale = 64;
 
-// The part of an edge whose ends have the same time at every level so far.
+// The part of an edge that no level has ordered yet: its two ends have had the same time at every level.
 struct Tie {
   size_t producer;
   size_t consumer;
@@ -27,7 +28,7 @@ struct Member {
   size_t coordinates_left() const { return rank_of(domain) - next; }
 };
 
-// How fast the function grows with one coordinate, taking integer divisions as exact.
+// How fast the function grows with one coordinate, if integer divisions are taken as exact.
 isl::val slope(const isl::aff& function, size_t coordinate) {
   isl::val total = own(isl_aff_get_coefficient_val(function.get(), isl_dim_in, static_cast<int>(coordinate)));
   for (int division = 0; division < isl_aff_dim(function.get(), isl_dim_div); ++division) {
@@ -96,8 +97,9 @@ class Fuser {
     return true;
   }
 
-  // A shallow node stands still at this level if it meets its deeper neighbours in one iteration of theirs,
-  // as a source meets the first time step of a stencil. Its own loops then fuse with their inner ones.
+  // Which nodes use one of their loops at this level. A node with fewer loops does not, if it exchanges
+  // tokens with only one iteration of its deeper neighbours' loop, as a source does with the first time step
+  // of a stencil. Its loops then fuse with the neighbours' inner loops.
   std::vector<bool> choose_moving() const {
     std::vector<bool> may_wait, waits(members_.size());
     for (size_t at = 0; at < members_.size(); ++at) {
@@ -128,10 +130,12 @@ class Fuser {
     return is_moving;
   }
 
-  // By component. A node that takes every second token of another advances twice as far in each firing.
+  // The factor on each component's counter. A node that takes every second token of another gets a factor of
+  // 2.
   std::vector<int64_t> choose_scales(const std::vector<bool>& is_moving) const {
     std::vector<int64_t> scales(components_.members.size(), 1);
-    std::vector<size_t> group(scales.size());  // Components whose scales are already in proportion.
+    // Components in one group already have their scales in proportion.
+    std::vector<size_t> group(scales.size());
     std::iota(group.begin(), group.end(), 0);
     for (const Tie& tie : ties_) {
       const size_t from = components_.of_vertex[tie.producer];
@@ -156,14 +160,14 @@ class Fuser {
     return scales;
   }
 
-  // How far the producer is ahead of the consumer at the newest level.
+  // The producer's time less the consumer's, at the newest level.
   isl::set leads(const Tie& tie) const {
     const isl::map times = tie.mapping.apply_domain(members_[tie.consumer].time.back().as_map())
                                .apply_range(members_[tie.producer].time.back().as_map());
     return times.deltas();
   }
 
-  // By component. Nothing if an edge inside a component runs backwards.
+  // The delay of each component at this level. Nothing if an edge inside a component runs backwards.
   std::optional<std::vector<isl::pw_aff>> choose_shifts() const {
     struct Link {
       size_t other;
@@ -182,8 +186,8 @@ class Fuser {
       before[to].push_back({from, bound});
       after[from].push_back({to, bound});
     }
-    // As early as possible; then as late as possible where that shortens at least as many edges as it
-    // lengthens.
+    // First each component runs as early as it can. Then one with at least as many edges out as in runs as
+    // late as it can.
     std::vector<isl::pw_aff> shifts(count, constant_aff(0));
     for (size_t at = 0; at < count; ++at) {
       for (const Link& link : before[at]) {
@@ -206,7 +210,7 @@ class Fuser {
   std::vector<Member> members_;
   std::vector<Tie> ties_;
   size_t levels_left_ = 0;
-  Components components_;  // Of the ties.
+  Components components_;  // The strongly connected components of the graph of ties.
 };
 
 }  // namespace

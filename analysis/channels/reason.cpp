@@ -16,7 +16,7 @@ std::string element_name(const Prdg& graph, const Edge& edge, const ParameterVal
   if (edge.value >= producer.labels.size() || !producer.labels[edge.value]) return "";
   const Access& label = *producer.labels[edge.value];
   const isl::set element = fix_parameters(point_at(write).apply(label.element.as_map()), parameters);
-  // A dense channel also carries tokens of firings in which the statement does not run.
+  // A densified channel also carries tokens from firings in which the statement does not run.
   return element.is_empty() ? "" : element_text(graph.kernel, label.array, first_sample(element).point);
 }
 

@@ -14,14 +14,15 @@
 namespace kpnc {
 namespace {
 
-// Past these, a channel gets room for all its tokens, which is always safe.
+// If an analysis needs more isl operations, the channel gets room for all its tokens, which is always safe.
 constexpr unsigned long kScheduleBudgetPerEdge = 200'000;
 constexpr unsigned long kSpanBudget = 500'000;
 
 // The order of reads and writes that a channel is sized for.
 struct Interleaving {
-  bool is_on_demand = false;               // The producer writes a token only when it is needed.
-  std::optional<isl::map> written_before;  // Or else: read -> the writes before it, if that is known.
+  bool is_on_demand = false;  // The producer writes a token only when it is needed.
+  // Otherwise, if it is known: read -> the writes that come before it.
+  std::optional<isl::map> written_before;
 };
 
 isl::map written_before(const Edge& edge, const FusedSchedule& schedule) {
@@ -54,8 +55,8 @@ std::vector<Interleaving> orders_of_edges(const Prdg& graph, const std::optional
   return orders;
 }
 
-// For each edge, the places that it needs beyond the least for its ends to fire every cycle. A token
-// takes a cycle over each channel, so a short cut must hold what is under way on the longer path.
+// For each edge, the extra places that let both ends fire every cycle. A token takes a cycle over each
+// channel, so where two paths part and meet again, the shorter must hold what is in flight on the longer.
 std::vector<int64_t> slack_of_edges(const Prdg& graph) {
   std::vector<int64_t> slack =
       crossing_times(graph.nodes.size(), arcs_of(graph.edges), std::vector<int64_t>(graph.edges.size(), 1));
@@ -89,14 +90,15 @@ Window window_over(const isl::map& mapping, const TokenBox& box, const isl::set&
   return {box.cell, box.extents, isl::multi_aff::zero(tuple_space(box.extents.size()))};
 }
 
-// For a FIFO whose tokens are not one convex set, such as the border of an image: the sum over its parts.
+// For a FIFO whose tokens are not one convex set, such as the border of an image: a bound as the sum over the
+// convex parts.
 std::optional<TokenCount> count_by_parts(const isl::set& tokens, const isl::map& together) {
   if (tokens.n_basic_set() == 1) return std::nullopt;
   TokenCount sum{constant_aff(0)};
   for (const isl::set part : basic_sets(tokens)) {
     const TokenCount span =
         longest_span(box_around(part), together.intersect_domain(part).intersect_range(part));
-    // A part may be empty at some sizes, where its formula must take nothing from the others.
+    // A part may be empty at some sizes. Its formula may be negative there, and must not reduce the sum.
     if (span.products != 0) return std::nullopt;
     sum.affine = sum.affine.add(
         simple_upper_bound(span.affine.max(constant_aff(0)).intersect_params(tokens.params())));
@@ -123,7 +125,7 @@ TokenCount most_live(const isl::map& mapping, const TokenBox& box, const Interle
   return is_fifo ? tighter(whole, count_by_parts(tokens, together)) : whole;
 }
 
-// Whether one end works on several rows at once, and the other on one after another.
+// Whether just one end of the edge is striped along an outer loop, and so handles several image rows at once.
 bool gathers_rows(const Prdg& graph, const Edge& edge) {
   const auto stripes_rows = [](const Node& node) {
     return node.striping.factor > 1 && node.striping.loop + 1 < rank_of(node.domain);
@@ -134,7 +136,7 @@ bool gathers_rows(const Prdg& graph, const Edge& edge) {
 void size_channel(const Prdg& graph, Channel& channel, const Interleaving& order, int64_t slack) {
   const isl::set& context = graph.kernel.context;
   const bool is_fifo = channel.classification.is_in_order;
-  // Counting tokens that are not there is safe for a FIFO. A window's addresses must be exact.
+  // A FIFO may be sized for a superset of its tokens. A window's addresses must be exact.
   const isl::map mapping = is_fifo ? simple_superset(channel.mapping) : channel.mapping;
   const isl::set tokens = mapping.range().coalesce();
   const TokenBox box = box_around(simple_superset(mapping).range().coalesce());
@@ -142,23 +144,25 @@ void size_channel(const Prdg& graph, Channel& channel, const Interleaving& order
   std::optional<TokenCount> least;
   if ((order.is_on_demand || order.written_before) && (is_fifo || channel.window->oldest_after))
     least = within_budget(kSpanBudget, [&] { return most_live(mapping, box, order, is_fifo); });
-  // A FIFO has no places for the empty cells of its box.
+  // A FIFO never needs more places than it has tokens, which may be fewer than the cells of their box.
   const std::optional<int64_t> exact = channel.window ? std::nullopt : count_points(tokens);
   const IndexExpr most = exact ? IndexExpr(*exact) : cell_count(box).in(context);
   channel.min_size = least ? least->in(context) : most;
   if (channel.min_size.constant() && exact) channel.min_size = min(channel.min_size, most);
   channel.size = channel.min_size;
   if (channel.min_size == most) return;
-  // The reader of a reordering memory takes a window's tokens while the writer fills the next one.
-  // So it is with a stripe of rows.
+  // Double buffering: the reader of a reordering memory works on one window while the writer fills the next.
+  // The same goes for the rows of a stripe.
   const bool is_double = (channel.window && !channel.is_self()) || gathers_rows(graph, channel);
   channel.size = (is_double ? least->doubled() : *least).plus(slack).in(context);
-  // Room for every token is enough. A symbolic size only says so where it may matter much.
+  // Room for every token is always enough. To keep formulas short, a symbolic size gets this cap only if it
+  // was doubled.
   if (is_double || (most.constant() && channel.size.constant())) channel.size = min(channel.size, most);
 }
 
-// The last row of a stripe need not wait for the others, so one place is safe. But the end that takes one row
-// after another would then go at the pace of a single lane, so that row gets as much room as the rest.
+// Where a stripe of rows meets a node that takes one row after another, the last row's channel is safe with
+// one place. But that node would then go at the pace of a single lane. So the channels of all rows get the
+// same room.
 void level_rows(const Prdg& graph, std::vector<Channel>& channels) {
   const auto read_of = [](const Channel& channel) {
     return std::tuple(channel.producer, channel.consumer, channel.read_at.line, channel.read_at.column);

@@ -2,8 +2,8 @@
 //
 // If one sequential order of the firings fits in the channels, every order finishes, because no firing
 // disables another. And processes can only wait for each other around a cycle of channels, whatever their
-// directions. So each biconnected block is sized by itself, from a fused schedule of its nodes; a FIFO that
-// is a block of its own needs one place.
+// directions. So each biconnected block of the graph is sized by itself, from a fused schedule of its nodes.
+// A FIFO that lies on no such cycle needs one place.
 #pragma once
 
 #include <optional>
@@ -14,11 +14,11 @@
 
 namespace kpnc {
 
-// The cells of reordering memory that the mapping needs by itself, at large sizes if they are symbolic.
+// The size of reordering memory that this mapping would need on no cycle. Symbolic sizes are taken as large.
 int64_t typical_window(const isl::map& mapping);
 
-// Sets the sizes and windows of classified channels, which are the graph's edges in the same order.
-// With `whole`, a schedule of all the nodes, the sizes fit that schedule instead.
+// Sets the sizes and windows of classified channels. channels[k] belongs to graph.edges[k]. If `whole` is
+// given, the sizes fit that schedule of all the nodes.
 void size_channels(const Prdg& graph, std::vector<Channel>& channels,
                    const std::optional<FusedSchedule>& whole);
 

@@ -6,7 +6,7 @@ namespace kpnc {
 namespace {
 
 constexpr int kMostFoldedRows = 8;
-// Wider rows are taken to grow with the sizes, and only to be bounded by the sizes' ranges.
+// At symbolic sizes, a band wider than this is assumed to be bounded only by the allowed range of the sizes.
 constexpr int kWidestSymbolicBand = 32;
 
 // Adds the product of the factors.
@@ -28,8 +28,8 @@ void add_product(TokenCount& count, const std::vector<isl::pw_aff>& factors) {
   count.products = count.products + number;
 }
 
-// The differences with their first two coordinates made one, d0 * extent + d1, if that is affine: where the
-// extent is a number, or d0 takes only a few values.
+// Flattens the first two coordinates of the differences into d0 * extent + d1. That is affine only if the
+// extent is a constant, or if d0 takes few enough values to list. Otherwise returns nothing.
 std::optional<isl::set> fold_first_two(const isl::set& differences, const isl::pw_aff& extent) {
   const size_t rank = rank_of(differences);
   const auto folded = [&](const isl::set& part, const isl::pw_aff& whole_rows) {
@@ -68,7 +68,7 @@ TokenBox box_around(const isl::set& tokens) {
     isl::pw_aff start = simple_start(rows, at);
     isl::pw_aff width = simple_upper_bound(bound_above(rows, at).sub(start));
     const isl::val narrow = greatest_of(row_of.reverse().apply_range(row_of).deltas(), 0);
-    // A band is as narrow at all sizes, and only then worth addresses that follow its edge.
+    // Addresses that follow the band's edge are costly, so use them only if the band is narrow at all sizes.
     const bool is_band = narrow.is_int() && (constant_of(width) || narrow.le(kWidestSymbolicBand));
     if (is_band && narrow.lt(greatest_of(width))) {
       start = row_of.lexmin_pw_multi_aff().at(0);
@@ -98,8 +98,8 @@ TokenCount longest_span(const TokenBox& box, const isl::map& together) {
     differences = *folded;
     inner.erase(inner.begin());
   }
-  // Take the greatest difference one coordinate at a time. Whatever follows a smaller one amounts to less
-  // than one step of that coordinate, so it is enough that the rest of the sum is never taken below -1.
+  // Maximises the difference lexicographically, one coordinate at a time. A smaller value in one coordinate
+  // loses a whole step of that coordinate, which the later ones cannot make up.
   const size_t rank = rank_of(differences);
   TokenCount span{constant_aff(0)};
   for (size_t at = 0; at < rank; ++at) {

@@ -13,7 +13,8 @@ using Point = std::vector<int64_t>;
 using Reads = std::map<Point, Point>;  // Reading firing -> writing firing
 
 struct Round {
-  int64_t parameter_offset;  // Above each parameter's lower bound, so that loops have room.
+  // How far above its lower bound each parameter is set, so that loops have several iterations.
+  int64_t parameter_offset;
   int values_at_each_end;
 };
 constexpr std::array<Round, 2> kRounds = {{{4, 2}, {17, 4}}};
@@ -25,8 +26,9 @@ struct Bounds {
   WideInt high = INT64_MAX;
 };
 
-// One convex piece of a mapping as loops over its variables: the parameters, the reader's coordinates, the
-// writer's, and the existential ones. Each has the bounds that Fourier-Motzkin elimination leaves it.
+// One convex piece of a mapping as nested loops over its variables: the parameters, the reader's coordinates,
+// the writer's, and the existential ones. The bounds of each come from Fourier-Motzkin elimination of the
+// later ones.
 class PieceLoops {
  public:
   explicit PieceLoops(const isl::basic_set& piece) {
@@ -47,7 +49,7 @@ class PieceLoops {
 
   size_t variables() const { return rows_.size(); }
 
-  // Of the variable that follows those in `outer`.
+  // The bounds of the next variable, given the values of those before it.
   Bounds bounds(const Point& outer) const {
     Bounds range;
     for (const IntegerRow& row : rows_[outer.size()]) {
@@ -77,7 +79,7 @@ class Walk {
         width_(width),
         reads_(reads) {}
 
-  // Walks the variables that follow the given ones.
+  // Fixes the first variables at `start`, and samples the rest.
   void from(const Point& start) {
     point_.clear();
     for (const int64_t value : start) {
@@ -96,13 +98,13 @@ class Walk {
       return true;
     }
     Bounds range = loops_.bounds(point_);
-    // The reader decides the other variables, so one value of each is enough.
+    // The reader's coordinates decide the remaining variables, so one value of each is enough.
     if (point_.size() >= first_writer_) return take(range, range.low, 1, 1);
     const bool has_any = take(range, range.low, 1, width_);
     return take(range, range.high, -1, width_) || has_any;
   }
 
-  // Moves one end of the range inwards until `wanted` of its values have led to a point.
+  // Tries values from one end of the range inwards, until `wanted` of them have led to a point.
   bool take(const Bounds& range, WideInt& end, int step, int wanted) {
     int found = 0;
     for (int misses = 0; found < wanted && misses < kMostMissesInARow && range.low <= range.high;

@@ -1,4 +1,5 @@
-// Looks for two concrete reads that cross or share a token, by evaluating constraints and without a solver.
+// Looks for a counterexample: two reads that are out of order, or that take the same token. It evaluates
+// constraints at sample points, and calls no solver.
 #pragma once
 
 #include <optional>
@@ -13,12 +14,12 @@ struct Witnesses {
   std::optional<ReadPair> sharing;
 };
 
-// Tries the reads near the ends of each loop, and those one step of `directions` from them. Finding none
-// proves nothing. It stops early once it has found those that are wanted.
+// The search tries the reads near both ends of each loop, and the reads one step of `directions` from those.
+// It stops once it has the wanted pairs. Finding none proves nothing.
 struct WitnessQuestion {
   bool wants_crossing;
   bool wants_sharing;
-  IntegerMatrix directions;  // Steps of the reader that the mapping's matrix takes to zero.
+  IntegerMatrix directions;  // Steps of the reader that stay on the same token.
 };
 Witnesses find_witnesses(const isl::map& mapping, const WitnessQuestion& question);
 

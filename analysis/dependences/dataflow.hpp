@@ -6,8 +6,9 @@
 
 namespace kpnc {
 
-// A read of something never written narrows the kernel's context or throws, as model/program/context.hpp
-// says. So a Program runs with this kernel. It is much less work than the graph, which tiles do not need.
+// The program's kernel, with its context narrowed to the sizes at which no read sees an unwritten element; or
+// throws, as exclude_fault does. A Program must be run with this kernel. This is much cheaper than
+// find_dataflow, which the tile grain does not need.
 Kernel with_reads_checked(const Program& program);
 
 // The graph has a source for each input array that is read, a node for each statement, and a sink for each

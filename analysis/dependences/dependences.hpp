@@ -13,9 +13,10 @@ struct Dependence {
   size_t source;
   size_t target;
   isl::map pairs;               // Each firing of the source -> the later firings of the target.
-  std::optional<size_t> array;  // None for the state of a function.
+  std::optional<size_t> array;  // None if the dependence is through the state of a function.
   bool is_flow = false;         // The source writes and the target reads.
-  bool is_same_access = false;  // One statement, and the same subscripts at both ends.
+  // Both ends are one statement with the same subscripts, as in `s(i) = s(i) + x`.
+  bool is_same_access = false;
 };
 
 // Flow, anti and output dependences, within the kernel's context.
@@ -41,11 +42,11 @@ struct ArrayFlow {
   };
 
   std::vector<Edge> edges;
-  std::vector<Site> initial_reads;     // Those that may see what the array held at the start.
-  std::vector<LastWrite> last_writes;  // Of an output: those whose values remain at the end.
+  std::vector<Site> initial_reads;     // The reads that may see what the array held at the start.
+  std::vector<LastWrite> last_writes;  // For an output: the firings whose values remain at the end.
 };
 
-// Nothing if it would take long.
+// Nothing if isl's budget runs out.
 std::optional<ArrayFlow> find_array_flow(const Program& program, size_t array);
 
 // How many loops lie around both statements, or both of their positions.

@@ -16,7 +16,7 @@ bool is_zero(const Distance& distance);
 std::optional<Distance> uniform_distance(const isl::map& relation);
 // x -> x + distance
 isl::multi_aff translation(const Distance& distance);
-// The set of this one point.
+// The set that holds only this point.
 isl::set point_at(const Distance& distance);
 // x -> factors . x
 isl::aff product_with(const Distance& factors);

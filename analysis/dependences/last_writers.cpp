@@ -8,7 +8,8 @@
 namespace kpnc {
 namespace {
 
-// isl's question: twice the number of loops that both are in, plus 1 if the first comes first in the text.
+// isl's callback for the order of two accesses: twice the number of loops around both, plus 1 if the first
+// comes first in the text.
 int precedence(void* first_touch, void* second_touch) {
   const auto& first = *static_cast<const Touch*>(first_touch);
   const auto& second = *static_cast<const Touch*>(second_touch);
@@ -24,7 +25,7 @@ int precedence(void* first_touch, void* second_touch) {
 void add_write(std::vector<Touch>& writes, const Touch& write) {
   const auto nest_of = [](const Touch& one) { return one.position->front(); };
   if (!writes.empty() && nest_of(writes.back()) < nest_of(write)) {
-    // The nest of the last write is over for all reads that are still to come.
+    // The nest of the last write has ended before any read that is still to come.
     const Touch cover = writes.back();
     std::erase_if(writes, [&](const Touch& older) {
       return nest_of(older) < nest_of(cover) &&

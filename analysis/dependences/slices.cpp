@@ -1,6 +1,7 @@
-// The paper picks a representative among a slice's sources from one transitive closure, which may be inexact
-// and may pick two. Here one affine piece of the dependences at a time merges firings into earlier ones. Each
-// such step keeps the components as they are, and when no dependence is left, so is one firing of each slice.
+// The paper takes one transitive closure and picks a source firing to represent each slice. That closure may
+// be inexact, and a slice may get two representatives. Here the graph is contracted instead: one affine piece
+// of the dependences at a time merges its firings into earlier ones. That keeps the components, and once no
+// dependence is left, each slice is a single firing.
 #include "analysis/dependences/slices.hpp"
 
 #include <algorithm>
@@ -15,7 +16,7 @@ namespace {
 
 // In isl operations, for each of the three attempts below.
 constexpr unsigned long kBudget = 150'000;
-// In deeper nests one operation can take so long that the budget bounds nothing.
+// In deeper nests a single isl operation can take so long that the budget no longer bounds the time.
 constexpr size_t kDeepestNest = 8;
 
 // Firings of all nodes in one space: the node's number, its coordinates, then zeros.
@@ -34,7 +35,8 @@ isl::map downwards(const isl::map& links) {
   return links.unite(links.reverse()).intersect(lex_before(links.domain_tuple_dim()).reverse()).coalesce();
 }
 
-// Follows the relation until it leaves its own domain. It has no cycles.
+// Applies `step`, which has no cycles, until the result is outside its domain. Nothing if isl has no exact
+// closure.
 std::optional<isl::map> to_the_end(const isl::map& step) {
   if (step.range().is_disjoint(step.domain())) return step;
   const std::optional<isl::map> closure = exact_closure(step);
@@ -50,7 +52,7 @@ std::optional<FiringGraph> firing_graph(const Prdg& dataflow) {
   size_t depth = 0;
   for (const Node& node : dataflow.nodes) depth = std::max(depth, rank_of(node.domain));
   if (depth > kDeepestNest) return std::nullopt;
-  // Each value that a copy moves has firings of its own.
+  // A copy node that moves several values counts as one node for each.
   const auto place = [&](size_t node, size_t operand) {
     const size_t number = node + (computes(dataflow.nodes[node]) ? 0 : operand * dataflow.nodes.size());
     const size_t rank = rank_of(dataflow.nodes[node].domain);
@@ -82,7 +84,7 @@ std::optional<FiringGraph> firing_graph(const Prdg& dataflow) {
   return FiringGraph{firings, downwards(reads.unite(reads.apply_range(*origins)).intersect_range(firings))};
 }
 
-// Of the box around the set.
+// How many sides of the set's bounding box are long.
 int long_sides(const isl::set& set) {
   constexpr int64_t kLongSide = 8;
   const isl::set hull = without_divisions(set);
@@ -92,10 +94,11 @@ int long_sides(const isl::set& set) {
   return sides;
 }
 
-// Merges the firings of one piece of the links into those that it leads to. False if no piece allows that.
+// Contracts one piece of the links: merges its source firings into the firings that they lead to. Returns
+// false if no piece allows that.
 bool contract(FiringGraph& graph) {
-  // The largest go first, or a row might be worn down a firing at a time. Pieces that lead straight out of
-  // their domain need no closure.
+  // Try the largest pieces first, or a long chain might shrink by one firing at a time. Among equals, prefer
+  // a piece that needs no closure.
   std::multimap<std::pair<int, bool>, isl::map> pieces;
   graph.links.foreach_basic_map([&](const isl::basic_map& piece) {
     const isl::set sources = piece.domain();
@@ -114,7 +117,7 @@ bool contract(FiringGraph& graph) {
   return false;
 }
 
-// The components among the firings that still have links, by listing those.
+// Counts the components among the firings that still have links, by enumerating the links.
 size_t list_components(const isl::map& links) {
   const size_t rank = links.domain_tuple_dim();
   std::map<std::vector<int64_t>, size_t> numbers;
@@ -132,7 +135,7 @@ size_t list_components(const isl::map& links) {
   return connected_components(numbers.size(), arcs).members.size();
 }
 
-// Nodes that no edges join have no slice in common.
+// A lower bound on the slices: nodes that no edges join share no slice.
 int64_t groups_of_nodes(const Prdg& dataflow) {
   std::vector<Arc> arcs;
   for (const Edge& edge : dataflow.edges) {

@@ -17,7 +17,8 @@ bool serves(const isl::multi_aff& function, const AffinePiece& piece) {
   return relation_of(piece.domain, piece.function).is_subset(function.as_map());
 }
 
-// A convex set without divisions, less the slanted constraints that only clip a few points off a corner.
+// Takes a convex set without divisions, and drops the slanted constraints that only clip a few points off a
+// corner.
 isl::set with_corners(const isl::set& convex) {
   const isl::aff zero = convex.space().zero_aff_on_domain();
   isl::set box = convex.space().universe_set();
@@ -64,8 +65,9 @@ std::vector<AffinePiece> affine_pieces(const isl::map& mapping) {
 std::vector<isl::map> split_into_pieces(const isl::map& mapping) {
   const isl::map whole = mapping.coalesce();
   if (whole.is_empty()) return {};
-  // Around loops of two steps, coalescing folds different functions into one relation. With many of them in
-  // it, every question about that relation is a hard integer program.
+  // Around loops of two iterations, coalescing can fold different functions into one convex relation. If it
+  // has folded many, every later question about that relation is a hard integer program, so keep the pieces
+  // apart.
   const bool hides_functions = mapping.n_basic_map() >= whole.n_basic_map() + kMostFoldedPieces &&
                                isl_map_plain_is_single_valued(whole.get()) != isl_bool_true;
   if (whole.n_basic_map() == 1 && !hides_functions) return {whole};

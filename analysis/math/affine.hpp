@@ -12,33 +12,34 @@ struct AffinePiece {
   isl::multi_aff function;  // It may hold integer divisions.
 };
 
-// A single-valued relation as few pieces: where one piece's function also serves another, they are one.
+// The affine pieces of a single-valued relation. Two pieces become one if the function of either is right for
+// both.
 std::vector<AffinePiece> affine_pieces(const isl::map& mapping);
 // The same pieces as relations, without the work of finding the function where there is only one.
 std::vector<isl::map> split_into_pieces(const isl::map& mapping);
 
-// A function of the parameters that is defined everywhere and nowhere less than `function`, and that has
-// one piece if one of the function's own pieces will do.
+// An upper bound on a function of the parameters, defined everywhere. It is a single affine piece if one of
+// the function's own pieces is such a bound.
 isl::pw_aff simple_upper_bound(const isl::pw_aff& function);
 
-// At least the greatest value of the coordinate, wherever the set is not empty. It is exact at fixed sizes;
-// at symbolic ones it ignores strides and divisions, over which isl's parametric solver may take very long.
+// An upper bound on the coordinate, wherever the set is not empty. It is exact at fixed sizes. At symbolic
+// sizes it ignores strides and divisions, which can make isl's parametric solver very slow.
 isl::pw_aff bound_above(const isl::set& set, size_t which);
-// At most the least value likewise, and in one piece if one will do.
+// A lower bound in the same way, and a single affine piece if possible.
 isl::pw_aff simple_start(const isl::set& set, size_t which);
 
-// A superset, which has no strides and is far cheaper to work with.
+// A superset without strides, which is far cheaper to work with.
 isl::set without_divisions(const isl::set& set);
 
-// Whether it has so many pieces and divisions that isl may take seconds over it.
+// Whether the mapping has so many pieces and divisions that one isl call on it may take seconds.
 bool is_intricate(const isl::map& mapping);
-// The mapping itself; or, if it is intricate, a simple relation that holds it.
+// The mapping itself or, if it is intricate, a simple superset.
 isl::map simple_superset(const isl::map& mapping);
 
-// A simple convex set around this one, with the same strides. Or the set itself, if that hull is not bounded.
+// A simple convex superset with the same strides. The set itself if that superset would be unbounded.
 isl::set lattice_hull(const isl::set& set);
 
-// The number of directions in which the set extends.
+// The number of directions in which the set extends: 2 for an image, and 1 for its border.
 size_t dimension_of(const isl::set& set);
 
 }  // namespace kpnc

@@ -8,8 +8,8 @@
 namespace kpnc {
 
 Components strong_components(size_t vertices, const std::vector<Arc>& arcs) {
-  // Tarjan's algorithm numbers a component after all that it reaches, so on the reversed graph the
-  // numbers are a topological order, and one that keeps unrelated vertices in their own order.
+  // Tarjan's algorithm numbers a component after all that it reaches. On the reversed graph that gives a
+  // topological order, in which unrelated vertices keep their own order.
   boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS> reversed(vertices);
   for (const Arc& arc : arcs) boost::add_edge(arc.to, arc.from, reversed);
   Components components{.of_vertex = std::vector<size_t>(vertices)};
@@ -51,7 +51,7 @@ std::vector<int64_t> crossing_times(size_t vertices, const std::vector<Arc>& arc
   std::sort(forwards.begin(), forwards.end(), [&](size_t a, size_t b) { return from(a) < from(b); });
   std::vector<int64_t> start(components.members.size());
   for (const size_t arc : forwards) start[to(arc)] = std::max(start[to(arc)], start[from(arc)] + delays[arc]);
-  // Then each start as late as it can be: a source need not start before it is wanted.
+  // Then start each component as late as it can: a source need not start before its data are wanted.
   for (auto arc = forwards.rbegin(); arc != forwards.rend(); ++arc) {
     const bool is_first = arc == forwards.rbegin() || from(*std::prev(arc)) != from(*arc);
     const int64_t latest = start[to(*arc)] - delays[*arc];

@@ -22,10 +22,11 @@ std::vector<Arc> arcs_of(const Edges& edges) {
 }
 
 struct Components {
-  std::vector<size_t> of_vertex;             // No arc leads to a lower number.
-  std::vector<std::vector<size_t>> members;  // Each in rising order.
+  // Each vertex's component. Components are in topological order: no arc leads to a lower number.
+  std::vector<size_t> of_vertex;
+  std::vector<std::vector<size_t>> members;  // The vertices of each component, in rising order.
 
-  // Whether a cycle leads from the vertex through another one.
+  // Whether the vertex lies on a cycle with some other vertex.
   bool is_in_cycle(size_t vertex) const { return members[of_vertex[vertex]].size() > 1; }
 };
 
@@ -37,8 +38,8 @@ Components connected_components(size_t vertices, std::vector<Arc> arcs);
 // For each vertex, whether a path leads to it from `start`.
 std::vector<bool> reachable_from(size_t start, size_t vertices, const std::vector<Arc>& arcs);
 
-// The time that each arc takes if paths which part and meet again all take equally long. It is at least the
-// arc's delay, and just that on a cycle.
+// Balances the paths: gives each arc a time, at least its delay, such that all paths between two vertices
+// take equally long. An arc on a directed cycle keeps its delay.
 std::vector<int64_t> crossing_times(size_t vertices, const std::vector<Arc>& arcs,
                                     const std::vector<int64_t>& delays);
 

@@ -20,7 +20,7 @@ bool is_loop(const Region& region);
 MemorySet memories_read(std::span<const ExprPtr> roots);
 bool reads_any(const ExprPtr& expr, const MemorySet& memories);
 bool holds_call(std::span<const ExprPtr> roots);
-// With counters, discarded memories, and the extents of those that get room.
+// Includes loop counters, discarded memories, and the extent scalars of memories that are resized.
 MemorySet memories_written(const RegionTree& tree, RegionSpan regions);
 
 struct MemoryAccess {
@@ -28,14 +28,15 @@ struct MemoryAccess {
   std::vector<ExprPtr> subscripts;
   bool is_write;
 };
-// Of arrays, by the region itself and not by those inside it.
+// The accesses to arrays by the region itself, without those of the regions inside it.
 std::vector<MemoryAccess> accesses_of(const Region& region);
 
-// Whether what follows the regions may be reached through their end.
+// Whether control may reach the end of the regions, as opposed to always leaving or failing.
 bool falls_through(RegionSpan regions);
-// A Leave for something that lies around the regions, or null.
+// A Leave that jumps out of the regions, or null.
 const Region* leave_out_of(RegionSpan regions);
-// Whether it is an If that does nothing but fail where its condition holds.
+// Whether the region is an If that fails when its condition holds, and otherwise does nothing: a bounds
+// check, say.
 bool is_check(const Region& region);
 
 }  // namespace kpnc

@@ -16,15 +16,16 @@ using Bound = ValueRange::Bound;
 using Ranges = std::vector<ValueRange>;
 using Caps = std::map<size_t, ValueRange>;
 
-// A loop of so many trips is followed round by round. In any other, what still grows after a few rounds
-// jumps to the next constant that the code tests, and at last to the end of its type.
+// A loop of at most kMostExactRounds trips is followed trip by trip. In a longer one, a bound that still
+// moves after kRoundsBeforeJumps is widened to the next constant that the code compares with, and after
+// kMostJumps of those to the limit of its type.
 constexpr int kMostExactRounds = 130;
 constexpr int kRoundsBeforeJumps = 3;
 constexpr int kMostJumps = 24;
 constexpr int64_t kMostWork = 60'000;
 constexpr int kMostPasses = 4;
 
-// The term that the store adds to what its memory held.
+// For a store `s = s + x` or `s = s - x`: which operand x is.
 std::optional<size_t> added_operand(const Store& store) {
   const Expr& sum = *store.value;
   const bool adds = sum.op == Op::Add || sum.op == Op::AddSat;
@@ -74,7 +75,7 @@ class RangeWalk {
     return found_;
   }
 
-  // A sum moves no further in a call than all its terms together.
+  // Bounds on the accumulators: in one call, a sum moves no further than all its terms together.
   Caps bounds_of_sums() const {
     Ranges growth(tree_.memories.size());
     MemorySet sums;
@@ -139,7 +140,7 @@ class RangeWalk {
     }
   }
 
-  // All that the state may be after up to so many rounds.
+  // The hull of the states after 0 to `rounds` rounds.
   Ranges settle(Ranges state, Bound rounds, const std::function<void(PathRanges&)>& round) {
     for (int done = 0; done < rounds; ++done) {
       PathRanges next = state;
@@ -252,9 +253,9 @@ class RangeWalk {
   const Caps& caps_;
   std::set<Bound> thresholds_ = {0};
   FlowRanges found_;
-  std::map<size_t, PathRanges> left_;  // By label.
+  std::map<size_t, PathRanges> left_;  // By label: the paths that have jumped to its end.
   std::map<const Store*, ValueRange> terms_;
-  Ranges set_values_;  // What each memory gets other than by adding a term.
+  Ranges set_values_;  // By memory: the values that it gets other than by accumulating.
   int64_t work_ = 0;
 };
 

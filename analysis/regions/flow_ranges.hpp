@@ -1,5 +1,6 @@
-// The ranges of a tree's values at each place in it, over any number of calls. Tests narrow them, and the
-// lengths of loops bound their sums. Hardware needs that, since every bit of a register costs.
+// The ranges of a tree's values at each place in it, over any number of calls. Tests narrow the ranges, and
+// the trip counts of loops bound their sums. Hardware needs this precision, since every bit of a register
+// costs.
 #pragma once
 
 #include <map>
@@ -15,7 +16,7 @@ struct FlowRanges {
     bool may_fail = false;
   };
 
-  std::vector<ValueRange> memories;            // All that each ever holds.
+  std::vector<ValueRange> memories;            // By memory: every value that it ever holds.
   std::map<const Region*, Outcomes> outcomes;  // Of each If that is reached.
   // Of each For, Discard and Reserve that is reached: the ranges of Region::values.
   std::map<const Region*, std::vector<ValueRange>> values;
@@ -24,7 +25,7 @@ struct FlowRanges {
   ValueRange::Bound most_trips(const Region& loop) const;
 };
 
-// They hold until a call fails.
+// The ranges are valid up to the first call that fails.
 FlowRanges flow_ranges(const RegionTree& tree);
 
 }  // namespace kpnc

@@ -15,11 +15,11 @@ namespace {
 using Bound = ValueRange::Bound;
 using Ranges = std::vector<ValueRange>;
 
-// In operations. Short loops are still followed until twice that is spent.
+// In operations. Short loops are still followed trip by trip until twice this is spent.
 constexpr int64_t kBudget = 12'000'000;
 constexpr int64_t kShortLoop = 1024;
 constexpr int64_t kMostElements = 1 << 18;
-// What still grows after so many trips of a loop, or so many calls, jumps to its limit.
+// A range that still grows after this many trips of a loop, or calls, is widened to its limit.
 constexpr int kRoundsOfLoop = 8;
 constexpr int kRoundsOfCalls = 1024;
 
@@ -30,9 +30,9 @@ uint64_t bits_of(Bound number) {
 }
 
 struct Cells {
-  Ranges elements;  // Empty if they are not told apart.
+  Ranges elements;  // Empty if the elements are not tracked one by one.
   std::vector<int64_t> extents;
-  std::optional<ValueRange> scattered;  // What was written to elements that are not known.
+  std::optional<ValueRange> scattered;  // What was written at subscripts that are not known.
   ValueRange all;
 };
 
@@ -119,7 +119,7 @@ class IntervalRun {
     work_ += std::ssize(cells.elements);
   }
 
-  // Returns whether it has grown.
+  // Makes `range` cover `more`. Returns whether it had to grow.
   bool grow(size_t memory, ValueRange& range, const ValueRange& more) const {
     if (more.lies_in(range)) return false;
     const ValueRange& far = widens_ ? limits_[memory] : more;
@@ -141,7 +141,7 @@ class IntervalRun {
     if (after.scattered) has_grown |= grow(memory, before.scattered, *after.scattered);
     for (size_t at = 0; at < before.elements.size(); ++at)
       has_grown |= grow(memory, before.elements[at], after.elements[at]);
-    // Otherwise a long delay line would take a call for each of its elements.
+    // Stop tracking single elements, or a long delay line would take one more call for each.
     if (widens_ && has_grown) before.elements.clear();
     work_ += std::ssize(after.elements);
     (*scalars_)[memory] = scalar;
@@ -149,7 +149,7 @@ class IntervalRun {
     return has_grown;
   }
 
-  // Null unless it is one element, which is told apart.
+  // The tracked element at these subscripts. Null if they are not single values, or elements are not tracked.
   ValueRange* locate(size_t memory, const Ranges& values, std::span<const size_t> subscripts) {
     Cells& cells = arrays_[memory];
     if (cells.elements.empty()) return nullptr;
@@ -194,7 +194,7 @@ class IntervalRun {
     }
   }
 
-  // Whether every run that reaches the end of the call's current part comes through here.
+  // Whether every path that goes on passes through here, so that a write may replace an element's range.
   bool is_certain() const { return doubts_ == 0 && left_.empty(); }
 
   void assign(const Region& region, const Prepared::Steps& steps) {
@@ -230,7 +230,7 @@ class IntervalRun {
     join(scalars_, other);
   }
 
-  // All that any number of trips can leave.
+  // Finds a fixed point: the state after any number of trips.
   void settle(Prepared& loop, const std::optional<ValueRange>& counter) {
     const bool widened = widens_;
     ++doubts_;
@@ -313,11 +313,11 @@ class IntervalRun {
   std::vector<Prepared> body_;
   std::vector<Ranges> results_;  // By function.
   PathRanges scalars_;
-  // All paths share these, so a write that only some of them make adds to what is there.
+  // All paths share the arrays, so a write that only some paths make is added to an element's range.
   std::vector<Cells> arrays_;
-  std::map<size_t, PathRanges> left_;  // The paths that wait at the end of a label.
+  std::map<size_t, PathRanges> left_;  // By label: the paths that have jumped to its end.
   Ranges operands_;
-  int doubts_ = 0;  // The open branches and loops that the data steer.
+  int doubts_ = 0;  // How many open branches and loops depend on data.
   bool widens_ = false;
   int64_t growths_ = 0;
   int64_t work_ = 0;

@@ -1,7 +1,8 @@
 // Runs a tree on ranges in place of numbers, to bound its values for all data and any number of calls.
 //
-// Unlike flow_ranges it follows loops trip by trip and arrays element by element, so the sum of a filter gets
-// the sum of its coefficients' sizes. Where the data steer, or its budget is spent, it finds a fixed point.
+// Unlike flow_ranges it follows loops trip by trip and arrays element by element, so an FIR filter's sum is
+// bounded by the sum of its coefficients' magnitudes. Where data steer a loop, or the budget is spent, it
+// finds a fixed point instead.
 #pragma once
 
 #include <functional>
@@ -14,7 +15,8 @@ namespace kpnc {
 // Gets the function's number, and the ranges of the guard and the arguments.
 using CallObserver = std::function<void(size_t function, std::span<const ValueRange> operands)>;
 
-// `limits` hold all that each memory can get. All that a call can be given is among what `observe` is told.
+// limits[m] is a known bound on memory m, to which growing ranges are widened. `observe` is told of calls
+// until its reports cover every value that a call can be given.
 void run_on_intervals(const RegionTree& tree, const std::vector<ValueRange>& limits,
                       const CallObserver& observe);
 

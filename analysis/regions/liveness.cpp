@@ -12,7 +12,7 @@ Liveness::Liveness(const RegionTree& tree) {
   }
 }
 
-// One pass over a loop's body is enough: a second could only pass on what the first has found.
+// One pass over a loop's body is enough: whatever a second pass made live, the first has made live already.
 MemorySet Liveness::before(const Region& region, MemorySet after) {
   if (region.label && region.kind != Region::Kind::Leave) after_label_[*region.label] = after;
   MemorySet live = std::move(after);
@@ -46,7 +46,7 @@ MemorySet Liveness::before(const Region& region, MemorySet after) {
   }
   const std::vector<ExprPtr> roots = roots_of(region);
   live.merge(memories_read(roots));
-  // A function may fail too.
+  // A called function may fail, after which the persistent memories must be right.
   if (!after_failure_.empty() && holds_call(roots)) live.insert(after_failure_.begin(), after_failure_.end());
   return live;
 }

@@ -18,7 +18,7 @@ Op mirror_of(Op op) {
   return kMirrors[static_cast<size_t>(op) - static_cast<size_t>(Op::Eq)];
 }
 
-// The scalar whose very value this is.
+// The scalar variable that `side` reads, through conversions that change no value. Otherwise null.
 const Expr* scalar_in(ExprPtr side, GraphRanges& graph) {
   while (side->op == Op::Convert || side->op == Op::Saturate) {
     const ValueRange from = graph.of(side->operands[0]);
@@ -32,7 +32,7 @@ const Expr* scalar_in(ExprPtr side, GraphRanges& graph) {
   return side->op == Op::Variable ? side.get() : nullptr;
 }
 
-// Where x, unless it is NaN, stands in this relation to the other.
+// Narrows x to where `x op other` holds. Returns false if no value is left, not even NaN.
 bool narrow(ValueRange& x, Op op, const ValueRange& other) {
   if (x.places > kMostPlaces || other.may_be_nan) return true;
   const ValueRange::Bound unit = std::ldexp(1.0L, -x.places);

@@ -7,7 +7,8 @@
 
 namespace kpnc {
 
-// Narrows `memories`, of which `graph` knows the leaves. Returns false if the outcome is impossible.
+// Narrows the ranges in `memories`, given that `condition` equals `holds`. `graph` gives the ranges before
+// the test. Returns false if that outcome is impossible.
 bool assume_outcome(const ExprPtr& condition, bool holds, GraphRanges& graph,
                     std::vector<ValueRange>& memories);
 

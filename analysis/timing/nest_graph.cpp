@@ -11,7 +11,7 @@ bool is_logic(const Expr& expr) {
   return expr.op >= Op::And && expr.op <= Op::Not && expr.type == Kind::Bool;
 }
 
-// How many lanes back the arc starts, if it stays within one firing.
+// If both ends of an arc fall in one striped firing: how many lanes lie between them.
 std::optional<int64_t> lanes_spanned(Distance distance, const Striping& striping) {
   int64_t lanes = 0;
   if (striping.factor > 1) {

@@ -13,16 +13,17 @@
 namespace kpnc {
 namespace {
 
-// The cycle in which a value is ready. Nothing if it does not depend on what is being followed.
+// The cycle in which a value is ready. Nothing if the value does not depend on the leaf that is being traced.
 using Ready = std::optional<int64_t>;
 using LeafReady = std::function<Ready(const Expr&)>;
 
-// A library gives its operators' cycles, but not their delays.
+// A custom operator's latency counts for cycles, but says nothing of its combinational delay.
 enum class Measure : uint8_t { Cycles, Delays };
 
 class PathTimer {
  public:
-  // `unnamed` is for the operations that `latencies` lacks, and as Op::Call for linked functions.
+  // `unnamed` gives the time of an operation that `latencies` lacks, and for Op::Call that of a linked
+  // function.
   PathTimer(const Kernel& kernel, Measure measure, const Latencies& latencies,
             std::function<int64_t(Op)> unnamed)
       : latencies_(latencies), unnamed_(std::move(unnamed)) {
@@ -58,7 +59,7 @@ class PathTimer {
   }
 
  private:
-  // A loop counts once. `decided` is when the tests around the steps are known.
+  // Times a function's steps. A loop counts as one trip. `decided` is when the enclosing tests are known.
   void run(const std::vector<Step>& steps, Ready decided, std::vector<Ready>& variables) const {
     for (const Step& step : steps) {
       const std::vector<Ready> values = ready(step.values, [&](const Expr& leaf) {
@@ -96,8 +97,8 @@ bool passes_along_a_row(const Channel& channel) {
   return !channel.mapping.is_disjoint(row_of.apply_range(row_of.reverse()));
 }
 
-// When each leaf is there. A value that a firing passes to the next few, as between the stages of a retimed
-// nest, goes on from where it was computed, unless it is on a cycle of such values.
+// When each leaf is ready. A value that a firing hands to the next few firings, as between the stages of a
+// retimed nest, arrives in the cycle in which it was computed. Values on a recurrence arrive in cycle 0.
 LeafReady arrivals_in(const Network& network, size_t number, const PathTimer& timer) {
   const Process& process = network.processes[number];
   std::vector<const Channel*> passed;

@@ -12,8 +12,9 @@
 
 namespace kpnc {
 
-// Cycles, by the name of an operation or of a function. "add" stands for "add_sat" too, and so on, unless
-// that is given. An operation that is not named takes none, and a function the longest path through its body.
+// Cycles, by the name of an operation or a function. "add" also covers "add_sat", and so on, unless that has
+// its own entry. An operation without an entry takes no cycle, and a function the longest path through its
+// body.
 using Latencies = std::map<std::string, int64_t>;
 
 std::optional<int64_t> named_latency(const Latencies& latencies, Op op);
@@ -23,7 +24,7 @@ void check_latencies(const Kernel& kernel, const Latencies& latencies);
 
 using OperationDelays = std::function<int64_t(const Expr&)>;
 
-// Combinational delays, by the same names. Where they are not named, sub takes as long as add, saturate as
+// Combinational delays, by the same names. Without an entry, sub takes as long as add, saturate as long as
 // convert, convert no time, and any other operation or linked function 1. Throws as check_latencies does.
 OperationDelays operation_delays(const Kernel& kernel, const Latencies& delays);
 

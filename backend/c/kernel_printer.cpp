@@ -133,10 +133,10 @@ class KernelPrinter::BodyPrinter {
     return std::to_string(std::ranges::find(failures_, cause, member) - failures_.begin() + 1);
   }
 
-  // Narrowing may leave an HLS design without a use of a function or a variable.
+  // In HLS C++, narrowing may leave a function or a variable unused.
   std::string_view unused_mark() const { return heap_ == Heap::Forbidden ? "KPNC_UNUSED " : ""; }
 
-  // Returns the variables' names.
+  // Prints the function's signature. Returns the names of its variables.
   std::vector<std::string> print_head() {
     std::vector<std::string> own_names;
     for (const Variable& variable : function_.variables) own_names.push_back(scope_.claim(variable.name));
@@ -158,7 +158,7 @@ class KernelPrinter::BodyPrinter {
     return own_names;
   }
 
-  // Returns the variable's text.
+  // Declares a variable if it needs that. Returns the text by which to refer to it.
   std::string declare(size_t number, const std::string& name) {
     const Variable& variable = function_.variables[number];
     const bool is_argument = std::count(function_.arguments.begin(), function_.arguments.end(), number) != 0;

@@ -25,19 +25,19 @@ struct GraphSyntax {
   std::vector<std::string> tests;
   // A pointer to state k. Needed only if KernelPrinter::state_type(k) is not empty.
   std::function<std::string(size_t)> state;
-  // In a region: the element of memory k at these subscripts.
+  // In a region: the text of the element of memory k at these subscripts.
   std::function<std::string(size_t, std::span<const Term>)> element;
-  // The caller stores nothing before it has used every root, so several of them may use leaves too.
+  // The caller uses all the roots before it stores anything, so their texts may refer to leaves directly.
   bool uses_roots_at_once = false;
-  // The statement that runs when a function fails. Its argument names an int: see failures_of.
+  // Gives the statement that runs when a function fails. The argument is the C name of the failure's number:
+  // see failures_of.
   std::function<std::string(const std::string&)> on_failure;
-  std::vector<std::string> variables;  // In a function's body.
+  std::vector<std::string> variables;  // The names of the variables, in a function's body.
   // As on_failure, for a warning, after which the code goes on. Without it, warnings are ignored.
   std::function<std::string(const std::string&)> on_warning;
 };
 
-// What can stop a function: one of its own errors, or no memory for one of its arrays. Its warnings count
-// too.
+// An error or a warning that a function can raise: a Fail or Warn step, or no memory for one of its arrays.
 struct Failure {
   Location location;
   std::string message;
@@ -45,10 +45,10 @@ struct Failure {
   const Variable* array = nullptr;
 };
 
-// Failure k is element k - 1, and 0 is success. A lack of memory is returned as -k, and a warning as k
-// plus the number of elements.
+// Failure number k is element k - 1, and 0 means success. A generated function returns k for an error, -k for
+// a lack of memory, and k plus the length of this list for a warning.
 std::vector<Failure> failures_of(const Kernel& kernel);
-// What kpnc_run.message then holds.
+// The text that kpnc_run.message gets.
 std::string failure_text(const Failure& failure);
 
 // Every opaque type that the kernel uses, once.
@@ -63,24 +63,27 @@ class KernelPrinter {
   // Claims the names of the functions and states. The kernel must outlive the printer.
   KernelPrinter(const Kernel& kernel, Names& file_scope);
 
-  // Print these four in this order, at file or namespace scope.
+  // Call the next four print functions in this order, at file or namespace scope.
+  //
   // A token of the user's C type is held in a struct of as many bytes, so that generated code need not see
   // the user's declarations and macros. Throws UserError if a size is missing.
   void print_opaque_types(Writer& out, const OpaqueSizes& sizes) const;
-  // The C files that implement custom operators. This one must be at file scope.
+  // Pastes in the C files that implement custom operators. They must be at file scope.
   void print_operator_files(Writer& out) const;
   void print_state_types(Writer& out) const;
-  // All static inline, after the prototypes of the linked ones.
+  // Prototypes for the linked functions, and then the others as static inline.
   void print_functions(Writer& out) const;
-  // In its place, for HLS. The file must define KPNC_LARGE_ARRAY as the storage class of large arrays.
+  // Replaces print_functions for HLS. The file must define KPNC_LARGE_ARRAY as the storage class of large
+  // arrays.
   void print_functions_without_heap(Writer& out) const;
 
-  // A struct, which starts as all zeros. Empty for a state without variables.
+  // The name of the state's struct, which starts as all zeros. Empty for a state without variables.
   const std::string& state_type(size_t state) const { return states_[state].type; }
   bool can_fail(size_t function) const { return functions_[function].can_fail; }
 
   // Prints the calls and the shared nodes, and returns an expression for each root (an empty one for a call).
-  // If there are several roots, their expressions use no leaf, so each may be stored in turn.
+  // Several roots are each given a temporary, so that storing one cannot change another, unless
+  // GraphSyntax::uses_roots_at_once is set.
   std::vector<std::string> print_graph(Writer& out, Names& scope, std::span<const ExprPtr> roots,
                                        const GraphSyntax& syntax) const;
   // The same for the computation's calls and values. Returns the values alone.

@@ -29,7 +29,7 @@ std::string size_text(const IndexExpr& size, const IndexSyntax& syntax) {
   if (size.kind == IndexExpr::Kind::Mul)
     return fmt::format("kpnc_times({}, {})", size_text(size.operands[0], syntax),
                        size_text(size.operands[1], syntax));
-  // Any other operator prints as usual, with the operands' text in the place of counters.
+  // Print any other operator as usual, by passing its operands' texts as the names of counters.
   IndexExpr outer = size;
   IndexSyntax operands = syntax;
   for (IndexExpr& operand : outer.operands) {

@@ -22,7 +22,7 @@ std::vector<std::string> claim_counters(Names& scope, const std::vector<Counter>
 // For to_string(IndexExpr), with the functions of runtime/kpnc_math.h.
 IndexSyntax index_syntax(ParameterNames parameters, std::vector<std::string> counters = {});
 
-// The size of an allocation, whose products cannot wrap round.
+// The size of an allocation, with products that saturate where they would wrap.
 std::string size_text(const IndexExpr& size, const IndexSyntax& syntax);
 
 // Opens `if (condition)`, unless it always holds. Close it with Writer::close_to.

@@ -20,10 +20,10 @@ constexpr std::string_view kReservedWords =
     " B0 I alloca assert complex errno fpclassify i386 imaginary isfinite isinf isnan isnormal"
     " kill_dependency linux math_errhandling noreturn offsetof printf sched_priority setjmp signbit stderr"
     " stdin stdout unix"
-    // And those of MinGW and macOS.
+    // Such macros of MinGW and macOS.
     " environ matherr pclose popen strcasecmp strncasecmp sys_errlist sys_nerr wcswcs wpopen"
     " ru_first ru_last sv_onstack w_coredump w_retcode w_stopsig w_stopval w_termsig"
-    // Those that are macros only before a parenthesis, as the name of a function is.
+    // Function-like macros, which would clash with a function's name.
     " assert_perror be16toh be32toh be64toh htobe16 htobe32 htobe64 htole16 htole32 htole64 iscanonical"
     " iseqsig isgreater isgreaterequal isless islessequal islessgreater issignaling issubnormal isunordered"
     " iszero le16toh le32toh le64toh strdupa strndupa declare_cthread_process declare_method_process"

@@ -9,11 +9,11 @@
 
 namespace kpnc::c {
 
-// A scope. A copy is a scope inside it, whose names hide none of those claimed so far.
+// A scope of names. A copy is an inner scope, whose names hide none of those claimed so far.
 //
-// A name is never a keyword, a macro of the system's headers, a library name that generated code uses, or
-// one that starts with kpnc_. That makes it safe for a variable or a member. At file scope it could still
-// meet some other function of the C library, so put a word of your own before the user's name there.
+// A name is never a keyword, a macro of the system's headers, a library name that generated code uses, or one
+// that starts with kpnc_. That makes it safe for a variable or a member. At file scope it could still clash
+// with some other function of the C library, so give the user's name a prefix there.
 class Names {
  public:
   // `own` are the names that the back end writes out literally.
@@ -29,7 +29,7 @@ class Names {
   std::map<std::string, size_t, std::less<>> next_number_;
 };
 
-// Whether it is one name or whole number, and so costs nothing to repeat.
+// Whether the text is a single name or whole number, and so costs nothing to repeat.
 bool is_identifier(std::string_view text);
 
 }  // namespace kpnc::c

@@ -9,7 +9,7 @@
 namespace kpnc::c {
 namespace {
 
-// As in the names of kpnc_math.h.
+// "i32", "u8" or "f64", as in the names of kpnc_math.h.
 std::string suffix(const Type& type) {
   return fmt::format("{}{}", type.is_float() ? 'f' : type.is_signed() ? 'i' : 'u', type.bits());
 }
@@ -34,7 +34,8 @@ Term helper(const Expr& node, std::span<const Term> operands) {
   return call(fmt::format("kpnc_{}_{}", name_of(node.op), suffix(node.type)), operands);
 }
 
-// Left to right, as floating-point sums and products must be.
+// A left-associative operator. The right operand gets parentheses, since floating-point sums must keep their
+// grouping.
 Term chain(std::string_view symbol, Strength strength, std::span<const Term> operands) {
   const auto tighter = static_cast<Strength>(static_cast<int>(strength) + 1);
   return {fmt::format("{} {} {}", at_least(strength, operands[0]), symbol, at_least(tighter, operands[1])),
@@ -73,8 +74,8 @@ Term conversion(const Expr& node, std::span<const Term> operands) {
 }
 
 // GCC 12 folds 0.0 - x to -x where it sees that x is not -0, as in 0.0 - (double)n or 0.0 - fabs(y). That is
-// wrong for x = 0. It first brings -x + 0.0 and x / -1.0 + 0.0 to that form. It does not look through a
-// variable or a call.
+// wrong for x = 0. It also brings -x + 0.0 and x / -1.0 + 0.0 to that form first. The fold does not look
+// through a variable or a call, so risky sums go through a helper function.
 Term sum(const Expr& node, std::span<const Term> operands) {
   const auto may_negate = [](const ExprPtr& term) {
     return term->op == Op::Neg || term->op == Op::Div || term->op == Op::Select;
@@ -95,7 +96,7 @@ Term float_operation(const Expr& node, std::span<const Term> operands) {
     case Op::Rem: return call(fmt::format("fmod{}", precision), operands);
     case Op::Abs: return call(fmt::format("fabs{}", precision), operands);
     case Op::OwnHypot: return call("kpnc_own_hypot_" + suffix(node.type), operands);
-    // IEEE 754 leaves these one possible result, so the compiler may do as it likes.
+    // IEEE 754 allows these only one result, so the C compiler may fold them freely.
     case Op::Sqrt:
     case Op::Floor:
     case Op::Ceil:

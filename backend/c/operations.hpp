@@ -11,7 +11,7 @@ namespace kpnc::c {
 // "uint8_t", "double", "bool". An opaque type has the name of its stand-in, which KernelPrinter defines.
 std::string type_name(const Type& type);
 
-// Reads back with the same bits. An opaque value must be zero.
+// A C literal with exactly the value's bits. An opaque value must be zero.
 std::string literal(const Type& type, const Value& value = {});
 
 // How tightly an expression's outermost operator binds.
@@ -22,9 +22,9 @@ struct Term {
   Strength strength = Strength::Atom;
 };
 
-// Any C expression.
+// Wraps any C expression, and works out its Strength from the text.
 Term term_of(std::string text);
-// The text, in parentheses unless it binds at least so tightly.
+// The text, in parentheses unless it binds at least as tightly as `strength`.
 std::string at_least(Strength strength, const Term& term);
 
 // For Op::Select and the operations after it.

@@ -36,7 +36,8 @@ class KernelPrinter::GraphPrinter {
  private:
   struct Printed {
     size_t uses = 0;
-    bool is_kept = false;  // It must not change when the caller stores another root.
+    // It gets a temporary, so that it does not change when the caller stores another root.
+    bool is_kept = false;
     Term term;
     std::vector<std::string> results;  // Of a call.
   };
@@ -102,7 +103,8 @@ class KernelPrinter::GraphPrinter {
     if (owner_.takes_state(function)) arguments.push_back(syntax_.state(*function.state));
     for (size_t at = 1; at < operands.size(); ++at) {
       const Type& type = node.operands[at]->type;
-      // A variable that stands for a number may be of a wider C type.
+      // A linked function takes addresses. A number gets a new variable, since the one that holds it may have
+      // a wider C type.
       const bool has_address = type.kind == Kind::Opaque && is_identifier(operands[at].text);
       const std::string& text = operands[at].text;
       arguments.push_back(function.is_linked ? "&" + (has_address ? text : declare(type, text)) : text);

@@ -25,12 +25,12 @@ class Writer {
   void otherwise(std::string_view head = "else");  // "} HEAD {"
   void close(std::string_view after = "");         // "}AFTER"
 
-  // Closes the blocks that were opened since depth() had that value.
+  // close_to(d) closes the blocks that were opened since depth() returned d.
   size_t depth() const { return depth_; }
   void close_to(size_t depth);
 
   void blank();
-  // Any text, the user's included.
+  // The text may be anything, even the user's: it cannot escape the comment.
   void comment(std::string_view text);
   // "sobel.m:8: gx = ...", or nothing if the place is not known.
   void quote_source(const Location& location);

@@ -49,7 +49,8 @@ void print_packings(c::Writer& out, const std::vector<Packing>& packings) {
   }
 }
 
-// Prints `enter` and `end_session`. Nothing in them bears a user's name, since mex.h defines many of its own.
+// Prints the C functions `enter` and `end_session`. They use none of the user's names, which could clash with
+// those of mex.h.
 class EntryPrinter {
  public:
   EntryPrinter(c::Writer& out, const Kernel& kernel, const EntryOptions& options, bool can_stop)
@@ -131,7 +132,7 @@ class EntryPrinter {
     return fmt::format("{}, (const int64_t[]){{{}}}", extents.size(), c::join(extents));
   }
 
-  // From here on each binding has its value in `given`.
+  // Prints code after which given[k] is the value of the kernel's argument k.
   void unpack_arguments() {
     const std::vector<Packing>&arguments = kernel_.packed_arguments, &results = kernel_.packed_results;
     out_.line("KPNC_TRY(kpnc_check_counts(host, {}, {}, {}));",
@@ -182,7 +183,8 @@ class EntryPrinter {
                     fmt::format("Fix it: --param {}=VALUE", parameter));
   }
 
-  // Outside the context a result's extents could be negative, so that is checked before the function does.
+  // Checks the context here, ahead of the kernel's own check: outside it, a result's extents could be
+  // negative.
   void find_sizes() {
     for (const std::string& name : kernel_.parameters) find_size(name);
     const IndexExpr is_valid = index_test(kernel_.context, all_parameters());
@@ -220,7 +222,8 @@ class EntryPrinter {
     }
   }
 
-  // An error may leave the host at once, so what is allocated here is kept where it can be freed later.
+  // The host's error may jump out of the entry at once, so allocations are kept in the session, to be freed
+  // later.
   std::string held(size_t array) const { return fmt::format("host->session->held[{}]", array); }
 
   void check_arguments() {
@@ -244,8 +247,8 @@ class EntryPrinter {
     }
   }
 
-  // The kernel writes an array straight into the first result that holds it. The arguments' elements are the
-  // caller's, so one that it updates starts as a copy.
+  // Lets the kernel write an array straight into the first result that holds it. If the array is also an
+  // argument, the result starts as a copy, since the caller's elements must not change.
   void place(size_t array, const std::string& elements) {
     if (!placed_.insert(array).second) return;
     out_.line("void* const array{} = {};", array, elements);
@@ -254,7 +257,7 @@ class EntryPrinter {
                 found->second.argument);
   }
 
-  // Those whose size the data decide are made after the call, and the others before it.
+  // Allocates results: after the call those whose size the data decide, and before it the others.
   void make_results(bool is_after_call) {
     for (size_t at = 0; at < results_.size(); ++at) {
       const Binding& result = results_[at];
@@ -317,7 +320,7 @@ class EntryPrinter {
   const EntryOptions& options_;
   const bool can_stop_;
   const pthread::Interface interface_;
-  std::vector<Binding> results_;  // Those that the host makes.
+  std::vector<Binding> results_;  // The results that the host allocates.
   c::ParameterNames sizes_;
   IndexSyntax syntax_;
   std::map<size_t, Given> given_;  // By array.

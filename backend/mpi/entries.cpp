@@ -81,7 +81,8 @@ void Entries::lay_out(size_t array) {
   out.open("{} = (kpnc_array)", entry(array));
   out.line(".name = {}, .bytes_each = sizeof({}),", c::string_literal(declared.name),
            c::type_name(declared.type));
-  // Without a plan no box of it travels, and it may have more dimensions than an area.
+  // Without a plan the array only moves whole, and may have more dimensions than an area, so describe it as
+  // flat.
   out.line(".whole = {},",
            plan_ != nullptr
                ? area(ranks::whole_box(kernel_, array), syntax())
@@ -134,7 +135,7 @@ void Entries::declare_layout(const std::string& rank, const std::string& ranks) 
 std::vector<pthread::Parameter> Entries::parameters(Arrays arrays, bool takes_state) const {
   std::vector<pthread::Parameter> all = pthread::parameters_of(kernel_, interface);
   for (const auto& [array, name] : interface.array_names) {
-    // Its halo is written.
+    // The call writes the halo of a cut array, so even an input is not const.
     if (arrays == Arrays::Parts && cutting_of(array) != nullptr)
       std::ranges::find(all, name, &pthread::Parameter::name)->type =
           c::type_name(kernel_.arrays[array].type) + "*";
@@ -255,7 +256,8 @@ void Entries::define_parts() {
   out.close();
 }
 
-// Results are made in parts of their own, so that the caller's change only once all ranks have succeeded.
+// Defines an entry that takes whole arrays. Results are computed in separate parts, so that the caller's
+// arrays change only once all ranks have succeeded.
 void Entries::define_whole(const std::string& function, bool takes_state) {
   open_entry(function, Arrays::Whole, takes_state);
   declare_layout("kpnc_all.rank", "kpnc_all.ranks");

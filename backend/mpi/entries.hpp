@@ -1,6 +1,6 @@
-// What the code of every grain shares: the header, the table of arrays, and the functions that users call.
-// Those call kpnc_run_parts, which the grain prints. It gets this rank's parts, and returns this rank's own
-// status.
+// What the MPI code of every grain shares: the header, the table of arrays, and the functions that users
+// call. Those functions call kpnc_run_parts, which the grain prints. That gets this rank's parts of the
+// arrays, and returns this rank's own status.
 #pragma once
 
 #include "backend/mpi/mpi.hpp"
@@ -9,12 +9,13 @@ namespace kpnc::mpi {
 
 class Entries {
  public:
-  // Without a plan, rank 0 has every array whole. The arguments must outlive it.
+  // Without a plan, rank 0 has every array whole. The arguments must outlive this object.
   Entries(const Kernel& kernel, const ranks::SplitPlan* plan, const pthread::CodeOptions& options);
 
-  // Print these in this order, with the grain's own definitions between them.
+  // Call print_head, open_run_parts and finish in this order, and print the grain's own code between them.
   void print_head(const std::vector<std::string>& headers);
-  // In it the group of ranks is `kpnc_all`. With `takes_state` it is kpnc_step_parts.
+  // Opens kpnc_run_parts, or with `takes_state` kpnc_step_parts. In the body, the group of ranks is
+  // `kpnc_all`.
   void open_run_parts(bool takes_state = false);
   GeneratedFiles finish(const std::vector<std::string>& channels);
 
@@ -22,18 +23,18 @@ class Entries {
   void define_layout();
   // Declares kpnc_arrays and kpnc_axes in a function, and fills them for a rank.
   void declare_layout(const std::string& rank, const std::string& ranks);
-  // Its entry in kpnc_arrays.
+  // The C text of the array's entry in kpnc_arrays.
   std::string entry(size_t array) const;
   size_t entry_count() const { return slots_.size(); }
-  // Its place among the sides of a kpnc_area.
+  // The index of that dimension in kpnc_area::sides.
   size_t side_of(size_t array, size_t dimension) const;
   // An initialiser of a kpnc_area.
   std::string area(const ranks::Box& box, const IndexSyntax& syntax) const;
-  // For the sizes and the lengths of blocks, and these further variables.
+  // The C names of the sizes, of the shortest block of each axis, and of the further `variables`.
   IndexSyntax syntax(c::ParameterNames variables = {}) const;
 
   const EntryNames interface;
-  c::Names scope = interface.scope;  // Of the file.
+  c::Names scope = interface.scope;  // The names at file scope.
   c::Writer out;
 
  private:
@@ -54,7 +55,7 @@ class Entries {
   const Kernel& kernel_;
   const ranks::SplitPlan* plan_;
   const pthread::CodeOptions& options_;
-  std::map<size_t, std::string> slots_;  // Enumerators, by array.
+  std::map<size_t, std::string> slots_;  // By array: the enumerator for its index in kpnc_arrays.
   bool has_layout_ = false;
 };
 

@@ -1,4 +1,4 @@
-// A kernel that cannot be split.
+// MPI entries for a kernel that cannot be split: rank 0 runs it.
 #include "backend/mpi/entries.hpp"
 
 namespace kpnc::mpi {

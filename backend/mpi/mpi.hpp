@@ -13,11 +13,12 @@
 
 namespace kpnc::mpi {
 
-// It depends on the kernel alone, so whoever calls the functions can make it again.
+// The C names of those functions and their parameters. They depend on the kernel alone, so a caller can work
+// them out again.
 struct EntryNames : pthread::Interface {
   explicit EntryNames(const Kernel& kernel);
 
-  std::string stem;  // Of the two files, and of the header's constants.
+  std::string stem;  // The base name of the two files, and the prefix of the header's constants.
   std::string run_whole, run_split, step_whole, parts;
   std::string communicator, tally, rank, ranks;  // Parameters.
 };

@@ -5,7 +5,7 @@
 
 namespace kpnc::mpi {
 
-// It takes a kpnc_split, the parameters of the nest's program, and then these states.
+// The function takes a kpnc_split, the parameters of the nest's program, and then the `states`.
 struct NestFunction {
   std::string name;
   std::vector<size_t> states;

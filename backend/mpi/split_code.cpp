@@ -110,7 +110,8 @@ class SplitPrinter {
 
   // Transfers.
 
-  // Rank 0 alone works on copies, so the owners' arrays stand still.
+  // An array that the stage writes must be copied aside to be sent. Not so in a stage on rank 0 alone, which
+  // works on copies.
   static const char* handling(const Stage& stage, size_t array) {
     return stage.kind != Stage::Kind::Alone && stage.written.contains(array) ? "KPNC_ASIDE" : "KPNC_IN_PLACE";
   }
@@ -218,7 +219,8 @@ class SplitPrinter {
     }
   }
 
-  // All receives are open from the start, so a rank that is ahead never has to wait for the next.
+  // All receives are posted at the start, so a rank that is ahead never waits for the next one to take a
+  // message.
   void print_pipeline(const Stage& stage) {
     out_.line("kpnc_await_all(kpnc_mail);");
     const std::string count = text(stage.steps.last - stage.steps.first + 1);

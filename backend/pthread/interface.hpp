@@ -26,14 +26,16 @@ namespace kpnc::pthread {
 // What the code of either grain depends on besides its plan.
 struct CodeOptions {
   c::OpaqueSizes opaque_sizes;
-  int threads = 0;  // For kpnc_thread_count.
+  int threads = 0;  // --threads, or 0.
 };
 
-// It depends on the kernel alone, so whoever calls the function can make it again.
+// The C names of the function and its parameters. They depend on the kernel alone, so a caller can work them
+// out again.
 struct Interface {
   explicit Interface(const Kernel& kernel);
 
-  // Holds the names below, and those that printers may write out literally. Go on claiming from a copy of it.
+  // Holds the names below, and those that printers write out literally. Claim further names from a copy of
+  // it.
   c::Names scope{"run", "failure_messages", "call_data", "self", "shared", "progress", "budget", "status"};
   std::string function;
   c::ParameterNames parameters;  // They are passed in the order of Kernel::parameters.
@@ -59,7 +61,7 @@ std::string title(const Kernel& kernel);
 struct Parameter {
   std::string type, name;
 };
-// Those of NAME_run.
+// The parameters of NAME_run.
 std::vector<Parameter> parameters_of(const Kernel& kernel, const Interface& interface);
 
 // "const uint8_t*" for an array that is only read.
@@ -74,18 +76,19 @@ void describe_arguments(c::Writer& out, const Kernel& kernel, const Interface& i
 void declare_constants(c::Writer& out, const std::string& function, const CodeOptions& options,
                        const std::vector<std::string>& channels);
 
-// A call that notes the message and gives KPNC_NO_MEMORY.
+// C text that sets the run's message, and has the value KPNC_NO_MEMORY.
 std::string no_memory_for(const std::string& what);
 
 // The start of the source file: its title, and includes that end with the grain's own runtime header.
 void print_source_head(c::Writer& out, const Kernel& kernel, const Interface& interface,
                        std::string_view runtime_header);
 
-// Defines `failure_messages`, for kpnc_report_failure, and opens NAME_run, or NAME_step if there is one. It
-// returns at once for sizes outside the context. The grain prints the rest of the body, and closes it.
+// Defines `failure_messages`, for kpnc_report_failure, and opens NAME_run, or NAME_step if there is one. The
+// function starts by returning if the sizes are outside the context. The grain prints the rest of the body,
+// and closes it.
 void open_function(c::Writer& out, const Kernel& kernel, const Interface& interface);
 
-// What it prints before and after the function's head.
+// The two parts of open_function that come before and after the function's head.
 void print_failure_messages(c::Writer& out, const Kernel& kernel);
 void print_size_check(c::Writer& out, const Kernel& kernel, const Interface& interface);
 

@@ -7,7 +7,7 @@
 namespace kpnc::pthread {
 namespace {
 
-// It holds one token from a firing to a later one of the same process.
+// Whether the channel can be a local variable: it holds one token between firings of the same process.
 bool is_variable(const Channel& channel) { return channel.is_self() && channel.size == 1; }
 
 class ProcessPrinter {
@@ -52,7 +52,7 @@ class ProcessPrinter {
     return fmt::format("*({}*){}.tokens", token_type(network_.channels[channel]), in_runtime(channel));
   }
 
-  // Locals, unlike what `self` points to, can stay in registers.
+  // Loads the process's saved state into locals, which the C compiler can keep in registers.
   void restore() {
     out_.line("KPNC_UNUSED call_data* const shared = self->data;");
     for (const std::string& parameter : network_.kernel.parameters) {
@@ -117,7 +117,7 @@ class ProcessPrinter {
               port.when == 1 ? "" : " && (" + text(port.when) + ")", names_.channels[port.channel]);
   }
 
-  // A firing changes nothing until it can run to its end, so this is the one place to resume.
+  // A firing changes nothing until all its waits have passed, so a process always resumes here.
   void print_waits() {
     out_.line("KPNC_PAUSE_IF(budget == 0);");
     for (const InputPort& port : control_.inputs) print_wait(port, readers_);

@@ -9,8 +9,10 @@ namespace kpnc::pthread {
 // What the source file declares before its processes.
 struct FileNames {
   c::Names scope;
-  // Every process is given one struct `call_data`. Its members have the interface's names, and these.
-  std::map<size_t, std::string> initial_values;  // For an array that is updated in place: its copy.
+  // Every process is given one struct `call_data`. Its members are the interface's parameters, and the copies
+  // and states named here.
+  // By array that is updated in place: the copy that its source reads.
+  std::map<size_t, std::string> initial_values;
   std::map<size_t, std::string> states;
   std::vector<std::string> channels;   // Enumerators.
   std::vector<std::string> processes;  // Functions.

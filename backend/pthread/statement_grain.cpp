@@ -43,7 +43,8 @@ class NetworkPrinter {
   void claim_names() {
     for (const Process& process : network_.processes) {
       names_.processes.push_back(names_.scope.claim("process_" + process.name));
-      // A sink could overwrite an element before the source has read it.
+      // A source reads a copy of an array that is updated in place, or the sink could overwrite an element
+      // first.
       if (process.kind != NodeKind::Source || !kernel_.arrays[process.stream->array].is_output) continue;
       const size_t array = process.stream->array;
       names_.initial_values[array] = names_.scope.claim("initial_" + interface_.array_names.at(array));

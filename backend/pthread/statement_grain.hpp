@@ -14,15 +14,15 @@ namespace kpnc::pthread {
 GeneratedFiles statement_grain(const Network& network, const std::vector<size_t>& task_of,
                                const CodeOptions& options);
 
-// The function that sets a network up. It has the interface's parameters, and its arrays may be null where no
-// source or sink runs.
+// How to print the function that sets a network up and runs it. It has the interface's parameters. Its arrays
+// may be null where no source or sink runs.
 struct NetworkFunction {
-  std::function<void()> open;  // Defines `failure_messages`, and prints its head.
+  std::function<void()> open;  // Defines `failure_messages`, and prints the function's head.
   std::function<std::string(const std::string&)>
       run;  // The call that runs a kpnc_network, given its address.
 };
 
-// The kernel's functions, the processes, and that function.
+// Prints the kernel's functions, the processes, and the NetworkFunction.
 void print_network(c::Writer& out, const Network& network, const std::vector<size_t>& task_of,
                    const CodeOptions& options, const NetworkFunction& function);
 

@@ -59,7 +59,7 @@ std::string RegionFile::claim_name(size_t number) {
   if (homes[number] == Home::Caller)
     return memory.size ? interface.parameters.at(*memory.size) : interface.array_names.at(*memory.array);
   if (memory.name.empty()) return scope.numbered("v");
-  // A name at file scope could meet one of the C library's.
+  // A prefix, since a name at file scope could clash with one of the C library's.
   if (homes[number] == Home::Table) return scope.claim("table_" + memory.name);
   return scope.claim(memory.array || memory.size ? "own_" + memory.name : memory.name);
 }
@@ -157,7 +157,7 @@ std::string Frame::element(size_t memory, std::span<const c::Term> subscripts) {
       offset = subscript;
       continue;
     }
-    // A literal is an int, and two of them could overflow.
+    // A literal is an int, and a product of two could overflow, so the stride gets the suffix L.
     if (const std::string stride = extent(memory, at); stride != "1") {
       const bool is_narrow = std::isdigit(static_cast<unsigned char>(stride[0])) != 0;
       offset = {

@@ -15,8 +15,8 @@ namespace kpnc::pthread {
 // Where a memory lives, unless it is private to a thread.
 enum class Home : uint8_t {
   Local,    // A variable of the function that runs the tree: a scalar, or a short array.
-  Growing,  // A pointer that is such a variable, into a block.
-  Heap,     // A block that is allocated before that function runs.
+  Growing,  // A local pointer into a kpnc_block, which may be resized.
+  Heap,     // A kpnc_block that is allocated before the tree's function runs.
   Caller,   // A parameter of the interface.
   Table,    // A constant at file scope.
 };
@@ -25,11 +25,12 @@ enum class Home : uint8_t {
 struct RegionFile {
   RegionFile(const RegionPlan& plan, const Interface& interface);
 
-  // "&blocks[2]", or the like in the state. It is claimed when it is first wanted.
+  // The address of the memory's kpnc_block: "&blocks[2]", or the like in the state. It is assigned on first
+  // use.
   std::string block_of(size_t memory);
-  // The name of a table that holds the memory's initial elements, which is printed when it is first wanted.
+  // The name of a table with the memory's initial elements. The table is printed on first use.
   const std::string& table_of(size_t number);
-  // For a memory's kpnc_array.
+  // A kpnc_array literal that describes the memory.
   std::string description(size_t number, const Location& location) const;
 
   const RegionPlan& plan;
@@ -37,17 +38,19 @@ struct RegionFile {
   const Interface& interface;
   c::Names scope;
   c::KernelPrinter printer;
-  // The kpnc_call, and the arrays of kpnc_block for the call, for its nests and for its threads.
+  // C names: of the kpnc_call, and of the arrays of kpnc_block for the call, for its nests and for its
+  // threads.
   const std::string call, blocks, scratch, private_blocks;
   const std::vector<MemoryUse> uses;
   std::vector<Home> homes;
   std::vector<std::string> names;
-  std::vector<std::string> function_states;  // Members of the state.
+  // The names of the functions' states, as members of the kernel's state.
+  std::vector<std::string> function_states;
   // Extents that are neither constants nor scalars. Each is worked out once, before the regions run.
   std::vector<std::pair<ExprPtr, std::string>> derived_extents;
   std::map<size_t, size_t> call_blocks, lasting_blocks;  // By memory.
   size_t scratch_count = 0;
-  size_t private_count = 0;  // For each thread.
+  size_t private_count = 0;  // How many private blocks each thread has.
   c::Writer out;             // The finished functions.
 
  private:
@@ -60,7 +63,8 @@ struct RegionFile {
 // The number of elements, if that is a constant.
 std::optional<int64_t> constant_length(const Memory& memory);
 
-// A C function in the making, which notes what it needs from its caller as it is printed.
+// A C function that is being printed. It records the names that it uses and does not own, which become its
+// parameters.
 class Frame {
  public:
   // The function owns the memories in `own`, and is given the others.
@@ -74,7 +78,8 @@ class Frame {
   // "N, 3"
   std::string extents(size_t memory);
   std::string need(const std::string& name, const std::string& type);
-  // Its caller sets this name for it, and so does not need it in turn.
+  // Records that the caller declares this name itself, so that it does not become a parameter of the caller
+  // too.
   void provide(const std::string& name) { needs_.erase(name); }
   std::string call() { return need(file.call, "kpnc_call*"); }
   std::string state() { return need(file.interface.stepping->state, file.interface.stepping->type + "*"); }
@@ -83,12 +88,13 @@ class Frame {
   // The statement that leaves the function once the call has failed.
   std::string stop();
 
-  // Prints what the expressions share, and returns their texts. Without `uses_at_once` they outlast a store.
+  // Prints the shared subexpressions, and returns the text of each root. Without `uses_at_once`, the texts
+  // stay valid after a store.
   std::vector<std::string> evaluate(std::span<const ExprPtr> roots, bool uses_at_once = true);
 
   // The C type of each name that the caller passes.
   std::map<std::string, std::string> parameters() const;
-  // The arguments for calling `callee`, whose needs become this function's.
+  // The argument list for calling `callee`. What the callee needs, this function now needs too.
   std::string pass_to(const Frame& callee);
   // Declares one of its own memories, with this value.
   void declare(c::Writer& out, size_t number, const std::string& value) const;
@@ -96,11 +102,11 @@ class Frame {
   void finish(const std::string& name, const c::Writer& start) const;
 
   RegionFile& file;
-  const std::string turn;  // For kpnc_fail_call.
+  const std::string turn;  // The C text of the `turn` argument of kpnc_fail_call.
   c::Writer body;
-  std::set<size_t> counters;                // Of the loops that are open, which declare them.
-  std::set<size_t> locals;                  // Those of its own memories that it uses.
-  std::map<size_t, size_t> private_blocks;  // By memory, in a parallel loop.
+  std::set<size_t> counters;                // The counters of the open loops. The loops declare them.
+  std::set<size_t> locals;                  // The function's own memories that it uses.
+  std::map<size_t, size_t> private_blocks;  // In a parallel loop: by memory, the number of its private block.
   bool is_parallel = false;
   bool can_fail = false;
 

@@ -34,7 +34,8 @@ class NestPrinter {
     return array < nest_.memories.size() ? nest_.memories[array] : std::nullopt;
   }
 
-  // Its own arrays keep their heap until the call ends, and every nest uses the same.
+  // Prints the allocation and clearing of one array. The nest's own arrays take scratch blocks, which all
+  // nests share and which last until the call ends.
   void prepare(size_t array, c::Writer& start, c::Writer& clearing) {
     const Storage& storage = plan_.storage[array];
     const std::string type = c::type_name(kernel_.arrays[array].type), &name = tiles_.arrays[array];

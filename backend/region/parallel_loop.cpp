@@ -1,4 +1,5 @@
-// A For whose iterations go to the threads in rows: a function for the iterations, and one that calls it.
+// A parallel For. Threads take strips of iterations, each as a kpnc_row. One C function runs a strip's
+// iterations, and another sets up its private arrays and calls the first.
 #include "backend/region/statements.hpp"
 #include "backend/tile/routine.hpp"
 
@@ -10,7 +11,7 @@ class LoopPrinter {
   LoopPrinter(Frame& caller, const Region& loop) : caller_(caller), loop_(loop) {
     for (const size_t number : *loop.private_memories) {
       const Memory& memory = file_.tree.memories[number];
-      // A long array comes as a parameter, for the sake of `restrict`.
+      // A long private array is passed as a parameter, so that it can be `restrict`.
       const bool is_long = !memory.is_scalar() && !memory.is_resizable && file_.homes[number] != Home::Local;
       (is_long ? long_arrays_ : own_).insert(number);
       if (!memory.is_resizable) continue;
@@ -63,7 +64,8 @@ class LoopPrinter {
     row.body.line("{}({});", function, arguments);
   }
 
-  // Prints the function for a row, and the type of what it captures. Returns the members.
+  // Prints the function that runs one strip, and the struct of the values that it captures. Returns the
+  // struct's members.
   std::vector<std::string> print_row(const Frame& row, const std::string& function, const std::string& type) {
     std::map<std::string, std::string> captured = row.parameters();
     captured.erase(low_);
@@ -82,7 +84,8 @@ class LoopPrinter {
     out.line("const {}* const self = shared;", type);
     out.line("const int64_t {1} = {0}->low, {2} = {0}->high;", this_row, low_, high_);
     for (const auto& [name, its_type] : captured) {
-      // Each thread's blocks are a count apart that is known only when all loops are printed.
+      // The number of blocks for each thread is known only once all loops are printed, so it is an enum
+      // constant.
       const std::string offset =
           name == file_.private_blocks ? fmt::format(" + {}->worker * kpnc_private_blocks", this_row) : "";
       out.line("{0} const {1} = self->{1}{2};", its_type, name, offset);

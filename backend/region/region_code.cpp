@@ -9,7 +9,7 @@
 namespace kpnc::pthread {
 namespace {
 
-// Prints the function that runs the regions, and the interface's, which gives it memory and threads.
+// Prints two functions: one that runs the regions, and the public one, which gives it memory and threads.
 class TreePrinter {
  public:
   TreePrinter(const RegionPlan& plan, const CodeOptions& options)
@@ -162,7 +162,7 @@ class TreePrinter {
     const std::string extents = first_extents(number);
     if (extents.empty()) return;
     if (!is_callers) {
-      // One that lasts and grows has other extents in later calls.
+      // A persistent array that grows is allocated here only in the first call. Later calls keep its extents.
       const std::string unless = lasts(number) && memory.is_resizable
                                      ? interface_.stepping->state + "->kpnc_has_started ? NULL : "
                                      : "";
@@ -185,7 +185,7 @@ class TreePrinter {
         "= {}}}, .is_row_major = {}, .failed_turn = INT64_MAX}};",
         file_.call, options_.threads, file_.plan.always_uses_threads, kernel_.notation == Notation::C);
     for (const std::string& name : parameter_names(kernel_, interface_)) out.line("(void){};", name);
-    std::vector<std::pair<std::string, std::string>> blocks;  // With their counts.
+    std::vector<std::pair<std::string, std::string>> blocks;  // The name and length of each array of blocks.
     for (const auto& [name, count] :
          {std::pair(file_.blocks, file_.call_blocks.size()), std::pair(file_.scratch, file_.scratch_count)}) {
       if (count == 0) continue;

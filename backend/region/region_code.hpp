@@ -8,7 +8,7 @@ namespace kpnc::pthread {
 
 GeneratedFiles region_code(const RegionPlan& plan, const CodeOptions& options);
 
-// The Fail regions. kpnc_run::failure counts them after the failures of the kernel's functions.
+// The Fail and Warn regions. kpnc_run::failure numbers them after the failures of the kernel's functions.
 std::vector<const Region*> failing_regions(const RegionTree& tree);
 
 }  // namespace kpnc::pthread

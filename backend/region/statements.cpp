@@ -101,10 +101,11 @@ class StatementPrinter {
     out_.close();
   }
 
-  // What was given up has left values that must not be used.
+  // After an interrupt, loops and nests have stopped early, so their values must not be used.
   void stop_if_asked() { out_.line("if (KPNC_MUST_STOP) {}", frame_.stop()); }
 
-  // A single loop over an array is no longer than that, and a test in it would keep it out of vectors.
+  // Whether the loop should test for an interrupt. A single loop over an array ends soon enough, and a test
+  // would keep it from being vectorised.
   static bool may_take_long(const Region& loop) {
     bool has_loop = false, has_element = false;
     for_each_region(loop.body, [&](const Region& region) {
@@ -138,7 +139,8 @@ class StatementPrinter {
 
   void repeat(const Region& loop) {
     out_.open("for (;;)");
-    // On one thread this iteration would not have begun, and it might never end.
+    // Stop if an earlier iteration has failed. On one thread this one would not have begun, and it might
+    // never end.
     if (frame_.is_parallel) out_.line("if (kpnc_failed_before({}, {})) return;", frame_.call(), frame_.turn);
     stop_if_asked();
     print_loop_body(loop);
@@ -190,7 +192,7 @@ class StatementPrinter {
   RegionFile& file_ = frame_.file;
   c::Writer& out_ = frame_.body;
   std::map<const Region*, size_t> failure_numbers_;
-  std::optional<size_t> innermost_label_;  // Of the C loop that a `break` would end.
+  std::optional<size_t> innermost_label_;  // The label of the C loop that a `break` would end.
   std::set<size_t> used_labels_;
   Location last_place_;
 };

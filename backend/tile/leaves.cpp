@@ -29,7 +29,8 @@ class ScanPrinter {
   }
 
  private:
-  // A single loop over an array is no longer than that, and a test in it would keep it out of vectors.
+  // Whether the loop should test for an interrupt. A single loop over an array ends soon enough, and a test
+  // would keep it from being vectorised.
   bool may_take_long(const Control& control) const {
     const auto is_scalar = [&](const Access& access) {
       return routine_.file.plan.kernel.arrays[access.array].dimensions.empty();
@@ -48,7 +49,8 @@ class ScanPrinter {
     const std::string step = loop.step == 1 ? "++" + counter : fmt::format("{} += {}", counter, loop.step);
     std::string first = routine_.text(loop.first, counters_);
     const bool has_lanes = scan_.independent == loop.counter;
-    // The end is tested in a form that has no branch, or the C compiler would drop the pragma.
+    // Compute the bound ahead of the loop. With a branch in the loop's condition, the C compiler would drop
+    // the pragma.
     if (const std::optional<IndexExpr> last = last_of(loop)) {
       std::string end = routine_.text(*last, counters_);
       if (has_lanes && scan_.repeatable_bytes && loop.step == 1) {
@@ -112,7 +114,8 @@ class StripePrinter {
   const std::string& first() const { return box_.firsts[block_.inner]; }
   const std::string& last() const { return box_.lasts[block_.inner]; }
 
-  // Opens a loop over the stripe's rows, in which the row `row_` is so far behind `lead`.
+  // Opens an unrolled loop over the stripe's rows. In it, the inner counter is `lead` less the offset times
+  // the row's number.
   void open_rows(int64_t height, const std::string& lead) {
     out_.line("KPNC_UNROLL");
     out_.open("for (int {0} = 0; {0} < {1}; ++{0})", row_, height);
@@ -120,7 +123,7 @@ class StripePrinter {
               row_, box_.counters[block_.inner], lead, block_.offset, row_);
   }
 
-  // The triangle that the offsets leave at one end.
+  // Prints plain loops for the triangle of firings that the offsets leave at one end of a stripe.
   void print_triangle(int64_t height, const std::string& from, const std::string& to) {
     out_.open("for (int {0} = 0; {0} < {1}; ++{0})", row_, height);
     out_.line("const int64_t {} = {} + {};", box_.counters[*block_.rows], top_, row_);
@@ -138,7 +141,8 @@ class StripePrinter {
       print_triangle(height, first(), fmt::format("{} - 1 - {} * {}", start, block_.offset, row_));
 
     c::Names scope = scope_;
-    std::map<size_t, std::string> held, sources;  // By write: its registers, and what they start from.
+    // By write: the registers that hold it, and the elements that they are first loaded from.
+    std::map<size_t, std::string> held, sources;
     for (size_t at = 0; at < block_.reads.size(); ++at) {
       if (block_.reads[at].holding == Holding::Carried)
         sources[block_.reads[at].write] = firing_.read_element(at);
@@ -221,7 +225,7 @@ std::string Firing::load(c::Names& scope, size_t read) const {
   const Type& type = routine_.file.plan.kernel.arrays[statement_.reads[read].array].type;
   const IndexExpr& when = statement_.read_addresses[read].when;
   std::string value = read_element(read);
-  // GCC makes no vectors of truth values that it loads as such.
+  // GCC does not vectorise loads of bool, so load the byte.
   if (type == Kind::Bool) value = fmt::format("*(const uint8_t*)&{} != 0", value);
   if (when != 1)
     value = fmt::format("({}) ? {} : {}", routine_.text(when, counters_), value, c::literal(type));

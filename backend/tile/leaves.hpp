@@ -19,9 +19,10 @@ class Firing {
 
   std::string read_element(size_t read) const;
   std::string written_element(size_t write) const;
-  // Declares a constant for the operand: loaded at once, it is not a load under a condition.
+  // Declares a constant for the operand, and returns its name. A load ahead of the computation is
+  // unconditional, and so can be vectorised.
   std::string load(c::Names& scope, size_t read) const;
-  // Everything but the operands.
+  // The syntax for the statement's graph, with `operands` left for the caller to fill.
   c::GraphSyntax syntax() const;
   // Reads, computes and writes, all in memory.
   void print(c::Names scope) const;

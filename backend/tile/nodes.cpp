@@ -25,7 +25,7 @@ class NodePrinter {
           fmt::format("{}{} {}", type, type.ends_with('*') && name != file_.team ? " restrict" : "", name));
     const std::string name = file_.at_file_scope(stem);
     leaf.finish(fmt::format("KPNC_LEAF {}({})", name, parameters.empty() ? "void" : c::join(parameters)));
-    // After a failure the values are not the program's, and a function might never end on them.
+    // Skip the call after a failure: the values are then garbage, on which a function might never end.
     const std::string unless = leaf.needs.contains(file_.team) || !c::failures_of(kernel_).empty()
                                    ? fmt::format("if (!{}->failure) ", caller.team())
                                    : "";
@@ -84,7 +84,7 @@ class NodePrinter {
     out.close();
   }
 
-  // How far the worker's own part of an array lies from its start, if it has one.
+  // For an array that is private to each thread: " + OFFSET" to the worker's own part. Otherwise empty.
   std::string private_offset(Routine& row, const std::string& name) {
     const auto array = static_cast<size_t>(std::ranges::find(file_.arrays, name) - file_.arrays.begin());
     if (array == file_.arrays.size() || !plan_.storage[array].is_private) return "";

@@ -7,7 +7,7 @@
 namespace kpnc::pthread {
 namespace {
 
-// Iterations of the reduction for all panels together, which then fill 32 KB at the widest.
+// The reduction iterations that all panels hold together, which is 32 KB with the widest vectors.
 constexpr size_t kPanelDepth = 128;
 
 std::string vector_type(const Type& type) { return "kpnc_vector_" + c::type_name(type); }
@@ -124,7 +124,7 @@ class RegisterTilePrinter {
   bool varies(const ExprPtr& node) const { return varying_.contains(node.get()); }
   size_t depth() const { return kPanelDepth / panels_.size(); }
 
-  // As many tiles of this width as still fit.
+  // Opens a loop that runs as many register tiles of this width as still fit.
   void open_columns(const std::string& vectors, const std::string& lanes) {
     out_.open("for (; {0} + {1} * {2} - 1 <= {3}; {0} += {1} * {2})", left_, vectors, lanes,
               box_.lasts[block_.inner]);
@@ -149,7 +149,8 @@ class RegisterTilePrinter {
     out_.close();
   }
 
-  // A few rows of whole windows fill the registers, and share most of their reads.
+  // For a tile without a reduction. It is one vector wide: a few rows of windows fill the registers, and
+  // share most of their reads.
   void print_windows(const std::string& lanes) {
     for_each_height([&](const char* height) {
       out_.line("int64_t {} = {};", left_, box_.firsts[block_.inner]);
@@ -172,7 +173,7 @@ class RegisterTilePrinter {
     return fmt::format("{}[{} - {}][{}]", panel, box_.counters[counter], box_.firsts[counter], column);
   }
 
-  // No subscript depends on these, though one may name them.
+  // Declares counters that no subscript here depends on, but that its text may still mention.
   void declare_idle(const std::vector<size_t>& counters) {
     for (const size_t at : counters)
       out_.line("KPNC_UNUSED const int64_t {} = {};", box_.counters[at], box_.firsts[at]);

@@ -1,4 +1,5 @@
-// A C function in the making, which notes what it needs from its caller as it is printed.
+// A C function that is being printed. It records the names that it uses and does not declare, which become
+// its parameters.
 #pragma once
 
 #include <map>
@@ -13,11 +14,11 @@ namespace kpnc::pthread {
 
 // What the functions of one plan share. A variable or array has the same name in all of them.
 struct TileFile {
-  // `names` holds those of the parameters and of the arrays that are given.
+  // `names` must already hold the names of the parameters and of the `given_arrays`.
   TileFile(const TilePlan& plan, c::Names names, c::ParameterNames parameters,
            const std::map<size_t, std::string>& given_arrays);
 
-  // The name of a variable of the plan, which is claimed when it is first wanted, or of a parameter.
+  // The C name of a parameter or of a variable of the plan. A variable's name is claimed on first use.
   const std::string& variable(const std::string& name);
   // A new name for a function or a type.
   std::string at_file_scope(std::string_view stem) { return scope.numbered(prefix + std::string(stem)); }
@@ -43,9 +44,9 @@ class Routine {
   std::string state(size_t number);
   std::string team();
 
-  // The name of a variable of the plan that this function sets itself.
+  // Returns the C name of a variable of the plan, and records that this function sets it itself.
   std::string declare(const std::string& variable);
-  // The arguments for calling `callee`, whose needs become this function's.
+  // The argument list for calling `callee`. What the callee needs, this function now needs too.
   std::string pass_to(const Routine& callee);
 
   // Prints the function into the file.
@@ -53,7 +54,7 @@ class Routine {
 
   TileFile& file;
   c::Writer body;
-  std::map<std::string, std::string> needs;  // The C type of each name.
+  std::map<std::string, std::string> needs;  // The names that the caller must pass, each with its C type.
 
  private:
   std::string need(const std::string& name, const std::string& type);
@@ -61,7 +62,8 @@ class Routine {
   std::set<std::string> declared_;
 };
 
-// Whether an array of this length, if that is constant, is a local variable.
+// Whether an array of this length is short enough to be a local variable. False if the length is not
+// constant.
 bool fits_on_stack(const Type& type, std::optional<int64_t> length);
 
 // For an array of the plan's own: its declaration, if it is short enough to be a local variable.

@@ -8,7 +8,8 @@
 namespace kpnc::pthread {
 namespace {
 
-// An argument that the kernel changes but does not return is worked on in a copy.
+// The caller's arrays that the tiles use directly. An argument that the kernel changes but does not return is
+// copied instead.
 std::map<size_t, std::string> callers_arrays(const TilePlan& plan, const Interface& interface) {
   std::map<size_t, std::string> names = interface.array_names;
   std::erase_if(names, [&](const auto& entry) {
@@ -75,7 +76,8 @@ class PlanPrinter {
         file_.team, options_.threads, plan_.always_uses_threads);
     for (const std::string& name : kernel_.parameters) out.line("(void){};", interface_.parameters.at(name));
     for (const size_t array : interface_.arrays) out.line("(void){};", interface_.array_names.at(array));
-    std::vector<std::pair<std::string, std::string>> allocated;  // In the code, and for the user.
+    // The name of each in the code, and in messages.
+    std::vector<std::pair<std::string, std::string>> allocated;
     std::vector<std::string> clearing;
     for (size_t at = 0; at < kernel_.arrays.size(); ++at) {
       const std::string& name = file_.arrays[at];

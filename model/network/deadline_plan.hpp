@@ -21,28 +21,29 @@ struct Cost {
   bool operator==(const Cost&) const = default;
 };
 
-// Two nests on one clock, one after the other.
+// The cost of two nests that share a clock and run one after the other.
 inline Cost operator+(const Cost& a, const Cost& b) {
   return {std::max(a.period, b.period), a.cycles + b.cycles, a.code_size + b.code_size};
 }
 
-// The firings in which the same stages are at work in the same lanes: the kernel, a prologue or an epilogue.
+// A part of a retimed or striped nest in which the same stages are active in the same lanes: the steady state
+// (called the kernel), a prologue or an epilogue.
 struct Phase {
   std::string name;
   isl::set firings;
-  std::vector<std::vector<int64_t>> lanes;  // By stage.
+  std::vector<std::vector<int64_t>> lanes;  // For each stage, its active lanes.
   int64_t operations = 0;
 };
 
-// A retiming vector along one loop. The operations of stage k run k times so many iterations late.
+// A retiming vector along one loop. The operations of stage k run k * steps iterations late.
 struct Shift {
   size_t loop = 0;
   int64_t steps = 1;
 };
 
 struct Recurrences {
-  std::vector<std::vector<int64_t>> distances;  // Those that are not zero.
-  std::vector<int64_t> schedule;                // The shortest s for which every s.d is positive.
+  std::vector<std::vector<int64_t>> distances;  // The dependence distances, other than zero.
+  std::vector<int64_t> schedule;                // The shortest vector s with s . d > 0 for every distance d.
 };
 
 struct NestPlan {
@@ -50,16 +51,17 @@ struct NestPlan {
   Location location;
   std::vector<Counter> counters;
   isl::set iterations;
-  std::optional<Note> obstacle;           // Why some of its loops, or all, must stay as they are.
-  std::optional<Recurrences> as_written;  // These two are set if it is uniform.
+  std::optional<Note> obstacle;  // Why some of its loops, or all, must stay as they are.
+  // Both are set if the nest is uniform: its dependence distances are constant.
+  std::optional<Recurrences> as_written;
   std::optional<Recurrences> as_retimed;
-  std::vector<std::vector<ExprPtr>> stages;  // The operations of each.
+  std::vector<std::vector<ExprPtr>> stages;  // The operations of each retiming stage.
   Shift shift;
 
-  // The rest is counted on the process.
+  // From here on, the figures are counted on the final process.
   Cost cost;
   std::vector<Phase> phases;
-  // Firing -> iteration. The two counters after those of the firing are the lane and the stage.
+  // The loop counters of an iteration, as functions of the firing's counters, then the lane, then the stage.
   std::vector<IndexExpr> iteration;
 };
 
@@ -76,7 +78,7 @@ struct DeadlinePlan {
   Cost original;
   Cost emitted;
 
-  std::optional<int64_t> deadline;  // The rest is set only with this.
+  std::optional<int64_t> deadline;  // This and the members below are set only with --deadline.
   bool is_exhaustive = false;
   std::vector<Alternative> alternatives;  // By Technique.
   Cost greedy;                            // Where the greedy search ends.

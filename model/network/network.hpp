@@ -1,9 +1,9 @@
 // Processes and typed, sized channels: what the stream back ends print.
 //
-// A firing is one step: it waits until every channel that it reads holds its token and every channel that
-// it writes has room, then reads, computes and writes. On a channel from a process to itself the read comes
-// first, and frees its place. At `min_size` and above, no order of such steps can deadlock. Nor can a target
-// that takes a firing's reads, and then its writes, one by one.
+// A firing is one atomic step: it waits until every channel that it reads holds its token and every channel
+// that it writes has room, then reads, computes and writes. On a channel from a process to itself the read
+// comes first, and frees its place. With every channel at `min_size` or more, no order of such steps can
+// deadlock. The same holds for a target that does a firing's reads one by one, and then its writes.
 #pragma once
 
 #include <memory>
@@ -16,10 +16,10 @@
 
 namespace kpnc {
 
-// The level of the classifier that answered a question.
+// Which of the classifier's three methods, from the cheapest on, answered a question.
 enum class DecidedBy : uint8_t { Matrix, Witness, Ilp };
 
-// Two reads, and the firings that wrote their tokens, at some sizes.
+// Evidence for a channel's type: two reading firings, and the firings that wrote their tokens, at some sizes.
 struct ReadPair {
   ParameterValues parameters;
   std::vector<int64_t> first_read, second_read;
@@ -34,21 +34,23 @@ struct Classification {
   std::optional<ReadPair> crossing;  // The second read takes an older token than the first.
   std::optional<ReadPair> sharing;   // Both take the same token.
 
-  std::string type_name() const;  // "IOM-", "IOM+", "OOM-" or "OOM+"
+  // "IOM-" (a FIFO), "IOM+", "OOM-" or "OOM+": in or out of order, and + if a token is read more than once.
+  std::string type_name() const;
 };
 
-// The addressing of a reordering memory. Each token has a cell in a box, and the cells' lexicographic order
-// is that of writing. A token's position is the number of cells from the first token's to its own, and it is
+// The addressing of a reordering memory. Each token has a cell in a box, and the cells are written in
+// lexicographic order. A token's position is the number of cells from the first token's to its own, and it is
 // stored at its position modulo the size. So the memory is a window that slides over the positions: the
 // writer waits until its position is less than `size` past the oldest token that is still to be read.
 struct Window {
   isl::pw_multi_aff cell;            // Writing firing -> cell, each coordinate from 0
   std::vector<isl::pw_aff> extents;  // Of the box.
-  // Both are functions of the sizes. Where they are too intricate to find, positions run over the whole box.
+  // The cell of the first token, and the firing that writes the last, as functions of the sizes. Where isl
+  // cannot find them within its budget, positions run over the whole box.
   isl::pw_multi_aff first_cell;
   std::optional<isl::pw_multi_aff> last_writer;
-  // Reading firing -> writer of the oldest token read later, if there is one. Where that is too intricate to
-  // find, the memory keeps every token.
+  // Reading firing -> the firing that wrote the oldest token that a later read still needs, if any does.
+  // Missing if isl cannot find it within its budget: the memory then keeps every token.
   std::optional<isl::pw_multi_aff> oldest_after;
 };
 
@@ -57,16 +59,18 @@ struct Channel : Edge {
   Classification classification;
   std::string reason;            // Why it has its type, in the user's terms.
   std::optional<Window> window;  // If it is out of order.
-  IndexExpr min_size;            // Enough to be safe. At least 1.
-  IndexExpr size;                // Enough for one firing a cycle, unless the user chose it.
+  IndexExpr min_size;            // A size that cannot deadlock. At least 1.
+  IndexExpr size;                // Enough for one firing a cycle, unless --size chose it.
 };
 
 struct Process : Node {
-  // Firing -> time. Set on request: one sequential order of the whole network that fits the sizes.
+  // Firing -> time, in one sequential order of the whole network that fits the channels' sizes. Set only
+  // under NetworkOptions::wants_one_schedule.
   std::optional<isl::map> time;
 };
 
-// What the optimisations saved. Reads and writes of arrays, and elements stored in single-assignment form.
+// What a graph would cost with its values in arrays: the reads and writes, and the elements stored if each is
+// written once.
 struct Traffic {
   int64_t accesses = 0;
   int64_t memory = 0;

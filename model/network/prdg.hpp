@@ -1,4 +1,4 @@
-// The polyhedral reduced dependence graph: exact dataflow, with no memory left in it.
+// The polyhedral reduced dependence graph (PRDG): exact dataflow from firing to firing, without arrays.
 #pragma once
 
 #include <optional>
@@ -13,13 +13,13 @@ enum class NodeKind : uint8_t {
   Source,  // Operand k is the element of an argument in lane k.
   Sink,    // Value k is the element of a result in lane k.
   Copy,    // A statement that only moves a value.
-  Tap,     // Added for reuse.
+  Tap,     // A chain of delays for a stencil: its line buffers and window registers.
   Compute,
 };
 
 enum class StreamOrder : uint8_t {
   Rows,     // The last subscript runs fastest.
-  Columns,  // The first one does.
+  Columns,  // The first subscript runs fastest.
 };
 
 // A source or sink moves one element of its array in each lane of a firing. Only striping gives it more than
@@ -30,15 +30,16 @@ struct Stream {
   std::vector<isl::pw_multi_aff> lanes;  // Firing -> subscripts, where the lane holds an element.
 };
 
-// A firing stands for `factor` iterations of one loop, side by side. Each runs `offset` steps of the next
-// loop behind the one before.
+// A striped firing runs `factor` iterations of loop `loop` side by side, in lanes. Each lane is `offset`
+// iterations of the next inner loop behind the lane before it.
 struct Striping {
   size_t loop = 0;
   int64_t factor = 1;
   int64_t offset = 0;
 };
 
-// A firing takes each operand from the edge whose mapping holds it. If there is none, the operand is zero.
+// A firing takes each operand from the edge whose mapping is defined at that firing. If there is no such
+// edge, the operand is zero.
 struct Node : Computation {
   NodeKind kind = NodeKind::Compute;
   std::vector<Type> operands;
@@ -46,7 +47,7 @@ struct Node : Computation {
   std::vector<std::optional<Access>> labels;
   std::optional<Stream> stream;
   std::vector<int> position;         // Statement::position, while the node keeps the statement's order.
-  std::vector<Location> statements;  // All the statements that it runs.
+  std::vector<Location> statements;  // The source statements that were merged into the node.
   Striping striping;
 };
 
@@ -58,9 +59,9 @@ struct Edge {
   isl::map mapping;  // Reading firing -> writing firing
   Location written_at;
   Location read_at;
-  // Its tokens mean nothing. They keep two nodes' calls of functions with one state in order.
+  // The tokens carry no data. They only keep in order two nodes' calls of functions that share a state.
   bool is_order_only = false;
-  // From a file that holds a network.
+  // As given by a network that was read from a file.
   std::string name;
   std::optional<int64_t> declared_size;
 

@@ -17,7 +17,8 @@ IndexExpr position_of(const Channel& channel, const isl::pw_multi_aff& writer, c
   IndexExpr position = 0;
   for (size_t at = 0; at < window.extents.size(); ++at) {
     const auto which = static_cast<int>(at);
-    // A difference of two functions has a piece for each pair of theirs.
+    // The difference of two piecewise functions has a piece for each pair of theirs, so subtract in isl only
+    // if those are few.
     const IndexExpr from_origin =
         origin.n_piece() * cell.n_piece() <= kMostPiecesOfPosition
             ? index_value(cell.at(which).sub(extend(origin.at(which), rank)), known)
@@ -35,7 +36,8 @@ isl::set firings_of(const Network& network, size_t process) {
 
 IndexExpr keep_from(const Network& network, const Channel& channel, const isl::set& reads) {
   const std::optional<isl::pw_multi_aff>& oldest = channel.window->oldest_after;
-  // The last read is as hard to find at symbolic sizes, and only a next frame of hardware waits for it.
+  // Without `oldest`, tokens are freed only by the last read. At symbolic sizes that read is too costly to
+  // find, so nothing is freed. Only hardware that runs a next frame would notice.
   if (!oldest && !parameter_names(reads).empty()) return 0;
   const isl::set not_last = oldest ? oldest->domain().intersect(reads) : reads.subtract(reads.lexmax());
   return IndexExpr::make(IndexExpr::Kind::Select,

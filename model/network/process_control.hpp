@@ -13,20 +13,21 @@ namespace kpnc {
 struct InputPort {
   size_t channel;
   IndexExpr when;          // Whether the firing reads the channel.
-  IndexExpr is_last_read;  // In order: whether the token leaves the channel.
-  IndexExpr position;      // Out of order: the token's position in the Window.
-  IndexExpr keep_from;     // Out of order: after this read, all positions below this one are free.
+  IndexExpr is_last_read;  // In-order channel: whether this read removes the token.
+  IndexExpr position;      // Reordering channel: the token's position in the Window.
+  IndexExpr keep_from;     // Reordering channel: after this read, all lower positions are free.
 };
 
 struct OutputPort {
   size_t channel;
   IndexExpr when;
-  IndexExpr position;  // Out of order. It rises with every write, from 0, and may skip.
+  // Reordering channel: the token's position. It starts at 0 and rises with every write, perhaps with gaps.
+  IndexExpr position;
 };
 
 struct StreamLane {
   IndexExpr when;    // Whether the lane holds an element.
-  IndexExpr offset;  // Where that lies in the array's memory.
+  IndexExpr offset;  // The element's offset in the array.
 };
 
 struct ProcessControl {
@@ -44,7 +45,8 @@ InputPort input_port(const Network& network, size_t number);
 OutputPort output_port(const Network& network, size_t number);
 ProcessControl at_sizes(const ProcessControl& control, const ParameterValues& values);
 
-// InputPort::keep_from. `reads` are all those of a reordering channel, perhaps with their sizes fixed.
+// Computes InputPort::keep_from. `reads` are all the reading firings of a reordering channel, at fixed or
+// symbolic sizes.
 IndexExpr keep_from(const Network& network, const Channel& channel, const isl::set& reads);
 // One more than the highest position in a reordering channel, and so the last `keep_from`.
 IndexExpr position_count(const Network& network, const Channel& channel);

@@ -60,7 +60,8 @@ void verify_graph(const Invariants& whole, const Kernel& kernel, const Nodes& no
   }
 }
 
-// At one choice of sizes, which keeps it cheap. A channel may be more general than it has to be there.
+// Checks at one choice of sizes only, which is cheap. A channel's type may be more general than those sizes
+// need.
 void verify_channel(const Invariants& check, const Network& network, const Channel& channel,
                     const ParameterValues& sizes) {
   const Classification& type = channel.classification;
@@ -76,7 +77,7 @@ void verify_channel(const Invariants& check, const Network& network, const Chann
   }
   const int64_t least = evaluate(at_sizes(channel.min_size, sizes));
   check.require(least >= 1, "a channel has a place");
-  // The least size is only a bound, and room for a whole frame is always enough.
+  // min_size may overestimate, so a smaller size passes if it holds all the tokens of a run.
   const int64_t size = evaluate(at_sizes(channel.size, sizes));
   const auto whole_frame = [&] {
     return channel.window ? evaluate(at_sizes(position_count(network, channel), sizes))

@@ -14,7 +14,7 @@ class Invariants {
  public:
   explicit Invariants(std::string_view after_pass) : place_(fmt::format("after {}", after_pass)) {}
 
-  // For one part of the form.
+  // The same checks, with `part` added to the place that a failure names.
   Invariants at(std::string_view part) const {
     Invariants inner = *this;
     inner.place_ += fmt::format(", at {}", part);

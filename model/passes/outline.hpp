@@ -16,7 +16,7 @@ class Outline {
     text_ += fmt::format(format, std::forward<Arguments>(arguments)...) + '\n';
   }
 
-  // The heading, and one level further in whatever `print` writes.
+  // Prints the heading, and then whatever `print` writes, indented one level further.
   template <typename Print>
   void nest(std::string_view heading, Print print) {
     line("{}", heading);

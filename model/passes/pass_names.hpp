@@ -6,7 +6,7 @@
 
 namespace kpnc {
 
-// Roughly in the order in which they run, under the form that they leave.
+// Roughly in the order in which they run, grouped by the form that they produce.
 inline constexpr std::string_view kPassNames[] = {
     // Program or RegionTree, or the Prdg of a network in a file
     "front-end", "signs", "check-reads", "portable-math", "fixed-point",

@@ -20,7 +20,7 @@ thread_local PassObserver* innermost = nullptr;
 
 bool is_isl_counted() { return isl_ctx_get_max_operations(isl_context().get()) != 0; }
 
-// Returns whether it came to its end.
+// Returns false if the budget ran out first.
 bool verify_within_budget(const std::function<void()>& verify) {
   const auto run = [&] {
     try {
@@ -72,17 +72,17 @@ void PassObserver::time(PassName pass, const std::function<void()>& work) {
 }
 
 void PassObserver::add(Inspection inspection) {
-  // What a pass leaves when its budget is spent is thrown away, and may be wrong.
+  // Once the isl budget is spent, the pass's result may be wrong, and its caller discards it.
   if (is_isl_counted() && IslBudget::is_spent()) return;
   pending_.push_back(std::move(inspection));
   inspect_pending();
 }
 
-// Under a budget it waits, since looking at a form would leave fewer operations for the passes.
+// Inspections wait until no isl budget is open. Otherwise they would use up operations meant for the passes.
 void PassObserver::inspect_pending() {
   if (pending_.empty() || is_isl_counted()) return;
   for (const Inspection& inspection : std::exchange(pending_, {})) {
-    // A form is seen before it is refused.
+    // Dump first, so that a form that fails its verifier can be seen.
     if (dumps(inspection.pass)) charge("(printing)", [&] { dump(inspection); });
     if (!options_.verifies) continue;
     charge("(verifying)", [&] {

@@ -27,7 +27,8 @@ struct PassOptions {
   bool verifies = is_verifying_passes();
 };
 
-// While one lives, it sees the passes of its thread. Without one they are only verified, if that is asked.
+// While a PassObserver lives, it sees every pass of its thread. Without one, passes are neither timed nor
+// printed, but still verified under KPNC_VERIFY.
 class PassObserver {
  public:
   PassObserver(PassOptions options, std::ostream& log);
@@ -38,12 +39,12 @@ class PassObserver {
 
   static PassObserver& current();
 
-  // A pass that runs inside another does not count for that one too.
+  // The time of a pass that runs inside another counts for the inner pass alone.
   void time(PassName pass, const std::function<void()>& work);
 
   bool dumps(PassName pass) const;
 
-  // `before` is given if the pass changes a form, and is dumped.
+  // Verifies and dumps the form, as the options ask. With `before`, a dump can say that nothing changed.
   template <typename Form>
   void inspect(PassName pass, const Form& form, const std::optional<Form>& before = {}) {
     if (!options_.verifies && !dumps(pass)) return;
@@ -82,7 +83,7 @@ class PassObserver {
   PassObserver* outer_;
   std::vector<Inspection> pending_;
   std::string last_dump_;
-  std::vector<Account> accounts_;  // The first is for all that is no pass.
+  std::vector<Account> accounts_;  // accounts_[0] gets the time outside all passes.
   size_t running_ = 0;
   Clock::time_point running_since_ = Clock::now();
 };
@@ -96,7 +97,7 @@ void run_pass(PassName pass, Form& form, Work work) {
   observer.inspect(pass, form, before);
 }
 
-// A pass that makes one.
+// A pass that makes a new form.
 template <typename Work>
 auto run_pass(PassName pass, Work work) {
   PassObserver& observer = PassObserver::current();

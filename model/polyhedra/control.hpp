@@ -26,13 +26,14 @@ struct Control {
   std::vector<IndexExpr> point;
 };
 
-// The last value that a loop's condition allows its counter, if the condition is that simple.
+// The last value of the loop's counter, if its condition is `counter <= bound` or `counter < bound`.
 std::optional<IndexExpr> last_of(const Control& loop);
 
-// times[k] maps the firings of computation k to tuples of one length. Runs them all in the tuples' order.
+// times[k] maps the firings of computation k to time tuples, all of one length. The result runs all the
+// firings in the lexicographic order of their times.
 Control scan_in_order(const std::vector<isl::map>& times, const isl::set& context);
-// Counter k belongs to element k of the tuples. Where isl cannot see that a time has only one firing, further
-// counters look for it among the firing's own coordinates.
+// How many counters scan_in_order may use. Counter k runs over element k of the time tuples. Where isl cannot
+// prove that a time has only one firing, it adds loops over the firing's own coordinates.
 size_t counters_of_scan(const std::vector<isl::map>& times);
 
 Control at_sizes(const Control& control, const ParameterValues& values);

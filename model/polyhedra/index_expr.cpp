@@ -18,7 +18,7 @@ int64_t checked(bool overflowed, const int64_t& result) {
   return result;
 }
 
-// What remains of a binary operation with a neutral or absorbing operand.
+// The simplified result if an operand is neutral or absorbing, as in x + 0 or x * 0.
 std::optional<IndexExpr> without_identity(IndexKind kind, const IndexExpr& a, const IndexExpr& b) {
   const auto neutral = [&](int64_t identity) -> std::optional<IndexExpr> {
     if (a.constant() == identity) return b;

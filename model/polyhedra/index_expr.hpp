@@ -20,8 +20,8 @@ struct IndexExpr {
     Add,
     Sub,
     Mul,
-    FloorDiv,  // These three divide by a positive constant. FloorDiv rounds down; for the other two,
-    Div,       // C's truncating / and % give the right answer.
+    FloorDiv,  // FloorDiv, Div and Rem divide by a positive constant. FloorDiv rounds down.
+    Div,       // Div and Rem are used only where C's truncating / and % give the right answer.
     Rem,
     Min,
     Max,
@@ -74,7 +74,8 @@ int64_t evaluate(const IndexExpr& expr, std::span<const int64_t> counters = {});
 std::vector<int64_t> evaluate_all(const std::vector<IndexExpr>& exprs,
                                   std::span<const int64_t> counters = {});
 
-// How to print what C has no operator for. Parameters keep their names unless `parameter` is set.
+// Names for printing: of the counters, and of the functions that C has no operator for. Parameters keep their
+// own names unless `parameter` is set.
 struct IndexSyntax {
   std::vector<std::string> counters;
   std::function<std::string(const std::string&)> parameter;

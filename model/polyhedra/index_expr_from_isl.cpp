@@ -9,10 +9,11 @@ namespace {
 
 using IndexKind = IndexExpr::Kind;
 
-// Past this, an expression is printed as isl holds it, which is longer but as exact.
+// If simplifying takes more isl operations, the expression is converted term by term: longer, but equally
+// exact.
 constexpr unsigned long kSimplifyingBudget = 100'000;
 
-// No identifier of the user's starts with this.
+// Starts the name of a counter's isl id. No name of the user's starts with it.
 constexpr char kCounterMark = '#';
 
 IndexKind kind_of(isl_ast_expr_op_type type) {
@@ -52,7 +53,7 @@ isl::multi_id counter_ids(size_t rank) {
 // isl builds expressions of parameters alone, so the coordinates become parameters.
 isl::set on_parameters(const isl::set& set, size_t rank) { return extend(set, rank).bind(counter_ids(rank)); }
 
-// A build that knows of the parameters of `space`, and that its points lie in `known`.
+// An AST build that has the parameters of `space`, and may assume that they lie in `known`.
 isl::ast_build build_in(const isl::set& known, const isl::space& space) {
   // A union makes isl's simplifications slow, and gains little over its hull.
   const isl::set convex = known.n_basic_set() > 1 ? simple_hull(known) : known;
@@ -146,7 +147,7 @@ IndexExpr from_ast(const isl::ast_expr& expr) {
 }
 
 IndexExpr index_value(const isl::pw_aff& function, const isl::set& known) {
-  // A caller with a budget has its own answer for when that is spent.
+  // Inside a caller's budget, running out is the caller's to handle.
   if (IslBudget::is_running()) return simplified_value(function, known);
   const auto simple = within_budget(kSimplifyingBudget, [&] { return simplified_value(function, known); });
   return simple ? *simple : literal_value(extend(function, rank_of(known)));

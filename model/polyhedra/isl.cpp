@@ -187,7 +187,7 @@ isl::val greatest_of(const isl::set& set, size_t which) {
   return without_empty_pieces(set).dim_max_val(static_cast<int>(which));
 }
 
-// isl optimises only whole functions, and n / 2 is whole only on the domain where n is even.
+// isl optimises only functions with integer coefficients, hence the floor: n / 2 on even n is not one.
 isl::val least_of(const isl::pw_aff& function) {
   std::optional<isl::val> least;
   function.floor().foreach_piece([&](const isl::set& domain, const isl::multi_aff& piece) {

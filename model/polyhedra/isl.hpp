@@ -26,7 +26,7 @@ auto own(Object* result) {
   return isl::manage(result);
 }
 
-// While one lives, isl throws isl::exception_quota after so many operations.
+// While an IslBudget lives, isl throws isl::exception_quota once it has done `operations` more operations.
 // Work under an inner budget counts against the outer ones too.
 class IslBudget {
  public:
@@ -43,8 +43,9 @@ class IslBudget {
   unsigned long outer_;
 };
 
-// What `compute` returns, or nothing if it needs more than so many isl operations, or trips one of isl's own
-// assertions, as coalescing some unions with divisions does in isl 0.25. An optional is not wrapped again.
+// What `compute` returns. Nothing if it needs more than `operations` isl operations, or trips one of isl's
+// own assertions, as coalescing some unions with divisions does in isl 0.25. If `compute` returns an
+// optional, that is not wrapped again.
 template <typename Compute>
 auto within_budget(unsigned long operations, Compute compute) -> decltype(std::optional(compute())) {
   const IslBudget budget(operations);
@@ -71,7 +72,7 @@ std::string isl_text(const isl::map& object);
 template <>
 std::string isl_text(const isl::pw_aff& object);
 
-// Spaces and simple functions on them. With no `rank` they are on the parameters alone.
+// Spaces, and simple functions on them. A function without a `rank` is of the parameters alone.
 
 isl::space tuple_space(size_t rank);
 isl::set all_parameters();
@@ -97,10 +98,10 @@ isl::set simple_hull(const isl::set& set);
 isl::set with_known_divisions(const isl::set& set);
 std::vector<isl::basic_set> basic_sets(const isl::set& set);
 struct Constraint {
-  isl::aff slack;  // At least zero inside the set, or zero if it is an equality.
+  isl::aff slack;  // Inside the set this is >= 0, or == 0 for an equality.
   bool is_equality;
 };
-// The set's divisions must be known.
+// Every existential variable must be an integer division: see with_known_divisions.
 std::vector<Constraint> constraints_of(const isl::basic_set& set);
 std::vector<std::string> parameter_names(const isl::set& set);
 // The set at the given parameter values, which no longer appear in it.
@@ -109,10 +110,10 @@ isl::map fix_parameters(const isl::map& map, const ParameterValues& values);
 // The extremes of one coordinate, as functions of the parameters.
 isl::pw_aff lowest(const isl::set& set, size_t which);
 isl::pw_aff highest(const isl::set& set, size_t which);
-// The same at any parameters. They are infinite if there is no bound.
+// The extremes of one coordinate over all parameter values. They are infinite if there is no bound.
 isl::val least_of(const isl::set& set, size_t which);
 isl::val greatest_of(const isl::set& set, size_t which);
-// The extremes of a function that is rounded down, or NaN if its domain is empty.
+// The extremes of floor(function), or NaN if its domain is empty.
 isl::val least_of(const isl::pw_aff& function);
 isl::val greatest_of(const isl::pw_aff& function);
 // The function's value, if it has the same one everywhere.
@@ -122,7 +123,8 @@ struct Sample {
   ParameterValues parameters;
   std::vector<int64_t> point;
 };
-// A point of a set that is not empty; a first one, at small parameters, if the set is bounded below.
+// A point of a set that is not empty. If the set is bounded below, this is its lexicographically first point,
+// with the parameters as the leading coordinates.
 Sample first_sample(const isl::set& set);
 
 // Relations.
@@ -134,7 +136,7 @@ isl::map lex_before_or_same(size_t rank);
 isl::set flat_pairs(const isl::map& map);
 // { [x0 .. x_last] } as { [x0 .. x_last-1] -> [x_last] }
 isl::map last_by_prefix(const isl::set& set);
-// The relation applied once or more, if isl finds that exactly.
+// The transitive closure, if isl can compute it exactly.
 std::optional<isl::map> exact_closure(const isl::map& map);
 
 }  // namespace kpnc

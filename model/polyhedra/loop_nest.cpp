@@ -5,7 +5,7 @@
 namespace kpnc {
 namespace {
 
-// Counting gives up after this many rows of a set that is not a box.
+// Counting a set that is not a box gives up after stepping through this many loop iterations.
 constexpr int64_t kMostRowsCounted = 1 << 21;
 
 bool involves_counter(const IndexExpr& expr, size_t counter) {
@@ -14,7 +14,7 @@ bool involves_counter(const IndexExpr& expr, size_t counter) {
                      [&](const IndexExpr& operand) { return involves_counter(operand, counter); });
 }
 
-// The levels in groups, none of whose loops depends on a counter of another.
+// Groups the loop levels so that no loop depends on a counter of another group. Their counts multiply.
 std::vector<std::vector<size_t>> independent_groups(const LoopNest& nest) {
   std::vector<std::vector<size_t>> groups;
   for (size_t level = 0; level < nest.loops.size(); ++level) {

@@ -11,17 +11,17 @@ namespace kpnc {
 // for (x = first; x <= last; x += step) if (guard) ...
 // The bounds are exact, so a loop that is reached runs at least once, and the guard holds at both ends.
 struct Loop {
-  IndexExpr first;  // Of the counters of the loops around it.
+  IndexExpr first;  // `first` and `last` depend on the counters of the loops around this one.
   IndexExpr last;
   int64_t step = 1;
-  IndexExpr guard = 1;  // Of its own counter too. It is 1 unless the set has holes.
+  IndexExpr guard = 1;  // May depend on this loop's counter too. It is 1 unless the set has holes.
 };
 
 // Whether the loop's bounds or guard use the counter of the loop at `level`.
 bool depends_on(const Loop& loop, size_t level);
 
 struct LoopNest {
-  IndexExpr guard = 1;      // Of the parameters: whether the set has any point.
+  IndexExpr guard = 1;      // A condition on the parameters: whether the set has any point.
   std::vector<Loop> loops;  // Loop k runs counter k.
 };
 

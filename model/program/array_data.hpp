@@ -12,15 +12,16 @@ namespace kpnc {
 
 struct RunData {
   ParameterValues parameters;
-  // By the number in Kernel::arrays: the elements as C stores them, in the order of the kernel's Notation.
+  // By the array's number in Kernel::arrays: its elements as raw bytes, laid out as the kernel's Notation
+  // says.
   std::map<size_t, std::vector<std::byte>> arrays;
-  std::optional<Note> warning;  // Among outputs: a Step::Kind::Warn that the run met.
+  std::optional<Note> warning;  // In a run's outputs: a warning (Step::Kind::Warn) that the run raised.
 };
 
 std::vector<IndexExpr> extents_of(const Kernel& kernel, size_t array);
 IndexExpr element_count(const Kernel& kernel, size_t array);
 
-// The number of elements before the one that each point of `known` touches.
+// The linear offset of `element` in the array, simplified for the firings in `known`.
 IndexExpr offset_of(const Kernel& kernel, size_t array, const isl::pw_multi_aff& element,
                     const isl::set& known);
 

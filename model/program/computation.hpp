@@ -1,4 +1,5 @@
-// What a statement and a process have in common: a set of firings, and what each one computes.
+// What a statement and a process have in common: a set of firings, and what each one computes. A firing is
+// one execution, and is named by a point of the domain: the values of the loop counters.
 #pragma once
 
 #include <string>
@@ -9,7 +10,8 @@
 
 namespace kpnc {
 
-// A coordinate of a domain. That of a loop that counts down is the counter negated.
+// A loop counter, which is one coordinate of a domain. For a loop that counts down, the coordinate is the
+// counter negated.
 struct Counter {
   std::string name;
   bool is_descending = false;
@@ -31,7 +33,8 @@ struct Computation {
   std::vector<isl::set> tests;       // Op::Test: whether the firing is in the set.
   std::vector<ExprPtr> calls;        // Calls of functions with state, in order. They run even if unused.
   std::vector<ExprPtr> values;       // What the firing yields.
-  // The last so many coordinates walk over a whole array, in an order that the user did not choose.
+  // How many of the innermost loops come from whole-array code such as `y = x + 1`, and so have no order that
+  // the user chose.
   size_t implicit_rank = 0;
 };
 
@@ -39,18 +42,19 @@ struct Computation {
 std::vector<ExprPtr> roots_of(const Computation& computation);
 void set_roots(Computation& computation, const std::vector<ExprPtr>& roots);
 
-// Of any function, with a state or without.
+// Whether the graph calls any function, pure or not.
 bool has_call(const Computation& computation);
 
 // Applies kpnc::rewrite to the whole graph.
 void rewrite_graph(Computation& computation, const std::function<ExprPtr(const ExprPtr&)>& replace);
 
-// Leaves for a new or an existing entry of `indices` or `tests`; a constant if the domain decides it.
+// These return an Op::Index or Op::Test leaf, and add an entry to `indices` or `tests` unless an equal one
+// exists. They return a constant if the value is the same over the whole domain.
 ExprPtr add_index(Computation& computation, const isl::pw_aff& index);
 ExprPtr add_test(Computation& computation, const isl::set& test);
 
-// Drops the indices and tests that the graph does not use, and renumbers the operands that it does use.
-// Returns their former numbers.
+// Drops the indices and tests that the graph does not use, and renumbers the operands that it does use from
+// 0. Returns the former number of each of those operands.
 std::vector<size_t> drop_unused_leaves(Computation& computation);
 
 // The user's counters at a point of the domain: "i = 2, j = 3".

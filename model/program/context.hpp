@@ -19,13 +19,14 @@ class ProvenFault : public UserError {
   using UserError::UserError;
 };
 
-// `faulty` holds the points at which something goes wrong. Removes from the kernel's context the parameter
-// values at which there is such a point, with a note. If that would leave no sizes (or only those at which
-// an array is empty), throws the UserError that `describe` gives for one of the points.
+// `faulty` holds the points at which something goes wrong, such as a read outside an array. This removes from
+// the kernel's context the sizes at which there is such a point, and adds a note. If that would leave no
+// sizes (or only those at which an array is empty), it throws a ProvenFault instead. `describe` words the
+// fault for one example point.
 void exclude_fault(Kernel& kernel, const isl::set& faulty, const Location& location,
                    const std::function<Fault(const Sample&)>& describe);
 
-// Values of the set's parameters that lie in it, and are not small where they need not be.
+// Parameter values inside the set, for estimates. Each is at least 200 if the set allows that.
 ParameterValues typical_sizes(isl::set allowed);
 // The same, for every parameter of the kernel.
 ParameterValues typical_sizes(const Kernel& kernel);

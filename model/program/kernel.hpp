@@ -33,7 +33,8 @@ struct Array {
   bool is_output = false;  // Every element is wanted at the end.
 };
 
-// An argument or a result. Exactly one of array, parameter and fixed is set, unless the kernel ignores it.
+// An argument or a result, as the user's function declares it. Exactly one of `array`, `parameter` and
+// `fixed` is set, unless the kernel ignores the argument.
 struct Binding {
   std::string name;
   Type type;
@@ -42,21 +43,24 @@ struct Binding {
   std::optional<size_t> imaginary;          // Their imaginary parts.
   std::optional<std::string> parameter;     // A scalar that controls loops or shapes, and stays symbolic.
   std::optional<std::vector<Value>> fixed;  // The elements for which the kernel was specialised.
-  // A result of complex(a, b). Any other is handed back as real if its imaginary parts are all zero.
+  // The result came from complex(a, b). Any other complex result is returned as real if all its imaginary
+  // parts are zero.
   bool stays_complex = false;
   std::optional<kpnc::fixed::FixedType> fixed_type;  // Of a fi. Its arrays hold the stored integers.
   bool has_uncertain_class = false;                  // A result that has another class on some paths.
 };
 
-// One argument or result as the caller holds it, or a member of one.
+// How the caller holds an argument or a result: as a plain Binding, or as a struct or cell array of members.
 struct Packing {
   enum class Kind : uint8_t { Binding, Struct, Cell };
 
   Kind kind = Kind::Binding;
-  std::string name;            // "options", "options.gain" or "bands{2}". A binding has the same one.
+  // "options", "options.gain" or "bands{2}". The Binding of a plain member has the same name.
+  std::string name;
   std::vector<int64_t> shape;  // Of a cell array.
   std::vector<Packing> members;
-  bool takes_more_fields = false;  // A struct argument whose other fields the kernel could not notice.
+  // A struct argument that may have further fields, since the kernel cannot notice them.
+  bool takes_more_fields = false;
 };
 
 // What a pragma, or coder.unroll, asks of the hardware of one loop.
@@ -65,7 +69,7 @@ struct LoopHint {
 
   Wish wish;
   Location loop;
-  int64_t number = 0;  // The factor, with 0 for all iterations; or the cycles from one iteration to the next.
+  int64_t number = 0;  // Unroll: the factor, or 0 for all iterations. Pipeline: the initiation interval.
 };
 
 struct Kernel {
@@ -74,13 +78,16 @@ struct Kernel {
   Notation notation = Notation::Matlab;
   std::vector<std::string> parameters;  // The symbolic sizes.
   isl::set context = all_parameters();  // The parameter values for which the kernel is valid.
-  // Extents of results that the data decide. Dimensions use them as parameters, and a call sets them.
+  // Extents of results that the data decide, as of `x(x > 0)`. Dimensions use them like parameters, but the
+  // call sets them.
   std::vector<std::string> found_sizes;
-  bool has_lasting_state = false;  // A call leaves something for the next one.
+  // The kernel keeps values from call to call: persistent or static variables.
+  bool has_lasting_state = false;
   std::vector<Array> arrays;
   std::vector<Binding> arguments;
   std::vector<Binding> results;
-  // Of a MATLAB function, in whose structs and cell arrays each member is a binding.
+  // A MATLAB function's arguments and results with their structs and cell arrays. Each plain member is a
+  // Binding.
   std::vector<Packing> packed_arguments;
   std::vector<Packing> packed_results;
   std::vector<Function> functions;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kLongestInline = 60;
 
-// A broken form is printed too, so a number may name nothing.
+// Broken forms are printed too, so the number may be out of range.
 template <typename Items>
 std::string name_in(const Items& items, size_t number) {
   return number < items.size() ? items[number].name : "?";

@@ -1,4 +1,4 @@
-// A Program as text for people, and the pieces of that which other forms share. Nothing reads it back.
+// A Program as text for people, and the parts of that text which other forms share. Nothing parses it.
 #pragma once
 
 #include <functional>
@@ -21,11 +21,11 @@ void print_steps(Outline& out, const Kernel& kernel, const Function& function, s
 
 // Its domain, indices and tests.
 void print_firings(Outline& out, const Computation& computation);
-// Its calls, as lines. Returns the text of each value.
+// Prints the computation's calls and shared nodes. Returns the text of each value.
 std::vector<std::string> print_graph(Outline& out, const Kernel& kernel, const Computation& computation);
 
-// The text of each root. A node that is shared, or long, first gets a line and a name of its own.
-// `variables` are those of the function that the roots are in.
+// Returns the text of each root. A node that is shared or long is first printed on a line of its own, as %N.
+// `variables` are those of the function that holds the roots.
 std::vector<std::string> print_expressions(Outline& out, const Kernel& kernel, std::span<const ExprPtr> roots,
                                            std::span<const Variable> variables = {});
 

@@ -9,8 +9,8 @@
 namespace kpnc {
 
 struct Read : Access {
-  // It only carries an element's old value past a write under a test on data. If there is no old value,
-  // that is no fault, and the operand is zero.
+  // The read supplies the old value for a write under a test on data: `if c, y = v` becomes `y = c ? v : y`.
+  // If the element has no old value, that is no fault, and the operand is zero.
   bool keeps_old_value = false;
 };
 

@@ -68,7 +68,7 @@ void ProgramBuilder::open_if(const isl::set& condition) {
 
 void ProgramBuilder::open_if(const ExprPtr& condition, const Location& location) {
   const size_t outcome = add_array({"test", Kind::Bool, {}, location});
-  // The outcome is written whatever the tests around it say, so it needs no old value.
+  // The outcome is stored unconditionally, even under other tests on data, so it needs no old value.
   std::vector<OpenIf> around;
   std::swap(around, ifs_);
   const size_t statements = statements_.size();
@@ -104,7 +104,8 @@ void ProgramBuilder::close_if() {
   }
 }
 
-// Every branch writes the element and none reads it first, so the first of those writes needs no guard.
+// For an element that every branch writes and none reads first. The first of those writes can be
+// unconditional, so the element no longer depends on its old value.
 void ProgramBuilder::drop_old_value(const Access& written, size_t first_statement) {
   for (size_t number = first_statement; number < statements_.size(); ++number) {
     const Statement& statement = *statements_[number];
@@ -160,7 +161,7 @@ ExprPtr ProgramBuilder::test(const isl::set& condition) {
   return make_leaf(Op::Test, Kind::Bool, leaves_->tests.size() - 1);
 }
 
-// A leaf that names an entry of the builder's tables, as one that names an entry of the statement's.
+// Turns a leaf that refers to the builder's tables into one that refers to the statement's own.
 ExprPtr ProgramBuilder::localise(Statement& statement, const ExprPtr& leaf) const {
   if (leaf->op == Op::Index) return add_index(statement, leaves_->indices[leaf->slot]);
   if (leaf->op == Op::Test) return add_test(statement, leaves_->tests[leaf->slot]);

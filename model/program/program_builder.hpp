@@ -1,7 +1,7 @@
 // Builds a Program from a walk over source code. Both languages' front ends use it.
 //
-// Affine functions and sets that it takes may be on the parameters alone or on any of the open loops,
-// from the outermost on. Those that it returns are on all the open loops.
+// The affine functions and sets that it takes may be of the parameters alone, or of the counters of the outer
+// few open loops. Those that it returns are of the counters of all the open loops.
 #pragma once
 
 #include <memory>
@@ -33,7 +33,7 @@ class ProgramBuilder {
   Kernel& kernel() { return kernel_; }
   const Kernel& kernel() const { return kernel_; }
   size_t statement_count() const { return statements_.size(); }
-  // An access outside it is a fault, as model/program/context.hpp treats them.
+  // An access outside the array is a fault: see exclude_fault in model/program/context.hpp.
   size_t add_array(Array array);
   // An array that is as large as its writes make it.
   size_t add_unbounded_array(const std::string& name, const Type& type, size_t rank,
@@ -54,10 +54,11 @@ class ProgramBuilder {
   void open_if(const ExprPtr& condition, const Location& location);
   void open_else();
   void close_if();
-  // Whether the open tests on data hold. A call's guard includes it.
+  // The conjunction of the open tests on data. The guard of a call must include it.
   ExprPtr guard();
 
-  // Leaves for expressions. A read happens in the statement that uses it, and only where `only_where` holds.
+  // Leaves for expressions. A read takes place in the statement that uses the leaf, and only where
+  // `only_where` holds.
   ExprPtr read(size_t array, const std::vector<isl::pw_aff>& subscripts, const Location& location,
                const std::optional<isl::set>& only_where = std::nullopt);
   ExprPtr index(const isl::pw_aff& value);
@@ -79,7 +80,8 @@ class ProgramBuilder {
     bool keeps_old_value = false;
   };
 
-  // By slot. They only grow, and an entry that no expression names does nothing.
+  // What the leaves from read(), index() and test() stand for, by Expr::slot. The tables only grow, and
+  // unused entries are harmless.
   struct Leaves {
     std::vector<PendingRead> reads;
     std::vector<isl::pw_aff> indices;
@@ -91,8 +93,8 @@ class ProgramBuilder {
     size_t depth;
     size_t first_statement;
     bool is_in_else = false;
-    std::vector<Access> written;          // Whenever the open branch runs.
-    std::vector<Access> written_by_then;  // Likewise in the first branch, once it is closed.
+    std::vector<Access> written;          // The writes that are certain whenever the open branch runs.
+    std::vector<Access> written_by_then;  // The same for the first branch, once the else branch is open.
   };
 
   ExprPtr localise(Statement& statement, const ExprPtr& leaf) const;
@@ -110,7 +112,8 @@ class ProgramBuilder {
   std::vector<LoopOrigin> origins_;
   std::vector<int> position_ = {0};
   std::vector<OpenIf> ifs_;
-  std::set<size_t> read_before_written_;  // Arrays, under the open tests on data.
+  // The arrays whose earlier value is read under the open tests on data.
+  std::set<size_t> read_before_written_;
   std::set<size_t> unbounded_;
 };
 

@@ -38,7 +38,7 @@ void verify_call(const Invariants& check, const Expr& call, const ExprScope& sco
                 "a call has the arguments of its function");
 }
 
-// Its operands have had their turn.
+// The node's operands have been verified already.
 void verify_node(const Invariants& check, const Expr& node, const ExprScope& scope) {
   const Expr* only = node.operands.size() == 1 ? node.operands[0].get() : nullptr;
   const Variable* variable = node.slot < scope.variables.size() ? &scope.variables[node.slot] : nullptr;
@@ -153,7 +153,7 @@ void verify_ranks(const Invariants& check, const Kernel& kernel, const Statement
                 "an access leads from a firing to a subscript for each dimension");
 }
 
-// Neither may be a loop round the other.
+// Whether position `first` precedes `second`, and neither is a prefix of the other.
 bool comes_before(const std::vector<int>& first, const std::vector<int>& second) {
   const auto [one, other] = std::ranges::mismatch(first, second);
   return one != first.end() && other != second.end() && *one < *other;
@@ -245,7 +245,8 @@ void verify_accesses(const Invariants& check, const Kernel& kernel, const Statem
     check.require(firings.is_subset(write.element.domain()), "every firing writes");
     check.require(stays_inside(write), "a write stays in its array");
   }
-  // Another array may be just as large as what is written, and to read more is then the user's fault.
+  // Only reads of inputs are checked. Other arrays may be sized to what is written, and a read beyond that is
+  // the user's fault, which the dataflow analysis reports.
   for (const Read& read : statement.reads)
     check.require(!kernel.arrays[read.array].is_input || stays_inside(read), "a read stays in its argument");
 }

@@ -14,9 +14,9 @@ void verify(const Program& program, std::string_view after_pass);
 // Its sizes, arrays, interface and functions.
 void verify_kernel(const Invariants& check, const Kernel& kernel);
 void verify_function(const Invariants& check, const Kernel& kernel, size_t number);
-// The types of its graph and the ranks of its accesses. Not where those lead, nor its place among the others.
+// Checks the types in its graph and the ranks of its accesses, but neither their bounds nor its position.
 void verify_statement(const Invariants& check, const Kernel& kernel, const Statement& statement);
-// It writes an element in each firing, and touches nothing outside its arrays.
+// Checks that every firing writes, and that no access leaves its array.
 void verify_accesses(const Invariants& check, const Kernel& kernel, const Statement& statement);
 // `operands` are the types of what a firing reads.
 void verify_computation(const Invariants& check, const Kernel& kernel, const Computation& computation,

@@ -1,4 +1,4 @@
-// Rounding keeps the order of numbers, so an operation on the ends of ranges gives the ends of its result.
+// Rounding is monotonic, so an operation on the ends of its operands' ranges gives the ends of the result's.
 #include "model/ranges/float_ranges.hpp"
 
 #include <algorithm>
@@ -12,14 +12,15 @@ namespace {
 using Bound = ValueRange::Bound;
 
 constexpr int kAnyPlaces = ValueRange::kAnyPlaces;
-// With no more places than these, a number is too large to round to zero as a single.
+// A nonzero multiple of 2^-120 cannot underflow to zero, even as a single.
 constexpr int kPlacesOfNormalNumbers = 120;
 constexpr ValueRange kPlus{0, INFINITY, kAnyPlaces, true};
 
 bool holds_zero(const ValueRange& x) { return x.low <= 0 && x.high >= 0; }
 bool is_unbounded(const ValueRange& x) { return std::isinf(x.magnitude()); }
 
-// Corners that give NaN, such as 0 * Inf, lie between others that give 0 and Inf.
+// Evaluates the operation at the four pairs of ends. A pair that gives NaN, such as 0 * Inf, counts as 0: the
+// other pairs supply the infinite ends.
 ValueRange over_corners(const Expr& node, const ValueRange& a, const ValueRange& b) {
   ValueRange range{INFINITY, -INFINITY, std::max(a.places, b.places), a.may_be_nan || b.may_be_nan};
   for (const Bound x : {a.low, a.high}) {
@@ -63,7 +64,7 @@ ValueRange of_quotient(const Expr& node, const ValueRange& a, const ValueRange& 
   return range;
 }
 
-// Each operand stands in for the other where that is NaN.
+// min and max return the other operand where one is NaN.
 ValueRange of_extreme(const Expr& node, const ValueRange& a, const ValueRange& b) {
   ValueRange range = over_corners(node, a, b);
   if (a.may_be_nan) range = hull(range, b);

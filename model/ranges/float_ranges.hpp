@@ -5,10 +5,11 @@
 
 namespace kpnc {
 
-// With one operand, b is a too.
+// For a unary operation, pass the operand's range as both a and b.
 ValueRange float_range(const Expr& node, const ValueRange& a, const ValueRange& b);
 
-// Of a - m * floor(a / m), where the quotient is too small for rounding to take it to the next whole number.
+// The range of a - m * floor(a / m). Nothing unless a / m is small enough that its rounding cannot reach the
+// next whole number.
 std::optional<ValueRange> modulus_range(const Type& type, const ValueRange& a, const ValueRange& m);
 
 }  // namespace kpnc

@@ -5,7 +5,8 @@
 
 namespace kpnc {
 
-// Of a node after Op::Select, from its first and last operands. `are_same` tells that those are one value.
+// For a node that follows Op::Select in the enum. `a` and `b` are the ranges of its first and last operands,
+// and `are_same` says that those are one value, as in x * x.
 ValueRange range_of_operation(const Expr& node, const ValueRange& a, const ValueRange& b, bool are_same);
 
 }  // namespace kpnc

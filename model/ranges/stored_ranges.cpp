@@ -6,13 +6,13 @@
 namespace kpnc {
 namespace {
 
-// After these, what still grows is taken to grow without end.
+// After this many rounds, a bound that still moves is widened to the limit of its type.
 constexpr int kExactRounds = 3;
 
 using Ranges = std::vector<ValueRange>;
 using NoteWrite = std::function<void(size_t place, const ExprPtr& value, GraphRanges& graph)>;
 
-// `visit` tells each write.
+// Grows `places` to a fixed point. `visit` must report every write, through its argument.
 void settle(Ranges& places, const std::function<void(const NoteWrite&)>& visit) {
   bool has_changed = true;
   for (int round = 0; std::exchange(has_changed, false); ++round) {

@@ -7,17 +7,18 @@
 
 namespace kpnc {
 
-// For the graphs of its steps.
+// The ranges of the variables that the function's steps read.
 GraphRanges::LeafRange leaf_ranges(const Function& function);
 
-// For the graphs of its regions. An array that is written may hold anything, as its spare room does.
+// The ranges of the memories that the tree's regions read. An array that is not constant gets the whole range
+// of its type, since its unused room may hold anything.
 GraphRanges::LeafRange leaf_ranges(const RegionTree& tree);
 
 class ProgramRanges {
  public:
   explicit ProgramRanges(const Program& program);
 
-  // It refers to this and to the statement's reads.
+  // The result holds references to this object and to the statement.
   GraphRanges of(const Statement& statement) const;
   const ValueRange& of_array(size_t array) const { return arrays_[array]; }
 

@@ -175,7 +175,7 @@ void GraphRanges::equate(const ExprPtr& known, const ExprPtr& same) {
   facts_.at(same).range = range;
 }
 
-// Whether the node gives its first operand back, as floor does a whole number.
+// Whether the node equals its first operand, as floor(x) does for a whole x.
 bool GraphRanges::changes_nothing(const Expr& node) const {
   if (!node.type.is_float() || (node.op != Op::Floor && node.op != Op::Min)) return false;
   const ValueRange& a = facts_.at(node.operands.front()).range;

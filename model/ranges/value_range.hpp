@@ -13,7 +13,7 @@ namespace kpnc {
 
 // The default holds zero alone, which every variable starts as.
 struct ValueRange {
-  // It holds every 64-bit integer and every double.
+  // Exact for every 64-bit integer and every double.
   using Bound = long double;
   static constexpr int kAnyPlaces = 2000;
 
@@ -24,7 +24,7 @@ struct ValueRange {
   bool lies_in(const ValueRange& other) const { return other.low <= low && high <= other.high; }
   bool fits(const Type& integer) const { return lies_in(of(integer)); }
   Bound magnitude() const { return high > -low ? high : -low; }
-  // NaN aside, no sign bit is set.
+  // Never negative and never -0. It may still be NaN.
   bool is_plus() const { return low >= 0 && !may_be_minus_zero; }
 
   Bound low = 0;  // Both may be infinite. They say nothing of NaN.
@@ -36,7 +36,7 @@ struct ValueRange {
 
 ValueRange hull(const ValueRange& a, const ValueRange& b);
 
-// Of an operation on integers, before it wraps or saturates. With one operand, b is a too.
+// The range of an operation on integers, before it wraps or saturates. For a unary one, pass `a` twice.
 std::optional<ValueRange> exact_range(Op op, const ValueRange& a, const ValueRange& b);
 
 class GraphRanges {
@@ -44,17 +44,18 @@ class GraphRanges {
   // For an Operand, Index, Variable, Load, Element or Result.
   using LeafRange = std::function<ValueRange(const Expr&)>;
 
-  // Its leaves may be anything that their types hold.
+  // With this constructor, each leaf has the whole range of its type.
   GraphRanges();
   explicit GraphRanges(LeafRange of_leaf) : of_leaf_(std::move(of_leaf)) {}
 
   ValueRange of(const ExprPtr& root);
-  // The second node computes what the first does, in another way.
+  // Gives `same` the range of `known`. The two must compute the same value.
   void equate(const ExprPtr& known, const ExprPtr& same);
 
  private:
   struct Fact {
-    size_t number;  // Nodes that compute the same share it, which shows that (a - b) * (a - b) is a square.
+    // A value number. Equal expressions share it, which shows that (a - b) * (a - b) is a square.
+    size_t number;
     ValueRange range;
   };
 

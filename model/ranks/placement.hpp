@@ -12,8 +12,8 @@ struct Placement {
   struct Member {
     std::string name;
     double operations = 0;
-    bool is_stream = false;  // A source or a sink. The arrays are on rank 0.
-    size_t family = 0;       // Processes that share a state have the same.
+    bool is_stream = false;  // A source or a sink. These run on rank 0, which has the arrays.
+    size_t family = 0;  // Processes that share a function's state have the same family, and so the same rank.
   };
   struct Flow {
     std::string name;
@@ -23,11 +23,12 @@ struct Placement {
     int64_t token_bytes = 0;  // 0 for a type of the user's whose size is not known.
   };
 
-  ParameterValues sizes;  // At which operations and tokens are counted.
+  ParameterValues sizes;  // The sizes at which operations and tokens are counted.
   std::vector<Member> processes;
   std::vector<Flow> channels;
   std::vector<std::vector<int>>
-      rows;  // Row n - 1 has the rank of each process among n. Further ranks stay idle.
+      // rows[n - 1][p] is the rank of process p when there are n ranks. Ranks beyond the last row stay idle.
+      rows;
 
   const std::vector<int>& among(int ranks) const;
 };

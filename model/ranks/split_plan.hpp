@@ -1,8 +1,9 @@
-// The tile grain on ranks: arrays that are cut into blocks of lines, and stages in which each rank runs tiles
-// on its own block. Every rank goes through all stages. Between two of them, an element's owner has its
-// value.
+// The tile grain on MPI ranks. A line is one value of the subscript along which an array is cut, such as a
+// column of a matrix or a plane of a volume. Each rank owns a block of neighbouring lines, and runs the
+// firings that write them. The program is a sequence of stages, and every rank goes through all of them.
+// Between two stages, the owner of an element has its current value.
 //
-// Nothing here depends on the number of ranks. runtime/kpnc_blocks.h deals the lines once that is known.
+// Nothing here depends on the number of ranks. runtime/kpnc_blocks.h assigns the lines once that is known.
 #pragma once
 
 #include <set>
@@ -12,19 +13,21 @@
 namespace kpnc::ranks {
 
 // Variables of the plan, which index expressions and nests have as parameters.
-inline const std::string kLow = "low@rank", kHigh = "high@rank";                    // The lines of one rank.
-inline const std::string kStepLow = "step_low@rank", kStepHigh = "step_high@rank";  // One step of a stage.
+// The first and last line of a rank's block.
+inline const std::string kLow = "low@rank", kHigh = "high@rank";
+// The first and last time of one step of a Stencil or Pipeline.
+inline const std::string kStepLow = "step_low@rank", kStepHigh = "step_high@rank";
 std::string shortest_block_of(size_t axis);
 
 constexpr size_t kMostDimensions = 8;
 
 struct Axis {
-  Span lines;                  // These are dealt to the ranks in equal blocks.
-  Span all;                    // Of every firing and element. The others go with the outer blocks.
-  int64_t shortest_block = 1;  // Ranks stay idle rather than get fewer.
+  Span lines;  // The lines that are divided into equal blocks.
+  Span all;    // The lines of all firings and elements. Those outside `lines` go to the first and last block.
+  int64_t shortest_block = 1;  // Ranks stay idle rather than get fewer lines than this.
 };
 
-// An element lies on the line that is one of its subscripts plus the offset.
+// How an array is cut: an element lies on line (subscript `dimension`) + offset of the axis.
 struct Cutting {
   size_t axis;
   size_t dimension;
@@ -34,20 +37,22 @@ struct Cutting {
 // Where an array lives.
 struct Home {
   std::optional<Cutting> cutting;  // Without one, rank 0 owns it all.
-  IndexExpr halo = 0;              // The lines that a rank stores on either side of its own.
-  bool is_stored = false;          // For the whole call. Otherwise it is a copy, or a temporary of one nest.
+  IndexExpr halo = 0;              // How many lines a rank stores beyond each end of its block.
+  // Allocated for the whole call. Otherwise the array is a copy, or a temporary of one nest.
+  bool is_stored = false;
   bool is_written = false;
   bool needs_zeros = false;
-  std::optional<size_t> original;  // Of a copy.
+  std::optional<size_t> original;  // For a copy: the array that it is a copy of.
 };
 
-// The subscripts of each dimension. It may reach outside the array.
+// A span of subscripts in each dimension, which counts only if `when` holds. It may reach outside the array.
 struct Box {
   IndexExpr when = 1;
   std::vector<Span> sides;
 };
 
-// Each rank gets so many lines from beyond its block, as far as they lie in the box.
+// Each rank receives the `below` lines before its block and the `above` lines after it, as far as they lie in
+// the box.
 struct Halo {
   size_t array;
   IndexExpr below;
@@ -55,7 +60,8 @@ struct Halo {
   Box box;
 };
 
-// Each rank of the axis, or without one rank 0, gets the box for its lines, in an array of its own.
+// Fills the copy `array` with a box of its original. With an axis, each of its ranks gets the box for its own
+// kLow and kHigh. Without one, only rank 0 gets it.
 struct Copy {
   size_t array;
   std::optional<size_t> axis;
@@ -67,14 +73,15 @@ struct Exchange {
   std::vector<Halo> halos;
 };
 
-// What one step of a pipeline writes in the lines from kLow to kHigh. Later ranks read so far back.
+// What a rank of a pipeline passes on after each step: the box that it wrote in the lines kLow to kHigh.
+// Later ranks read up to `reach` lines beyond their own blocks.
 struct Feed {
   size_t array;
   int64_t reach;
   Box box;
 };
 
-// Two variables that tell a nest which subscripts of one dimension the rank stores.
+// The names of two variables that tell a nest which subscripts of one dimension the rank stores.
 struct StoredSide {
   size_t array;
   size_t dimension;
@@ -82,45 +89,56 @@ struct StoredSide {
   std::string count;
 };
 
-// Firings of one rank, as a program on the plan's arrays. Its parameters are the sizes and some variables.
+// What one rank runs of a stage, as a Program on the plan's arrays. Its parameters are the kernel's sizes and
+// some variables of the plan.
 struct Nest {
   Program program;
-  std::set<size_t> given;  // The arrays that are not its own temporaries.
+  std::set<size_t> given;  // The arrays that it touches, other than its own temporaries.
   std::vector<StoredSide> sides;
-  std::optional<TilePlan> tiles;  // Which address what the rank stores. A plan that only explains has none.
+  // Their addresses are into the parts that the rank stores. Missing under TileOptions::only_explains.
+  std::optional<TilePlan> tiles;
 };
 
-// One run of a nest, with these as kLow and kHigh, unless there are none.
+// One run of a nest, with `lines` as its kLow and kHigh. It is skipped if that span is empty.
 struct Piece {
   size_t nest;
   Span lines;
-  bool needs_halos = true;  // Those that do not come first, and run while the halos travel.
+  bool needs_halos = true;  // Pieces without this come first, and run while the halos travel.
 };
 
 struct Stage {
   enum class Kind : uint8_t {
-    Alone,     // Rank 0 runs it on copies, and gives back those that it writes.
-    Blocks,    // All ranks run it at once. Each computes what it needs of its neighbours' lines itself.
-    Stencil,   // The same in steps of `depth` iterations of a loop, with halos that are as much deeper.
-    Pipeline,  // In steps that are strips. Each rank feeds the later ones after every step.
-    Loop,      // Runs `body` for each value of `variable`.
+    Alone,  // Rank 0 runs it on copies, and sends what it wrote back to the owners.
+    // All ranks run it at once. A rank recomputes the intermediate values that it needs from its neighbours'
+    // lines.
+    Blocks,
+    // Like Blocks, but for `depth` iterations of a time loop between exchanges, with halos that are deeper to
+    // match.
+    Stencil,
+    // The work is cut into strips across the blocks. After each strip a rank sends its results to the later
+    // ranks.
+    Pipeline,
+    Loop,  // Runs `body` for each value of `variable`.
   };
 
   Kind kind = Kind::Alone;
   std::optional<size_t> axis;
-  std::set<size_t> written;  // Never copies, but their originals.
-  Exchange before;           // Its copies last until the stage ends.
+  std::set<size_t> written;  // For a write to a copy, this holds the original.
+  Exchange before;           // What travels before the stage. The copies last until the stage ends.
   std::vector<Nest> nests;
   std::vector<Piece> pieces;
 
-  Span steps;           // Of the last three kinds.
-  IndexExpr depth = 1;  // The length of a step, unless kpnc_strip_length chooses it for an `overhead`.
+  Span steps;  // The times or strips that a Stencil, Pipeline or Loop goes through.
+  // The length of a step. With an `overhead`, kpnc_strip_length chooses the length instead.
+  IndexExpr depth = 1;
   std::optional<int64_t> overhead;
   std::vector<Halo> each_step;
   bool is_backward = false;  // The pipeline leads from the last rank to the first. It then has no relays.
   std::vector<Feed> feeds;
   std::vector<size_t>
-      relays;  // Whole copies, which a pipeline of one step hands from rank to rank, and back.
+      // Copies of whole uncut arrays, such as a running sum, that a Pipeline without strips hands from rank
+      // to rank, and finally back to rank 0.
+      relays;
   std::string variable;
   std::vector<Stage> body;
 };
@@ -130,10 +148,11 @@ struct SplitPlan {
   std::vector<Axis> axes;
   std::vector<Home> homes;    // For each array.
   std::vector<Stage> stages;  // None if nothing can be split.
-  ParameterValues sizes;      // Those at which its work was weighed. It holds for all.
+  ParameterValues sizes;      // The sizes at which work was estimated. The plan is right at all sizes.
   bool always_uses_threads = false;
   std::vector<Note> explanation;
-  std::vector<Note> left_alone;  // Those of its notes that tell of much work or memory on one rank.
+  // The notes of `explanation` that say that much work or memory stays on one rank.
+  std::vector<Note> left_alone;
 };
 
 std::string_view name_of(Stage::Kind kind);

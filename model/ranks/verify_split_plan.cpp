@@ -23,7 +23,8 @@ class StageVerifier {
     for (const IndexExpr& operand : expr.operands) require_known(operand);
   }
 
-  // What the stage sets up lasts for its body, and so in a copy of the verifier.
+  // Verifies a stage. What it declares is in scope for its body alone, so each stage gets a copy of the
+  // verifier.
   void enter(const Stage& stage) {
     using enum Stage::Kind;
     check_.require(stage.axis.has_value() == (stage.kind != Alone && stage.kind != Loop) &&

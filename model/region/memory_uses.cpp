@@ -20,7 +20,7 @@ class UseFinder {
  private:
   void read(size_t memory) { uses_[memory].needs_start |= discards_[memory] == 0; }
 
-  // Returns the memories that it has discarded by its end, which stay counted.
+  // Returns the memories that these regions are sure to discard. They stay counted in discards_.
   std::vector<size_t> walk(const Regions& regions) {
     std::vector<size_t> discarded;
     for (const Region& region : regions) {
@@ -47,7 +47,7 @@ class UseFinder {
 
   const RegionTree& tree_;
   std::vector<MemoryUse> uses_;
-  std::vector<int> discards_;  // How many lie on every path to the present region.
+  std::vector<int> discards_;  // By memory: how many Discards lie on every path to the present region.
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace kpnc {
 
 struct MemoryUse {
   bool is_written = false;
-  bool needs_start = false;  // What it holds at the start of a call may be read, or returned.
+  bool needs_start = false;  // The contents at the start of a call may be read or returned.
 };
 
 std::vector<MemoryUse> memory_uses(const RegionTree& tree);

@@ -11,8 +11,9 @@ namespace kpnc {
 struct RegionPlan {
   RegionTree tree;
   std::map<const StaticNest*, TilePlan> nests;
-  std::optional<int64_t> longest_strip;  // The most iterations of a parallel For that a thread takes as one.
-  bool always_uses_threads = false;      // However little work there is.
+  // From --tile: the most iterations of a parallel For that a thread takes at once.
+  std::optional<int64_t> longest_strip;
+  bool always_uses_threads = false;  // Use threads however little work there is.
 };
 
 }  // namespace kpnc

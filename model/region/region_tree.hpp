@@ -17,9 +17,10 @@ namespace kpnc {
 // A scalar, read by Op::Variable, or an array, read by Op::Load. Arrays lie in the order of the Notation.
 struct Memory {
   enum class Lifetime : uint8_t {
-    Call,        // It starts each call as zeros, or as the caller's data.
-    Constant,    // It holds `initial`, and is never written.
-    Persistent,  // It starts as `initial` in the first call, and keeps its contents and room until the next.
+    Call,      // It starts each call as zeros, or as the caller's data.
+    Constant,  // It holds `initial`, and is never written.
+    // It starts as `initial` in the first call, and keeps its contents and extents from call to call.
+    Persistent,
   };
 
   bool is_scalar() const { return extents.empty(); }
@@ -28,15 +29,18 @@ struct Memory {
   Type type;
   Location location;
   Lifetime lifetime = Lifetime::Call;
-  // I64s that are never negative: functions of the symbolic sizes, or constants if it outlasts a call. If it
-  // is resizable, each is a scalar memory that only Reserve changes.
+  // I64s that are never negative: functions of the symbolic sizes, or constants if the memory outlasts a
+  // call. For a resizable memory, each reads a scalar memory that holds the allocated extent (its "room"),
+  // and that only Discard and Reserve change.
   std::vector<ExprPtr> extents;
   bool is_resizable = false;
   std::vector<Value> initial;  // Elements after these are zeros.
-  // The argument or result that it holds, in Kernel::arrays. An input that is no output is written in a copy.
-  // A resizable one is a result alone, whose elements are those below the Array's extents.
+  // The argument or result that it holds, in Kernel::arrays. An input that is written but is no output is
+  // copied first. A resizable memory can only be a result: the caller gets the elements below the Array's
+  // extents.
   std::optional<size_t> array;
-  // This I64 scalar is one of Kernel::parameters, which is never written, or of Kernel::found_sizes.
+  // Set if this I64 scalar is a size: one of Kernel::parameters, which is never written, or of
+  // Kernel::found_sizes.
   std::optional<std::string> size;
 };
 
@@ -48,13 +52,12 @@ struct Store {
   ExprPtr value;
 };
 
-// What a Call does to the first elements of its arrays, of which it is given the number. The rest is its room
-// to work in.
+// What a Call does. It works on the first n elements of its arrays, and uses the rest as scratch space.
 enum class ArrayRoutine : uint8_t {
-  SortUp,        // Sorts an array with room for twice as many, stably and with NaN as the largest. A second
-  SortDown,      // array of F64s, if there is one, moves with it.
-  FourierTable,  // Fills an array of F64s for the next, which only reads it.
-  Fourier,       // Transforms so many real parts and as many imaginary ones. Its second array is the table.
+  SortUp,        // A stable sort, with NaN as the largest value. The array needs room for 2 n elements.
+  SortDown,      // For both sorts, a second array of F64s, if given, is permuted along with the first.
+  FourierTable,  // Fills an array of F64s with the table that Fourier reads.
+  Fourier,       // Transforms n real parts, followed by n imaginary parts. The second array is the table.
 };
 
 constexpr int64_t kFourierTablePerSample = 26;
@@ -66,22 +69,23 @@ using Regions = std::vector<Region>;  // One after the other.
 
 struct Region {
   enum class Kind : uint8_t {
-    Assign,   // Evaluates `values`, which are calls, and all of `stores`. Then it writes those in order.
-    Discard,  // What `memory` holds is not read again before it is written. A resizable one gets extents of
-              // at least `values`.
-    Reserve,  // Likewise gives a resizable `memory` room, but every element keeps its subscripts.
+    Assign,  // Evaluates `values`, which are calls, and all of `stores`. Then it writes those in order.
+    // The contents of `memory` are dead until written again. A resizable memory gets extents of at least
+    // `values`.
+    Discard,
+    Reserve,  // Gives a resizable `memory` extents of at least `values`, and keeps its elements.
     If,       // Runs `body` if values[0], and `otherwise` if not.
     // Counts the I64 scalar `memory` from values[0] by `step` while it has not passed values[1]. The bounds
     // are evaluated once. The counter is only read, and only in `body`.
     For,
     Repeat,  // Runs `body` until a Leave ends it.
     Block,   // Runs `body` once. A Leave can end it.
-    Leave,   // Goes on after the For, Repeat or Block around it that has this `label`.
+    Leave,   // Jumps to the end of the enclosing For, Repeat or Block that has this `label`.
     Fail,    // Ends the call as the user's fault. Each "{}" in `message` stands for one of the I64 `values`.
     Warn,    // Tells the user `message` once the call is over.
     Call,    // Runs `routine` on `arrays`, with the I64 values[0].
     Nest,    // Runs `nest` if its guard and context hold, and otherwise `body`, which means the same.
-    // These two belong to a Machine, and `memory` is the number of a link.
+    // Take and Give occur only in a Machine, and `memory` is then the number of a link.
     Take,  // Waits for a token, then writes `stores`, in which Op::Operand is one of the token's lanes.
     Give,  // Sends a token of `values`.
   };
@@ -96,10 +100,10 @@ struct Region {
   Regions body;
   Regions otherwise;
   std::string message;
-  // Set in a For whose iterations may run at the same time: the memories of which each thread needs its own.
-  // Those hold nothing of use before or after an iteration. Such a loop holds no Nest and no other such For.
+  // Set in a parallel For: the memories of which each thread needs its own copy. They carry no value into or
+  // out of an iteration. A parallel For holds no Nest and no other parallel For.
   std::optional<std::vector<size_t>> private_memories;
-  // Of such a For: I64s whose product is about the number of operations in all its iterations.
+  // For a parallel For: I64s whose product estimates the operations in all its iterations.
   std::vector<ExprPtr> work;
   std::shared_ptr<const StaticNest> nest;
   ArrayRoutine routine = ArrayRoutine::SortUp;
@@ -110,8 +114,11 @@ struct Region {
 struct StaticNest {
   Program program;                  // It has no arguments, results or functions.
   std::vector<ExprPtr> parameters;  // An I64 for each of program.kernel.parameters.
-  ExprPtr guard;                    // A Bool. It implies that the test of the context does not overflow.
-  // The memory that each of the program's arrays is, if it is an input or an output. Others are its own.
+  // A Bool that must hold for the program to be used. It also ensures that testing the program's context
+  // cannot overflow.
+  ExprPtr guard;
+  // For each array of the program: the tree's memory that it stands for, or nothing for a temporary of the
+  // nest.
   std::vector<std::optional<size_t>> memories;
 };
 
@@ -132,9 +139,9 @@ void for_each_region(const Regions& regions, const std::function<void(const Regi
 // What the region itself evaluates: its values, then each store's subscripts and value.
 std::vector<ExprPtr> roots_of(const Region& region);
 void set_roots(Region& region, const std::vector<ExprPtr>& roots);
-// Applies kpnc::rewrite to those.
+// Applies kpnc::rewrite to the region's roots.
 void rewrite_roots(Region& region, const std::function<ExprPtr(const ExprPtr&)>& replace);
-// Those of a Call's arrays that it changes.
+// The arrays that a Call changes.
 std::span<const size_t> written_arrays(const Region& region);
 ExprPtr read_scalar(const RegionTree& tree, size_t memory);
 

@@ -34,7 +34,7 @@ class Evaluator {
  public:
   Evaluator(const Kernel& kernel, const LinkedCode& linked);
 
-  // `read` is that of Tape::evaluate.
+  // `read` is as for Tape::evaluate.
   template <typename Read>
   void evaluate_with(Tape& tape, const Read& read) {
     tape.evaluate(read, [this](size_t function, std::span<const Value> arguments) {
@@ -46,11 +46,11 @@ class Evaluator {
   std::vector<Value> evaluate(Tape& tape, const Leaves& leaves);
   // The function's results.
   std::vector<Value> call(const Function& function, std::span<const Value> arguments);
-  // Of the first Warn that has run.
+  // The first warning that a function has raised.
   const std::optional<Note>& warning() const { return warning_; }
 
  private:
-  using Cells = std::vector<Value>;  // Of one variable.
+  using Cells = std::vector<Value>;  // The elements of one variable.
   struct Frame {
     std::vector<Cells> own;
     std::vector<Cells*> variables;  // Into `own`, or into the function's state.

@@ -177,7 +177,7 @@ class Interpreter {
   std::vector<BoundStatement> statements_;
   std::vector<QuickControl> nests_;
   std::vector<int64_t> counters_;
-  std::vector<int64_t> point_;  // Of the firing in hand.
+  std::vector<int64_t> point_;  // The coordinates of the current firing.
 };
 
 }  // namespace

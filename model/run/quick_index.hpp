@@ -8,7 +8,7 @@
 
 namespace kpnc {
 
-// Most are a weighted sum of the counters, which is quicker to evaluate than its tree.
+// Most index expressions are weighted sums of the counters, which are quicker to evaluate than their trees.
 class QuickIndex {
  public:
   // It must hold no parameter.
@@ -32,7 +32,7 @@ class QuickIndex {
 
   int64_t constant_ = 0;
   std::vector<Term> terms_;
-  // If it is no such sum.
+  // For an expression that is not such a sum.
   IndexExpr::Kind kind_;
   std::vector<QuickIndex> operands_;
 };

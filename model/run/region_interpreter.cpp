@@ -19,7 +19,7 @@ using Extents = std::vector<int64_t>;
 
 struct Contents {
   Value scalar;
-  Extents extents;  // From the one whose elements are neighbours.
+  Extents extents;  // The fastest-varying dimension first.
   size_t element_bytes = 0;
   std::vector<std::byte> elements;
 };
@@ -37,7 +37,7 @@ std::vector<Prepared> prepare(const Regions& regions) {
   return all;
 }
 
-// Copies the elements that lie inside both.
+// Copies the elements whose subscripts lie inside both arrays.
 void copy_box(const Contents& from, Contents& to) {
   const std::function<void(size_t, int64_t, int64_t)> copy = [&](size_t dimension, int64_t source,
                                                                  int64_t target) {
@@ -67,7 +67,7 @@ class RegionInterpreter {
 
   RunData call(const RunData& inputs) {
     check_parameters(tree_.kernel, inputs.parameters);
-    // Extents are read from scalars.
+    // Scalars first, since the extents of arrays are read from them.
     for (const bool is_scalar : {true, false}) {
       for (size_t at = 0; at < memories_.size(); ++at) {
         const Memory& memory = tree_.memories[at];
@@ -265,7 +265,7 @@ class RegionInterpreter {
     }
   }
 
-  // The failure of the earliest iteration counts.
+  // If several iterations fail, the earliest one's error is thrown, as in a forward run.
   Exit count_backwards(Prepared& loop, const std::vector<size_t>& private_memories) {
     ++counts_->parallel_loops;
     const int64_t step = loop.region->step, first = loop.tape.root(0).as_int();
@@ -285,7 +285,7 @@ class RegionInterpreter {
     return std::nullopt;
   }
 
-  // Returns whether its guard and context hold.
+  // Returns false, with nothing done, unless the nest's guard and context hold.
   bool run_program(const StaticNest& nest) {
     const Kernel& kernel = nest.program.kernel;
     Tape guard({&nest.guard, 1}), parameters(nest.parameters);
@@ -373,7 +373,7 @@ class RegionInterpreter {
   std::vector<Contents> memories_;
   std::optional<Note> warning_;
   bool is_first_call_ = true;
-  PlanCounts* counts_ = nullptr;  // Set if it follows the plan.
+  PlanCounts* counts_ = nullptr;  // Set by follow_plan.
 };
 
 }  // namespace

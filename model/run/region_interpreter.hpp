@@ -10,18 +10,19 @@
 
 namespace kpnc {
 
-// Makes the calls in turn, from fresh state. Each one's outputs have the found sizes among their parameters.
-// A call that takes more than `most_steps` throws UserError. A step is a region, or an element of new room.
+// Makes the calls in turn, from fresh state. The outputs of each call have the found sizes among their
+// parameters. A call that takes more than `most_steps` throws UserError. Running a region is a step, and so
+// is allocating an element.
 std::vector<RunData> interpret(const RegionTree& tree, std::span<const RunData> calls,
                                const LinkedCode& linked = {}, int64_t most_steps = INT64_MAX);
 
 struct PlanCounts {
-  int nests = 0;  // Those whose guard and context held.
+  int nests = 0;  // The runs of nests whose guard and context held.
   int parallel_loops = 0;
 };
 
-// A test of a plan, which must give the same. It runs each Nest as its Program, and each parallel For
-// backwards, with rubbish in its private memories.
+// For testing a plan: the results must be those of interpret(). Runs each Nest as its Program, and each
+// parallel For backwards, with rubbish in its private memories before each iteration.
 std::vector<RunData> interpret_as_planned(const RegionTree& tree, std::span<const RunData> calls,
                                           PlanCounts& counts);
 

@@ -7,7 +7,7 @@
 
 namespace kpnc {
 
-// `arrays` are the elements of the region's arrays, of which the first has the type.
+// `arrays` holds the bytes of each of the region's arrays. `type` is the element type of the first.
 void run_routine(ArrayRoutine routine, const Type& type, std::span<const std::span<std::byte>> arrays,
                  int64_t length);
 

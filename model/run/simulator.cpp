@@ -11,7 +11,8 @@
 namespace kpnc {
 namespace {
 
-// Every type of channel is a window over positions. Those of a FIFO count its tokens.
+// One model for all four types of channel: a ring over token positions. In a FIFO, a token's position is its
+// number.
 struct Ring {
   int64_t size;
   int64_t written = 0;   // One past the newest token.
@@ -27,7 +28,7 @@ struct Runner {
 struct Transfer {
   size_t channel;
   int64_t position;
-  int64_t released = 0;  // After a read.
+  int64_t released = 0;  // For a read: the new value of Ring::released.
 };
 struct Firing {
   std::vector<Transfer> reads, writes;
@@ -55,7 +56,7 @@ class TokenGame {
     std::vector<size_t> awake(runners_.size());
     std::iota(awake.begin(), awake.end(), 0);
     for (size_t stuck = 0; stuck < awake.size();) {
-      // Those before `stuck` have had a turn since the last firing.
+      // The processes before `stuck` have had a turn since the last firing, and could not fire.
       std::swap(awake[stuck], awake[stuck + random() % (awake.size() - stuck)]);
       const size_t process = awake[stuck++];
       for (uint64_t turns = uint64_t{1} << (random() % 4 * (random() % 4)); turns > 0; --turns) {
@@ -71,7 +72,7 @@ class TokenGame {
   int64_t size_of(size_t channel) const { return rings_[channel].size; }
 
  private:
-  // Fills firing_ with the process's next one, and returns what it must wait for.
+  // Fills firing_ with the process's next firing. Returns what the process must wait for, if anything.
   std::optional<Wait> plan(size_t process) {
     const auto& [control, walker] = runners_[process];
     firing_.reads.clear();

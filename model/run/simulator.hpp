@@ -14,7 +14,7 @@ namespace kpnc {
 struct Wait {
   size_t process;
   size_t channel;
-  bool is_for_room;  // As opposed to a token.
+  bool is_for_room;  // Otherwise it waits for a token.
 };
 
 // "S1 waits for room in c3, which S2 reads; S2 waits for a token on c4, which S1 writes"
@@ -27,7 +27,7 @@ std::vector<Wait> find_deadlock(const Network& network, const ParameterValues& p
 // Fires the processes in a random order that the seed decides. Throws InternalError on a deadlock.
 RunData simulate(const Network& network, const RunData& inputs, uint64_t seed, const LinkedCode& linked = {});
 
-// For many runs of one network: its control takes long to find, and is the same at any sizes of channels.
+// For many runs of one network: the controls are slow to compute, and do not depend on the channels' sizes.
 std::vector<ProcessControl> controls_of(const Network& network);
 RunData simulate(const Network& network, const std::vector<ProcessControl>& controls, const RunData& inputs,
                  uint64_t seed, const LinkedCode& linked = {});

@@ -11,9 +11,9 @@ namespace kpnc {
 
 class Tape {
  public:
-  // A node that is no constant. Operands are numbers of values.
+  // A node that is not a constant. Its result and operands are indices into the tape's values.
   struct Entry {
-    Operation operation;  // Null up to Op::Select.
+    Operation operation;  // Null for leaves, loads, calls and selections.
     uint32_t result, first_operand, last_operand;
     const Expr* node;
     std::vector<size_t> operands;
@@ -44,7 +44,7 @@ class Tape {
     }
   }
 
-  // For a run on something other than values.
+  // For callers that evaluate the tape on something other than Values, such as ranges.
   const std::vector<Entry>& entries() const { return entries_; }
   size_t size() const { return nodes_.size(); }
   const Expr& node(size_t number) const { return *nodes_[number]; }
@@ -60,7 +60,8 @@ class Tape {
   std::vector<Entry> entries_;
   std::vector<size_t> roots_;
   std::vector<Value> values_;
-  std::vector<std::vector<Value>> results_of_calls_;  // For each value. Empty unless it is a call that ran.
+  // By value number: the results of a call that ran. Empty for all others.
+  std::vector<std::vector<Value>> results_of_calls_;
   std::vector<Value> arguments_;
 };
 

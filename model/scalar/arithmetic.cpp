@@ -26,7 +26,7 @@ constexpr WideInt kHighest = std::numeric_limits<T>::max();
 template <typename T>
 constexpr WideInt kLowest = std::is_signed_v<T> ? -kHighest<T> - 1 : 0;
 
-// As a WideInt if T is no float.
+// The value as a T if T is floating point, and otherwise as a WideInt.
 template <typename T>
 auto number_of(uint64_t bits) {
   if constexpr (std::is_floating_point_v<T>) {
@@ -48,7 +48,7 @@ uint64_t clamp(WideInt number) {
   return static_cast<uint64_t>(std::clamp(number, kLowest<T>, kHighest<T>));
 }
 
-// Towards zero.
+// Truncates towards zero and saturates. NaN gives 0.
 template <typename T>
 uint64_t clamp_float(double number) {
   if (std::isnan(number)) return 0;
@@ -212,7 +212,7 @@ Operation reinterpretation(Kind from) {
   return [](uint64_t a, uint64_t) { return a; };
 }
 
-// Op::Add or one after it.
+// `op` is Op::Add or later in the enum.
 template <typename T>
 Operation operation_on(Op op) {
   constexpr auto kFirst = static_cast<size_t>(Op::Add);

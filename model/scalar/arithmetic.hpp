@@ -8,13 +8,13 @@
 
 namespace kpnc {
 
-// On Value::bits. An operation of one operand ignores the second.
+// Takes and returns Value::bits. A unary operation ignores its second argument.
 using Operation = uint64_t (*)(uint64_t, uint64_t);
 
-// For the operations after Select.
+// For the operations that follow Select in the enum Op. `from` is the type of the first operand.
 Operation operation_of(Op op, const Type& result, const Type& from);
 
-// For Select and the operations after it. `from` is the type of the first operand.
+// For Select and the operations that follow it in the enum Op. `from` is the type of the first operand.
 Value apply(Op op, const Type& result, const Type& from, std::span<const Value> operands);
 
 }  // namespace kpnc

@@ -1,4 +1,4 @@
-// Operators from a library, and the account of where a network uses them.
+// Custom operators from a library (--operators), and the report of where a network uses them.
 #pragma once
 
 #include <map>
@@ -15,7 +15,7 @@ namespace kpnc {
 // A C function or a Verilog module, with the files that hold it.
 struct Implementation {
   std::string name;
-  Location location;  // Of the library's line that names it.
+  Location location;  // The line of the library that names the function or module.
   std::vector<std::shared_ptr<const SourceFile>> files;
 };
 
@@ -30,10 +30,11 @@ struct CustomOperator {
   std::vector<Variable> arguments;
   std::vector<Variable> results;
   std::vector<ExprPtr> values;  // The definition: each result, in which Op::Variable k is argument k.
-  // All its arguments have one class, of which its module is told by parameters.
+  // All arguments have the same class, which the Verilog module receives through its parameters.
   bool is_generic = false;
-  bool wraps = false;                // Its integers wrap as in C, and do not saturate.
-  bool needs_whole_numbers = false;  // In its floating-point arguments.
+  bool wraps = false;  // Its integers wrap as in C, and do not saturate.
+  // The implementation is right only if its floating-point arguments have no fraction.
+  bool needs_whole_numbers = false;
   std::optional<Implementation> c_function;
   std::optional<Implementation> verilog_module;
 };
@@ -46,10 +47,11 @@ std::string classes_text(const CustomOperator& custom);
 // The definition on these arguments. On constants it gives constants.
 std::vector<ExprPtr> definition_on(const CustomOperator& custom, std::span<const ExprPtr> arguments);
 
-// The definition as a function, so that a target which knows nothing of operators is still right.
+// The definition as a Function, so that a target that knows nothing of operators still computes the right
+// values.
 Function function_of(const OperatorPtr& custom);
 
-// Those of the functions that are operators with a C function.
+// The operators among `functions` that have a C implementation.
 std::vector<OperatorPtr> operators_with_c(const std::vector<Function>& functions);
 // The files of their C functions, in order and each once.
 std::vector<const SourceFile*> c_files_of(std::span<const OperatorPtr> operators);
@@ -57,24 +59,25 @@ std::vector<const SourceFile*> c_files_of(std::span<const OperatorPtr> operators
 // The graph with each call of an operator replaced by its definition.
 ExprPtr without_operators(const std::vector<Function>& functions, const ExprPtr& root);
 
-// x, if the node is MATLAB's abs(x) of an integer, which is two nodes. Otherwise null.
+// x, if the node is abs(max(x, lowest + 1)), which is how MATLAB's saturating abs is lowered. Otherwise null.
 ExprPtr operand_of_saturating_abs(const Expr& node);
 
 struct OperatorLibrary {
   std::vector<OperatorPtr> operators;        // In the file's order.
-  std::map<std::string, int64_t> latencies;  // Of the operations that they replace, by name.
+  std::map<std::string, int64_t> latencies;  // Cycles of the plain operations, by name.
 };
 
 enum class Verdict : uint8_t {
   Taken,
-  Overlaps,  // A match that was taken.
+  Overlaps,  // It shares an operation with a match that was taken.
   SavesNothing,
   SlowsRecurrence,
-  // The unsafe ones.
+  // From here on, taking the match would be unsafe.
   SpansBlocks,
   NotConvex,
-  UsedOutside,  // A value inside it is, and computing that again would leave no saving.
-  ClosesCycle,  // With matches that were taken.
+  // An intermediate value is also used elsewhere, and computing it twice would cancel the saving.
+  UsedOutside,
+  ClosesCycle,  // Together with the matches that were taken, it would form a cycle of operators.
 };
 
 constexpr bool is_unsafe(Verdict verdict) { return verdict >= Verdict::SpansBlocks; }
@@ -84,14 +87,15 @@ struct OperatorUse {
   Verdict verdict;
   std::string block;  // The name of a process or a function.
   std::vector<int> lines;
-  std::optional<int64_t> firings;  // Of the block, if the sizes are fixed.
+  std::optional<int64_t> firings;  // How often the block runs, if the sizes are fixed.
   int64_t saving = 0;              // Cycles in each firing.
-  bool is_in_first_match = false;  // Whether replacing each match as it is found would take it.
+  // Whether the greedy method, which takes each match as it finds it, would take this one.
+  bool is_in_first_match = false;
 };
 
 struct OperatorCover {
   std::vector<OperatorUse> matches;
-  bool is_exact = true;  // Whether no other choice saves more.
+  bool is_exact = true;  // The search was complete, so no other choice saves more.
 };
 
 }  // namespace kpnc

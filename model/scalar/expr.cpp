@@ -45,7 +45,7 @@ Type check_operands(Op op, const std::vector<ExprPtr>& operands) {
   throw InternalError(fmt::format("{} does not take the operands{}", name_of(op), types));
 }
 
-// An operand that alone decides the result, or null.
+// What the node simplifies to if a constant decides it, as in `true ? a : b` or `x && false`. Otherwise null.
 ExprPtr deciding_operand(const Expr& expr) {
   const std::vector<ExprPtr>& operands = expr.operands;
   if (expr.op == Op::Select) {
@@ -167,7 +167,7 @@ std::vector<ExprPtr> rewrite(std::span<const ExprPtr> roots,
       replaced[node.get()] = replace(node);
       continue;
     }
-    // What folding leaves of a node is one of its operands, which has had its turn.
+    // If the node folds to one of its operands, that operand has been through `replace` already.
     const ExprPtr decided = deciding_operand(copy);
     replaced[node.get()] = decided ? decided : replace(fold(std::move(copy)));
   }

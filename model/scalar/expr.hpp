@@ -56,7 +56,7 @@ std::vector<ExprPtr> rewrite(std::span<const ExprPtr> roots,
 // Whether the graphs compute the same from the same leaves, node for node.
 bool is_same_graph(const ExprPtr& a, const ExprPtr& b);
 
-// The dividend and the divisor, if the node is a - m * floor(a / m), which is how MATLAB's mod is lowered.
+// (a, m), if the node is a - m * floor(a / m), which is how MATLAB's mod is lowered.
 std::optional<std::pair<ExprPtr, ExprPtr>> as_modulus(const Expr& node);
 
 // In prefix form, for tests and messages: "add(operand0, 1)".

@@ -30,7 +30,7 @@ template <typename Work>
 // A truth value is stored as a byte.
 inline Kind stored_kind(Kind kind) { return kind == Kind::Bool ? Kind::U8 : kind; }
 
-// These give and take Value::bits.
+// load_number and store_number return and take Value::bits.
 inline uint64_t load_number(Kind kind, const std::byte* from) {
   return with_number_type(stored_kind(kind), [from]<typename T>(T number) {
     std::memcpy(&number, from, sizeof number);
@@ -48,7 +48,7 @@ inline void store_number(Kind kind, uint64_t bits, std::byte* to) {
   });
 }
 
-// As load_value, into a value that has that type already.
+// Like load_value, but quicker: it overwrites a Value of the same type in place.
 inline void reload(Value& value, const Type& type, const std::byte* from, size_t bytes) {
   if (type.kind == Kind::Opaque) {
     value = load_value(type, from, bytes);

@@ -20,8 +20,9 @@ enum class Op : uint8_t {
   Variable,  // In a function's body or a region: a scalar variable.
 
   // In a region: an element of memory `slot`. Operand 0 is a Bool guard: when false, nothing is read and the
-  // value is zero. The others are subscripts, as in Store. In a Program for hardware: an element of the
-  // argument in Kernel::arrays[slot], which registers hold, at one offset.
+  // value is zero. The other operands are subscripts, as in Store.
+  // In a Program for hardware: an element of Kernel::arrays[slot], an argument that is held in registers.
+  // Operand 1 is the element's offset.
   Load,
   Element,  // In a function's body: array variable `slot` at an I64 offset from 0; zero outside the array.
   Call,     // Function `slot`. Operand 0 is a Bool guard: when false, nothing runs and the results are zero.
@@ -101,7 +102,7 @@ enum class Op : uint8_t {
   Pow,
   Atan2,
   Hypot,
-  OwnHypot,  // kpnc_own_hypot, which vectors can compute. Users know it as hypot too.
+  OwnHypot,  // kpnc_own_hypot, a hypot without branches that vectorises. name_of calls it "hypot" too.
   Copysign,
   Fmin,
   Fmax,

@@ -1,5 +1,5 @@
-// Op::OwnHypot, from the run-time header. That header changes how the rest of a file is compiled, so it has
-// this one to itself.
+// Op::OwnHypot, taken from runtime/kpnc_math.h. That header sets compiler options for the rest of the file
+// that includes it, so it is kept in a source file of its own.
 #pragma once
 
 namespace kpnc {

@@ -28,7 +28,7 @@ class Unroller {
                     "Write it with arithmetic, tests, and short loops of a fixed length.");
   }
 
-  // Null outside the array.
+  // The element at a constant offset, or null if that is outside the array.
   ExprPtr* cell(std::vector<ExprPtr>& cells, const ExprPtr& offset, const Step& step) const {
     if (offset->op != Op::Constant) refuse(step.location, "has a subscript that depends on data");
     return offset->value.bits < cells.size() ? &cells[offset->value.bits] : nullptr;

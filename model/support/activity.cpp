@@ -10,7 +10,7 @@ namespace {
 
 std::mutex mutex;
 std::vector<const Activity*> living;
-// A child must not be left with the mutex held by a thread that it does not have.
+// Holds the mutex across fork(), or the child could inherit it locked by a thread that the child lacks.
 [[maybe_unused]] const int fork_handlers =
     pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
 

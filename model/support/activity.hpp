@@ -7,7 +7,7 @@
 
 namespace kpnc {
 
-// The innermost one that lives is the current one.
+// While an Activity object lives, it names the work in hand. The newest living one is the current one.
 class Activity {
  public:
   struct Report {

@@ -18,7 +18,7 @@ std::string read_bytes(const std::string& path, size_t limit) {
     throw UserError("cannot-read", {}, fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   if (std::filesystem::is_directory(path))
     throw UserError("cannot-read", {}, fmt::format("{} is a folder, not a file", path));
-  std::error_code has_no_size;  // A pipe or a device.
+  std::error_code has_no_size;  // Set for a pipe or a device.
   const uintmax_t size = std::filesystem::file_size(path, has_no_size);
   bool is_too_large = !has_no_size && size > limit;
   std::string bytes;

@@ -3,7 +3,7 @@
 
 namespace kpnc {
 
-// It holds the product of any two signed values of 64 bits.
+// Wide enough for the product of any two signed 64-bit values.
 __extension__ using WideInt = __int128;
 
 // Rounds towards minus infinity.

@@ -1,4 +1,4 @@
-// Also holds IslBudget, since budgets and limits share isl's one counter of operations.
+// IslBudget is defined here too, since budgets and limits share isl's one counter of operations.
 #include "model/support/work_limit.hpp"
 
 #include <fmt/core.h>
@@ -14,16 +14,17 @@
 namespace kpnc {
 namespace {
 
-// Those that a limit opens are left out.
+// Open IslBudgets, not counting the one inside a Limit.
 thread_local int running_budgets = 0;
 
 thread_local Location last_step;
 thread_local size_t steps = 0;
 
-// No UserError, since a front end takes that as a reason to try another way.
+// Not a UserError: a front end would catch that and try another way to lower the kernel.
 struct TooManySteps {};
 
-// isl does not show its counter, only whether that has reached the maximum. This changes the maximum.
+// The value of isl's counter of operations. isl only tells whether the counter has reached the maximum, so
+// this bisects on the maximum, and leaves it changed.
 unsigned long operations_done(unsigned long at_most) {
   isl_ctx* const context = isl_context().get();
   unsigned long at_least = 0;
@@ -33,7 +34,7 @@ unsigned long operations_done(unsigned long at_most) {
     if (IslBudget::is_spent()) {
       at_least = middle;
     } else {
-      // The question was one more operation.
+      // is_spent() itself used one operation.
       ++at_least;
       at_most = middle;
     }
@@ -42,8 +43,8 @@ unsigned long operations_done(unsigned long at_most) {
   return at_least;
 }
 
-// A budget whose end is a refusal. Only that may depend on a timer, since output must be the same in every
-// run.
+// A budget of isl operations and processor time, past which the kernel is refused. A timer may decide a
+// refusal but never an optimisation, since generated code must be the same in every run.
 class Limit {
  public:
   explicit Limit(const limits::Work& most) : budget_(most.operations) {
@@ -75,7 +76,7 @@ std::string text_of(const limits::Work& most) {
 }
 
 bool is_done_within(const limits::Work& most, const std::function<void()>& work) {
-  // What surrounds the work has its own answer for when it takes too long.
+  // Inside another budget or limit, leave it to that one to handle work that takes too long.
   if (isl_ctx_get_max_operations(isl_context().get()) != 0) return work(), true;
   const Limit limit(most);
   try {
@@ -89,7 +90,7 @@ bool is_done_within(const limits::Work& most, const std::function<void()>& work)
 
 }  // namespace
 
-// The counter runs on through an inner budget, which can only lower the maximum.
+// Nested budgets share one running counter, so an inner budget can only lower the maximum.
 IslBudget::IslBudget(unsigned long operations) : outer_(isl_ctx_get_max_operations(isl_context().get())) {
   if (outer_ == 0) isl_ctx_reset_operations(isl_context().get());
   const unsigned long most =

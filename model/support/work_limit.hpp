@@ -19,7 +19,8 @@ auto limited(const Location& location, Compute compute) {
   return *std::move(result);
 }
 
-// Runs a front end, which tells of each statement that it lowers, however often it comes to that one.
+// Runs a front end under the limits on time and steps. The front end calls count_lowering_step each time that
+// it lowers a statement, so an unrolled loop counts once for every copy.
 void limit_lowering(const Location& location, const std::function<void()>& work);
 void count_lowering_step(const Location& statement);
 

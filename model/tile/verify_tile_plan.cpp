@@ -8,7 +8,7 @@
 namespace kpnc {
 namespace {
 
-// What the nodes round a place in the tree have set up.
+// What the enclosing nodes have declared, at one place in the tree.
 struct Scope {
   std::set<std::string> names;  // The kernel's sizes, and the tree's variables.
   std::set<size_t> counters;
@@ -129,7 +129,7 @@ class TreeVerifier {
     }
   }
 
-  // The statement's addresses may use the tree's variables, for an array that is kept for one tile.
+  // The statement's addresses may use the tree's variables, since an array may be shrunk to one tile.
   const TileStatement& fire(size_t number, size_t rank, Scope scope) {
     check_.require(number < plan_.statements.size() && plan_.statements[number].counters.size() == rank,
                    "a statement fires with a value for each counter");
@@ -168,7 +168,7 @@ void verify_addressed(const Invariants& check, const TilePlan& plan, const TileS
 void verify(const TilePlan& plan, std::string_view after_pass) {
   const Invariants whole(after_pass);
   verify_kernel(whole, plan.kernel);
-  if (plan.storage.empty() && plan.statements.empty()) return;  // It only explains.
+  if (plan.storage.empty() && plan.statements.empty()) return;  // A plan under TileOptions::only_explains.
   whole.require(plan.storage.size() == plan.kernel.arrays.size(), "each array has storage");
   const Scope outermost{{plan.kernel.parameters.begin(), plan.kernel.parameters.end()}};
   TreeVerifier tree(whole, plan);

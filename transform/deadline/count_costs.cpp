@@ -45,7 +45,7 @@ std::vector<Phase> phases_of(const NestPlan& nest, const isl::set& firings,
   return phases;
 }
 
-// In the order in which they first run. The kernel is the one with the most operations.
+// Sorts the phases by their first firing, and names them. The one with the most operations is the kernel.
 std::vector<Phase> named_in_order(const std::vector<Phase>& phases) {
   std::map<std::vector<int64_t>, Phase> by_start;
   for (const Phase& phase : phases) by_start.emplace(first_sample(phase.firings).point, phase);

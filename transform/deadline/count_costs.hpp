@@ -6,7 +6,7 @@
 
 namespace kpnc {
 
-// Completes the plan from the graph as the last pass leaves it. Nothing is taken from the search's forecast.
+// Fills in the plan's costs by counting on the final graph. Nothing is taken from the search's forecast.
 DeadlinePlan count_costs(const Prdg& graph, DeadlinePlan plan, const OperationDelays& delays);
 
 }  // namespace kpnc

@@ -12,12 +12,12 @@ namespace {
 
 constexpr int64_t kMostStages = 64;
 constexpr int64_t kMostSearchedLanes = 32;
-// Prologues and epilogues grow with the square of this.
+// The code of prologues and epilogues grows with the square of stages * lanes.
 constexpr int64_t kMostStagesInAllLanes = 128;
 constexpr int64_t kMostEffortForEveryFactor = 20'000'000;
 constexpr int64_t kLongestOffset = 64;
-// Retiming along an outer loop stores a value for each iteration inside it. It saves cycles only if those are
-// few.
+// Retiming along an outer loop stores a value for each iteration inside that loop, so it pays only if those
+// are few.
 constexpr int64_t kMostIterationsInRetimedLoop = 128;
 
 bool is_box(const LoopNest& nest) {
@@ -40,7 +40,7 @@ isl::set box_around(const isl::set& set) {
   return box;
 }
 
-// One stage in one lane. At a firing it works on the iteration scales * firing + base.
+// One retiming stage in one lane. In a firing it works on the iteration scales * firing + base.
 struct Worker {
   std::vector<int64_t> base;
   int64_t operations;
@@ -65,9 +65,10 @@ class PhaseScanner {
   }
 
  private:
-  // Those from this level inwards in which one of the workers has work.
+  // Counts the firings of the loops from `level` inwards in which one of the `busy` workers has an iteration.
   int64_t firings(size_t level, const Busy& busy) {
-    std::vector<std::pair<int64_t, size_t>> changes;  // The counter at which a worker starts or has stopped.
+    // The counter values at which a worker starts, or has just stopped.
+    std::vector<std::pair<int64_t, size_t>> changes;
     for (size_t at = 0; at < workers_.size(); ++at) {
       if (!busy[at]) continue;
       const Worker& worker = workers_[at];
@@ -139,7 +140,7 @@ DesignSpace::DesignSpace(NestGraph nest, const isl::set& domain, const Cost& as_
       periods_.push_back(cycle_period(retimed(nest_, retiming)));
     }
   }
-  // Lanes would call a function with state out of turn.
+  // Striping would call a function with state out of order.
   if (!nest_.in_step.empty()) return;
   factors_.resize(factor ? 1 : kMostSearchedLanes);
   std::iota(factors_.begin(), factors_.end(), factor.value_or(1));
@@ -165,14 +166,15 @@ const std::vector<Design>& DesignSpace::designs(size_t number, int64_t factor) {
     const int64_t lanes = std::min(factor, extents_[loop]);
     if (lanes == 1 || (lanes < factor && !has_given_factor_)) continue;
     add_striped(found, {number, {loop, lanes}});
-    // Stages that are one step apart along the striped loop would run in one firing, lane after lane.
+    // Stages one iteration apart along the striped loop would share a firing, and so not shorten the period.
+    // Also try them a whole stripe apart.
     if (number != 0 && retiming.shift.loop == loop) add_striped(found, {number, {loop, lanes}, {}, lanes});
   }
   if (found.empty() && has_given_factor_) found = designs(number, 1);
   return found;
 }
 
-// At the least legal offset, and at the next if that shortens the period.
+// Adds the design at the least legal offset, and at the next offset too if that shortens the period.
 void DesignSpace::add_striped(std::vector<Design>& designs, Design design) const {
   const Retiming retiming = retiming_of(design);
   if (!is_legal(nest_, retiming)) return;

@@ -12,10 +12,10 @@
 namespace kpnc {
 
 struct Design {
-  size_t retiming = 0;  // In its space. Number 0 moves nothing.
+  size_t retiming = 0;  // The number in DesignSpace::retimings(). Number 0 moves nothing.
   Striping striping;
   Cost cost;
-  int64_t steps = 1;  // Of the retiming's shift: one iteration, or one whole stripe.
+  int64_t steps = 1;  // Shift::steps of the retiming: one iteration, or one whole stripe.
 
   bool is_as_written() const { return retiming == 0 && striping.factor == 1; }
 };
@@ -29,15 +29,16 @@ class DesignSpace {
 
   const NestGraph& nest() const { return nest_; }
   size_t first_free_loop() const { return first_free_loop_; }
-  // What every design but the nest as written runs over: a convex set around its domain.
+  // The iterations of every retimed or striped design: a convex superset of the nest's domain.
   const isl::set& iterations() const { return iterations_; }
-  // Along each loop in turn, by falling periods.
+  // Grouped by loop, and within a loop by falling period.
   const std::vector<Retiming>& retimings() const { return retimings_; }
   Retiming retiming_of(const Design& design) const;
   int64_t period_of(size_t retiming) const { return periods_[retiming]; }
   // In rising order.
   const std::vector<int64_t>& factors() const { return factors_; }
-  // With the retiming of this number: one for each loop, shift and offset worth having. There may be none.
+  // The designs with retiming `number` and this factor: one for each loop, shift and offset worth having.
+  // There may be none.
   const std::vector<Design>& designs(size_t number, int64_t factor);
   // About how many steps it takes to find all the designs.
   int64_t effort() const;

@@ -26,8 +26,8 @@ isl::val stride_of(const isl::set& domain, size_t loop) {
   return domain.apply(pick(rank_of(domain), {loop}).as_map()).stride(0);
 }
 
-// Makes each loop from `first` on count its steps. A statement outside all loops gets a loop of one step, to
-// be retimed along.
+// Rewrites each strided loop from `first` on to count 0, 1, 2, ... A statement outside all loops gets a loop
+// of one iteration, so that it can be retimed.
 void count_steps(Prdg& graph, size_t number, size_t first) {
   const isl::set domain = graph.nodes[number].domain;
   const size_t rank = rank_of(domain);
@@ -46,7 +46,8 @@ void count_steps(Prdg& graph, size_t number, size_t first) {
   if (has_stride) reindex(graph, number, tuple_of(domain, steps).as_map(), counters);
 }
 
-// A set in which all loops of `domain` count their steps, with the outer `count` of them as they were.
+// `steps` is a set in the coordinates that count_steps gives `domain`. Converts its outer `count` coordinates
+// back to the original counters.
 isl::set with_outer_counters(const isl::set& steps, const isl::set& domain, size_t count) {
   std::vector<isl::pw_aff> counters;
   for (size_t loop = 0; loop < rank_of(steps); ++loop) {
@@ -134,8 +135,8 @@ class Planner {
     result_.plan.nests.push_back(std::move(plan));
   }
 
-  // The outer loops in which the node takes turns with others that it feeds and that feed it. Inside those it
-  // runs without waiting for them, in whatever order.
+  // How many outer loops the node shares with the other nodes of its cycle. Those loops must stay as they
+  // are. Inside them the node waits for no other, and may change its order. Sets the plan's obstacle.
   size_t loops_in_cycle(size_t number, NestPlan& plan) const {
     const Node& node = graph_.nodes[number];
     size_t shared = 0;
@@ -202,7 +203,8 @@ class Planner {
     if (design.is_as_written()) return;
     const DesignSpace& space = spaces_[at];
     const Retiming retiming = space.retiming_of(design);
-    // The other processes of a cycle keep their counters, and one order must still run them all.
+    // The other processes of a cycle keep their outer counters, so this nest must too, for one schedule to
+    // order them all.
     plan.iterations = with_outer_counters(space.iterations(), plan.iterations, space.first_free_loop());
     count_steps(graph_, numbers_[at], space.first_free_loop());
     retime(graph_, numbers_[at], space.nest(), retiming, plan.iterations);
@@ -214,10 +216,11 @@ class Planner {
 
   Prdg& graph_;
   const NetworkOptions& options_;
-  Prdg stepped_;  // The graph with unit steps, which only the nests that change get in the end.
+  // A copy of the graph in which loops have unit steps. In graph_, only the nests that change get those.
+  Prdg stepped_;
   OperationDelays delays_;
   Components components_;
-  std::vector<size_t> numbers_;  // These two by nest.
+  std::vector<size_t> numbers_;  // By nest: its node, and its designs.
   std::vector<DesignSpace> spaces_;
   TimedNests result_;
 };

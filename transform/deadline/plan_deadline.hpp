@@ -10,7 +10,7 @@
 namespace kpnc {
 
 struct TimedNests {
-  DeadlinePlan plan;                          // Without what is counted on the processes.
+  DeadlinePlan plan;                          // Without the figures that count_costs adds.
   std::map<std::string, Striping> stripings;  // For each nest, by its name, if there is a deadline.
 };
 
@@ -19,8 +19,9 @@ struct TimedNests {
 // symbolic sizes, an unknown name among the delays, and a deadline that cannot be met.
 TimedNests plan_deadline(Prdg& graph, const NetworkOptions& options);
 
-// Stripes the nests as planned or as --stripe asks, widens the rest of the graph to match, and counts the
-// costs. Nothing, and a graph of no use, if edges that came after the plan forbid its lanes or slow them.
+// Stripes the nests as planned or as --stripe asks, stripes the other nodes to match, and counts the costs.
+// Returns nothing if edges added since the plan forbid its lanes or make it miss the deadline. The graph must
+// then be discarded.
 std::optional<DeadlinePlan> stripe_as_planned(Prdg& graph, const TimedNests& nests,
                                               const NetworkOptions& options);
 

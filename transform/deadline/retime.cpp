@@ -19,8 +19,8 @@ void postpone(Retiming& retiming, size_t vertex) {
   retiming.stages = std::max(retiming.stages, ++retiming.stage_of[vertex] + 1);
 }
 
-// Postpones each vertex that would run before its input, or before a call with which it keeps in step.
-// Returns whether there was one.
+// Moves to a later stage each vertex that would run before its input, and keeps the vertices of
+// NestGraph::in_step together. Returns whether it moved any.
 bool restore_order(const NestGraph& nest, Retiming& retiming) {
   const std::vector<int64_t> before = retiming.stage_of;
   const Distance zero(nest.depth);
@@ -33,8 +33,8 @@ bool restore_order(const NestGraph& nest, Retiming& retiming) {
   return retiming.stage_of != before;
 }
 
-// Leiserson and Saxe's relaxation. Every step is forced, so it ends at the least stages that reach the
-// period.
+// Leiserson and Saxe's relaxation: delays every vertex that is ready too late, until the period is met. Each
+// move is forced, so the stages end as low as they can be. Returns false if it needs too many.
 bool shorten(const NestGraph& nest, Retiming& retiming, int64_t period, int64_t most_stages) {
   while (retiming.stages <= most_stages) {
     if (restore_order(nest, retiming)) continue;
@@ -47,7 +47,8 @@ bool shorten(const NestGraph& nest, Retiming& retiming, int64_t period, int64_t 
   return false;
 }
 
-// An operand is read by the first stage that uses it, and so waits in its channel and not in registers.
+// Moves each operand's read to the first stage that uses it, so that the value waits in its channel and not
+// in registers.
 Retiming with_late_reads(const NestGraph& nest, Retiming retiming) {
   std::map<size_t, int64_t> first_use;
   for (const NestArc& arc : nest.arcs) {

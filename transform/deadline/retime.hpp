@@ -1,4 +1,5 @@
-// Delayed multidimensional retiming: whole paths of a loop body move to later iterations.
+// Delayed multidimensional retiming: moves the later operations of a loop body into later firings, which
+// shortens the longest chain of delays in a firing.
 #pragma once
 
 #include <vector>
@@ -18,8 +19,9 @@ NestGraph retimed(NestGraph nest, const Retiming& retiming);
 // Whether no value would be needed in an earlier firing than the one that computes it.
 bool is_legal(const NestGraph& nest, const Retiming& retiming);
 
-// For every period below the nest's own that so many stages can reach, the retiming by single steps that
-// moves each operation least. The periods fall.
+// The retimings along one loop, with a shift of one iteration and at most `most_stages` stages. There is one
+// for each shorter period that can be reached, by falling period, and it delays each operation as little as
+// possible.
 std::vector<Retiming> retimings_along(const NestGraph& nest, size_t loop, int64_t most_stages);
 
 // Firing -> the iteration that this stage works on

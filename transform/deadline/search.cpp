@@ -39,7 +39,7 @@ void keep_unbeaten(std::vector<Item>& items, Slowness slowness) {
 
 int64_t cycles_of(const Cost& cost) { return cost.cycles; }
 
-// The unbeaten ways to add one of a further nest's designs to one of the choices.
+// The Pareto front of the ways to extend one of the choices by a design for one more nest.
 std::vector<Choice> extended(const std::vector<Choice>& choices, const std::vector<Design>& designs) {
   struct Pair {
     const Choice* choice;
@@ -92,7 +92,7 @@ class GreedySearch {
 
   const Choice& present() const { return steps_.back(); }
 
-  // Whether it saves time.
+  // Keeps the move if it is the cheapest so far. Returns whether it saves any time.
   bool consider(const Choice& choice, const std::vector<int64_t>& factors) {
     const int64_t saved = present().cost.time() - choice.cost.time();
     if (saved <= 0) return false;
@@ -102,7 +102,8 @@ class GreedySearch {
     return true;
   }
 
-  // Along each loop, only the first retiming that fits is tried.
+  // The fastest design of the nest with at most this period. Along each loop, only the first retiming that
+  // fits is tried.
   std::optional<Design> retimed_to(size_t nest, int64_t period) {
     DesignSpace& space = spaces_[nest];
     std::optional<Design> fastest;
@@ -117,7 +118,7 @@ class GreedySearch {
     return fastest;
   }
 
-  // The clock is only as fast as the slowest nest, so all of those are retimed at once.
+  // The nests share a clock, so all those with the longest period must be retimed together.
   void consider_retiming() {
     Choice choice = present();
     do {
@@ -172,7 +173,8 @@ std::vector<Choice> search_exhaustively(std::vector<DesignSpace>& spaces, Techni
     }
     for (const Design& design : all) periods.insert(design.cost.period);
   }
-  // At a given clock both sizes and cycles add up, so only unbeaten parts can make an unbeaten whole.
+  // At a given period, both code sizes and cycles add up over the nests, so a best whole is made of best
+  // parts.
   std::vector<Choice> unbeaten;
   for (const int64_t period : periods) {
     std::vector<Choice> choices(1);

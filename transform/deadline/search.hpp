@@ -16,7 +16,7 @@ struct Choice {
 // code for the time that it saves, until the deadline is met or neither saves any. Returns every step.
 std::vector<Choice> search_greedily(std::vector<DesignSpace>& spaces, Technique technique, int64_t deadline);
 
-// Every choice that no other beats in both time and size, from the smallest to the fastest.
+// The Pareto front: every choice that no other beats in both time and size, from the smallest to the fastest.
 std::vector<Choice> search_exhaustively(std::vector<DesignSpace>& spaces, Technique technique);
 
 // The first that meets the deadline, or else the last.

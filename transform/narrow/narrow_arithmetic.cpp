@@ -14,17 +14,18 @@ namespace kpnc {
 namespace {
 
 constexpr int kMostPlaces = 24;
-// A product with any constant is tried on all its operands, if they are no more than these.
+// A rounded product with a constant is checked on every value of its operand, if there are at most this many.
 constexpr int64_t kMostTried = 1024;
 constexpr int kLongestShift = 20;
-// The root of a whole number up to here is a multiple of a half, or further from one than a single's error.
+// Up to here, the root of a whole number is either a multiple of 1/2 or too far from one for a single's error
+// to change its rounding.
 constexpr double kLargestSquare = 4e6;
 
-// A float, but for the sign of a zero, as integer / 2^places.
+// A float's exact value as integer / 2^places. The sign of a zero is lost.
 struct Fixed {
   ExprPtr integer;
   int places = 0;
-  int operations = 0;  // Of floating point, that it saves.
+  int operations = 0;  // How many floating-point operations this form saves.
 };
 
 int precision_of(const Type& type) { return type == Kind::F32 ? 24 : 53; }
@@ -68,7 +69,8 @@ class Narrower {
                               : integers_.apply(Op::Mul, x.integer, int64_t{1} << (places - x.places));
   }
 
-  // The quotient by a positive constant as a whole number, rounded as the operation says.
+  // The quotient by a positive constant, rounded to a whole number by `how`: Floor, Ceil, Round or Trunc.
+  // Null if there is no cheap form.
   ExprPtr whole_quotient(Op how, const ExprPtr& dividend, int64_t divisor) {
     if (!dividend || divisor == 1) return dividend;
     const bool is_plus = ranges_.of(dividend).low >= 0;
@@ -80,7 +82,8 @@ class Narrower {
                    : integers_.apply(Op::Shr, raised, std::countr_zero(static_cast<uint64_t>(divisor)));
   }
 
-  // Finds (factor * x + bias) >> shift with the values of rounding `scaled`, a function of x alone.
+  // `scaled` is x times or over a constant. Searches for (factor * x + bias) >> shift that equals it, rounded
+  // by `how`, on every value of x. Null if there is none.
   ExprPtr tried_on_all(Op how, const Expr& scaled, size_t side, const Fixed& x) {
     const ValueRange range = ranges_.of(x.integer);
     if (range.high - range.low >= kMostTried || range.low == range.high) return nullptr;
@@ -125,7 +128,8 @@ class Narrower {
                            how == Op::Ceil ? make_op(how, {root}) : root);
   }
 
-  // The float as a whole number. It need not be exact itself, if its rounding error cannot tip the result.
+  // The float, rounded by `how`, as an integer expression, or null. The float itself need not be exact, if
+  // its rounding error cannot change the result.
   ExprPtr rounded(Op how, const ExprPtr& node) {
     if (const std::optional<Fixed> x = fixed(node))
       return whole_quotient(how, x->integer, int64_t{1} << x->places);
@@ -134,7 +138,8 @@ class Narrower {
     const size_t side = node->op == Op::Mul && node->operands[0]->op == Op::Constant ? 1 : 0;
     const std::optional<Fixed> x = fixed(node->operands[side]);
     if (!x || node->operands[1 - side]->op != Op::Constant) return nullptr;
-    // An exact quotient that is no multiple of a half lies 1 / (2 * divisor) or more from one.
+    // The exact quotient is a multiple of 1/2, or at least 1 / (2 * divisor) from one. So the float division
+    // rounds the same way.
     const double divisor = std::ldexp(node->operands[1]->value.as_float(), x->places);
     if (node->op == Op::Div && divisor >= 1 && divisor < 0x1p30 && divisor == std::floor(divisor) &&
         ranges_.of(x->integer).magnitude() < std::ldexp(1.0, precision_of(node->type) - 2))
@@ -181,7 +186,7 @@ class Narrower {
     return a && b ? fix_binary(node, *a, *b) : std::nullopt;
   }
 
-  // Null unless the operation changes nothing, or next to nothing.
+  // Simplifies an operation that the ranges show to be idle, such as floor of a whole number. Otherwise null.
   ExprPtr plainer_float(const Expr& node) {
     const ExprPtr &first = node.operands[0], &last = node.operands.back();
     const ValueRange a = ranges_.of(first), b = ranges_.of(last);
@@ -191,7 +196,7 @@ class Narrower {
         (node.op == Op::Min && is_capped && a.high <= b.low) ||
         (node.op == Op::Max && is_capped && a.low >= b.high))
       return first;
-    // A sum is never -0, and "x == 0 ? 0 : x" sees to that.
+    // `x == 0 ? 0 : x` only turns -0 into 0, as MATLAB's sum needs. x + 0 does the same more cheaply.
     if (node.op != Op::Select || first->op != Op::Eq || first->operands[0] != last ||
         !is_zero(first->operands[1]) || !is_zero(node.operands[1]))
       return nullptr;
@@ -228,7 +233,8 @@ class Narrower {
     if (!node.type.is_integer() || node.op == Op::Reinterpret) return nullptr;
     const ExprPtr& number = node.operands[0];
     const Op how = node.op == Op::Saturate ? Op::Round : Op::Trunc;
-    // Negative numbers all end as 0, which spares rounding them away from it.
+    // In an unsigned type all negative numbers become 0, so clamp first, and round the cheaper non-negative
+    // way.
     const std::optional<Fixed> x = fixed(number);
     if (x && !node.type.is_signed() && x->places > 0) {
       const ExprPtr plus = integers_.apply(Op::Max, x->integer, int64_t{0});
@@ -242,7 +248,8 @@ class Narrower {
   std::unordered_map<ExprPtr, Fixed> fixed_;
 };
 
-// Within a block, a scalar has the range of its last assignment.
+// Narrows the regions' arithmetic. `lately` has the range of each scalar's latest assignment, which is
+// tighter than `ever`.
 void narrow_regions(const RegionTree& tree, Regions& regions, const GraphRanges::LeafRange& ever,
                     std::map<size_t, ValueRange> lately) {
   // Outside vectors, narrower words gain nothing.
@@ -284,7 +291,8 @@ void retype(Regions& regions, const MemorySet& floats) {
   }
 }
 
-// Such as a grey level that becomes a subscript.
+// Makes I32s of floating-point scalars that only ever hold small whole numbers, such as a grey level that
+// becomes a subscript.
 void make_whole_scalars_integers(RegionTree& tree, const GraphRanges::LeafRange& ever) {
   MemorySet floats;
   for (size_t at = 0; at < tree.memories.size(); ++at) {

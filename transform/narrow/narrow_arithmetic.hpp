@@ -6,8 +6,8 @@
 
 namespace kpnc {
 
-// Every value keeps its type and its bits. Tests that the ranges decide become constants, saturation that
-// cannot happen goes, and floats that are exact multiples of a power of two are computed as integers of at
+// Every value keeps its type and its bits. Tests that the ranges decide become constants, and saturation that
+// cannot happen is dropped. Floats that are exact multiples of a power of two are computed as integers of at
 // least `least_bits`.
 std::vector<ExprPtr> narrowed(std::span<const ExprPtr> roots, GraphRanges& ranges, int least_bits);
 

@@ -13,7 +13,8 @@ namespace {
 // C widens anything narrower, and synthesis trims the bits that the operands cannot fill.
 constexpr int kLeastBits = 32;
 constexpr int kFinestStoredScale = 60;
-// Firings from a write to its read that hide the latency of any RAM. More are not worth proving.
+// This many firings between a write and its read hide the latency of any RAM, so a larger distance is not
+// worth proving.
 constexpr int kEnoughDistance = 8;
 
 std::optional<StoredWidth> width_of(const Format& format, const Type& type) {
@@ -46,7 +47,7 @@ void narrow_process(Network& network, size_t number, const std::vector<Format>& 
                     const ParameterValues& sizes) {
   Process& process = network.processes[number];
   if (process.stream || !process.calls.empty()) return;
-  std::vector<ValueRange> operands(process.operands.size());  // One that is not read is zero.
+  std::vector<ValueRange> operands(process.operands.size());  // An operand without a channel is zero.
   for (size_t at = 0; at < formats.size(); ++at) {
     const Channel& channel = network.channels[at];
     if (channel.consumer == number && !channel.is_order_only)

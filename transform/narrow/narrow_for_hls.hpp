@@ -8,9 +8,9 @@
 
 namespace kpnc {
 
-// Both rewrite the arithmetic, and keep every value's type and bits.
+// Both functions rewrite the arithmetic in place, and keep every value's type and bits.
 
-// Of a network with an operation that has no hardware, only the counters are narrowed.
+// If the network has an operation that the Verilog lacks, only its counters are narrowed.
 HlsStorage narrow_for_hls(Network& network, const CircuitOptions& options);
 // `channels` are those of the machine's Circuit.
 HlsStorage narrow_for_hls(Machine& machine, const std::vector<ChannelPart>& channels);

@@ -12,7 +12,7 @@ ExprPtr in(const Type& type, const ExprPtr& integer) {
 
 bool is_constant(const ValueRange& range, int number) { return range.low == number && range.high == number; }
 
-// The operand that is the result already, or null.
+// The operand that equals the result, as x does in x + 0. Otherwise null.
 ExprPtr idle_result(Op op, const ExprPtr& a, const ExprPtr& b, const ValueRange& x, const ValueRange& y) {
   const bool moves_by_zero = op == Op::Add || op == Op::Sub || op == Op::Shl || op == Op::Shr;
   const bool keeps_first = (moves_by_zero && is_constant(y, 0)) || (op == Op::Mul && is_constant(y, 1)) ||
@@ -22,7 +22,7 @@ ExprPtr idle_result(Op op, const ExprPtr& a, const ExprPtr& b, const ValueRange&
   return keeps_second && a->op == Op::Constant ? b : nullptr;
 }
 
-// "a > b ? b : a" and the like, of which sorting networks are made.
+// `a > b ? b : a` and the like as a min or max, as in sorting networks. Otherwise null.
 ExprPtr as_extreme(const Expr& node) {
   if (node.op != Op::Select) return nullptr;
   const Expr& test = *node.operands[0];
@@ -63,7 +63,7 @@ ExprPtr NarrowIntegers::apply(Op op, const ExprPtr& a, const ExprPtr& b) {
   const ValueRange x = ranges_.of(a), y = ranges_.of(b);
   if (const ExprPtr idle = idle_result(op, a, b, x, y)) return idle;
   const std::optional<ValueRange> exact = is_comparison(op) ? ValueRange() : exact_range(op, x, y);
-  // Processors do not multiply or shift bytes.
+  // Vector units do not multiply or shift bytes.
   const bool needs_words = op == Op::Mul || op == Op::Div || op == Op::Rem || op == Op::Shl || op == Op::Shr;
   const bool shifts_far = (op == Op::Shl || op == Op::Shr) && y.high >= 16;
   const std::optional<Type> type = exact ? holder(*exact, a, b,
@@ -121,7 +121,8 @@ ExprPtr NarrowIntegers::saturating(const Expr& node, const ExprPtr& a, const Exp
   if (node.op == Op::DivSat) {
     if (b->op != Op::Constant || y.low < 1 || y.low > INT32_MAX) return nullptr;
     const auto divisor = static_cast<int64_t>(y.low);
-    // Where adding half the divisor would take wider lanes, the largest dividends may all have one quotient.
+    // Adding half the divisor could overflow 16 bits and need wider lanes. If the largest dividends all have
+    // the same quotient, cap the dividend instead.
     const auto most = static_cast<int64_t>(a->type.highest()) - divisor / 2;
     const bool can_be_capped =
         a->type.bits() == 16 && x.low >= 0 && most > 0 &&
@@ -130,7 +131,7 @@ ExprPtr NarrowIntegers::saturating(const Expr& node, const ExprPtr& a, const Exp
   }
   const Op plain = node.op == Op::AddSat ? Op::Add : node.op == Op::SubSat ? Op::Sub : Op::Mul;
   const bool is_idle = exact_range(plain, x, y).value().fits(node.type);
-  // Unsigned sums and differences saturate within their own lanes.
+  // Leave unsigned saturating sums and differences alone: they need no wider lanes.
   if (!is_idle && plain != Op::Mul && !node.type.is_signed()) return nullptr;
   return clamped(apply(plain, a, b), node.type);
 }
@@ -151,7 +152,7 @@ ExprPtr NarrowIntegers::narrowed(const ExprPtr& node) {
                         : op == Op::Abs  ? magnitude(a)
                                          : apply(op, a, b);
   if (!exact || is_comparison(op)) return exact;
-  // A conversion wraps as the operation would.
+  // Converting the exact result wraps just as the original operation would.
   return exact == a || exact->type.bits() < node->type.bits() ? in(node->type, exact) : nullptr;
 }
 

@@ -23,7 +23,7 @@ struct Output {
 struct Border {
   size_t interior_edge;
   size_t border_edge;
-  isl::map detour;  // Reading firing -> the firing that the interior's node would have there
+  isl::map detour;  // Reading firing -> the new firing of the interior's node that will pass the token on
 };
 
 std::vector<Border> find_borders(const Prdg& graph, Output interior, Output outside) {
@@ -48,8 +48,8 @@ std::vector<Border> find_borders(const Prdg& graph, Output interior, Output outs
   return borders;
 }
 
-// Nodes further on that take the same border from `outside` take it from `interior` too, so that it can be
-// routed again.
+// Makes downstream nodes that read the same border from `outside` read it from `interior`, so that a later
+// stencil can pass it on in turn.
 void redirect_later_borders(Prdg& graph, Output interior, Output outside, const isl::map& passed) {
   std::vector<Arc> arcs;
   for (const size_t edge : edges_where(graph, [](const Edge&) { return true; }))
@@ -94,7 +94,7 @@ void route(Prdg& graph, Output interior, Output outside) {
       make_op(Op::Select,
               {add_test(node, passed.domain()), make_leaf(Op::Operand, value->type, arrival.operand), value},
               node.location);
-  // The element follows the same formula along the border.
+  // On the border, the label's subscripts follow the same formula as in the interior.
   if (std::optional<Access>& label = node.labels[interior.value]) {
     label->element =
         label->element.union_add(isl::pw_multi_aff(affine_pieces(label->element.as_map())[0].function)

@@ -5,9 +5,10 @@
 
 namespace kpnc {
 
-// After `out = in` and a stencil over the interior, readers of `out` take its border from `in`, and that
-// edge must wait out the stencil's delay. Here the stencil's node passes the border on instead: it holds
-// those tokens in its window anyway, and its readers then see one stream, which one chain of taps can serve.
+// After `out = in` and a stencil over the interior, readers of `out` take its border straight from `in`, over
+// a channel that must buffer the stencil's whole delay. This pass makes the stencil's node pass the border
+// on. That node holds those tokens in its window anyway, and its readers then see a single stream, which one
+// chain of taps can serve.
 void route_borders(Prdg& graph);
 
 }  // namespace kpnc

@@ -39,7 +39,8 @@ std::optional<std::vector<Edge>> bypass(const Prdg& graph, size_t node, size_t v
     const isl::map origin = back.apply_range(arrival.mapping).coalesce();
     for (const size_t out : departures) {
       const Edge& departure = graph.edges[out];
-      // The copy's own chain matters afterwards only if the node computes with it too.
+      // The chain from the copy to itself needs replacing only if the node survives, because it has other
+      // values or calls.
       if (arrives(departure) && graph.nodes[node].values.size() == 1 && graph.nodes[node].calls.empty())
         continue;
       for (const isl::map& piece : split_into_pieces(departure.mapping.apply_range(origin))) {
@@ -63,8 +64,8 @@ std::optional<isl::set> where_true(const Node& node, const ExprPtr& condition) {
   return condition->op == Op::And ? first->intersect(*second) : first->unite(*second);
 }
 
-// A choice between operands by a test on counters, as in a concatenation, is one operand with the edges of
-// both. A zero needs no edge.
+// Turns `test ? a : b`, where counters decide the test (as in a concatenation), into one operand with the
+// edges of both a and b. A zero needs no edge.
 void resolve_selections(Prdg& graph, size_t number) {
   Node& node = graph.nodes[number];
   const auto is_moved = [](const ExprPtr& expr) { return expr->op == Op::Operand || is_zero(expr); };

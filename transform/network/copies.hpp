@@ -5,11 +5,13 @@
 
 namespace kpnc {
 
-// Connects the readers of each copy to where the value came from. A copy that copies itself goes only if
-// isl finds the exact closure of its chain, and any copy stays if removing it would multiply the edges.
+// Connects the readers of each copy to where the value came from. A copy that feeds itself, such as a shifted
+// delay line, is removed only if isl finds the exact closure of its chain. A copy stays if removing it would
+// more than double its edges.
 void propagate_copies(Prdg& graph);
 
-// A cheap value that depends on counters alone is made by its readers, and so stored nowhere.
+// Where a value is cheap and depends only on constants and counters, its readers compute it themselves, so
+// that it needs no channel.
 void rematerialise_constants(Prdg& graph);
 
 }  // namespace kpnc

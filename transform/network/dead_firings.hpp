@@ -5,8 +5,8 @@
 
 namespace kpnc {
 
-// A node keeps those dead firings whose removal would break its loops into more pieces.
-// With `keeps_hull` it keeps all within the hull of the live ones, so that a controller has plain bounds.
+// A node keeps dead firings if removing them would break its domain into more pieces. With `keeps_hull` it
+// keeps all those inside the convex hull of the live ones, so that hardware gets plain loop bounds.
 void remove_dead_firings(Prdg& graph, bool keeps_hull);
 
 }  // namespace kpnc

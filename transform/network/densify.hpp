@@ -5,7 +5,7 @@
 
 namespace kpnc {
 
-// An edge whose reads follow an intricate pattern, as under a cascade of tests on remainders, is read on the
+// Where an edge is read in an intricate pattern, as under several tests on remainders, it is read over the
 // hull of that pattern instead, and the reader drops the tokens that it does not want. Edges on cycles stay
 // as they are.
 void densify_intricate_edges(Prdg& graph);

@@ -59,7 +59,7 @@ void pin_orders(Prdg& graph, const NetworkOptions& options) {
 void remove_needless_work(Prdg& graph, const NetworkOptions& options, Network& network) {
   network.before_copy_propagation = count_traffic(graph);
   run_pass("tidy", graph, tidy);
-  // Copies first: a copy of a constant would otherwise stop being one.
+  // Copies first: once a constant is folded into a copy, that statement is no longer a copy.
   try_pass("copies", graph, propagate_copies);
   try_pass("constants", graph, rematerialise_constants);
   try_pass("dead-firings", graph, [&](Prdg& it) { remove_dead_firings(it, !options.wishes.is_plain()); });
@@ -88,13 +88,14 @@ void optimise(Prdg& graph, const NetworkOptions& options, Network& network) {
   try_pass("borders", graph, route_borders);
   choose_orders(graph, options);
 
-  // Taps store a window's lines once, where previous reads would store its first lines a second time.
+  // Taps before reuse: taps store each line of a window once, where reuse-reads would store some lines twice.
   try_pass("taps", graph, add_taps);
   try_pass("merge-chains", graph, merge_elementwise_chains);
   reuse_tokens(graph);
 }
 
-// After merging, which makes the blocks. Before retiming and striping, which count and copy what is emitted.
+// Runs after merging, which forms the blocks to match in, and before retiming and striping, which count and
+// copy the final operations.
 void use_operators(Prdg& graph, const NetworkOptions& options, Network& network) {
   if (!options.operators) return;
   run_pass("operators", graph, [&](Prdg& it) {
@@ -102,7 +103,7 @@ void use_operators(Prdg& graph, const NetworkOptions& options, Network& network)
   });
 }
 
-// --delay may name an operator that matches nothing.
+// --delay may name a library operator that was matched nowhere. That is no error, so drop its entry.
 NetworkOptions without_idle_delays(NetworkOptions options, const OperatorLibrary& library,
                                    const Kernel& kernel) {
   for (const OperatorPtr& custom : library.operators) {
@@ -112,7 +113,8 @@ NetworkOptions without_idle_delays(NetworkOptions options, const OperatorLibrary
   return options;
 }
 
-// The same for nests that are timed. Each keeps its own iterations, so no border or tap joins it.
+// The list of passes under --delay or --deadline. A timed nest must keep its own iterations, so no border or
+// tap is merged into it.
 DeadlinePlan optimise_for_time(Prdg& graph, NetworkOptions options, Network& network) {
   if (!options.is_plain) remove_needless_work(graph, options, network);
   try_pass("merge-bodies", graph, merge_whole_bodies);
@@ -135,7 +137,7 @@ DeadlinePlan optimise_for_time(Prdg& graph, NetworkOptions options, Network& net
 
   if (!options.is_plain) {
     try_pass("taps", graph, add_separate_taps);
-    // Reuse gives a nest further edges to itself, which the planned lanes may not suit.
+    // Reuse adds edges from a nest to itself, which may rule out the planned lanes. So try it on a copy.
     Prdg reusing = graph;
     reuse_tokens(reusing);
     if (std::optional<DeadlinePlan> plan = stripe(reusing)) {
@@ -167,7 +169,8 @@ DeadlinePlan meet_deadline(Prdg& graph, const NetworkOptions& options, Network& 
     try {
       return optimise_for_time(graph, plain, network);
     } catch (const UserError&) {
-      // An operator without a delay of its own is no faster than its operations.
+      // Without delays of their own, operators are no faster than plain operations, and the plain refusal
+      // gives the best time. Otherwise report the first refusal.
       if (plain.delays == options.delays) throw;
       throw UserError(with_operators);
     }
@@ -199,7 +202,7 @@ FusedSchedule one_schedule(const Prdg& graph) {
   return *schedule;
 }
 
-// `network` holds only what the passes had to report.
+// On entry, `network` holds only the passes' reports.
 Network with_channels(Network network, const Prdg& graph, const NetworkOptions& options) {
   network.kernel = graph.kernel;
   network.channels = classified_channels(graph, options.classifier);

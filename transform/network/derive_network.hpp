@@ -24,10 +24,10 @@ struct NetworkOptions {
   std::optional<int64_t> deadline;
   std::optional<int64_t> stripe;
   std::shared_ptr<const OperatorLibrary> operators;
-  StreamWishes wishes;            // For hardware,
-  ParameterValues largest_sizes;  // which must meet them at these sizes.
+  StreamWishes wishes;            // The rates that hardware must keep up with.
+  ParameterValues largest_sizes;  // The sizes at which it must do so.
 
-  // Whether the nests are planned by their combinational delays.
+  // Whether --delay or --deadline is given, so that nests are planned by their combinational delays.
   bool is_timed() const { return deadline || !delays.empty(); }
 };
 

@@ -16,7 +16,7 @@ namespace {
 
 using Permutation = std::vector<size_t>;  // New coordinate k is old coordinate [k].
 
-// Of a deeper nest only the innermost loops are permuted.
+// In a deeper nest, only the innermost loops are permuted.
 constexpr size_t kMostPermutedLoops = 3;
 constexpr int kMostColours = 4;
 
@@ -49,7 +49,8 @@ std::optional<StreamOrder> pinned_order(const Kernel& kernel, const Node& node, 
   return std::nullopt;
 }
 
-// A source of an image with a few colours. By columns it would send one whole plane after another.
+// Whether the node streams an H x W x C image with few colours by columns, and so one whole plane after
+// another.
 bool has_colour_planes(const Node& node) {
   if (node.kind != NodeKind::Source || node.stream->order != StreamOrder::Columns ||
       rank_of(node.domain) != 3)
@@ -57,7 +58,7 @@ bool has_colour_planes(const Node& node) {
   return greatest_of(node.domain, 0).le(kMostColours);
 }
 
-// Settles one node after another, each next to those that are settled.
+// A greedy choice: fixes ("settles") the order of one node after another, to suit its settled neighbours.
 class OrderChooser {
  public:
   OrderChooser(Prdg& graph, const PinnedOrders& pinned) : graph_(graph), edges_of_(graph.nodes.size()) {
@@ -79,7 +80,7 @@ class OrderChooser {
   void choose() {
     while (const std::optional<size_t> node = most_urgent()) {
       Permutation best = unchanged(rank_of(graph_.nodes[*node].domain));
-      // What nothing constrains goes by rows, as images travel.
+      // A node that no neighbour constrains goes row by row, as video does.
       const Node& chosen = graph_.nodes[*node];
       const bool is_free =
           (is_stream(chosen) ? has_colour_planes(chosen) : chosen.implicit_rank == best.size()) &&
@@ -107,8 +108,8 @@ class OrderChooser {
     });
   }
 
-  // A stream that passes a border to or from another, and that either order suits so far, leaves that one the
-  // choice.
+  // Whether a stream should choose later: both orders cost it the same so far, and it has an edge to another
+  // unsettled stream, as for a copied border.
   bool can_defer(size_t stream) const {
     const bool meets_stream =
         std::any_of(edges_of_[stream].begin(), edges_of_[stream].end(), [&](size_t edge) {
@@ -119,8 +120,9 @@ class OrderChooser {
     return meets_stream && cost(stream, unchanged(rank)) == cost(stream, reversed(rank));
   }
 
-  // Next to settled nodes, statements go before streams, which can always follow. With nothing settled
-  // near, a colour image leads, and then the user's own loops.
+  // The node to settle next. Nodes beside a settled one come first, statements before streams, since a stream
+  // can take either order. If there are none, start from a colour image's source, then from loops that the
+  // user wrote, then from whole-array statements.
   std::optional<size_t> most_urgent() const {
     std::optional<size_t> chosen;
     int highest = -1;
@@ -146,8 +148,8 @@ class OrderChooser {
     return all;
   }
 
-  // The reordering memory that the edges to settled nodes would need. Nothing if the node's
-  // own dependences forbid the order.
+  // The reordering memory that the node's edges to settled nodes would need in this order. Nothing if the
+  // node's own dependences forbid the order.
   std::optional<size_t> cost(size_t node, const Permutation& permutation) const {
     const isl::map renaming = pick(permutation.size(), permutation).as_map();
     size_t total = 0;
@@ -158,7 +160,7 @@ class OrderChooser {
       if (edge.producer == node) mapping = mapping.apply_range(renaming);
       if (edge.is_self() && !mapping.reverse().is_subset(lex_before(permutation.size()))) return std::nullopt;
       if ((!edge.is_self() && !is_settled_[other_end(number, node)]) || is_in_order(mapping)) continue;
-      // Reading again is cheap: it comes from the read before.
+      // Only each token's first read counts. The reuse pass serves repeated reads cheaply.
       const isl::map first_reads = mapping.reverse().lexmin().reverse();
       total += static_cast<size_t>(is_in_order(first_reads) ? 1 : 1 + typical_window(first_reads));
     }

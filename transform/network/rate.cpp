@@ -69,7 +69,7 @@ void unroll_inner_loops(Program& program, int64_t cycles, const ParameterValues&
     double excess = 0;
     for (const Statement& statement : body)
       excess = std::max(excess, frames_taken(statement.domain, cycles, sizes));
-    // With two cycles for an iteration, half of the copies would be idle.
+    // Unroll fewer than twice the copies that the rate needs, or half of that hardware would stand idle.
     const int64_t most = std::min(static_cast<int64_t>(std::ceil(2 * excess)) - 1, kMostCopies);
     if (excess <= kRoomForBorders) return std::nullopt;
     return within_budget(kBudgetPerBody, [&] {

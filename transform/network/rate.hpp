@@ -7,14 +7,14 @@
 
 namespace kpnc {
 
-// Borders and the like may make a process's frame so much longer, before it is worth twice the hardware.
+// A process may take this many times the cycles of a frame, as borders make it, before it gets another lane.
 constexpr double kRoomForBorders = 1.25;
 
 // Turns the reads of arguments that registers hold into Op::Load. Throws UserError if one is written.
 void read_from_registers(Program& program, const StreamWishes& wishes, const ParameterValues& sizes);
 
-// Makes one firing of the inner loops that would take more than a frame's cycles, such as those over a
-// window.
+// Unrolls inner loops, such as those over a window, into one firing, where the nest would otherwise take more
+// than `cycles` firings for a frame.
 void unroll_inner_loops(Program& program, int64_t cycles, const ParameterValues& sizes);
 
 // Gives lanes to the streams and processes that need them.

@@ -8,8 +8,8 @@
 
 namespace kpnc {
 
-// Sets the sizes, by the channels' names. One below `min_size`, which is a bound and not always the least,
-// is tried by playing the network's tokens. Throws UserError, with the cycle of waits, if that deadlocks.
+// Sets sizes by the channels' names. `min_size` may overestimate, so a smaller size is tried by simulating
+// the network's tokens. Throws UserError, with the cycle of waits, if that deadlocks.
 void override_sizes(Network& network, const std::map<std::string, int64_t>& sizes);
 
 }  // namespace kpnc

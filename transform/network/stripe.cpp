@@ -18,7 +18,7 @@ struct Progression {
 Progression progression_of(const isl::set& domain, size_t loop) {
   const size_t rank = rank_of(domain);
   const isl::pw_aff least = extend(simple_start(domain, loop), rank);
-  // Any start is right. The least one only saves a stripe that is partly empty.
+  // Any start is correct. Starting at the least value only avoids a first stripe that is partly empty.
   const isl::pw_aff first = least.isa_aff() && !least.involves_locals() ? least : constant_on(rank, 0);
   const isl::set steps = domain.apply(first.neg().add(coordinate(rank, loop)).as_map());
   const int64_t step = to_int(steps.unite(coordinate(1, 0).eq_set(constant_on(1, 0))).stride(0));
@@ -72,7 +72,8 @@ class Striper {
   }
 
  private:
-  // Adds an edge whose producer is not yet striped. What stays within one firing goes into `operand`.
+  // Adds an edge, split by the producer's lane if the producer is the striped node. A value that an earlier
+  // lane of the same firing computes needs no edge: it is selected into `operand`, which is returned.
   ExprPtr add_edge(const Edge& edge, ExprPtr operand, size_t reading_lane = 0) {
     if (edge.producer != number_) {
       if (!edge.mapping.is_empty()) graph_.edges.push_back(edge);
@@ -133,7 +134,7 @@ class Striper {
           const bool is_operator = expr->op == Op::Call && graph_.kernel.functions[expr->slot].custom;
           return is_operator ? expr : guarded(expr, is_in_use);
         });
-    // Whoever takes a result stream also sees the lanes that hold no element.
+    // The consumer of a result stream also sees the lanes that hold no element, so make those zero.
     if (node_.kind == NodeKind::Sink)
       values[0] = make_op(Op::Select, {is_in_use, values[0], make_constant(values[0]->type)});
     for (size_t at = 0; at < values.size(); ++at) {
@@ -152,9 +153,10 @@ class Striper {
   size_t lanes_;
   const Node original_;
   Node& node_;
-  std::vector<isl::multi_aff> iterations_;  // These two by lane.
+  // By lane: firing -> iteration, and the firings in which the lane has one.
+  std::vector<isl::multi_aff> iterations_;
   std::vector<isl::set> in_use_;
-  std::vector<std::vector<Edge>> arrivals_;  // These two by original operand.
+  std::vector<std::vector<Edge>> arrivals_;  // By original operand: its edges, and its expression in lane 0.
   std::vector<ExprPtr> first_lane_;
 };
 

@@ -17,10 +17,11 @@ namespace {
 constexpr int64_t kLargestOffset = 16;
 constexpr unsigned long kBudgetPerQuestion = 2'000'000;
 constexpr unsigned long kBudgetPerLaneAndEdge = 300'000;
-// An outer loop costs rows of storage, so it must do this much better than an inner one.
+// Striping an outer loop needs line buffers, so it must gain this many times more than an inner loop to win.
 constexpr double kOuterLoopHandicap = 1.3;
 
-// For each operand that the value depends on: whether anything is computed on the way from it.
+// For each operand that the value depends on: whether some path from it computes, as opposed to only
+// selecting.
 std::map<size_t, bool> paths_to(const ExprPtr& value) {
   std::map<const Expr*, bool> computes = {{value.get(), false}};
   std::map<size_t, bool> operands;
@@ -37,7 +38,8 @@ std::map<size_t, bool> paths_to(const ExprPtr& value) {
 
 struct SelfEdge {
   isl::map mapping;
-  // It lies on a cycle of values that computes. Inside a firing it would chain the lanes in one clock cycle.
+  // The edge lies on a cycle with arithmetic in it. Within one firing it would chain the lanes into one long
+  // combinational path.
   bool is_recurrence;
 };
 
@@ -89,7 +91,7 @@ Striping no_wider_than_loop(const isl::set& domain, size_t loop, int64_t factor)
   return {loop, std::min(factor, trip_count(domain, loop).value_or(factor))};
 }
 
-// By how much the firings fall, with lanes that stay empty and prologues allowed for.
+// The factor by which striping cuts the number of firings, allowing for empty lanes and for prologues.
 double gain_of(const isl::set& domain, const Striping& striping) {
   auto gain = static_cast<double>(striping.factor);
   if (const std::optional<int64_t> trips = trip_count(domain, striping.loop)) {
@@ -152,7 +154,7 @@ void stripe_as_suits(Prdg& graph, size_t number, int64_t factor) {
     graph.kernel.notes.push_back({node.location, fmt::format("{} {}", node.name, text), "not-striped"});
   };
   if (!node.calls.empty()) return note("is not striped: it calls a function with state");
-  // Each channel becomes up to factor x factor, and each of those is more intricate still.
+  // Striping turns each channel into up to factor x factor channels, each more intricate than the original.
   const auto is_tangled = [&](const Edge& edge) {
     return (edge.producer == number || edge.consumer == number) && is_intricate(edge.mapping);
   };

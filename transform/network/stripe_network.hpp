@@ -9,8 +9,8 @@ namespace kpnc {
 
 constexpr int64_t kMostLanes = 64;
 
-// Stripes the nodes in `chosen` as given, and every other one by `factor` where that is safe and helps. A
-// note names each one that is left as it was. Throws UserError if a chosen striping would deadlock.
+// Stripes the nodes in `chosen` as given, and every other node by `factor` where that is safe and helps. A
+// note names each node that stays unstriped. Throws UserError if a chosen striping would deadlock.
 void stripe_network(Prdg& graph, int64_t factor, const std::map<size_t, Striping>& chosen = {});
 
 // The same with a factor for each node.

@@ -89,7 +89,8 @@ Node trimmed(const Node& node, const std::set<size_t>& values, const std::set<si
     kept.labels.push_back(node.labels[value]);
   }
   for (const size_t operand : operands) kept.operands.push_back(node.operands[operand]);
-  // Operands that only keep an order are in no graph, and so are numbered here rather than there.
+  // drop_unused_leaves numbers only the operands in the graph. Order-only operands stay too, so renumber
+  // again to include them.
   const std::vector<size_t> former = drop_unused_leaves(kept);
   rewrite_graph(kept, [&](const ExprPtr& expr) {
     if (expr->op != Op::Operand) return expr;

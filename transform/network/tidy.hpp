@@ -5,8 +5,8 @@
 
 namespace kpnc {
 
-// Removes empty edges and whatever no result and no call with state depends on. Operands that no edge
-// delivers become zero, and operands that the same edges deliver become one.
+// Removes empty edges, and everything that neither a result nor a call with state depends on. An operand
+// without edges becomes zero, and operands with identical edges are merged.
 void tidy(Prdg& graph);
 
 }  // namespace kpnc

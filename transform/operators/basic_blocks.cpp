@@ -12,7 +12,8 @@ bool has_call(const Step& step) {
   return std::ranges::count(in_evaluation_order(step.values), Op::Call, &Expr::op) != 0;
 }
 
-// Assignments that are still to be made, as functions of the variables before the first of them.
+// A run of assignments that is being merged. Its values are expressions of the variables as they were before
+// the run.
 class Run {
  public:
   bool is_empty() const { return values_.empty(); }
@@ -39,7 +40,7 @@ class Run {
   std::map<size_t, ExprPtr> values_;
 };
 
-// Leaves the step with leaves alone, and returns the assignment that computes them.
+// Moves the step's expressions into a new assignment, which is returned. The step then only reads variables.
 Step hoist_values(Step& step, std::vector<Variable>& variables) {
   Step assign{Step::Kind::Assign, step.location};
   for (ExprPtr& value : step.values) {

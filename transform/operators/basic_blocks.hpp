@@ -7,8 +7,8 @@
 
 namespace kpnc {
 
-// The same function, in which each run of assignments is one step, together with what the Store or If after
-// it computes. Variables that only carried a value within such a run are gone.
+// The same function, with each run of assignments merged into one step, along with the expressions of the
+// Store or If that follows the run. Variables that only carried a value within a run are removed.
 Function with_merged_blocks(Function function);
 
 // Every step, outer ones first.

@@ -1,7 +1,7 @@
-// Matches are decided one by one, in the order of the graph. Partial covers that leave the same freedom to
-// the matches still to come are alike, so only the best of them is kept. A chain or a tree of any size has
-// few. A cycle that the best cover turns out to have becomes one more constraint, and the search starts
-// again.
+// Dynamic programming. Matches are decided one by one, in the order of the graph. Two partial covers that
+// constrain the undecided matches in the same way are equivalent, so only the better is kept. A chain or a
+// tree of any size has few classes. If the best cover has a cycle, forbidding that cycle becomes one more
+// constraint, and the search starts again.
 #include "transform/operators/cover.hpp"
 
 #include <algorithm>
@@ -16,12 +16,12 @@ namespace kpnc {
 namespace {
 
 constexpr int kMostRounds = 64;
-// Once the search cannot be exact, it need not be wide.
+// Once the search has had to drop partial covers, it is no longer exact, and keeps only this many.
 constexpr size_t kNarrowSearch = 256;
 
 using Numbers = std::vector<size_t>;
 
-// A cover while it grows.
+// A set of matches that grows, with the tests for adding one more.
 class Selection {
  public:
   Selection(const FlowGraph& graph, const std::vector<Match>& matches) : graph_(graph), matches_(matches) {}
@@ -31,8 +31,8 @@ class Selection {
                                [&](size_t member) { return covered_.contains(member); });
   }
 
-  // The matches of a shortest cycle that this one would close, with itself. Only those with several results
-  // join paths that were apart.
+  // The matches on a shortest cycle that taking `match` would close, itself included. Empty if there is none.
+  // Only a match with several results can join paths that were apart.
   Numbers cycle_with(size_t match) const {
     const Match& closing = matches_[match];
     if (closing.results.size() == 1 || joining_.empty()) return {};
@@ -78,10 +78,11 @@ class Selection {
   const std::vector<Match>& matches_;
   std::set<size_t> taken_;
   std::set<size_t> covered_;
-  std::unordered_map<size_t, size_t> joining_;  // From a result to its match, if that has several.
+  // For the taken matches with several results: from each result to its match.
+  std::unordered_map<size_t, size_t> joining_;
 };
 
-// At most so many of these matches may be taken.
+// At most `most` of these matches may be taken.
 struct CoverConstraint {
   Numbers matches;
   size_t most;
@@ -121,7 +122,8 @@ class Search {
     size_t match;
     size_t before;
   };
-  // By the constraints that undecided matches have, each as often as the cover has drawn on it.
+  // The key lists the constraints that still have undecided matches, each once for every match of it that the
+  // cover has taken.
   using Partials = std::map<Numbers, Partial>;
 
   void solve(const Numbers& group) {
@@ -175,8 +177,8 @@ class Search {
   const std::vector<CoverConstraint>& constraints_;
   size_t width_;
   std::vector<Numbers> constraints_of_;  // By match.
-  Numbers undecided_;                    // By constraint: how many of its matches are.
-  std::vector<Choice> choices_;          // Linked lists, which end at number 0.
+  Numbers undecided_;                    // By constraint: how many of its matches are undecided.
+  std::vector<Choice> choices_;          // Linked lists of taken matches. Number 0 ends a list.
   Cover cover_;
 };
 
@@ -251,7 +253,8 @@ std::vector<ExprPtr> covered_roots(const FlowGraph& graph, size_t block, const s
     return exprs;
   };
   std::vector<ExprPtr> roots = exprs_of(graph.blocks[block].roots);
-  // A result may come before another's arguments, so the old order of evaluation will not do.
+  // One result of a match may precede the arguments of its other results, so the old order of evaluation is
+  // no longer valid. Build depth first.
   std::unordered_map<ExprPtr, ExprPtr> built;
   for (std::vector<ExprPtr> pending(roots.rbegin(), roots.rend()); !pending.empty();) {
     const ExprPtr node = pending.back();

@@ -8,7 +8,7 @@
 
 namespace kpnc {
 
-// The search keeps at most so many partial covers: all that any 14 matches have.
+// The most partial covers that the search keeps. Any 14 matches have no more.
 constexpr size_t kMostPartialCovers = size_t{1} << 14;
 
 struct Cover {
@@ -16,15 +16,16 @@ struct Cover {
   bool is_exact = true;
 };
 
-// Both choose among the matches whose verdict is Taken, so that none overlap and they form no cycle.
+// best_cover and first_match_cover choose among the matches whose verdict is Taken, such that none overlap
+// and they form no cycle.
 
 // The choice that saves most: a maximum-weight independent set, with the cycles ruled out.
 Cover best_cover(const FlowGraph& graph, const std::vector<Match>& matches,
                  size_t most_partial_covers = kMostPartialCovers);
-// Each match that still fits when it is found.
+// The greedy choice: each match, in the order found, that fits beside those before it.
 Cover first_match_cover(const FlowGraph& graph, const std::vector<Match>& matches);
 
-// Gives the matches that the cover leaves out their reasons.
+// Sets the verdict of each match that the cover leaves out.
 void set_verdicts(const FlowGraph& graph, const Cover& cover, std::vector<Match>& matches);
 
 // The block's roots, with a call for each match that is taken.

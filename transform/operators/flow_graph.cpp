@@ -29,7 +29,7 @@ std::vector<ExprPtr> operands_of(const Expr& node) {
   return inner ? std::vector{inner} : node.operands;
 }
 
-// In evaluation order, less the nodes that are only part of another's vertex.
+// The nodes that become vertices, in evaluation order. The max inside a saturating abs is not one.
 std::vector<ExprPtr> nodes_of(const std::vector<ExprPtr>& roots) {
   std::vector<ExprPtr> nodes = in_evaluation_order(roots);
   std::unordered_set<ExprPtr> wanted(roots.begin(), roots.end());
@@ -73,7 +73,7 @@ int64_t cycles_of(const Vertex& vertex, const Latencies& latencies) {
          (operand_of_saturating_abs(node) ? named_latency(latencies, Op::Max).value_or(0) : 0);
 }
 
-// Rounding a whole number gives a whole number, so sums and products stay whole however large they grow.
+// Sums and products of whole numbers stay whole even when they are rounded, however large they grow.
 bool may_have_fraction(const Vertex& vertex, const std::vector<Vertex>& vertices) {
   const auto any_has = [&](const std::vector<size_t>& others) {
     return std::ranges::any_of(others, [&](size_t other) { return !vertices[other].is_whole; });

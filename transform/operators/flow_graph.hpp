@@ -1,4 +1,5 @@
-// Basic blocks as numbered dataflow graphs: what patterns are, and what they are matched in.
+// Basic blocks as numbered dataflow graphs. Both the patterns and the code that they are matched in take this
+// form.
 #pragma once
 
 #include <map>
@@ -18,18 +19,19 @@ struct Vertex {
   Overflow overflow = Overflow::Never;
   size_t block = 0;
   int64_t cycles = 0;
-  // All lower than its own number. A call adds the one that must run before it.
+  // All are lower than the vertex's own number. A call with state also lists the call that must run before
+  // it.
   std::vector<size_t> operands;
   std::vector<size_t> users;
   bool is_root = false;
-  // Of a leaf whose origins are all known: the vertices, of any block, that its value may come from.
+  // For a leaf whose origins are all known: the vertices, in any block, that its value may come from.
   std::optional<std::vector<size_t>> sources;
   bool is_whole = true;  // Whether it never has a fraction.
 
   bool is_operation() const { return op >= Op::Select; }
 };
 
-// A root that comes back to a leaf of its own block, so many firings later.
+// A root whose value comes back to a leaf of the same block, `distance` firings later.
 struct Recurrence {
   size_t leaf;
   size_t root;
@@ -37,7 +39,7 @@ struct Recurrence {
 };
 
 struct FlowBlock {
-  size_t begin, end;  // Its vertices.
+  size_t begin, end;  // Its vertices are begin to end - 1.
   std::vector<size_t> roots;
   std::vector<Recurrence> recurrences;
 };

@@ -12,7 +12,8 @@ namespace {
 
 using Firings = std::optional<int64_t>;  // Nothing while the sizes are symbolic.
 
-// How many firings lie between a write and its read, if both can be in one run of the innermost loop.
+// For an edge from a node to itself: the fewest firings from a write to its read, if both can lie in one run
+// of the innermost loop.
 std::optional<int64_t> distance_of(const Edge& edge) {
   isl::set steps = own(isl_map_deltas(edge.mapping.copy()));
   const unsigned last = static_cast<unsigned>(rank_of(steps)) - 1;
@@ -21,7 +22,8 @@ std::optional<int64_t> distance_of(const Edge& edge) {
   return nearest.is_int() && nearest.is_neg() ? std::optional(-to_int(nearest)) : std::nullopt;
 }
 
-// The whole network in one spelling: a block for each node, then those of the functions.
+// The matches and the best cover of the whole graph, in one Spelling. There is a block for each node, and
+// then one for each step of the functions.
 class Covering {
  public:
   Covering(const Prdg& graph, const OperatorLibrary& library, Spelling spelling)
@@ -49,7 +51,7 @@ class Covering {
     return saving;
   }
 
-  // Returns the operators, which are called as if they followed the kernel's functions.
+  // Returns the operators used. Their calls are numbered as if the operators followed the kernel's functions.
   std::vector<OperatorPtr> replace_in(Prdg& graph) {
     std::vector<OperatorPtr> used;
     const auto function_for = [&](const OperatorPtr& custom) {
@@ -90,7 +92,8 @@ class Covering {
       callers_[callee].push_back(vertex);
       Firings& calls = calls_[callee];
       if (!calls || !place.firings || __builtin_add_overflow(*calls, *place.firings, &*calls)) calls.reset();
-      // Such a call may change the variables that the step reads, so the order of evaluation matters.
+      // A call with state may change variables that the step reads, so the step's order of evaluation must
+      // stay.
       if (place.step != nullptr && graph_.kernel.functions[callee].state) place.may_change = false;
     }
     places_.push_back(std::move(place));
@@ -115,7 +118,7 @@ class Covering {
     }
   }
 
-  // Its callers must have been added. A step in a loop counts once for each call.
+  // The function's callers must have been added. For counting, a step in a loop runs once for each call.
   void add_function(size_t number) {
     Function& function = functions_[number];
     if (callers_[number].empty()) return;
@@ -162,13 +165,13 @@ class Covering {
   Spelling spelling_;
   std::vector<Function> functions_;
   std::vector<Firings> calls_;                     // By function.
-  std::map<size_t, std::vector<size_t>> callers_;  // Likewise: the vertices that call it.
+  std::map<size_t, std::vector<size_t>> callers_;  // By function: the vertices that call it.
   FlowGraph flow_;
   std::vector<Place> places_;  // By block.
   OperatorCover cover_;
 };
 
-// A function calls only those before it.
+// Inserts the operators at the start of the kernel's functions, since a function may call only earlier ones.
 void put_first(const std::vector<OperatorPtr>& operators, Prdg& graph) {
   if (operators.empty()) return;
   std::vector<Function>& functions = graph.kernel.functions;
@@ -189,7 +192,8 @@ void put_first(const std::vector<OperatorPtr>& operators, Prdg& graph) {
 }  // namespace
 
 OperatorCover map_operators(Prdg& graph, const OperatorLibrary& library) {
-  // An idiom reveals a min or a clamp, but hides the comparison that another pattern may want.
+  // Spelling::Idioms reveals a min or a clamp, but hides the comparison that another pattern may want. So try
+  // both.
   Covering as_written(graph, library, Spelling::AsWritten);
   Covering with_idioms(graph, library, Spelling::Idioms);
   Covering& better = with_idioms.saving() > as_written.saving() ? with_idioms : as_written;

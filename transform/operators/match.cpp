@@ -9,11 +9,13 @@
 namespace kpnc {
 namespace {
 
-// From one vertex. Only a large pattern in a bushy tree of commutative operations comes near.
+// The most search steps from one vertex. Only a large pattern in a bushy tree of commutative operations comes
+// near.
 constexpr int64_t kMostSteps = 200'000;
 constexpr size_t kUnbound = SIZE_MAX;
 
-// Where one of the two cannot overflow, neither can the other, since they get the same operands.
+// Wrapping and saturation need not agree if one of the two cannot overflow: on the same operands, neither can
+// the other.
 bool is_same_operation(const Vertex& a, const Vertex& b) {
   return a.op == b.op && a.expr->type == b.expr->type &&
          (a.overflow == b.overflow || a.overflow == Overflow::Never || b.overflow == Overflow::Never);
@@ -31,7 +33,7 @@ class Embedder {
         roots_(pattern.graph.blocks[0].roots),
         image_(pattern.graph.vertices.size(), kUnbound) {}
 
-  // Returns whether it tried them all.
+  // Returns false if the search was cut short.
   bool for_each_match(const std::function<void(Match)>& see) {
     bool is_complete = true;
     for (size_t vertex = block_.begin; vertex < block_.end; ++vertex) {
@@ -51,7 +53,8 @@ class Embedder {
     });
   }
 
-  // The operation in another block that a leaf stands for. Such a match is found only to be reported.
+  // If the vertex is a leaf whose value comes from one vertex of another block, that vertex. A match across
+  // blocks is never taken, but is reported.
   size_t behind(size_t vertex) const {
     const std::optional<std::vector<size_t>>& sources = graph_.vertices[vertex].sources;
     const bool is_elsewhere = sources && sources->size() == 1 &&
@@ -121,7 +124,7 @@ bool holds(const std::vector<size_t>& vertices, size_t vertex) {
   return std::ranges::count(vertices, vertex) != 0;
 }
 
-// No path leaves the match and enters it again. It could only enter at an argument.
+// Whether no path leaves the match and enters it again. Such a path could only enter at an argument.
 bool is_convex(const FlowGraph& graph, const Match& match) {
   std::set<size_t> seen;
   for (std::vector<size_t> pending = match.arguments; !pending.empty();) {
@@ -135,7 +138,8 @@ bool is_convex(const FlowGraph& graph, const Match& match) {
   return true;
 }
 
-// The members that have to be computed beside the operator, because it does not yield them.
+// The members that must still be computed outside the operator, because others use them and they are not
+// among its results.
 std::vector<size_t> still_needed(const FlowGraph& graph, const Match& match) {
   std::vector<size_t> needed;
   const auto stays = [&](size_t user) { return !holds(match.members, user) || holds(needed, user); };
@@ -153,7 +157,7 @@ int64_t length_of(const FlowGraph& graph, const Recurrence& recurrence, const Ma
   const FlowBlock& block = graph.blocks[graph.vertices[recurrence.leaf].block];
   std::vector<std::optional<int64_t>> ready(block.end - block.begin);
   ready[recurrence.leaf - block.begin] = 0;
-  // An argument may have a higher number than a result, so it takes a second round to be seen.
+  // An argument of the match may have a higher number than one of its results, so it takes two rounds.
   for (int round = 0; round < 2; ++round) {
     for (size_t vertex = block.begin; vertex < block.end; ++vertex) {
       if (vertex == recurrence.leaf) continue;
@@ -169,7 +173,7 @@ int64_t length_of(const FlowGraph& graph, const Recurrence& recurrence, const Ma
   return ready[recurrence.root - block.begin].value_or(0);
 }
 
-// The cycles between two firings that the block's recurrences allow.
+// The initiation interval that the block's recurrences allow, with the match taken if there is one.
 int64_t interval_of(const FlowGraph& graph, size_t block, const Match* match) {
   int64_t interval = 1;
   for (const Recurrence& recurrence : graph.blocks[block].recurrences)
@@ -205,7 +209,7 @@ Pattern::Pattern(OperatorPtr defined, Spelling spelling) : custom(std::move(defi
 Matches find_matches(const FlowGraph& graph, size_t block, const std::vector<Pattern>& patterns) {
   Matches matches;
   const int64_t interval = interval_of(graph, block, nullptr);
-  // Symmetries of a pattern, and its wrapping twin, find the same place again.
+  // A symmetric pattern, or the wrapping variant of an operator, finds the same place again.
   std::set<std::tuple<std::string, std::vector<size_t>, std::set<size_t>>> places;
   for (const Pattern& pattern : patterns) {
     matches.is_complete &= Embedder(graph, block, pattern).for_each_match([&](Match match) {

@@ -18,11 +18,11 @@ struct Pattern {
 
 struct Match {
   OperatorPtr custom;
-  std::vector<size_t> members;  // The operations that it stands for, in rising order.
+  std::vector<size_t> members;  // The vertices that the operator replaces, in rising order.
   std::vector<size_t> arguments;
   std::vector<size_t> results;
   int64_t saving = 0;                // Cycles in each firing.
-  Verdict verdict = Verdict::Taken;  // Until something speaks against it.
+  Verdict verdict = Verdict::Taken;  // Taken, unless a test has rejected the match.
 };
 
 struct Matches {

@@ -63,7 +63,7 @@ class Normaliser {
     return value && are_limits(low, high) ? clamp(value, low, high) : node;
   }
 
-  // What `a < b ? yes : no` stands for, or null.
+  // `a < b ? yes : no` as a min, max, abs or clamp, or null if it is none of them.
   ExprPtr choice(const Expr& node) {
     const Expr& test = *node.operands[0];
     if (test.op != Op::Lt && test.op != Op::Le) return nullptr;
@@ -107,7 +107,8 @@ bool is_commutative(const Expr& node) {
     case Op::Xor: return true;
     case Op::Min:
     case Op::Max:
-      // Of +0 and -0 the first wins, so among floats one operand must be known to be neither.
+      // min(+0, -0) returns its first operand. So floats may swap only if one is a constant that is neither
+      // zero nor NaN.
       return !node.type.is_float() || std::ranges::any_of(node.operands, [](const ExprPtr& operand) {
         return operand->op == Op::Constant && std::abs(operand->value.as_float()) > 0;
       });

@@ -1,4 +1,5 @@
-// One spelling for what can be written in several, so that a pattern meets them all. Every value stays.
+// Rewrites expressions into one canonical spelling, so that a pattern matches however they were written. No
+// value changes.
 #pragma once
 
 #include <span>

@@ -91,7 +91,7 @@ class Tally {
     return area;
   }
 
-  // Of the area, in the rank's block and so many lines more.
+  // The bytes of `area` that lie in the rank's block, or up to `below` and `above` lines beyond it.
   int64_t held(size_t array, int rank, const Area& area, int64_t below = 0, int64_t above = 0) {
     spend(1);
     const std::optional<Cutting>& cutting = plan_.homes[array].cutting;
@@ -260,12 +260,13 @@ class Tally {
   const std::map<std::string, size_t>& opaque_sizes_;
   ParameterValues values_;
   RankFigures figures_;
-  std::vector<int64_t> copy_bytes_;  // That each rank holds now.
+  std::vector<int64_t> copy_bytes_;  // By rank: the bytes of the copies that it holds now.
   int64_t all_sent_ = 0;             // Kept so that a sum too large for a report is refused.
   int64_t effort_ = 0;
   std::vector<kpnc_axis> axes_;
   std::vector<Area> wholes_;
-  std::map<const Statement*, std::pair<LoopNest, int64_t>> loops_;  // With the cost of a firing.
+  // Each statement's loops, and the cost of one firing.
+  std::map<const Statement*, std::pair<LoopNest, int64_t>> loops_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 namespace kpnc::ranks {
 
-// At the plan's sizes. Nothing if it would take long.
+// Counts at the plan's own sizes. Nothing if that would take long.
 std::optional<RankFigures> figures_of(const SplitPlan& plan, int ranks,
                                       const std::map<std::string, size_t>& opaque_sizes);
 

@@ -12,7 +12,8 @@
 namespace kpnc::ranks {
 namespace {
 
-// At fixed sizes every reach is bounded, so a near one must also be a small share of the lines.
+// At fixed sizes every distance is bounded, so a read counts as near only within this share (1/8) of all the
+// lines.
 constexpr int64_t kLinesPerReach = 8;
 constexpr int64_t kNarrowestReach = 2;
 constexpr int64_t kWidestReach = 1024;
@@ -21,13 +22,13 @@ constexpr double kLongAxis = 8;
 // How an array's subscript follows a statement's line.
 struct Fit {
   size_t dimension;
-  Range lead;  // Of the subscript over the line.
+  Range lead;  // The subscript less the line.
 };
 
-// A loop that a statement could be split along.
+// A loop that a statement could be split along. A layout grows from such a choice: see Aligner::sow.
 struct Seed {
   isl::aff function;
-  std::optional<size_t> axis;  // If it lines up with an array that is cut already.
+  std::optional<size_t> axis;  // Set if the loop lines up with an array that is already cut.
   std::tuple<bool, bool, bool, bool, int64_t> merit;
 };
 
@@ -37,7 +38,7 @@ int64_t widest_reach(const Range& lines) {
 
 int64_t middle_of(const Range& range) { return std::midpoint(range.least, range.most); }
 
-// The same function of the outer loops, for a statement with so many counters.
+// The same function of the outer loops, for a statement with `rank` counters.
 isl::aff with_rank(const isl::aff& function, size_t rank) {
   const auto used = static_cast<unsigned>(loops_used_by(function));
   const auto all = static_cast<unsigned>(isl_aff_dim(function.get(), isl_dim_in));
@@ -102,7 +103,8 @@ class Aligner {
                         .intersect_domain(survey_.firings(number)));
   }
 
-  // The dimension that follows the function most closely. A write must follow it exactly.
+  // The dimension whose subscript follows the function most closely. For a write, the two must differ by a
+  // constant.
   std::optional<Fit> fit_of(size_t number, const Access& access, const isl::aff& function,
                             bool is_write) const {
     const Range lines = lines_of(number, function);
@@ -144,7 +146,7 @@ class Aligner {
     });
   }
 
-  // How many dimensions vary faster.
+  // How slowly the fitted dimension varies in memory. Cutting the slowest one keeps each block contiguous.
   int64_t slowness_of(const Access& access, const Fit& fit) const {
     const std::vector<size_t> order = dimensions_to_cut(kernel_, access.array);
     return order.end() - std::ranges::find(order, fit.dimension);
@@ -180,7 +182,7 @@ class Aligner {
       seed.function = function.add_constant(to_val(cutting->offset + middle_of(fit->lead)));
     }
     if (!fits_some) return std::nullopt;
-    // Among equals the outer loop wins, which is the only one that a relay can follow.
+    // Among equals the outer loop wins, since a relay can follow only the outer loop.
     seed.merit = {!needs_relay, !needs_relay && !feeds_itself_across(number, function),
                   survey_.values_of(number, function) >= kLongAxis, seed.axis.has_value(), slowness};
     return seed;
@@ -203,7 +205,8 @@ class Aligner {
     }
   }
 
-  // The firing lies in the middle of the window that it reads.
+  // The range of subscript less line over all the statement's near reads of the array. The caller centres the
+  // firing in it.
   Range window_around(size_t number, size_t array, Fit fit, const Lines& lines) const {
     for (const Access& read : survey_.statement(number).reads) {
       if (read.array != array) continue;
@@ -240,7 +243,7 @@ class Aligner {
     return reach.farthest() <= 2 * layout_.widest_reaches[lines.axis] ? std::optional(reach) : std::nullopt;
   }
 
-  // Returns whether the firings may run on these lines after all.
+  // Fills in `reaches` and `needs_relay`. Returns false if some write rules out running on these lines.
   bool measure(size_t number, Lines& lines) const {
     for (const Access& read : survey_.statement(number).reads)
       lines.reaches.push_back(reach_of(number, read, lines));

@@ -1,5 +1,5 @@
-// Lines up arrays and statements along axes, so that a firing runs on the rank that owns what it writes, and
-// finds most of what it reads on nearby lines.
+// Decides how arrays are cut and which line each firing runs on (see model/ranks/split_plan.hpp), so that a
+// firing runs on the rank that owns what it writes, and finds most of what it reads on nearby lines.
 #pragma once
 
 #include "model/ranks/split_plan.hpp"
@@ -7,25 +7,28 @@
 
 namespace kpnc::ranks {
 
-// Where the firings of a statement run.
+// Where the firings of a statement run: `function` gives each firing's line on the axis.
 struct Lines {
   size_t axis;
   isl::aff function;
-  // For each read that stays near: the line of the element, less that of the firing.
+  // For each read: the element's line less the firing's line. Nothing for a far read, which gets a copy in
+  // place of a halo.
   std::vector<std::optional<Range>> reaches;
-  bool needs_relay = false;  // It writes a small array that is not cut, such as a sum.
+  // It writes a small array that is not cut, such as a sum, which must then pass from rank to rank.
+  bool needs_relay = false;
 };
 
 struct Layout {
   std::vector<Span> axes;
-  std::vector<int64_t> widest_reaches;           // For each axis: how far is near.
+  std::vector<int64_t> widest_reaches;  // For each axis: up to how many lines away a read counts as near.
   std::vector<std::optional<Cutting>> cuttings;  // For each array.
   // Temporaries whose values never leave their line, such as the sum of a dot product. Each rank has its own.
   std::set<size_t> private_arrays;
-  std::vector<std::optional<Lines>> lines;  // For each statement. One without them can only run on rank 0.
+  // For each statement. A statement without Lines can only run on rank 0.
+  std::vector<std::optional<Lines>> lines;
 };
 
-// One for each loop along which the heaviest statement could be split, and the most promising first.
+// A layout for each loop along which the heaviest statement could be split, with the most promising first.
 std::vector<Layout> layouts_of(const Survey& survey);
 
 }  // namespace kpnc::ranks

@@ -81,7 +81,7 @@ void add_tiles(Nest& nest, const TileOptions& options) {
     tiles.kernel.parameters.insert(tiles.kernel.parameters.end(), {first, count});
     Dimension& dimension = tiles.kernel.arrays[array].dimensions[at];
     const Dimension& whole = nest.program.kernel.arrays[array].dimensions[at];
-    // The tiles may keep a temporary in less.
+    // Leave a temporary alone if the tile plan has already shrunk it.
     if (tiles.storage[array].is_private ||
         isl_pw_aff_plain_is_equal(dimension.first.get(), whole.first.get()) != isl_bool_true)
       continue;

@@ -6,13 +6,15 @@
 
 namespace kpnc::ranks {
 
-// The statements hold only the rank's firings, and name the plan's arrays. Their outer loops have the values
-// of the variables `outer`, and go. `ranges` are the pairs of further variables that they use.
+// The statements hold only the rank's firings, and use the plan's arrays. Their outer loops are removed:
+// those counters are the variables `outer`. `ranges` names further pairs of variables (low, high) that the
+// domains use.
 Nest make_nest(const SplitPlan& plan, const std::vector<Statement>& statements,
                const std::set<size_t>& temporaries, const std::vector<std::string>& outer,
                const std::vector<std::pair<std::string, std::string>>& ranges);
 
-// Plans its tiles on the whole arrays, and then addresses them in what the rank stores.
+// Plans the nest's tiles as if it had the whole arrays, and then rewrites the addresses for the parts that
+// the rank stores.
 void add_tiles(Nest& nest, const TileOptions& options);
 
 }  // namespace kpnc::ranks

@@ -13,7 +13,8 @@ namespace {
 constexpr int64_t kSteepestSlope = 32;
 constexpr int64_t kUsualMargin = 8;
 constexpr int64_t kSteepestSkew = 2;
-constexpr double kLightestStep = 20'000;  // Operations, against the latency of an exchange.
+// The fewest operations in a loop's iteration that repay an exchange.
+constexpr double kLightestStep = 20'000;
 constexpr double kEnoughLines = 16;
 constexpr double kLeastShareInLoop = 0.3;
 
@@ -21,21 +22,23 @@ constexpr double kLeastShareInLoop = 0.3;
 struct Link {
   enum class Kind : uint8_t {
     Memory,   // They touch one element.
-    Flow,     // The target reads what the source wrote,
-    FarFlow,  // and not from a nearby line.
-    Tie,      // One way or the other through a private array, so they must run together.
+    Flow,     // The target reads what the source wrote, from a nearby line or an uncut array.
+    FarFlow,  // The target reads what the source wrote, from a far line of a cut array.
+    // A value passes through a private array, so both must run on one rank in one stage. Ties go both ways.
+    Tie,
   };
 
   Kind kind;
   size_t source;
   size_t target;
   isl::map pairs;
-  Range distance;  // In lines.
+  Range distance;  // The target's line less the source's.
 };
 
 using Links = std::vector<Link>;
 
-// One margin must exceed another by the lines between two firings, less the slope if time lies between them.
+// A constraint between two statements' margins: margin[wider] >= margin[narrower] + at_once for firings in
+// the same time step, and >= margin[narrower] + later - slope for those in different steps.
 struct Demand {
   size_t wider;
   size_t narrower;
@@ -43,7 +46,7 @@ struct Demand {
   std::optional<int64_t> later;
 };
 
-// Raises the margins as little as the demands allow. Nothing if they go round in a circle.
+// Raises the margins as little as the demands allow. Nothing if a cycle of demands would raise them for ever.
 std::optional<Cone> settled(Cone cone, const std::vector<Demand>& demands) {
   for (size_t round = 0; round <= cone.margins.size(); ++round) {
     bool has_moved = false;
@@ -156,7 +159,8 @@ class Grouper {
     return common_loops(survey_.statement(members.front()), survey_.statement(members.back()));
   }
 
-  // Whether the next loop can be run step by step, with work for several ranks in each step.
+  // Whether the loop at the phase's level can run one iteration at a time, with work for several ranks in
+  // each.
   bool has_steps(const Phase& phase, const Links& links) const {
     const std::optional<Lines>& lines = layout_.lines[survey_.heaviest(phase.members)];
     const auto stays_in_step = [&](const Link& link) {
@@ -204,7 +208,8 @@ class Grouper {
         if (reach) margin = std::max(margin, reach->farthest());
       }
     }
-    // The outside needs only the values. The inside runs ahead of the edges, so it must not overwrite theirs.
+    // Outside the block, only flows of values matter. The inside runs before the edges, so it must respect
+    // every dependence, and not overwrite what the edges still read.
     std::vector<Demand> outwards, inwards;
     for (const Link& link : links) {
       Demand demand = demand_of(link, phase.level);
@@ -236,7 +241,8 @@ class Grouper {
            });
   }
 
-  // All dependences lead one way, so a rank may run wholly before the next, and what it sends is final.
+  // All dependences must cross the blocks in one direction. A rank can then run ahead of the next, and never
+  // changes an element that the next one has yet to read.
   std::optional<Phase> as_pipeline(Phase phase, const Links& links) const {
     phase.is_backward = std::ranges::any_of(links, [](const Link& link) { return link.distance.least < 0; });
     const bool goes_forward =
@@ -296,7 +302,9 @@ class Grouper {
     return first.kind == Stage::Kind::Blocks ? as_blocks(both, among(links, both.members)) : std::nullopt;
   }
 
-  // Into the latest phase that takes it. What runs alone goes as early as it can, out of the others' way.
+  // Merges `next` into the latest phase that can take it, without passing one that it depends on. Otherwise
+  // it goes at the end; or, if it runs on rank 0 alone, as early as it can, so that later phases can still
+  // merge.
   void append(std::vector<Phase>& phases, const Phase& next, const Links& links) const {
     auto place = phases.end();
     for (; place != phases.begin(); --place) {

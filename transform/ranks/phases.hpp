@@ -7,7 +7,8 @@
 
 namespace kpnc::ranks {
 
-// How far from the edge of a block each statement runs: its margin, and `slope` more for each step of time.
+// A distance in lines from the edge of a block, for each statement: its margin, plus `slope` for each time
+// step. Drawn over time, it forms a cone.
 struct Cone {
   std::map<size_t, int64_t> margins;
   int64_t slope = 0;
@@ -18,25 +19,28 @@ struct Cone {
 struct Phase {
   Stage::Kind kind = Stage::Kind::Alone;
   Members members;
-  size_t level = 0;  // The loops around it that are phases. A Stencil or a Loop steps through the next.
+  // How many Loop phases lie around this one. A Stencil or a Loop steps through the loop at this level.
+  size_t level = 0;
   std::optional<size_t> axis;
-  Cone outside;  // Beyond the block, so that every value that a firing reads has been computed here too.
-  Cone inside;   // Of a Stencil: within the block, where nothing depends on the halo,
-  int64_t widest_distance = 0;  // and the most lines that a dependence crosses.
+  // How far beyond its block a rank runs each statement, so that it computes every value that it reads.
+  Cone outside;
+  Cone inside;  // Stencil: how far inside the block each statement must stay to be independent of the halo.
+  int64_t widest_distance = 0;  // Stencil: the most lines that a dependence crosses.
   bool is_backward = false;
-  // Of a Pipeline with strips: they cut the counter of this loop, plus `skew` times the line.
+  // For a Pipeline with strips: the strips are ranges of (the counter of this loop) + skew * line.
   std::optional<size_t> strip_loop;
   int64_t skew = 0;
   std::vector<Phase> body;
 };
 
-// With `splits_any_loop`, also those whose steps are too light to repay an exchange.
+// With `splits_any_loop`, a loop becomes a Loop phase even if its iterations are too light to repay an
+// exchange.
 std::vector<Phase> phases_of(const Survey& survey, const Layout& layout, bool splits_any_loop);
 
-// About the operations that the ranks share well.
+// Estimates the operations that the ranks share, each weighted by how efficient its kind of phase is.
 double gain_of(const Survey& survey, const Layout& layout, const std::vector<Phase>& phases);
 
-// What the strips of a pipeline cut, for one of its statements.
+// The function of a statement's firings whose ranges are a pipeline's strips.
 isl::aff strip_function(const Lines& lines, size_t loop, int64_t skew);
 
 }  // namespace kpnc::ranks

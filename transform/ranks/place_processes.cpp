@@ -15,13 +15,13 @@ namespace kpnc::ranks {
 namespace {
 
 constexpr size_t kMostRows = 256;
-constexpr int64_t kFiringCost = 4;   // Of its waits and tokens.
-constexpr double kByteCost = 0.125;  // At either end, in operations.
+constexpr int64_t kFiringCost = 4;   // In operations: the waits and token moves of one firing.
+constexpr double kByteCost = 0.125;  // In operations, for both the sender and the receiver.
 constexpr unsigned long kBudgetPerCount = 200'000;
 
 using Groups = std::vector<std::vector<size_t>>;
 
-// Or those of the box around it, if that would take long.
+// The number of points at these sizes, or that of the bounding box if counting would take long.
 int64_t points_of(const isl::set& symbolic, const ParameterValues& sizes) {
   const isl::set set = fix_parameters(symbolic, sizes);
   if (const std::optional<int64_t> count = within_budget(kBudgetPerCount, [&] { return count_points(set); }))
@@ -42,7 +42,7 @@ int64_t firing_cost(const Kernel& kernel, const Process& process, const Placemen
   return kFiringCost + stated.value_or(tile::graph_cost(kernel, roots_of(process)));
 }
 
-// Both ways between the processes that call functions of one state.
+// Arcs in both directions between the processes that call functions with the same state.
 std::vector<Arc> arcs_of_states(const Network& network) {
   std::map<size_t, size_t> first_user;
   std::vector<Arc> arcs;
@@ -74,8 +74,8 @@ Placement unplaced(const Network& network, const PlacementOptions& options) {
   return placement;
 }
 
-// What stays on one rank, in the order of the flow. The first group has the sources and sinks, if there are
-// any.
+// The groups of processes that must share a rank, in dataflow order. The first has the sources and sinks, if
+// there are any.
 Groups groups_of(const Network& network) {
   std::vector<Arc> arcs = arcs_of(network.channels);
   std::ranges::copy(arcs_of_states(network), std::back_inserter(arcs));
@@ -90,7 +90,7 @@ Groups groups_of(const Network& network) {
   return groups;
 }
 
-// loads[first][end]: the work of a rank with those groups, and the cost of what it sends and receives.
+// loads[first][end]: the work of a rank that runs the groups first to end - 1, plus the cost of its traffic.
 std::vector<std::vector<double>> loads_of(const Placement& placement, const Groups& groups) {
   std::vector<size_t> group_of(placement.processes.size());
   std::vector<double> work(groups.size());
@@ -119,7 +119,8 @@ std::vector<std::vector<double>> loads_of(const Placement& placement, const Grou
   return loads;
 }
 
-// For each number of ranks, the runs of groups whose heaviest is lightest.
+// For each number of ranks, cuts the groups into consecutive runs such that the heaviest run is as light as
+// possible. By dynamic programming.
 void add_rows(Placement& placement, const Groups& groups) {
   using Score = std::pair<double, double>;  // The heaviest load, and the sum of their squares.
   const std::vector<std::vector<double>> loads = loads_of(placement, groups);
@@ -147,7 +148,7 @@ void add_rows(Placement& placement, const Groups& groups) {
   }
 }
 
-// By family.
+// The rank of each family that --place or a stream pins down.
 std::map<size_t, int> places_of(const Network& network, const Placement& placement,
                                 const PlacementOptions& options) {
   std::map<size_t, int> places;

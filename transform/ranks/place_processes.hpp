@@ -8,13 +8,14 @@
 namespace kpnc::ranks {
 
 struct PlacementOptions {
-  std::map<std::string, int64_t> places;  // The user's rank for a process. Among fewer ranks it wraps round.
-  std::map<std::string, int64_t> costs;   // Of one call of a function, in operations.
+  // --place: a process's rank. With fewer ranks it is taken modulo their number.
+  std::map<std::string, int64_t> places;
+  std::map<std::string, int64_t> costs;  // By function: the cost of one call, in operations.
   std::map<std::string, size_t> opaque_sizes;
 };
 
-// Each rank gets a run of processes in the order of the flow, and cycles stay whole. Throws UserError for a
-// place that cannot be had.
+// Each rank gets consecutive processes in dataflow order, and a cycle stays on one rank. Throws UserError for
+// a --place that is impossible.
 Placement place_processes(const Network& network, const PlacementOptions& options);
 
 RankFigures figures_of(const Placement& placement, int ranks);

@@ -11,7 +11,8 @@
 namespace kpnc::ranks {
 namespace {
 
-constexpr double kClearlyBetter = 1.05;  // Otherwise the layout whose blocks are unbroken in memory wins.
+// A later layout must gain this many times more to win. The earlier ones keep blocks contiguous in memory.
+constexpr double kClearlyBetter = 1.05;
 constexpr double kShareWorthANote = 0.1;
 constexpr int64_t kLongDimension = 8;
 
@@ -39,8 +40,8 @@ void for_each_phase(const std::vector<Phase>& phases, const std::function<void(c
   }
 }
 
-// An array stays cut only if some rank works on its own block of it. An argument that is only copied from is
-// cut as well, so that no rank need hold all of it.
+// An array stays cut only if some rank works on its own block of it. A large argument that is only read
+// through copies gets an axis of its own, so that no rank need hold all of it.
 void settle_cuttings(const Survey& survey, Choice& choice) {
   std::set<size_t> in_place, copied;
   for_each_phase(choice.phases, [&](const Phase& phase) {

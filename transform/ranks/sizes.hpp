@@ -5,8 +5,8 @@
 
 namespace kpnc::ranks {
 
-// The typical ones, and some larger where equal sizes would leave a loop short, as a signal's would be that
-// is only as long as its filter.
+// typical_sizes, with some sizes enlarged where equal sizes would leave a loop short, as when a signal is
+// only as long as its filter.
 ParameterValues sizes_for_weighing(const Kernel& kernel, const std::vector<isl::set>& domains);
 
 template <typename Computations>

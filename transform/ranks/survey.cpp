@@ -29,7 +29,7 @@ Range range_between(const isl::val& least, const isl::val& most) {
   return {clamped(least), clamped(most)};
 }
 
-// Each value of a scalar that is used twice over gets a variable of its own, and no loop gets copies.
+// Gives each unrelated use of a scalar a variable of its own, without making a copy for each iteration.
 void rename_scalars(Program& program) {
   std::set<tile::Lifetime> all;
   for (const Statement& statement : program.statements) {
@@ -119,7 +119,7 @@ std::optional<Survey> survey_of(Program program) {
                 .dependences = find_dependences(program),
                 .sizes = sizes_for_weighing(program.kernel, program.statements)};
   for (size_t at = 0; at < program.kernel.arrays.size(); ++at) {
-    program.kernel.arrays[at].is_output = false;  // The last writes are not wanted.
+    program.kernel.arrays[at].is_output = false;  // So that find_array_flow skips the last writes.
     std::optional<ArrayFlow> flow = find_array_flow(program, at);
     if (!flow) return std::nullopt;
     survey.flows.push_back(*std::move(flow));
@@ -130,7 +130,7 @@ std::optional<Survey> survey_of(Program program) {
     double weight = cost;
     for (size_t counter = 0; counter < rank; ++counter)
       weight *= survey.values_of(at, coordinate(rank, counter));
-    // A border fills little of the box around it.
+    // Count a domain of several pieces exactly: a border fills little of its bounding box.
     const std::optional<int64_t> count = program.statements[at].domain.n_basic_set() > 1
                                              ? count_points(fix_parameters(survey.firings(at), survey.sizes))
                                              : std::nullopt;

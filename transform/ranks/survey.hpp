@@ -1,4 +1,4 @@
-// What is known of a program before it is split, whichever way that is done.
+// What is known of a program before a layout is chosen: its dataflow, dependences and weights.
 #pragma once
 
 #include "analysis/dependences/dependences.hpp"
@@ -8,7 +8,7 @@ namespace kpnc::ranks {
 
 using tile::Members;
 
-// The least and the greatest of some values, at any sizes. Both are 0 if there are none.
+// The least and the greatest of some values, over all sizes. Both are 0 if there are no values.
 struct Range {
   static constexpr int64_t kUnbounded = int64_t{1} << 40;
 
@@ -21,23 +21,23 @@ struct Range {
 };
 
 Range range_of(const isl::pw_aff& function);
-// Of at_target(y) - at_source(x), over the pairs x -> y.
+// The range of at_target(y) - at_source(x), over the pairs x -> y.
 Range distances_of(const isl::map& pairs, const isl::aff& at_source, const isl::aff& at_target);
-// The pairs that lie in one iteration of so many outer loops.
+// The pairs whose ends have the same values of the outer `loops` counters.
 isl::map in_same_iteration(isl::map pairs, size_t loops);
-// How many outer loops hold every counter that the function uses.
+// One more than the innermost counter that the function uses, or 0 if it uses none.
 size_t loops_used_by(const isl::aff& function);
 
 struct Survey {
   Program program;
   std::vector<ArrayFlow> flows;  // For each array.
   std::vector<Dependence> dependences;
-  ParameterValues sizes;        // Typical ones.
+  ParameterValues sizes;        // The sizes at which work is estimated.
   std::vector<double> weights;  // About the operations of each statement, at those sizes.
 
   const Statement& statement(size_t number) const { return program.statements[number]; }
-  isl::set firings(size_t number) const;  // In the context.
-  // How many values the function takes over a statement's firings, at the typical sizes.
+  isl::set firings(size_t number) const;  // The statement's domain, within the kernel's context.
+  // The length of the range of values that the function takes over a statement's firings, at `sizes`.
   double values_of(size_t number, const isl::aff& function) const;
   size_t heaviest(const Members& members) const;
   double weight_of(const Members& members) const;
@@ -46,17 +46,17 @@ struct Survey {
   std::set<size_t> written_by(const Members& members) const;
 };
 
-// The program loses the temporaries that tiles would do without, which then need not travel. Nothing if the
-// dataflow of an array takes too long to find.
+// First removes the temporary arrays that the tile passes can do without, so that they need not travel.
+// Nothing if the dataflow of an array takes too long to find.
 std::optional<Survey> survey_of(Program program);
 
-// Whether it is cheap to send whole, at any sizes.
+// Whether the array is short enough to send whole, at all sizes.
 bool is_small(const Array& array);
 
-// Whether it has too little work and data to be worth an axis of its own.
+// Whether the statement has too little work and data to be worth an axis of its own.
 bool is_slight(const Survey& survey, size_t statement);
 
-// Its dimensions of more than one element, from the one whose subscript varies most slowly.
+// The array's dimensions of more than one element, from the one that varies most slowly in memory.
 std::vector<size_t> dimensions_to_cut(const Kernel& kernel, size_t array);
 
 }  // namespace kpnc::ranks

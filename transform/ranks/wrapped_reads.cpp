@@ -12,7 +12,8 @@ namespace {
 
 constexpr size_t kMostPieces = 8;
 
-// Whether the first piece's function, carried on into the second, leads far from what that reads.
+// Whether the first piece's function, applied on the second piece's domain, lands far from what the second
+// reads.
 bool misses(const AffinePiece& first, const AffinePiece& second) {
   for (int at = 0; at < static_cast<int>(first.function.size()); ++at) {
     const isl::pw_aff gap = isl::pw_aff(first.function.at(at)).sub(isl::pw_aff(second.function.at(at)));
@@ -21,8 +22,8 @@ bool misses(const AffinePiece& first, const AffinePiece& second) {
   return false;
 }
 
-// A subscript that is clamped or mirrored has pieces too, but the bulk's function comes close to the
-// border's.
+// Whether every piece is far from some other. Clamped and mirrored subscripts have pieces too, but there the
+// interior's function stays close to the border's.
 bool wraps(const std::vector<AffinePiece>& pieces) {
   return pieces.size() <= kMostPieces && std::ranges::all_of(pieces, [&](const AffinePiece& first) {
            return std::ranges::any_of(pieces,

@@ -5,7 +5,8 @@
 
 namespace kpnc::ranks {
 
-// Makes a read of each piece of such a subscript. All but the border then finds its elements on nearby lines.
+// Splits a read such as a(mod(i, n) + 1) into one read for each affine piece. All but the piece at the border
+// then find their elements on nearby lines.
 void split_wrapped_reads(Program& program);
 
 }  // namespace kpnc::ranks

@@ -1,4 +1,4 @@
-// Which expressions of a region look affine. It takes no isl, and no notice of wrapping.
+// Which expressions of a region look affine. A quick test on their form, without isl, which ignores overflow.
 #pragma once
 
 #include <unordered_map>
@@ -11,9 +11,12 @@ namespace kpnc::region_plan {
 constexpr int64_t kLargestParameter = int64_t{1} << 40;
 
 struct AffineForm {
-  bool varies = false;        // It reads something that the regions change, or makes a call.
-  bool follows_rule = false;  // It is an affine operation on operands that are affine.
-  bool is_affine = false;     // That, or a counter, or an integer or Bool that can be a parameter.
+  bool varies = false;  // It reads something that the regions change, or makes a call.
+  // It is an affine operation, such as a sum or a product with a constant, on affine operands.
+  bool follows_rule = false;
+  // It follows a rule, or is a counter, or is an integer or Bool that does not vary and so can be a
+  // parameter.
+  bool is_affine = false;
 };
 
 using AffineForms = std::unordered_map<const Expr*, AffineForm>;
@@ -27,13 +30,13 @@ struct Changes {
   AffineForm form_of(const ExprPtr& expr) const { return forms_in({&expr, 1}).at(expr.get()); }
 
   MemorySet written;
-  MemorySet counters;  // Those of the written that are.
+  MemorySet counters;  // The loop counters among `written`.
 };
 
-// Of a constant that is whole and no larger than a parameter.
+// The value of a constant that is a whole number, up to kLargestParameter in magnitude.
 std::optional<int64_t> whole_number(const ExprPtr& expr);
 
-// Conditions of which at least one holds exactly where this one does.
+// Splits a condition at its top-level ORs: it holds exactly where at least one of the results does.
 std::vector<ExprPtr> alternatives_of(const ExprPtr& condition);
 
 }  // namespace kpnc::region_plan

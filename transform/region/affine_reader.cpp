@@ -11,7 +11,7 @@
 namespace kpnc::region_plan {
 namespace {
 
-// No target lets the arithmetic on sizes overflow.
+// Sizes are assumed to be no larger, since no target lets the arithmetic on them overflow.
 constexpr int64_t kLargestSize = int64_t{1} << 48;
 constexpr size_t kMostNodes = 400;
 constexpr size_t kMostRemembered = 16;
@@ -36,7 +36,8 @@ std::pair<WideInt, WideInt> range_of(const Type& type) {
   return {-most, most};
 }
 
-// Whether the set holds every choice of middling sizes.
+// Whether the set holds every choice of parameters from 64 to 128. Wrapping at such sizes is no rare case to
+// guard against.
 bool is_usual(const isl::set& parameters) {
   constexpr int64_t kLeast = 64, kMost = 128;
   isl::set middling = all_parameters();
@@ -67,7 +68,7 @@ AffineValue scaled(const AffineValue& value, int64_t factor) {
 
 }  // namespace
 
-// One expression at one place.
+// The conversion of one expression at one place, with the results for its nodes so far.
 class AffineReader::Reading {
  public:
   Reading(AffineReader& reader, const ExprPtr& root, const isl::set& where)
@@ -264,7 +265,8 @@ AffineValue AffineReader::parameter(const ExprPtr& expr) {
   return {parameter_aff(found->name), least, most};
 }
 
-// A size has the name by which the kernel's context knows it, and nothing else has such a name.
+// A symbolic size keeps its name, which the kernel's context uses. Any other parameter gets a name that no
+// size has.
 AffineValue AffineReader::add_parameter(const ExprPtr& expr) {
   const std::vector<std::string>& sizes = tree_->kernel.parameters;
   const Memory* const scalar = expr->op == Op::Variable ? &tree_->memories[expr->slot] : nullptr;
@@ -309,7 +311,7 @@ void AffineReader::forget(const MemorySet& written) {
   drop_parameters([&](const Parameter& one) {
     if (std::ranges::count(tree_->kernel.parameters, one.name) > 0) return false;
     if (std::ranges::any_of(one.read, [&](size_t memory) { return written.contains(memory); })) return true;
-    // isl is slow with many parameters, so the oldest go.
+    // isl is slow with many parameters, so drop the oldest.
     if (surplus == 0) return false;
     --surplus;
     return true;

@@ -1,4 +1,5 @@
-// Reads the expressions of regions as isl functions and sets. What the regions do not change is a parameter.
+// Converts the expressions of regions to isl functions and sets. A value that the regions do not change
+// becomes a parameter.
 #pragma once
 
 #include <map>
@@ -14,7 +15,7 @@ struct AffineValue {
   WideInt most;
 };
 
-// A condition holds in all of `surely`, and nowhere outside `possibly`.
+// Bounds on where a condition holds: in all of `surely`, and nowhere outside `possibly`.
 struct Truth {
   isl::set surely;
   isl::set possibly;
@@ -23,8 +24,8 @@ struct Truth {
 
 // What to do with arithmetic that may wrap.
 enum class Wrapping : uint8_t {
-  Disproved,  // It is not affine, unless what is known rules that out.
-  Guarded,    // It is affine, and `guard` rules that out.
+  Disproved,  // It counts as affine only if the known facts prove that it does not wrap.
+  Guarded,    // It counts as affine, and guard() tests at run time that it does not wrap.
 };
 
 class AffineReader {
@@ -36,23 +37,24 @@ class AffineReader {
   // `where` holds the values of the open loops' coordinates at which the expression is evaluated.
   std::optional<AffineValue> value(const ExprPtr& expr, const isl::set& where);
   Truth truth(const ExprPtr& condition, const isl::set& where);
-  // A bound that is missing may be any I64.
+  // Makes `counter` the value of the loop's counter. A missing bound means any I64.
   void bind_counter(const Region& loop, const isl::pw_aff& counter, const std::optional<AffineValue>& first,
                     const std::optional<AffineValue>& last);
-  // Binds the counter to a new coordinate, and returns at least the iterations that run.
+  // Binds the loop's counter to a new coordinate, and returns a superset of the iterations that run.
   isl::set open_loop(const Region& loop, const isl::set& around);
 
-  // What holds of the parameters.
+  // The known facts about the parameters.
   const isl::set& known() const { return known_; }
   void learn(const isl::set& fact);
   void learn_assignment(size_t scalar, const ExprPtr& value);
   void forget(const MemorySet& written);
 
-  // These add to the guard. The condition must not vary.
+  // These add conditions to guard(): that `condition`, which must not vary, holds; or that `points` is empty.
   void require(const ExprPtr& condition);
   void rule_out(const isl::set& points, const isl::set& where);
 
-  // For the place before the regions, where they are safe to evaluate even if the regions would not.
+  // The values and the guard are for the place just before the regions. They are safe to evaluate there even
+  // if the regions would never have evaluated them.
   std::vector<std::string> parameter_names() const;
   std::vector<ExprPtr> parameter_values() const;
   ExprPtr guard() const;
@@ -81,8 +83,8 @@ class AffineReader {
   std::vector<ExprPtr> required_;
 };
 
-// Parameter values at which `points`, a part of `where`, is empty. To stay convex it may leave out some at
-// which all of `where` is empty.
+// The parameter values at which `points`, a subset of `where`, is empty. To stay convex, the result may leave
+// out some at which all of `where` is empty.
 isl::set parameters_without(const isl::set& points, const isl::set& where);
 
 }  // namespace kpnc::region_plan

@@ -7,14 +7,15 @@ namespace kpnc::region_plan {
 
 inline ExprPtr as_int64(const ExprPtr& value) { return make_conversion(Op::Convert, Kind::I64, value); }
 inline ExprPtr both(const ExprPtr& a, const ExprPtr& b) { return make_op(Op::And, {a, b}); }
-// Of I64s. They leave out a term of 0 and a factor of 1.
+// Arithmetic on I64s that leaves out a term of 0 and a factor of 1.
 ExprPtr sum(const ExprPtr& a, const ExprPtr& b);
 ExprPtr product(const ExprPtr& a, const ExprPtr& b);
 
-// The number of its elements.
+// The number of the memory's elements.
 ExprPtr length_of(const Memory& memory);
 
-// The same value wherever the checks before it have passed, and one that is safe to evaluate anywhere.
+// The expression with a bounds test in the guard of every load. It is safe to evaluate anywhere, and has the
+// same value wherever the original's checks have passed.
 ExprPtr with_safe_loads(const RegionTree& tree, const ExprPtr& expr);
 
 }  // namespace kpnc::region_plan

@@ -62,7 +62,7 @@ class ConflictFinder {
  private:
   struct Use {
     size_t memory;
-    isl::map elements;  // By the value of the loop's counter.
+    isl::map elements;  // The loop's counter -> the elements touched
     bool is_write;
     Location location;
   };
@@ -142,7 +142,7 @@ class ConflictFinder {
   std::vector<Use> uses_;
 };
 
-// What keeps the loop in order, whichever elements the region touches.
+// Why the region forces the loop to run in order, whatever its subscripts are. Nothing if it does not.
 std::optional<std::string> ordering_in(const RegionTree& tree, const Region& region, const MemorySet& live,
                                        bool may_fail) {
   if (!is_pure(tree.kernel, roots_of(region))) return "calls a function that may keep a state";
@@ -181,7 +181,7 @@ std::variant<Independence, Note> find_independence(const RegionTree& tree, const
   });
   if (ordering) return *ordering;
 
-  // The room of an array belongs to it, and is no value that passes between iterations.
+  // The extent scalars of a private resizable array are private too: they carry no value between iterations.
   const MemorySet written = memories_written(tree, loop.body);
   MemorySet privates, shared;
   for (const size_t number : written) {

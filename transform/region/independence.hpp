@@ -12,7 +12,8 @@ struct Independence {
   ExprPtr guard;  // A Bool, for before the loop. The iterations are independent where it holds.
 };
 
-// Or what stands in the way, in words that follow "line N". `live` is what is live after an iteration.
+// Returns the Independence, or a Note on what prevents it, worded to follow "line N". `live` is what is live
+// after an iteration.
 std::variant<Independence, Note> find_independence(const RegionTree& tree, const Region& loop,
                                                    const MemorySet& live);
 

@@ -1,4 +1,4 @@
-// Copies of regions, whose labels must differ from all others in the tree.
+// Makes two versions of a region. The copy gets new labels, since labels must be unique in the tree.
 #pragma once
 
 #include <map>

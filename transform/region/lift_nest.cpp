@@ -49,7 +49,8 @@ class NestLifter {
  private:
   using Translated = std::unordered_map<const Expr*, ExprPtr>;
 
-  // A read under a test on data happens whatever the outcome, so it may find no value.
+  // In a Program, a read under a test on data happens whatever the outcome, so it may find an unwritten
+  // element. Marks such reads as harmless, and makes an unbounded array large enough for them.
   static void allow_idle_reads(Program& program, size_t array, bool is_unbounded) {
     isl::set touched = elements_of(program.kernel.arrays[array]);
     for (Statement& statement : program.statements) {
@@ -103,14 +104,15 @@ class NestLifter {
       narrow_context(extent.ge_set(constant_on(0, 0)).params().coalesce());
       array.dimensions.push_back({constant_aff(0), own(isl_pw_aff_project_domain_on_params(extent.copy()))});
     }
-    // What the nest does not write stays as it is. An array is written in place, even if it is dead after.
+    // An array of the tree is an input too, so that the elements that the nest does not write keep their
+    // values. If written, it is an output even when it is dead afterwards, so that it is updated in place.
     array.is_input = !is_own(number);
     array.is_output = array.is_input && reader_.changes().written.contains(number) &&
                       (!memory.is_scalar() || live_after_.contains(number));
     return arrays_[number] = builder_.add_array(std::move(array));
   }
 
-  // The subscripts of an access, which the context keeps inside the array.
+  // The subscripts of an access. Narrows the context to the parameters at which they stay inside the array.
   std::vector<isl::pw_aff> element(size_t memory, const std::vector<ExprPtr>& subscripts,
                                    const isl::set& where) {
     const size_t array = array_of(memory);
@@ -175,7 +177,8 @@ class NestLifter {
     if (is_static_) builder_.emit(assignments, {}, region.location);
   }
 
-  // Where a check might fail, the plain regions run and tell the user.
+  // Turns a check into conditions on the nest's guard and context. Where it might fail, the original regions
+  // run instead, and report the error.
   void add_check(const ExprPtr& condition) {
     const isl::set where = builder_.domain();
     if (where.is_empty()) return;
@@ -257,8 +260,8 @@ class NestLifter {
   ProgramBuilder builder_;
   std::map<size_t, size_t> arrays_;  // By memory.
   MemorySet read_under_test_;
-  int tests_on_data_ = 0;  // Those that are open.
-  bool is_static_ = true;  // Once it is not, what has been built is of no use.
+  int tests_on_data_ = 0;  // How many tests on data are open.
+  bool is_static_ = true;  // Once this is false, what has been built is discarded.
 };
 
 }  // namespace

@@ -5,8 +5,8 @@
 
 namespace kpnc::region_plan {
 
-// The regions must have no obstacle. A resizable memory that they discard must be live at neither end.
-// Nothing if a Program would never be valid, or is too much for isl.
+// obstacle_in must find nothing in the regions, and a resizable memory that they discard must be dead before
+// and after them. Nothing if the Program would be valid at no sizes, or isl's budget runs out.
 std::optional<StaticNest> lift_nest(const RegionTree& tree, RegionSpan regions, const MemorySet& live_before,
                                     const MemorySet& live_after);
 

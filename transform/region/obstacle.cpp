@@ -31,7 +31,7 @@ class ObstacleFinder {
   }
 
  private:
-  // "that the data decide", or what else is wrong with it.
+  // Why the expression is not affine, as a relative clause. Nothing if it is affine.
   Words fault_of(const ExprPtr& expr) const {
     if (changes_.form_of(expr).is_affine) return std::nullopt;
     const bool is_from_data = std::ranges::any_of(in_evaluation_order({&expr, 1}), [&](const ExprPtr& node) {
@@ -43,7 +43,7 @@ class ObstacleFinder {
 
   Words in_check(const ExprPtr& condition) const {
     for (const ExprPtr& failure : alternatives_of(condition)) {
-      // It is enough to rule out one of the things that must come together.
+      // The failure is a conjunction, so it is enough if one of its terms is affine and can be ruled out.
       const bool can_be_ruled_out =
           std::ranges::any_of(alternatives_of(make_op(Op::Not, {failure})),
                               [&](const ExprPtr& part) { return changes_.form_of(part).is_affine; });

@@ -5,10 +5,10 @@
 
 namespace kpnc::region_plan {
 
-// The first such thing, in words that follow "line N".
+// The first obstacle, worded to follow "line N".
 std::optional<Note> obstacle_in(const RegionTree& tree, RegionSpan regions);
 
-// The user's name for it, or `otherwise`.
+// The user's name for the memory, or `otherwise` if it has none.
 std::string name_or(const Memory& memory, const std::string& otherwise);
 
 }  // namespace kpnc::region_plan

@@ -32,7 +32,7 @@ class RegionPlanner {
   }
 
  private:
-  // `around` counts the loops that lie around the block, and run in order.
+  // `around` is the number of serial loops around the block.
   void plan(Regions& block, const MemorySet& live_after, int around) {
     if (!any_region(block, is_loop)) return;
     std::vector<MemorySet> live(block.size() + 1, live_after);
@@ -159,7 +159,7 @@ RegionTree plan_regions(RegionTree tree, bool always_uses_threads) {
   put_loops_in_lanes(tree);
   straighten_jumps(tree);
   RegionPlanner(tree, always_uses_threads).plan();
-  // Last, since it doubles loops.
+  // Last, since it makes two versions of loops.
   hoist_checks(tree);
   return tree;
 }

@@ -5,8 +5,8 @@
 
 namespace kpnc {
 
-// The same kernel, with Nests, parallel Fors and an explanation. Deep inner loops seldom repay threads, so
-// they get them only if `always_uses_threads`.
+// The same kernel, with Nests, parallel Fors and an explanation. An innermost loop deep inside serial ones
+// seldom repays threads, so it gets them only with `always_uses_threads`.
 RegionTree plan_regions(RegionTree tree, bool always_uses_threads = false);
 
 }  // namespace kpnc

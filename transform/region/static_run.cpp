@@ -22,7 +22,7 @@ size_t assignments_in(RegionSpan regions) {
   return count;
 }
 
-// Of loops that are not short.
+// The deepest nesting of Fors, not counting short ones.
 size_t depth_of(RegionSpan regions) {
   size_t depth = 0;
   for (const Region& region : regions) {
@@ -45,7 +45,8 @@ class RunFinder {
     for (size_t end = loop + 2; end <= block_.size() && can_join(loop, end); ++end) {
       if (depth_of(between(end - 1, end)) > 0) ends.push_back(end);
     }
-    // isl gets two tries: at the longest run whose arrays have their room, and at the first loop alone.
+    // Lifting is costly, so there are two tries: the longest run whose arrays can be allocated ahead of it,
+    // and the first loop alone.
     bool has_tried = false;
     for (size_t at = ends.size(); at-- > 0;) {
       if (has_tried && at > 0) continue;
@@ -67,7 +68,7 @@ class RunFinder {
            (assignments_in(run) <= kMostJoinedAssignments || std::ranges::count_if(run, is_loop) == 1);
   }
 
-  // With its Discard, a temporary is the nest's own.
+  // Extends the run backwards over the Discards of temporaries, which makes those the nest's own arrays.
   size_t earliest_begin(size_t floor, size_t loop, size_t end) const {
     size_t begin = loop;
     for (size_t at = loop; at-- > floor && depth_of(between(at, at + 1)) == 0 && can_join(at, end);) {
@@ -81,7 +82,8 @@ class RunFinder {
            (live_[begin].contains(region.memory) || live_[end].contains(region.memory));
   }
 
-  // Nothing before it may use the memory, or fail where there would be too little room.
+  // Whether the Discard can move ahead of `before`. Those regions must not use the memory or change its
+  // wanted extents. Nor may they fail, or a lack of memory could be reported in place of their error.
   bool can_go_first(const Region& discard, const Regions& before) const {
     const MemorySet written = memories_written(tree_, before);
     return !written.contains(discard.memory) &&
@@ -93,7 +95,8 @@ class RunFinder {
            });
   }
 
-  // The extents of a nest's inputs and outputs are parameters, so they cannot change inside it.
+  // The run, with the Discards that resize the nest's inputs and outputs moved ahead of it. Their extents are
+  // parameters of the nest, so they cannot change inside. Nothing if one cannot move.
   std::optional<StaticRun> with_room_first(size_t begin, size_t end) const {
     StaticRun run{begin, end};
     Region nest{.kind = Region::Kind::Nest};
@@ -114,8 +117,8 @@ class RunFinder {
     return run;
   }
 
-  // One plain loop is as fast without tiles, unless it can take a temporary's values from where they are
-  // made.
+  // Whether tiles may pay. A single loop is as fast without them, unless a temporary between two loops can be
+  // inlined.
   bool gains(const Regions& regions, const MemorySet& live_after) const {
     const size_t depth = depth_of(regions);
     if (depth == 0 || is_tiny(tree_, regions)) return false;

@@ -8,12 +8,14 @@ namespace kpnc::region_plan {
 struct StaticRun {
   size_t begin;
   size_t end;
-  // What takes the place of those regions: Discards that give the nest's outputs their room, then the Nest.
+  // What replaces block[begin] to block[end - 1]: the Discards that allocate the nest's outputs, and then the
+  // Nest.
   Regions regions;
 };
 
-// A run with the loops of block[loop], which begins no earlier than `floor`. live[k] is what is live before
-// block[k], or after the last. Nothing if there is none, or a nest would gain nothing.
+// A run of regions around block[loop] that starts at `floor` or later. live[k] is what is live before
+// block[k], and live.back() what is live after the block. Nothing if there is no such run, or a nest would
+// gain nothing.
 std::optional<StaticRun> find_static_run(const RegionTree& tree, RegionSpan block, size_t floor, size_t loop,
                                          const std::vector<MemorySet>& live, Liveness& liveness);
 

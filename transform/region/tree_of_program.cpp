@@ -28,7 +28,7 @@ class TreeOfProgram::Builder {
     }
     for (size_t at = 0; at < arrays.size(); ++at)
       tree_.memories[at].extents = numbers(plan_.extents_[at], {});
-    // These may be read as the zeros that they start with.
+    // An array whose old value a guarded write reads needs its initial zeros, so it gets no Discard.
     for (const Statement& statement : program_.statements) {
       for (const Read& read : statement.reads) {
         if (read.keeps_old_value) fresh_.erase(read.array);
@@ -156,7 +156,7 @@ class TreeOfProgram::Builder {
   RegionTree tree_;
   std::map<std::string, ExprPtr> sizes_;
   std::vector<ExprPtr> counters_;
-  std::set<size_t> fresh_;  // Arrays that are written before they are read, and have not been yet.
+  std::set<size_t> fresh_;  // The arrays that still need a Discard ahead of their first write.
   size_t labels_ = 0;
 };
 

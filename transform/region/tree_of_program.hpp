@@ -6,13 +6,13 @@
 
 namespace kpnc {
 
-// It keeps what isl has worked out, so that many variants of one program cost little.
+// Caches the results of isl, so that building trees for many variants of one program is cheap.
 class TreeOfProgram {
  public:
   explicit TreeOfProgram(const Program& program);
 
-  // For that program, or one that differs from it only in types, graphs and functions. Arrays keep their
-  // numbers, in the kernel and as memories.
+  // `program` is the constructor's, or differs from it only in types, graphs and functions. Array k of the
+  // kernel becomes memory k.
   RegionTree build(const Program& program) const;
 
  private:
@@ -20,7 +20,7 @@ class TreeOfProgram {
 
   struct Element {
     IndexExpr is_touched;
-    std::vector<IndexExpr> subscripts;  // From 0.
+    std::vector<IndexExpr> subscripts;  // Counted from 0.
   };
 
   struct Leaves {

@@ -10,7 +10,8 @@ namespace {
 constexpr size_t kMostStrides = 3;
 constexpr int kDeepestOffset = 12;
 
-// Such conversions and arithmetic keep a value modulo 2^32, which tells apart the offsets of a short array.
+// Arithmetic in 32 bits or more keeps a value modulo 2^32, which identifies an offset in an array that is
+// short enough.
 bool is_wide(const Type& type) { return type.is_integer() && type.bits() >= 32; }
 
 ExprPtr unconverted(ExprPtr expr) {
@@ -30,12 +31,13 @@ Split split(const ExprPtr& offset, const ExprPtr& stride, int depth = 0) {
   Split whole{zero, as_int64(offset)};
   const bool is_sum = node->op == Op::Add || node->op == Op::Sub;
   if (!is_wide(node->type) || depth > kDeepestOffset || !(is_sum || node->op == Op::Mul)) return whole;
-  // Added to an unsigned offset that has wrapped, the rest would not make up for that.
+  // A uint32 sum inside a 64-bit offset may have wrapped, and its parts would then not add up to it.
   if (depth > 0 && offset->type.bits() == 64 && node->type == Kind::U32) return whole;
   Split parts[2];
   for (size_t side = 0; side < 2; ++side) parts[side] = split(node->operands[side], stride, depth + 1);
   for (size_t side = 0; side < 2; ++side) {
-    // By itself the stride is a row in `at + m`, but not in `m - 1 - j`.
+    // A term that equals the stride counts as one row in `i*m + m`, but not in `m - 1 - j`, which has no
+    // other rows.
     if (is_same_graph(unconverted(node->operands[side]), unconverted(stride)) &&
         (!is_sum || !is_zero(parts[1 - side].rows)))
       parts[side] = {make_int64(1), zero};
@@ -50,7 +52,7 @@ Split split(const ExprPtr& offset, const ExprPtr& stride, int depth = 0) {
   return {join(parts[0].rows, parts[1].rows), join(parts[0].rest, parts[1].rest)};
 }
 
-// The factors that do not vary, in products that do.
+// Candidates for strides: the factors that do not vary, in the offsets that are not affine.
 std::vector<ExprPtr> strides_in(const std::vector<ExprPtr>& offsets, const Changes& changes) {
   const AffineForms forms = changes.forms_in(offsets);
   std::vector<ExprPtr> strides;
@@ -73,7 +75,8 @@ std::vector<ExprPtr> strides_in(const std::vector<ExprPtr>& offsets, const Chang
   return strides;
 }
 
-// A Bool: whether the offset is known by its value modulo 2^32, if it was computed no more exactly.
+// A Bool: whether the array is short enough for an offset that was computed in fewer than 64 bits to be
+// exact.
 ExprPtr is_unambiguous(const Memory& memory, const ExprPtr& offset) {
   const bool is_narrow = std::ranges::any_of(in_evaluation_order({&offset, 1}), [](const ExprPtr& node) {
     return node->type.is_integer() && node->type.bits() < 64;
@@ -130,7 +133,7 @@ std::optional<ViewedAccess> Views::access(size_t memory, const std::vector<ExprP
   for (auto stride = strides.begin(); stride != strides.end(); ++stride) {
     Split parts{make_int64(0), offset};
     if (std::none_of(stride + 1, strides.end(), is_long)) {
-      // The offset is all there is left.
+      // The remaining extents are all 1, so the offset is this subscript.
     } else if (!is_long(*stride)) {
       std::swap(parts.rows, parts.rest);
     } else if ((*stride)->op == Op::Constant || !changes_.form_of(offset).varies) {

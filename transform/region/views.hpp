@@ -1,4 +1,5 @@
-// The shape in which some regions see each array, so that an offset such as i*m + j is two affine subscripts.
+// Delinearisation: views a flat array as having several dimensions, so that an offset such as i*m + j becomes
+// two affine subscripts.
 #pragma once
 
 #include <map>
@@ -9,7 +10,7 @@ namespace kpnc::region_plan {
 
 struct ViewedAccess {
   std::vector<ExprPtr> subscripts;  // One for each extent of the view.
-  // If set, they name the same element only where this holds and each of them lies below its extent.
+  // If set, the subscripts name the original element only where this holds and each lies below its extent.
   ExprPtr condition;
 };
 
@@ -19,11 +20,12 @@ class Views {
 
   // The view may end before the memory does.
   const std::vector<ExprPtr>& extents(size_t memory) const { return extents_.at(memory); }
-  // Nothing if it is an offset that runs across the rows of the view.
+  // Nothing if the access is an offset that cannot be split into the view's subscripts.
   std::optional<ViewedAccess> access(size_t memory, const std::vector<ExprPtr>& subscripts) const;
 
-  // A failure that compares an offset of the regions with a bound. If the offset is inside the view, the
-  // failure can happen only if `at_either_end` holds, which does not vary.
+  // A failing condition that compares one of the regions' offsets with a bound. If the offset lies inside the
+  // view, it can fail only if `at_either_end` holds: the same condition at the first or last element, which
+  // does not vary.
   struct OffsetCheck {
     size_t memory;
     ExprPtr offset;

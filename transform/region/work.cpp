@@ -66,7 +66,7 @@ class Estimate {
     return sum(in_loops, make_int64(fixed));
   }
 
-  // A loop inside sees its counter halfway.
+  // Records the counter's middle value, at which the bounds of inner loops are then estimated.
   ExprPtr trips_of(const Region& loop) {
     const std::vector<ExprPtr> bounds = rewrite(loop.values, [&](const ExprPtr& node) {
       return node->op == Op::Variable && middles_.contains(node->slot) ? middles_.at(node->slot) : node;

@@ -5,7 +5,7 @@
 
 namespace kpnc::region_plan {
 
-// I64s for the place before a For: its iterations, and the operations in one of them.
+// Two I64s to evaluate before the For: its iterations, and the operations in one of them.
 std::vector<ExprPtr> work_of(const RegionTree& tree, const Region& loop);
 
 // Whether the sizes are fixed, and so small that no order or thread could gain anything.

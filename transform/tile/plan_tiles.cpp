@@ -54,7 +54,7 @@ TileStatement with_addresses(const Kernel& kernel, const Statement& statement) {
   return made;
 }
 
-// Only a write under a test on data can read what was never written.
+// Only the old value under a guarded write can be read before anything is written, and it must then be zero.
 std::set<size_t> arrays_that_need_zeros(const Program& program) {
   std::set<size_t> arrays;
   for (size_t at = 0; at < program.kernel.arrays.size(); ++at) {
@@ -99,8 +99,8 @@ TilePlan finish(const Planning& planning, TileNodes body, const std::set<size_t>
   return plan;
 }
 
-// Copies that did not shrink to those of one tile are given up where they bought no threads, or would take
-// more memory than the kernel's own arrays are likely to.
+// The expansions to undo. A variable whose copies did not shrink to one tile is too costly if its loops
+// stayed on one thread anyway, or if the copies would have more dimensions than the kernel's own arrays.
 std::set<Lifetime> too_costly(const Planning& planning, const std::vector<Expansion>& expansions,
                               size_t highest) {
   std::set<Lifetime> costly;
@@ -129,7 +129,7 @@ TilePlan plan_with(Program program, const TileOptions& options, Effort effort) {
     run_pass("split-borders", program, split_borders);
   }
   run_pass("narrow-arithmetic", program, [](Program& it) { narrow_arithmetic(it); });
-  // Sums of pixels are integers by now.
+  // After narrowing, which makes sums of pixels integers: only integer sums may be regrouped.
   if (effort == Effort::Full)
     run_pass("separate-windows", program, [&](Program& it) { separate_windows(it, explanation); });
 
@@ -174,7 +174,8 @@ TilePlan best_plan(const Program& program, const TileOptions& options, Effort ef
   if (plan.uses_threads || !options.always_uses_threads ||
       merged.statements.size() == program.statements.size())
     return plan;
-  // Merged with a recurrence, a statement stays on its thread. That is faster, but threads were asked for.
+  // A statement that is merged with a recurrence stays on that one thread. That is faster, but the user asked
+  // for threads, so try without merging.
   TilePlan apart = plan_with(program, options, effort);
   return apart.uses_threads ? apart : plan;
 }

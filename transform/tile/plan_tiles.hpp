@@ -10,7 +10,8 @@ namespace kpnc {
 struct TileOptions {
   std::optional<int64_t> size;  // --tile: every tile is at most so long in each direction.
   bool always_uses_threads = false;
-  bool only_explains = false;  // The plan has no loops and no addresses, which take a third of the time.
+  // Only the explanation is wanted. The plan gets no loops and no addresses, which saves a third of the time.
+  bool only_explains = false;
   unsigned long budget = 12'000'000;  // isl operations for each attempt.
 };
 

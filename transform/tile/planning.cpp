@@ -11,7 +11,8 @@ namespace {
 
 constexpr int64_t kLeastWidth = 8;
 
-// The subscript minus the row, if that is one number at every access of the group. Nothing if there is none.
+// The array's subscript less the direction's value, if that is the same constant at every access in the
+// group.
 std::optional<int64_t> lead_over_direction(const Planning& planning, const Group& group,
                                            const Direction& direction, size_t array, size_t dimension) {
   std::set<std::optional<int64_t>> leads;

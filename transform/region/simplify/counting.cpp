@@ -1,4 +1,4 @@
-// The pass of simplify.hpp that gives parts of a histogram's loop their own counts.
+// split_counts of simplify.hpp: gives each part of a histogram's loop its own counts.
 #include <algorithm>
 
 #include "model/ranges/value_range.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 constexpr int64_t kParts = 16;
 constexpr int64_t kMostBins = 65536;
-// No loop runs long enough to take a sum of such steps past the whole numbers that a double holds.
+// With increments up to this, no loop runs long enough for a sum to pass 2^53, so sums of doubles stay exact.
 constexpr int kLargestStep = 1024;
 constexpr int64_t kWorkForEachBin = 32 * kParts;
 
@@ -23,7 +23,7 @@ bool is_small_whole(const ExprPtr& value) {
          range.magnitude() <= kLargestStep;
 }
 
-// The x of "h[k] = h[k] + x", if such updates give the same in any order.
+// The x of `h[k] = h[k] + x`, if such updates give the same result in any order. Otherwise null.
 ExprPtr step_of(const Store& store) {
   const Expr& sum = *store.value;
   const bool is_exact = sum.op == Op::Add ? sum.type.is_integer() || sum.type == Kind::F64
@@ -70,7 +70,8 @@ class CountSplitter {
     });
   }
 
-  // The one array that the loop writes, if it only counts in it at places that the data choose.
+  // The histogram, if the loop writes just one array, and only increments it at subscripts that the data
+  // choose.
   std::optional<size_t> counts_of(const Region& loop) const {
     const Changes changes(tree_, {&loop, 1});
     MemorySet arrays = changes.written;
@@ -122,7 +123,8 @@ class CountSplitter {
     return offset;
   }
 
-  // Returns the operation by which they count.
+  // Makes the regions count in part `part` of the array `own`, in place of `counts`. Returns the operation
+  // that they add with.
   std::optional<Op> redirect(Regions& regions, size_t counts, size_t own, const ExprPtr& part) const {
     std::optional<Op> adding;
     for (Region& region : regions) {

@@ -1,4 +1,4 @@
-// The pass of simplify.hpp that drops what has no effect.
+// drop_dead_assignments of simplify.hpp.
 #include <algorithm>
 
 #include "analysis/regions/liveness.hpp"
@@ -14,7 +14,7 @@ bool does_nothing(const Region& region) {
          !holds_call(region.values);
 }
 
-// These two return whether they have dropped a write.
+// This and drop_dead return whether they have dropped a write.
 bool drop_dead_stores(Region& region, const MemorySet& live) {
   const std::vector<ExprPtr> roots = roots_of(region);
   if (std::erase_if(region.stores, [&](const Store& store) { return !live.contains(store.memory); }) == 0)
@@ -45,7 +45,7 @@ bool drop_dead(Regions& regions, MemorySet live, Liveness& liveness) {
 
 void drop_dead_assignments(RegionTree& tree) {
   Liveness liveness(tree);
-  // In a loop, a dead write can keep alive what the iteration before wrote.
+  // Repeat, since in a loop a dead write can keep alive what the iteration before wrote.
   while (drop_dead(tree.body, liveness.after_call(), liveness)) {
   }
 }

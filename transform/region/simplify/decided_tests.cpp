@@ -1,4 +1,4 @@
-// The pass of simplify.hpp that follows what is known of the integers through the tree.
+// drop_decided_tests of simplify.hpp: carries affine facts about the integers through the tree.
 #include <algorithm>
 
 #include "transform/region/affine_reader.hpp"
@@ -18,7 +18,7 @@ class TestDecider {
     });
   }
 
-  // Every scalar is a parameter, until it is written.
+  // In `facts` every scalar is a parameter. What is known of one is forgotten when it is written.
   Regions decide(Regions regions, AffineReader& facts) {
     Regions done;
     for (Region& region : regions) {
@@ -61,7 +61,8 @@ class TestDecider {
     }
   }
 
-  // The condition without the alternatives that cannot hold. `otherwise` learns that it does not hold.
+  // The condition without the alternatives that cannot hold. Adds to `otherwise` the fact that the condition
+  // is false.
   ExprPtr narrowed(const ExprPtr& condition, AffineReader& otherwise) {
     if (holds_call({&condition, 1})) return condition;
     const std::vector<ExprPtr> alternatives = alternatives_of(condition);

@@ -1,4 +1,4 @@
-// The pass of simplify.hpp that takes checks out of loops, where they would keep the C compiler from vectors.
+// hoist_checks of simplify.hpp. Checks inside a loop would keep the C compiler from vectorising it.
 #include <algorithm>
 
 #include "transform/region/affine_reader.hpp"
@@ -20,9 +20,10 @@ class CheckHoister {
         reader_(tree, Changes(tree, {&loop, 1}), Wrapping::Guarded),
         iterations_(reader_.open_loop(loop, tuple_space(0).universe_set())) {}
 
-  // The guard, and the loop as it may run where that holds.
+  // Returns a guard, and the loop without the checks that the guard rules out.
   std::pair<ExprPtr, Region> run() && {
-    // A check under a test may fail in the very iterations that the test leaves out.
+    // Only checks at the top of the body. One under a test might fail in just those iterations that the test
+    // skips, and the guard would then be false for no reason.
     for (Region& region : loop_.body) {
       if (is_check(region)) region.values[0] = without_ruled_out(region.values[0]);
     }
@@ -56,7 +57,7 @@ class CheckHoister {
            reader_.known().is_subset(trial.known());
   }
 
-  // For an affine value, of which the guard says that no part wraps.
+  // Recomputes an affine value in I64 throughout. The guard ensures that no part of the original wraps.
   ExprPtr in_64_bits(const ExprPtr& node) const {
     if (node->op == Op::Convert && node->operands[0]->type.is_integer() &&
         reader_.changes().form_of(node).varies)
@@ -97,7 +98,7 @@ class CheckHoister {
 
 void hoist_in(const RegionTree& tree, Regions& regions, Labels& labels, int& loops_left) {
   for (Region& region : regions) {
-    // The body of a nest runs only where its tiles cannot.
+    // The body of a Nest is only the fallback for its tiles, and is not worth it.
     if (region.kind == Region::Kind::Nest) continue;
     if (region.kind != Region::Kind::For || any_region(region.body, is_loop)) {
       hoist_in(tree, region.body, labels, loops_left);

@@ -1,4 +1,4 @@
-// The pass of simplify.hpp that takes running integers from their loop's counter.
+// close_inductions of simplify.hpp: replaces `k = k + 2` in a loop by a function of the loop's counter.
 #include <algorithm>
 
 #include "transform/region/affine_form.hpp"
@@ -27,7 +27,8 @@ size_t writes_of(size_t memory, RegionSpan regions) {
   return count;
 }
 
-// The loop, between what saves each such integer's first value and what gives it its last.
+// The loop with each induction variable computed from the counter at the start of the body. Regions before
+// the loop save the first values, and regions after it set the last.
 Regions with_closed_inductions(RegionTree& tree, Region loop) {
   Regions before, after, at_start;
   const auto assignment = [&](size_t memory, const ExprPtr& value) {
@@ -60,7 +61,8 @@ Regions with_closed_inductions(RegionTree& tree, Region loop) {
   return before;
 }
 
-// What lasts from call to call must be right where an error stops the loop, too.
+// Whether the loop has fixed bounds and no early exit. It must also write no persistent memory, which would
+// have to be right when an error stops the loop.
 bool runs_to_its_end(const RegionTree& tree, const Region& loop) {
   const MemorySet written = memories_written(tree, loop.body);
   return leave_out_of(loop.body) == nullptr && !holds_call(loop.values) &&

@@ -1,4 +1,4 @@
-// The pass of simplify.hpp that replaces jumps by structure.
+// straighten_jumps of simplify.hpp.
 #include <algorithm>
 
 #include "analysis/regions/effects.hpp"
@@ -15,7 +15,8 @@ bool leaves(RegionSpan regions, size_t label) {
   });
 }
 
-// The regions end where the Block with this label does.
+// Removes Leaves of `label` by moving what follows them into the other branch. The regions must end where the
+// Block with that label ends.
 void drop_last_leaves(Regions& regions, size_t label, int depth) {
   for (auto at = regions.begin(); at != regions.end() && depth < kDeepestNesting; ++at) {
     if (at->kind == Region::Kind::Leave && at->label == label) {

@@ -1,4 +1,5 @@
-// The pass of simplify.hpp that runs the loops on data of neighbouring iterations side by side.
+// put_loops_in_lanes of simplify.hpp: vectorises a For around a Repeat, as over the pixels of a Mandelbrot
+// set. Each lane is one iteration of the For.
 #include <algorithm>
 #include <map>
 
@@ -21,7 +22,8 @@ bool has_vector_form(const Expr& node) {
   return node.op < Op::Cbrt;
 }
 
-// Whether it only tests and sets scalars, from scalars and from elements that it does not choose.
+// Whether the Repeat only tests and sets scalars, with operations that vectorise, and loads only at
+// subscripts that it does not change.
 bool fits_lanes(const RegionTree& tree, const Region& repeat) {
   const MemorySet written = memories_written(tree, repeat.body);
   return !any_region(repeat.body, [&](const Region& region) {
@@ -132,7 +134,8 @@ class LaneBuilder {
     return copy;
   }
 
-  // What the Repeat does not change is worked out before it.
+  // The expression for one lane. A part that the Repeat does not change is computed ahead of it, into an
+  // array of lanes.
   ExprPtr in_lane(const ExprPtr& node, const Values& values, const ExprPtr& lane,
                   std::map<ExprPtr, ExprPtr>& done) {
     if (node->op == Op::Constant) return node;
@@ -145,7 +148,8 @@ class LaneBuilder {
     return done[node] = copy;
   }
 
-  // Returns whether the lane gets to the end of the regions.
+  // Turns the regions into selections under the mask `runs`. Returns the mask of the lanes that reach their
+  // end.
   ExprPtr run(const Regions& regions, ExprPtr runs, Values& values, const ExprPtr& lane) {
     for (const Region& region : regions) {
       if (region.kind == Region::Kind::Leave) return make_bool(false);
@@ -191,15 +195,16 @@ class LaneBuilder {
   RegionTree& tree_;
   const Region& loop_;
   const size_t at_;
-  const MemorySet changed_;  // By the Repeat.
+  const MemorySet changed_;  // The scalars that the Repeat writes.
   std::vector<size_t> arrays_;
   const size_t block_ = add_memory(tree_.memories[loop_.memory]);
   const size_t running_ = add_lanes(Kind::I64);
-  std::map<size_t, size_t> lanes_;  // By scalar.
+  std::map<size_t, size_t> lanes_;  // By scalar: the array that holds its value in each lane.
   std::vector<std::pair<ExprPtr, size_t>> fixed_;
 };
 
-// The place of the Repeat in its body, if the loop suits lanes. `live` holds after an iteration.
+// The index of the Repeat in the loop's body, if the loop suits lanes. `live` is what is live after an
+// iteration.
 std::optional<size_t> repeat_for_lanes(const RegionTree& tree, const Region& loop, const MemorySet& live) {
   const auto repeat = std::ranges::find(loop.body, Region::Kind::Repeat, &Region::kind);
   if (loop.kind != Region::Kind::For || loop.step != 1 || repeat == loop.body.end() || !repeat->label ||
@@ -207,7 +212,8 @@ std::optional<size_t> repeat_for_lanes(const RegionTree& tree, const Region& loo
     return std::nullopt;
   const RegionSpan before(loop.body.begin(), repeat), after(repeat + 1, loop.body.end());
   const MemorySet written = memories_written(tree, loop.body);
-  // Of two errors the earlier iteration's counts, and only scalars have a place in each lane.
+  // With checks both before and after the Repeat, lanes would change which error comes first. And only
+  // scalars, not arrays, get a copy for each lane.
   const bool is_ordered = holds_kind(before, Region::Kind::Fail) && holds_kind(after, Region::Kind::Fail);
   const bool keeps_arrays = std::ranges::any_of(memories_written(tree, before), [&](size_t number) {
     return !tree.memories[number].is_scalar() && !live.contains(number);

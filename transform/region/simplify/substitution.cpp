@@ -1,4 +1,4 @@
-// The pass of simplify.hpp that takes indices straight from where they are computed.
+// substitute_indices of simplify.hpp.
 #include <algorithm>
 #include <map>
 
@@ -43,7 +43,7 @@ void substitute_in(Region& region, const Definitions& definitions) {
   });
 }
 
-// A counter that the front end made goes by the name of the user's variable that follows it.
+// Names an unnamed counter after the user's variable that the loop's first statement computes from it.
 void name_counter(RegionTree& tree, const Region& loop) {
   std::string& name = tree.memories[loop.memory].name;
   if (!name.empty() || loop.body.empty() || loop.body[0].stores.size() != 1) return;

@@ -1,4 +1,4 @@
-// The pass of temporaries.hpp that gives iterations their own copies of a variable.
+// expand_temporaries of temporaries.hpp: scalar and array expansion.
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -13,7 +13,7 @@
 namespace kpnc::tile {
 namespace {
 
-// Writes and reads that values pass between. Each web could be a variable of its own.
+// Writes and reads that are connected by the flow of values. Each web could be a variable of its own.
 struct Web {
   std::set<Site> writes;
   std::set<Site> reads;
@@ -34,7 +34,7 @@ std::vector<Web> webs_of(const ArrayFlow& flow) {
   return webs;
 }
 
-// The number of outer loops in one iteration of which every value of the web lives and dies.
+// How many outer loops carry no value of the web from one iteration to another.
 size_t private_depth(const Program& program, const ArrayFlow& flow, const Web& web) {
   size_t depth = SIZE_MAX;
   for (const ArrayFlow::Edge& edge : flow.edges) {
@@ -48,7 +48,8 @@ size_t private_depth(const Program& program, const ArrayFlow& flow, const Web& w
   return depth;
 }
 
-// The loops to give copies along, with the one that suits neighbouring elements last.
+// The loops whose counters become new subscripts, at most `most` of them. The one that should vary fastest in
+// memory comes last.
 std::vector<size_t> loops_to_expand(const Program& program, const Web& web, size_t array, size_t depth,
                                     size_t most) {
   std::vector<size_t> loops(depth);
@@ -73,7 +74,7 @@ std::vector<size_t> loops_to_expand(const Program& program, const Web& web, size
   return loops;
 }
 
-// The new subscripts vary more slowly than the old ones.
+// Joins the new subscripts to the old ones, such that the new vary more slowly in memory.
 template <typename Item>
 std::vector<Item> laid_out(Notation notation, std::vector<Item> added, std::vector<Item> old) {
   if (notation == Notation::C) {
@@ -114,7 +115,8 @@ size_t add_expanded_array(Program& program, const Web& web, size_t array, const 
   return expanded;
 }
 
-// A statement right after `writer` that copies the values of its last firings to where they are wanted.
+// A statement to go right after `writer`, which copies the values of its last firings back to the original
+// output.
 Statement copy_out(const Statement& writer, Access from, Access to, const isl::set& firings,
                    const Type& type) {
   Statement copy{{.name = writer.name + "_last",
@@ -158,11 +160,11 @@ void expand_array(Program& program, size_t array, size_t most_loops, const std::
     if (!loops.empty())
       expansions.push_back({lifetime, expanded, program.statements[web.writes.begin()->statement].location});
   }
-  // From the last to the first, so that the positions still hold.
+  // Insert from the last to the first, so that the positions of those still to come stay valid.
   for (const auto& [site, copy] : copies) insert_after(program, copy);
 }
 
-// Whether some loop around a write leaves its subscripts as they are.
+// Whether the array is written outside all loops, or in a loop whose counter its subscripts ignore.
 bool is_reused(const Program& program, size_t array) {
   return std::ranges::any_of(program.statements, [&](const Statement& statement) {
     return std::ranges::any_of(statement.writes, [&](const Access& write) {
@@ -199,7 +201,7 @@ std::vector<Expansion> expand_temporaries(Program& program, const std::set<Lifet
   const size_t count = program.kernel.arrays.size();
   for (size_t at = 0; at < count; ++at) {
     const Array& array = program.kernel.arrays[at];
-    // Copies of a large array along a time loop would only multiply the memory.
+    // Copying a large array for each step of a time loop would only multiply the memory.
     const bool is_scratch = is_small(array) && (array.dimensions.empty() || !array.is_output);
     const size_t most_loops = is_scratch ? SIZE_MAX : highest - long_dimensions(array);
     if (most_loops > 0 && is_reused(program, at)) expand_array(program, at, most_loops, except, expansions);

@@ -34,7 +34,7 @@ bool is_worth_splitting(const Program& program, const Statement& statement) {
          !is_narrow(statement.domain, 0, kFewestLines);
 }
 
-// The nests that clear the extreme of each line, find it, and take the extreme of those.
+// Three nests: one clears the extreme of each line, one finds it, and one combines them.
 std::vector<Statement> split(Kernel& kernel, Statement search) {
   const Expr& extreme = *search.values[0];
   const size_t whole = search.writes[0].array, of_lines = kernel.arrays.size();
@@ -51,7 +51,7 @@ std::vector<Statement> split(Kernel& kernel, Statement search) {
   clear.counters.resize(1);
   clear.implicit_rank = 0;
   clear.position = {search.position[0], 0};
-  clear.values = {make_number(extreme.type, NAN)};  // Any number beats it.
+  clear.values = {make_number(extreme.type, NAN)};  // min and max skip a NaN.
   clear.writes = {own_line(lines)};
   drop_unused_reads(clear);
 

@@ -5,8 +5,9 @@
 
 namespace kpnc::tile {
 
-// Finds the extreme of each line first, which threads can share. Lines are joined in their order, so the same
-// one of two zeros wins.
+// Splits `s = max(s, x(i, j))` in two: one extreme for each iteration ("line") of the outer loop, which
+// threads can share, and then the extreme of those. Lines are combined in their order, so a tie between +0
+// and -0 ends as before.
 void split_extremes(Program& program);
 
 }  // namespace kpnc::tile

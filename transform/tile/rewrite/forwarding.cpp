@@ -1,4 +1,4 @@
-// The passes of temporaries.hpp that take values straight from where they are computed.
+// The passes of temporaries.hpp that merge statements, inline temporaries and drop dead writes.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,9 +16,9 @@
 namespace kpnc::tile {
 namespace {
 
-// A producer that costs no more is computed again at each of its reads.
+// A producer that costs at most this may be recomputed at each of its reads.
 constexpr int64_t kRepeatableCost = 2;
-// Bounds the comparisons of accesses, and the C compiler's time.
+// The most reads of a merged statement. It bounds our comparisons of accesses, and the C compiler's time.
 constexpr size_t kMostReads = 128;
 constexpr unsigned long kBudgetPerFill = 300'000;
 
@@ -42,7 +42,7 @@ bool is_recurrence(const Kernel& kernel, const Statement& statement) {
 bool should_merge(const Program& program, const Statement& first, const Statement& second) {
   const Kernel& kernel = program.kernel;
   if (!is_in_same_body(first, second) || first.reads.size() + second.reads.size() > kMostReads) return false;
-  // Apart, the costly one can go to several threads.
+  // Keep a costly statement apart from a serial one, so that it can still go to several threads.
   const bool is_serial = is_recurrence(kernel, second) || !second.calls.empty();
   if (is_serial && cost_of(kernel, first) >= kHeavyCost / 4 && !is_recurrence(kernel, first)) return false;
   const bool are_linked = std::ranges::any_of(program.statements, [&](const Statement& other) {
@@ -54,7 +54,7 @@ bool should_merge(const Program& program, const Statement& first, const Statemen
   return are_linked && first.domain.is_equal(second.domain);
 }
 
-// Whether what the statement reads still holds the same values for the rest of the program.
+// Whether no array that the producer reads is written in its own nest or a later one.
 bool has_lasting_operands(const Program& program, const Statement& producer) {
   return std::ranges::none_of(program.statements, [&](const Statement& other) {
     return other.position[0] >= producer.position[0] &&
@@ -69,7 +69,8 @@ bool is_fill(const Statement& statement) {
          statement.values[0]->op == Op::Constant;
 }
 
-// As `y = zeros(n)` and `y = x` do, ahead of a loop over the interior.
+// Whether the statement fills or copies a whole array, as `y = zeros(n)` and `y = x` do ahead of a loop over
+// the interior.
 bool presets_array(const Statement& statement) {
   return is_fill(statement) ||
          (statement.writes.size() == 1 && statement.calls.empty() && statement.implicit_rank > 0 &&
@@ -77,7 +78,7 @@ bool presets_array(const Statement& statement) {
           statement.reads[0].array != statement.writes[0].array);
 }
 
-// Such as the zeros around an image that the user pads.
+// Whether the statement fills only thin sides, such as the zeros that pad an image.
 bool fills_border(const Statement& statement) {
   return is_fill(statement) &&
          std::ranges::all_of(basic_sets(statement.domain), [&](const isl::basic_set& side) {
@@ -88,7 +89,7 @@ bool fills_border(const Statement& statement) {
          });
 }
 
-// The producer's graph, as part of the reader's. `source` takes each reading firing to the writing one.
+// The producer's value as an expression in the reader. `source` maps each reading firing to the writing one.
 ExprPtr forwarded(Statement& reader, const Statement& producer, const isl::pw_multi_aff& source) {
   return rewrite(producer.values, [&](const ExprPtr& node) {
     if (node->op == Op::Index) return add_index(reader, producer.indices[node->slot].pullback(source));
@@ -104,7 +105,8 @@ bool is_worth_forwarding(const Program& program, const ArrayFlow& flow, const Ar
   const Statement& producer = program.statements[edge.write.statement];
   if (producer.writes.size() != 1 || has_call(producer) || !has_lasting_operands(program, producer))
     return false;
-  // A reader in deeper loops would repeat the work in its innermost one, or walk across the operands.
+  // In a reader with more loops, the producer's work would be repeated in the innermost loop, or its operands
+  // read with a bad stride.
   if (program.statements[edge.read.statement].counters.size() > producer.counters.size() &&
       !producer.reads.empty())
     return false;
@@ -112,7 +114,7 @@ bool is_worth_forwarding(const Program& program, const ArrayFlow& flow, const Ar
   return is_cheap || (flow.edges.size() == 1 && edge.pairs.is_single_valued());
 }
 
-// Each edge is one writer of what the read sees.
+// Replaces one read by its writers' expressions. `edges` has one entry for each writer that the read sees.
 void substitute_read(Program& program, const std::vector<ArrayFlow::Edge>& edges) {
   const Site read = edges[0].read;
   Statement& reader = program.statements[read.statement];
@@ -139,7 +141,8 @@ bool inline_array(Program& program, const ArrayFlow& flow) {
     by_read[{edge.read.statement, edge.read.access}].push_back(edge);
     producers.insert(edge.write.statement);
   }
-  // A choice between writers costs nothing only if it leaves the inner loop with the border.
+  // Choosing between writers is free only if all but one fill a border, since split_borders then takes the
+  // choice out of the inner loop.
   for (auto& [read, edges] : by_read) {
     const auto others = std::stable_partition(edges.begin(), edges.end(), [&](const ArrayFlow::Edge& edge) {
       return fills_border(program.statements[edge.write.statement]);
@@ -159,7 +162,7 @@ bool feeds_only(Statement statement, size_t read, size_t write) {
   return std::ranges::count(drop_unused_leaves(statement), read) == 0;
 }
 
-// Whether anything wants a value of the write, other than the write itself.
+// Whether a value of the write reaches a result, or any read that does more than feed this same write.
 bool is_live(const Statement& statement, const Site& write, const ArrayFlow& flow) {
   return std::ranges::count(flow.last_writes, write, &ArrayFlow::LastWrite::write) > 0 ||
          std::ranges::any_of(flow.edges, [&](const ArrayFlow::Edge& edge) {
@@ -168,7 +171,8 @@ bool is_live(const Statement& statement, const Site& write, const ArrayFlow& flo
          });
 }
 
-// Leaves out the firings whose values nothing wants, unless the rest would need intricate loops.
+// Drops the firings of a fill or copy whose values are never used, unless the rest would need intricate
+// loops.
 void shrink_fill(Statement& fill, const Site& write, const ArrayFlow& flow, const isl::set& context) {
   const auto wanted = [&] {
     isl::set live = isl::set::empty(fill.domain.space());
@@ -208,13 +212,14 @@ void drop_dead_writes(Program& program, size_t array, const ArrayFlow& flow) {
   });
 }
 
-// As `y = double(y)` does, if y is a double.
+// Whether the statement is `y = y`, as `y = double(y)` is for a double.
 bool copies_in_place(const Statement& statement) {
   return statement.writes.size() == 1 && statement.calls.empty() && statement.values[0]->op == Op::Operand &&
          is_same_access(statement.writes[0], statement.reads[statement.values[0]->slot]);
 }
 
-// Whether the second may run firing by firing with the first, and then loads less.
+// Whether two nests can become one statement that loads less: the second reads only what the first reads or
+// writes in the same firing.
 bool are_siblings(const Program& program, const Statement& first, const Statement& second) {
   constexpr size_t kSmallestWindow = 3;
   const auto is_free = [&](const Statement& one) {

@@ -7,7 +7,7 @@
 namespace kpnc::tile {
 namespace {
 
-// Under a guard, a value that was assigned under the same guard is the new one.
+// Simplifies `g ? f(g ? a : b) : c` to `g ? f(a) : c`.
 ExprPtr without_repeated_guard(const ExprPtr& value) {
   if (value->op != Op::Select) return value;
   const ExprPtr& guard = value->operands[0];
@@ -21,7 +21,8 @@ ExprPtr without_repeated_guard(const ExprPtr& value) {
                  value->location);
 }
 
-// In the firings that the update lacks, it now writes the earlier value again.
+// Extends `update` to the domain of `earlier`. In the added firings it writes earlier's value again. Returns
+// false if it cannot.
 bool widen_writes(Statement& earlier, Statement& update) {
   if (has_call(update) || !update.domain.is_subset(earlier.domain)) return false;
   const ExprPtr runs = add_test(earlier, update.domain.gist(earlier.domain));

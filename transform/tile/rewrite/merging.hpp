@@ -7,11 +7,12 @@
 
 namespace kpnc::tile {
 
-// An operand for the read, which it shares with any other of the same elements.
+// Returns an operand for the read, and adds the read unless the statement already has one of the same
+// elements.
 ExprPtr add_read(Statement& statement, const Read& read, const Type& type);
 
-// One statement that does what the two do, unless the second reads what the first only sometimes writes. The
-// second may have fewer firings, if it only updates what the first writes.
+// One statement that does the work of both. Nothing if a read of the second sees the first's write in only
+// some firings. The second may have fewer firings, if it only updates elements that the first writes.
 std::optional<Statement> merged(const Statement& first, Statement second);
 
 }  // namespace kpnc::tile

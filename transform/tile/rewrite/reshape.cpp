@@ -10,13 +10,14 @@
 namespace kpnc::tile {
 namespace {
 
-// The old counters in terms of the new, in which `inner` counts from `outer`.
+// Maps the new counters to the old, where the new `inner` is the old `inner` less `outer`.
 isl::multi_aff counted_from(size_t rank, size_t inner, size_t outer) {
   return isl::multi_aff::identity_on_domain(tuple_space(rank))
       .set_at(static_cast<int>(inner), coordinate(rank, inner).add(coordinate(rank, outer)));
 }
 
-// Each element is one way in which the statement's firings fall into cases.
+// For each piecewise access, index or test of the statement: the sets of firings into which it divides the
+// domain.
 std::vector<std::vector<isl::set>> cases_of(const Statement& statement) {
   std::vector<std::vector<isl::set>> all;
   const auto add_pieces = [&](const isl::pw_multi_aff& function) {
@@ -36,7 +37,8 @@ std::vector<std::vector<isl::set>> cases_of(const Statement& statement) {
   return all;
 }
 
-// The firings that are not in the usual case, and all that share their wide counters. Empty if none is usual.
+// The firings in the thin cases, such as those with a clamped subscript. Short loops, as over a window, are
+// taken whole. Empty if no case is thin.
 isl::set border_of(const Statement& statement) {
   isl::set border = isl::set::empty(statement.domain.space());
   const std::vector<std::vector<isl::set>> all = cases_of(statement);
@@ -112,7 +114,7 @@ void drop_single_loops(Program& program) {
     for (auto first = all.begin(), last = first; first != all.end(); first = last) {
       last = std::find_if(first + 1, all.end(),
                           [&](const Statement& other) { return common_loops(*first, other) <= counter; });
-      // The last loop of a nest stays, so that its statement remains one that fills an array.
+      // Keep a nest's only loop, so that its statement is still recognised as filling an array.
       if (first->counters.size() <= counter || (counter == 0 && first->counters.size() == 1)) continue;
       const std::optional<int64_t> value = only_value(*first, counter);
       if (!value || !std::all_of(first + 1, last,

@@ -6,26 +6,29 @@
 
 namespace kpnc::tile {
 
-// A border is narrower than this, and a loop that it borders is not.
+// A border is narrower than this many iterations, and the loop that it borders is at least this long.
 constexpr int64_t kWidestBorder = 16;
 
-// `old_counters` gives them in terms of the new.
+// A change of variables. `old_counters` maps the new counters to the old.
 void change_counters(Statement& statement, const isl::multi_aff& old_counters);
 
-// Some firings, without the tests and reads that these decide.
+// The statement on a subset of its firings, without the tests that are then decided or the reads that no
+// longer occur.
 Statement restricted(const Statement& statement, const isl::set& firings);
 
-// Puts the body of a loop with one iteration, as over the planes of a grey image, in the loop's place.
+// Replaces a loop of one iteration, as over the planes of a grey image, by its body.
 void drop_single_loops(Program& program);
 
-// Counts a loop over a window, such as u = i-1 .. i+1, from the counter that it follows.
+// Rewrites a loop over a window, such as u = i-1 .. i+1, to count the offset -1 .. 1, so that its bounds are
+// constant.
 void straighten_windows(Program& program);
 
 // Gives the firings near an edge, where subscripts are clamped or tests go the other way, a statement of
 // their own.
 void split_borders(Program& program);
 
-// Puts `added` after the statement that has its position, and moves the later children of that loop along.
+// Inserts `added` right after the statement that has the same position, and renumbers the later statements of
+// that loop.
 void insert_after(Program& program, Statement added);
 
 }  // namespace kpnc::tile

@@ -1,5 +1,5 @@
-// The pass of windows.hpp that separates a rectangle. Wrapping sums and extremes of integers may be
-// regrouped.
+// separate_windows of windows.hpp. Only integers qualify, since their wrapping sums and extremes may be
+// regrouped. A line is a run of elements that are neighbours in memory.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -23,11 +23,11 @@ using Offset = std::vector<int64_t>;
 struct Window {
   ExprPtr root;
   Read corner;
-  std::set<Offset> across;  // Offsets from the corner that are 0 along the lines,
-  std::set<int64_t> along;  // and those along them. The window is every sum of the two.
+  std::set<Offset> across;  // The offsets from the corner to the window's lines.
+  std::set<int64_t> along;  // The offsets within a line. The window is every sum of one from each set.
 };
 
-// The operands that the root combines, if it combines nothing else.
+// The operands that a tree of the root's operation combines. Nothing if the tree has other leaves.
 std::optional<std::vector<size_t>> terms_of(const ExprPtr& root, size_t most) {
   std::vector<size_t> slots;
   for (std::vector<ExprPtr> left = {root}; !left.empty();) {
@@ -50,7 +50,7 @@ class Separator {
   Separator(Program& program, size_t number)
       : program_(program), number_(number), statement_(program.statements[number]) {}
 
-  // The largest first.
+  // Finds a window, trying the nodes nearest the root first.
   std::optional<Window> find() const {
     std::vector<ExprPtr> nodes = in_evaluation_order(statement_.values);
     std::ranges::reverse(nodes);
@@ -160,7 +160,7 @@ class Separator {
     const bool is_rectangle =
         offsets.size() == slots.size() && offsets.size() == window.along.size() * window.across.size();
     const isl::set corners = window.corner.element.as_map().range();
-    // Windows that slide share their lines. Any others would gain nothing.
+    // Separation pays only if the window slides, so that neighbouring windows share partial results.
     const bool slides =
         is_convex_without_strides(corners) && !is_narrow(corners, line_dimension(rank), kSmallestWindow);
     if (!is_rectangle || window.along.size() < 3 || window.across.size() < 3 || !slides ||
@@ -178,7 +178,7 @@ class Separator {
 }  // namespace
 
 void separate_windows(Program& program, std::vector<Note>& explanation) {
-  // After a separation the statement comes again, one place on.
+  // A separation inserts a statement ahead of this one, so the next round looks at the same statement again.
   for (size_t at = 0; at < program.statements.size(); ++at) {
     if (program.statements[at].reads.size() < kSmallestWindow) continue;
     Separator separator(program, at);

@@ -11,7 +11,7 @@ namespace kpnc::tile {
 // Joins neighbouring statements that pass values through scalars, so that those values stay in registers.
 void merge_statements(Program& program);
 
-// Joins neighbouring nests of one statement that compute temporaries from the same windows, or from each
+// Joins neighbouring single-statement nests that compute temporaries from the same window, or from each
 // other.
 void merge_siblings(Program& program);
 
@@ -22,7 +22,7 @@ void inline_temporaries(Program& program, std::vector<Note>& explanation);
 // unread.
 void drop_dead_writes(Program& program);
 
-// A variable, and the name of the first statement that writes these values of it.
+// Names one web of a variable: the array, and the first statement that writes values of that web.
 using Lifetime = std::pair<size_t, std::string>;
 
 struct Expansion {
@@ -31,10 +31,12 @@ struct Expansion {
   Location location;
 };
 
-// Gives each iteration its own copy of a variable that carries no value from one iteration to the next.
+// Gives each iteration its own copy of a variable that carries no value from one iteration to the next. The
+// lifetimes in `except` get no copies, though a scalar is still renamed.
 std::vector<Expansion> expand_temporaries(Program& program, const std::set<Lifetime>& except);
 
-// How many dimensions are longer than 1, and the most that any array has, which counts as at least 1.
+// How many dimensions of the array may be longer than 1; and the most that any array has, or 1 if that is
+// more.
 size_t long_dimensions(const Array& array);
 size_t highest_rank(const Kernel& kernel);
 

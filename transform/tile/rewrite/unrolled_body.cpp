@@ -14,7 +14,8 @@ namespace {
 
 using Point = std::vector<int64_t>;
 
-// The values of the counters from `depth` on, and perhaps a few that never come together.
+// The values of the counters from `depth` on: all the points of their bounding box. Nothing if that is past
+// the limits.
 std::optional<std::vector<Point>> inner_points(const Statement& statement, size_t depth,
                                                const UnrollLimits& limits) {
   std::vector<Point> points(1);
@@ -45,7 +46,7 @@ Statement copy_at(Statement statement, size_t depth, const Point& point) {
   return restricted(statement, statement.domain.coalesce());
 }
 
-// What has been passed on in registers need not be stored.
+// Drops writes to arrays that nothing reads any more, since their values now pass within one statement.
 void drop_unread_writes(Program& program) {
   std::set<size_t> read;
   for (const Statement& statement : program.statements) {

@@ -1,4 +1,4 @@
-// Makes one statement of the body of a loop, with all the loops in it.
+// Fully unrolls the inner loops of a loop body, and merges it into one statement.
 #pragma once
 
 #include <functional>
@@ -20,7 +20,8 @@ struct UnrollLimits {
 // The body lies inside `depth` loops. Nothing if it is past the limits, or its statements do not merge.
 std::optional<Statement> unrolled_body(Body body, size_t depth, const UnrollLimits& limits);
 
-// Offers each body that holds loops to `unroll`, from the outermost on.
+// Offers `unroll` each loop body that holds loops, from the outermost on, and replaces the body by the
+// statement that it returns.
 void unroll_bodies(Program& program,
                    const std::function<std::optional<Statement>(Body, size_t depth)>& unroll);
 

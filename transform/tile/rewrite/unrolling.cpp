@@ -1,4 +1,4 @@
-// The pass of windows.hpp that unrolls.
+// unroll_windows of windows.hpp.
 #include "transform/tile/rewrite/unrolled_body.hpp"
 #include "transform/tile/rewrite/windows.hpp"
 #include "transform/tile/schedule/order.hpp"
@@ -10,8 +10,8 @@ constexpr UnrollLimits kLimits{11, 100, 100};
 constexpr int64_t kLeastLanes = 8;
 constexpr unsigned long kBudgetPerBody = 1'500'000;
 
-// Whether every loop passes values from firing to firing. The work on the window would then wait for that
-// too.
+// Whether every long loop carries a dependence. No loop could then be vectorised, and unrolling would put the
+// window's work on the recurrence.
 bool carries_values(const Statement& statement) {
   const size_t rank = statement.counters.size();
   isl::set steps = isl::set::empty(tuple_space(rank));

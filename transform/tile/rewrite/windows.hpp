@@ -8,7 +8,8 @@ namespace kpnc::tile {
 // Makes one statement of a loop body whose own loops are short and have constant bounds.
 void unroll_windows(Program& program, std::vector<Note>& explanation);
 
-// Takes an integer minimum, maximum or sum over a rectangle first across its lines, and then along them.
+// Separates an integer minimum, maximum or sum over a rectangular window into two passes of one dimension
+// each.
 void separate_windows(Program& program, std::vector<Note>& explanation);
 
 }  // namespace kpnc::tile

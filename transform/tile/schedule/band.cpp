@@ -15,7 +15,7 @@ constexpr size_t kMostDirections = 4;
 // At fixed sizes every distance is bounded, but a shift across a whole array would leave no tile any reuse.
 constexpr int64_t kLongestShift = 16;
 constexpr int64_t kSkews[] = {0, 1, 2, 3, 4, 6, 8};
-constexpr size_t kMostChoices = 2000;  // For one row.
+constexpr size_t kMostChoices = 2000;  // Tried for one direction.
 
 using Choice = std::optional<size_t>;  // A counter, or none for a constant.
 
@@ -34,7 +34,7 @@ class DirectionSearch {
     for (const Part& part : group.parts) unused_.push_back(part.free_counters());
   }
 
-  // Adds a row to the band, if there is one.
+  // Adds a direction of the wanted kind to the band. Returns false if there is none.
   bool extend(Band& band, Wanted wanted, int64_t skew) {
     order_.resize(group_.parts.size());
     std::iota(order_.begin(), order_.end(), 0);
@@ -64,7 +64,8 @@ class DirectionSearch {
     isl::set pairs;
   };
 
-  // A shallower statement may sit at the value of a counter that it has used, or at a constant.
+  // The counters that a part may use for the next direction. A part with fewer loops than the deepest may
+  // also reuse a counter, or stay at a constant.
   std::vector<Choice> choices_for(size_t part) const {
     std::vector<Choice> choices(unused_[part].begin(), unused_[part].end());
     if (wanted_ == Wanted::CommonParallel || unused_[part].size() == unused_[order_[0]].size())
@@ -98,7 +99,7 @@ class DirectionSearch {
                                 : counter.add(base_->functions[part].scale(to_val(direction_.skew)));
   }
 
-  // The least of sign * distance, unless that is too far below zero.
+  // The least of sign * distance along the direction, over one edge. Nothing if it is below -kLongestShift.
   std::optional<int64_t> least_distance(size_t number, int sign) {
     const Edge& edge = edges_[number];
     const auto [at, is_new] = least_.try_emplace(
@@ -111,7 +112,8 @@ class DirectionSearch {
     return at->second;
   }
 
-  // The smallest shifts that make every distance among the chosen parts forward or zero, as longest paths.
+  // Finds the smallest shifts that make every distance among the chosen parts >= 0, or 0 for a parallel
+  // direction. This is a longest-path problem. Returns false if it has no solution.
   bool find_shifts(size_t newest) {
     std::vector<std::tuple<size_t, size_t, int64_t>> lags;
     for (const bool is_own : {true, false}) {
@@ -140,7 +142,7 @@ class DirectionSearch {
 
   const Group& group_;
   std::vector<Edge> edges_;
-  std::vector<std::vector<size_t>> unused_;  // For each part: the free counters that no row has taken.
+  std::vector<std::vector<size_t>> unused_;  // For each part: the free counters that no direction uses yet.
   std::optional<Direction> base_;
   std::map<std::tuple<size_t, Choice, Choice, int64_t, int>, std::optional<int64_t>> least_;
 
@@ -159,7 +161,7 @@ bool carries(const std::vector<Dependence>& dependences, size_t counter) {
   });
 }
 
-// An affine function that is zero on all of `firings` and grows by one with `counter`, its only free counter.
+// A function such as i - k: zero on all of `firings`, with weight 1 for `counter` and no other free counter.
 std::optional<isl::pw_aff> pivot_of(const Part& part, const isl::set& firings, size_t counter) {
   const isl::set hull = own(isl_basic_set_remove_divs(firings.affine_hull().release()));
   const std::vector<std::string> parameters = parameter_names(hull);

@@ -31,7 +31,7 @@ IndexExpr floor_div(const IndexExpr& added, const IndexExpr& taken, int64_t cons
   return divisor == 1 ? value : IndexExpr::make(IndexKind::FloorDiv, {value, divisor});
 }
 
-// Combines the different ones.
+// Folds the terms with the operation, leaving out duplicates.
 IndexExpr combined(IndexKind kind, const std::vector<IndexExpr>& terms) {
   IndexExpr all = terms.at(0);
   for (auto term = terms.begin() + 1; term != terms.end(); ++term) {

@@ -14,22 +14,23 @@ struct Inequality {
   std::vector<std::pair<std::string, int64_t>> parameter_weights;
   int64_t constant = 0;
 
-  // At the given values of the coordinates.
+  // The inequality as a condition, at the given values of the coordinates.
   IndexExpr holds(const std::vector<IndexExpr>& point = {}) const;
 };
 
-// The convex pieces of a set that holds `set`, and equals it unless it has strides or projections.
+// Convex pieces whose union contains `set`. It equals the set unless that has strides or existential
+// variables.
 std::vector<std::vector<Inequality>> relaxed_pieces(const isl::set& set);
 
 bool is_convex_without_strides(const isl::set& set);
 
-// Whether some inequality holds both coordinates.
+// Whether some inequality involves both coordinates, as j <= i does.
 bool couples(const isl::set& set, size_t a, size_t b);
 
-// The bounds on one coordinate, from the inequalities that hold no other.
+// The bounds on one coordinate, from the inequalities that involve no other.
 Span span_from(const std::vector<Inequality>& inequalities, size_t coordinate);
 
-// It holds every value of the sets, which have one coordinate.
+// A span that contains every value of the sets, which have one coordinate.
 Span span_around(const std::vector<isl::set>& sets);
 
 IndexExpr all_of(const std::vector<IndexExpr>& conditions);

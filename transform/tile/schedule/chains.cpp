@@ -13,7 +13,7 @@ constexpr int64_t kWidestReachInLines = 48;
 constexpr int64_t kWidestReachInSamples = 1024;
 constexpr size_t kMostParts = 64;
 
-// Where a part writes.
+// The line that a part writes is this counter plus the shift.
 struct Line {
   size_t counter;
   int64_t shift;
@@ -57,7 +57,8 @@ class ChainFinder {
           std::ranges::all_of(cycle, [&](size_t part) { return lines_[part].has_value(); });
       const bool fits =
           has_lines && (open.empty() || lines_[open[0][0]]->is_sample == lines_[cycle[0]]->is_sample);
-      // What prepares a later stage, such as its weights, can go ahead of the whole chain.
+      // A cycle that does not fit ends the chain only if it depends on it. Others, such as the weights of a
+      // later stage, go ahead of the whole chain.
       if (!fits && follows(cycle, open)) close(std::exchange(open, {}));
       if (fits || (has_lines && open.empty())) {
         open.push_back(cycle);
@@ -70,7 +71,7 @@ class ChainFinder {
   }
 
  private:
-  // Of the source's line less the target's.
+  // The least and greatest of (source's line - target's line) over a dependence. Nothing if unbounded.
   using Reach = std::optional<std::pair<int64_t, int64_t>>;
 
   static bool holds(const Members& members, size_t part) { return std::ranges::count(members, part) > 0; }
@@ -82,7 +83,7 @@ class ChainFinder {
     });
   }
 
-  // The longest chain from the first cycle on, and so forth.
+  // Cuts the cycles into chains, each as long as possible, from the first cycle on.
   void close(std::span<const Members> cycles) {
     while (!cycles.empty()) {
       size_t count = std::min(cycles.size(), kMostParts);
@@ -123,7 +124,7 @@ class ChainFinder {
     });
   }
 
-  // A stage stands where its last cycle did.
+  // Merges the cycles that write the same array into one stage, at the place of the last of them.
   std::vector<Stage> stages_of(std::span<const Members> cycles) const {
     std::vector<Stage> stages;
     for (Members members : cycles) {
@@ -143,7 +144,8 @@ class ChainFinder {
     return stages;
   }
 
-  // From the stages after it. False if a dependence is not of a chain's kind.
+  // Sets the stage's `least`, `most` and `kept_lines` from the later stages. Returns false if a dependence
+  // does not fit a chain.
   bool find_reach(std::vector<Stage>& stages, size_t number) {
     Stage& stage = stages[number];
     std::optional<int64_t> oldest;
@@ -183,7 +185,8 @@ class ChainFinder {
         return std::nullopt;
       for (const size_t part : stage.members) {
         for (const Access& write : statement(part).writes) {
-          // Neighbouring strips both compute the lines between them, so each needs its own.
+          // Neighbouring strips both compute the lines between them, so such an array must be private to
+          // each.
           if (!local.contains(write.array) && stage.least != stage.most) return std::nullopt;
           if (local.contains(write.array))
             stage.temporaries[write.array] = long_dimensions_slowest_first(planning_, write.array)[0];
@@ -195,7 +198,7 @@ class ChainFinder {
     return gains ? std::optional(chain) : std::nullopt;
   }
 
-  // Tiles would keep a temporary small too, but not one that is read at several places of a line.
+  // Whether a temporary is read at several places. Plain tiles could shrink it otherwise, without a chain.
   bool is_read_along_lines(const Stage& stage) const {
     return std::ranges::any_of(group_.parts, [&](const Part& part) {
       const Statement& reader = planning_.statement(part);

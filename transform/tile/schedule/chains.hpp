@@ -7,17 +7,18 @@
 
 namespace kpnc::tile {
 
-// The parts that write some arrays. A firing's line is the subscript that it writes in their slowest long
-// dimension, which in a signal is one sample.
+// One stage of a chain: the parts that write the same arrays. A firing's line is the subscript that it writes
+// in the slowest long dimension: a row of a C image, a column of a MATLAB one, or one sample of a signal.
 struct Stage {
   Members members;
   Direction line;
-  // The last stages need its lines from so far before to so far after their own.
+  // For its line n, the chain's last stages need this stage's lines n + least to n + most.
   int64_t least = 0;
   int64_t most = 0;
-  int64_t kept_lines = 1;  // While each stage stays `most` ahead.
+  int64_t kept_lines = 1;  // How many lines must be kept, when every stage runs `most` lines ahead.
   std::map<size_t, size_t>
-      temporaries;  // Its arrays that nothing outside the chain sees, with that dimension.
+      // The stage's arrays that nothing outside the chain sees, each with the dimension of its lines.
+      temporaries;
 };
 
 struct Chain {
@@ -26,8 +27,8 @@ struct Chain {
   bool is_signal = false;
 };
 
-// The group's cycles in an order that respects its dependences, with neighbours joined into chains. Those
-// that are no chain have no stages.
+// The group's dependence cycles in a legal order, with neighbouring ones joined into chains. A cycle that
+// joins no chain is returned as a Chain without stages.
 std::vector<Chain> chains_of(const Planning& planning, const Group& group);
 
 }  // namespace kpnc::tile

@@ -10,13 +10,15 @@ namespace {
 
 constexpr size_t kMostFused = 24;
 
-// Whether strips of fewer rows than its own would take reuse from a group that computes more than it loads.
+// Whether fusing would leave a deep nest, such as a matrix product, with fewer directions to tile than it has
+// alone, and so with less reuse.
 bool loses_by(const Planning& planning, const Group& group, size_t common_directions) {
   return group.depth() > 2 &&
          wide_directions(planning, group, find_common_parallel_directions(group)) > common_directions;
 }
 
-// Whether threads would share the rows of an array that the group could hand out whole.
+// Whether the fused strips would cut along the contiguous dimension of the written array, though the group
+// alone could give each thread whole array rows.
 bool cuts_rows(const Planning& planning, const Group& group, const Band& common, size_t leader) {
   const Statement& statement = planning.statement(group.parts[planning.leader_of(group)]);
   const std::optional<size_t> counter = common[0].counters[leader];
@@ -25,7 +27,7 @@ bool cuts_rows(const Planning& planning, const Group& group, const Band& common,
          wide_directions(planning, group, find_common_parallel_directions(group)) > 1;
 }
 
-// The rows for running both in the same strips, or none if that is impossible or gains nothing.
+// The directions for running both clusters in the same strips. Empty if that is impossible or gains nothing.
 Band fusion_of(const Planning& planning, const Group& group, const Members& first, const Members& second,
                const Members& both) {
   const auto is_in = [](const Members& members, size_t part) {

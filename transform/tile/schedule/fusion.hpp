@@ -1,4 +1,4 @@
-// Chooses which cycles of a group's dependences run in the same strips.
+// Loop fusion: chooses which dependence cycles (strongly connected components) of a group share their strips.
 #pragma once
 
 #include <vector>
@@ -8,16 +8,16 @@
 
 namespace kpnc::tile {
 
-// Cycles that are run in the same strips, and the rows of those strips.
+// Cycles that run in the same strips, and the directions that those strips cut.
 struct Cluster {
   Members members;
-  Band common_directions;  // Empty for one cycle alone.
+  Band common_directions;  // Empty for a cluster of a single cycle.
 };
 
 // In an order that respects the dependences.
 std::vector<Cluster> clusters_of(const Planning& planning, const Group& group);
 
-// How many of the rows are long enough, in the group's leader, to be worth cutting.
+// How many of the directions are long enough, in the group's leader, to be worth cutting.
 size_t wide_directions(const Planning& planning, const Group& group, const Band& directions);
 
 }  // namespace kpnc::tile

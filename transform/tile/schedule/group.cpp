@@ -17,7 +17,7 @@ size_t rank_of(const isl::aff& function) {
 
 bool is_same(const isl::aff& a, const isl::aff& b) { return a.plain_is_equal(isl::multi_aff(b)); }
 
-// The limit that every part has along this very row.
+// A limit along this same direction that every part already has.
 std::optional<Limit> common_limit(const Group& group, const Direction& direction) {
   for (const Limit& limit : group.parts[0].limits) {
     bool is_common = true;
@@ -31,7 +31,8 @@ std::optional<Limit> common_limit(const Group& group, const Direction& direction
   return std::nullopt;
 }
 
-// span_of lies inside the common limit, which then says nothing more. Fewer variables keep isl quick.
+// A new strip or value from span_of lies inside the common limit, which is then redundant. Fewer variables
+// keep isl quick.
 void drop_common_limit(Group& group, const Direction& direction) {
   const std::optional<Limit> common = common_limit(group, direction);
   if (!common) return;
@@ -118,7 +119,7 @@ std::vector<Dependence> own_dependences(const std::vector<Dependence>& dependenc
 Span span_of(const Group& group, const Direction& direction) {
   std::vector<isl::set> values;
   for (size_t at = 0; at < group.parts.size(); ++at) {
-    // Without its limits a part has simpler bounds, so only those on other rows are kept.
+    // Limits along this direction are left out here, for simpler bounds. A common one is applied below.
     Part part = group.parts[at];
     std::erase_if(part.limits,
                   [&](const Limit& limit) { return is_same(limit.function, direction.functions[at]); });

@@ -1,4 +1,5 @@
-// Firings that are still to be ordered, with the dependences among them that no outer loop has settled.
+// The scheduler's working set: firings that are still to be ordered, with the dependences among them that no
+// outer loop has satisfied.
 #pragma once
 
 #include <optional>
@@ -10,7 +11,7 @@
 
 namespace kpnc::tile {
 
-// `function` lies between two variables of the plan.
+// low <= function <= high, where `low` and `high` are variables of the plan: the firings of one strip.
 struct Limit {
   isl::aff function;
   std::optional<size_t> counter;
@@ -32,20 +33,22 @@ struct Part {
 
 struct Group {
   std::vector<Part> parts;              // In the program's order.
-  std::vector<Dependence> dependences;  // Between numbers in `parts`.
-  std::set<size_t> local_arrays;        // Temporaries whose present elements nothing outside touches.
-  bool is_shared = false;               // It already runs on one thread of several.
+  std::vector<Dependence> dependences;  // Their `source` and `target` are indices into `parts`.
+  // Temporaries whose current values nothing outside the group touches, so that they may shrink.
+  std::set<size_t> local_arrays;
+  bool is_shared = false;  // The group lies inside strips that threads already share.
 
-  size_t depth() const;  // That of its deepest part.
+  size_t depth() const;  // The most free counters of any part.
 };
 
-// One direction in which a group can be cut: for each part a counter, shifted and perhaps skewed.
+// A direction along which a group can be cut. For each part, functions[part] gives a firing's place along it:
+// one of the part's counters (or 0), plus a shift, plus perhaps a skew.
 struct Direction {
   std::vector<isl::aff> functions;
   std::vector<std::optional<size_t>> counters;
   std::vector<int64_t> shifts;
-  int64_t skew = 0;          // Times the band's first row that is not parallel.
-  bool is_parallel = false;  // Every dependence stays within one value of it.
+  int64_t skew = 0;          // The multiple of the band's first non-parallel direction that is added.
+  bool is_parallel = false;  // No dependence moves along the direction.
 };
 
 using Members = std::vector<size_t>;
@@ -53,22 +56,24 @@ using Members = std::vector<size_t>;
 // Some of the parts. `members` is in rising order.
 Group subgroup(const Program& program, const Group& group, const Members& members);
 
-// The cycles of the dependences, in an order that respects them and is otherwise the program's.
+// The strongly connected components of the dependences, in an order that respects them and is otherwise the
+// program's.
 std::vector<Members> ordered_components(size_t parts, const std::vector<Dependence>& dependences);
 
 std::vector<Dependence> own_dependences(const std::vector<Dependence>& dependences, size_t part);
 
-// The values that the row takes, or a few more.
+// The values that the direction takes over the group, or a few more.
 Span span_of(const Group& group, const Direction& direction);
 
-// The group within a piece of span_of, and at one value of it. A row with one value must have no skew.
+// `within` limits the group to one strip of the direction, and `at_value` to one value of it. For at_value
+// the direction must have no skew.
 Group within(Group group, const Direction& direction, const Cut& cut);
 Group at_value(Group group, const Direction& direction, const std::string& variable);
 
-// The part's counter as a row of a group that has only this part.
+// One of the part's counters as a direction, for a group that has only this part.
 Direction direction_of_counter(const Part& part, size_t counter);
 
-// The row's value at the target minus that at the source, on flat_pairs(dependence.pairs).
+// at_target(y) - at_source(x), as a function on flat_pairs of a dependence { x -> y }.
 isl::aff distance_along(const isl::aff& at_source, const isl::aff& at_target);
 
 }  // namespace kpnc::tile

@@ -10,7 +10,7 @@
 namespace kpnc::tile {
 namespace {
 
-// The side of the boxes with which a dependence is tried. It sways speed alone, never results.
+// The side of the trial boxes for that question. It affects only speed, never results.
 constexpr int64_t kTrialSide = 8;
 
 isl::multi_aff place_in_band(const Band& band, size_t part) {
@@ -47,7 +47,7 @@ bool is_ubiquitous(const Group& group, const Band& band, const Dependence& depen
   return filled.intersect_params(pairs.wrap().params()).is_subset(holding);
 }
 
-// The cuts that the condition speaks of, or all if it speaks of none.
+// The cuts whose variables the condition uses, or all cuts if it uses none.
 std::vector<size_t> cuts_in(const isl::set& condition, const std::vector<Cut>& cuts) {
   const std::vector<std::string> names = parameter_names(own(isl_set_drop_unused_params(condition.copy())));
   std::vector<size_t> all(cuts.size());

@@ -8,10 +8,11 @@
 
 namespace kpnc::tile {
 
-// Those of the group's dependences that have both ends in nearly every tile.
+// The group's dependences that have both ends in nearly every tile.
 std::vector<Dependence> ubiquitous_dependences(const Group& group, const Band& band);
 
-// When a box holds both ends of one of `wrong`. `boxed` is the group within `cuts`.
+// The conditions under which a box holds both ends of one of the `wrong` dependences. `boxed` is the group,
+// limited to `cuts`.
 std::vector<Hazard> hazards_of(const Group& boxed, const std::vector<Cut>& cuts,
                                const std::vector<Dependence>& wrong, const isl::set& context);
 

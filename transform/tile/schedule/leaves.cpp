@@ -68,8 +68,8 @@ bool is_slanted(const Inequality& inequality) {
   return std::ranges::count_if(inequality.weights, [](int64_t weight) { return weight != 0; }) > 1;
 }
 
-// A block runs a whole box. Where the firings have a slanted edge, the box is halved until it clears that
-// edge.
+// A block can only run a whole box. Where the firings have a slanted edge, as a triangle does, boxes are
+// halved until they lie on one side of it. The smallest that still cross it run as plain loops.
 TileNodes around_slanted_edges(Planning& planning, const Group& alone, const Order& order, Block block,
                                const std::vector<Inequality>& slanted) {
   const Part& part = alone.parts[0];
@@ -107,10 +107,10 @@ TileNodes around_slanted_edges(Planning& planning, const Group& alone, const Ord
   return {halving};
 }
 
-// The order's outer loops all have their values.
+// The counters in order.outer must all be fixed by now.
 TileNodes as_block(Planning& planning, const Group& alone, const Order& order) {
   const Part& part = alone.parts[0];
-  // The fixed counters are taken out, and so become the variables that they equal.
+  // Drop the constraints on fixed counters. The box gives each of them its one value below.
   isl::set firings = part.firings();
   for (unsigned at = 0; at < part.fixed.size(); ++at) {
     if (part.fixed[at]) firings = own(isl_set_eliminate(firings.release(), isl_dim_set, at, 1));
@@ -140,7 +140,8 @@ TileNodes as_block(Planning& planning, const Group& alone, const Order& order) {
     } else if (slanted.empty()) {
       block.box.push_back(span_from(pieces[0], at));
     } else {
-      // The box must itself meet every inequality that is not slanted.
+      // Bound the box by the set's projection too, since the inequalities that are not slanted may leave it
+      // open.
       std::vector<Inequality> bounds = pieces[0];
       for (const auto& piece : relaxed_pieces(firings.apply(coordinate(part.fixed.size(), at).as_map()))) {
         for (Inequality bound : piece) {

@@ -12,7 +12,7 @@ TileNodes in_original_order(Planning& planning, const Group& group);
 // For a group of one part.
 TileNodes in_order(Planning& planning, const Group& alone, const Order& order);
 
-// The multiple that pieces of the counter's span should be, for the order's vectors and rows to be full.
+// The multiple that strips of this counter should be, so that the order's vectors and blocks are full.
 int64_t quantum_for(const Planning& planning, const Part& part, const Order& order,
                     std::optional<size_t> counter);
 

@@ -15,9 +15,11 @@ namespace {
 using Counters = std::vector<size_t>;
 
 constexpr int64_t kLongestOffset = 4;
-// Further iterations between two rows, in which a stored value gets ready to be loaded.
+// Extra offset between the rows of a stripe, so that one row's store has completed before the next row loads
+// it.
 constexpr int64_t kForwardingSlack = 2;
-// Beyond these a firing keeps the processor busy by itself, and copies of it only lengthen the code.
+// A firing that costs more keeps the processor busy by itself, and a stripe of it would only lengthen the
+// code.
 constexpr int64_t kCostliestStriped = 48;
 constexpr size_t kMostAccumulators = 2;
 constexpr size_t kMostPanels = 4;
@@ -43,7 +45,7 @@ struct Distances {
     return set;
   }
 
-  // Those that loops nested in this order run forwards.
+  // The distances that loops nested in this order run forwards.
   isl::set forward(const Counters& counters) const {
     isl::set set = none();
     for (auto at = counters.begin(); at != counters.end(); ++at)
@@ -146,7 +148,7 @@ class OrderSearch {
     return std::nullopt;
   }
 
-  // Where a register tile would take the read from.
+  // How a register tile would hold this read. Nothing if it cannot.
   std::optional<Operand> vector_operand(size_t at, const Order& order) const {
     const Read& read = statement_.reads[at];
     if (const std::optional<size_t> write = write_of_same_element(read))
@@ -171,7 +173,8 @@ class OrderSearch {
            std::ranges::all_of(statement_.writes, [&](const Access& write) { return is_only_write(write); });
   }
 
-  // The C compiler would fill a vector with the narrow elements, and then split it for every read.
+  // Whether many narrow elements are converted to floats, as in a filter on pixels. The C compiler would load
+  // full vectors of the narrow type, and split them for every read.
   bool is_widening_window() const {
     const auto widens = [](const ExprPtr& node) {
       return node->op == Op::Convert && node->type.is_float() && node->operands[0]->op == Op::Operand &&
@@ -191,7 +194,7 @@ class OrderSearch {
     if (base.reduction.empty() ? !is_widening_window() : base.reduction.size() > kMostReductions)
       return std::nullopt;
 
-    // Several rows pay where they share a vector that would otherwise be loaded for each.
+    // Running several rows at once pays where they share a vector that each would otherwise load.
     std::vector<std::optional<size_t>> choices;
     for (const size_t rows : without(without(wide_, base.reduction), {lanes})) {
       const auto is_shared = [&](const std::vector<Stride>& strides) {
@@ -220,7 +223,8 @@ class OrderSearch {
     return std::nullopt;
   }
 
-  // Whether each iteration waits for the one before. A C compiler regroups a sum of integers by itself.
+  // Whether each iteration of `inner` waits for the one before. A wrapping integer sum does not count, since
+  // the C compiler regroups it.
   bool is_recurrence_along(size_t inner) const {
     const Order as_lanes{.kind = Order::Kind::Lanes, .outer = without(free_, {inner}), .inner = inner};
     const bool saturates =

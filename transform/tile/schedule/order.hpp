@@ -12,8 +12,8 @@ struct Order {
   enum class Kind : uint8_t {
     Plain,         // The loops `outer`, then `inner`.
     Lanes,         // Likewise, and `inner` carries no dependence, so the C compiler may vectorise it.
-    Stripe,        // The loops `outer` around a Block of that kind.
-    RegisterTile,  //
+    Stripe,        // The loops `outer` around a Block::Kind::Stripe.
+    RegisterTile,  // The loops `outer` around a Block::Kind::RegisterTile.
   };
 
   Kind kind = Kind::Plain;
@@ -33,10 +33,10 @@ struct Order {
 Order choose_order(const Program& program, const Part& part, const std::vector<Dependence>& dependences,
                    int64_t least_width);
 
-// The pairs of one of the statement's own dependences that the order would get wrong.
+// The pairs, in one of the statement's dependences on itself, that the order would run the wrong way round.
 isl::map violations(const Statement& statement, const Order& order, const Dependence& dependence);
 
-// Whether the counter always takes fewer than so many values while the others stand still.
+// Whether the counter always takes fewer than `width` values while the other counters stand still.
 bool is_narrow(const isl::set& firings, size_t counter, int64_t width);
 
 }  // namespace kpnc::tile

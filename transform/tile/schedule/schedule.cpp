@@ -27,7 +27,7 @@ class Scheduler {
   Scheduler(Planning& planning, Effort effort)
       : planning_(planning), program_(planning.program), effort_(effort) {}
 
-  // Chains of stencils are found first, in the whole program.
+  // Runs the program's chains of stencils in sliding strips, and schedules the rest as usual.
   TileNodes schedule_all(const Group& group) {
     if (effort_ != Effort::Full || group.local_arrays.empty()) return distribute(group);
     TileNodes nodes;
@@ -105,7 +105,8 @@ class Scheduler {
           IndexExpr::make(IndexExpr::Kind::FloorDiv, {extent_of(across), sides[1].least_length});
     }
     if (length == 1 && !direction.counters[leader]) {
-      // With an equality isl scans a residue class by strides, where it would test every point.
+      // A strip of one residue, such as (i + j) mod 3. Given an equality, isl steps through it by strides.
+      // Given two limits, it would test every point.
       for (size_t at = 0; at < inside.parts.size(); ++at) {
         Part& member = inside.parts[at];
         member.limits.pop_back();
@@ -191,9 +192,10 @@ class Scheduler {
     });
   }
 
-  // One cycle.
+  // Scheduling one cycle of dependences.
 
-  // Whether, at one value of the row, every loop is too short to repay the calls that would lead to it.
+  // The condition that, at one value of the direction, every loop is too short to repay the calls that lead
+  // to it.
   IndexExpr has_tiny_steps(const Group& group, const Direction& direction) const {
     std::vector<IndexExpr> conditions;
     for (size_t at = 0; at < group.parts.size(); ++at) {
@@ -213,7 +215,8 @@ class Scheduler {
     if (is_tiny == 1 || group.depth() == 1) return in_original_order(planning_, group);
     const size_t shrinkings = planning_.shrinkings;
     TileNodes stepped = step_by_step(group, direction);
-    // An array that has shrunk is too small for any other order.
+    // An array that has shrunk for these steps is too small for the original order, so there can be no
+    // fallback.
     if (is_tiny == 0 || planning_.shrinkings != shrinkings) return stepped;
     return {Branch{is_tiny, in_original_order(planning_, group), stepped}};
   }
@@ -288,14 +291,15 @@ class Scheduler {
     const Order order = order_of(group, leader, ubiquitous);
     if (group.parts.size() == 1 && order.kind == Order::Kind::Stripe && serial != band.end() &&
         serial->counters[0] == order.rows && band.back().skew != 0) {
-      // Skewed tiles would leave the stripes no box to fill.
+      // Skewed tiles are not boxes, and a stripe needs one. So use stripes without tiles.
       return in_order(planning_, group, order_of(group, 0, group.dependences));
     }
     return in_tiles(group, band, order,
                     [&](const Group& tile) { return one_part_at_a_time(tile, band, ubiquitous); });
   }
 
-  // Inside a tile, in the orders that `ubiquitous` allows, which has no cycle between parts.
+  // Runs a tile part after part, each in the best order that the `ubiquitous` dependences allow. Those must
+  // have no cycle between parts. A tile that holds one of the other dependences is halved.
   TileNodes one_part_at_a_time(Group tile, const Band& band, const std::vector<Dependence>& ubiquitous) {
     std::vector<size_t> sequence, place(tile.parts.size());
     for (const Members& alone : ordered_components(tile.parts.size(), ubiquitous)) {

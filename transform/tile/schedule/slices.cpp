@@ -24,7 +24,8 @@ int64_t common_divisor(const isl::set& distances, const isl::aff& function) {
   return divisor;
 }
 
-// The equalities of the distances, then each free counter, then each sum of two.
+// The weights to try: those of each equality that all distances satisfy, then each free counter alone, then
+// each sum of two.
 IntegerMatrix candidate_weights(const isl::set& distances, const std::vector<size_t>& free) {
   const size_t rank = rank_of(distances);
   const auto only = [&](const std::vector<size_t>& counters, const IntegerRow& from) {

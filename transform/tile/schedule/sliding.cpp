@@ -8,7 +8,7 @@
 namespace kpnc::tile {
 namespace {
 
-// A strip starts by computing again what its neighbour does too, which these make a small share.
+// Each strip recomputes a few lines of its neighbour's. These lengths make that a small share of its work.
 constexpr int64_t kLinesPerReach = 32;
 constexpr int64_t kSamplesInStrip = 4096;
 
@@ -32,7 +32,7 @@ Span span_of_chain(const Planning& planning, const Group& group, const Chain& ch
     const Direction direction = shifted(stage.line, -stage.most);
     for (size_t at = 0; at < stage.members.size(); ++at) {
       const Part& part = group.parts[stage.members[at]];
-      // A check must run even on lines that no later stage wants.
+      // A stage with a call may raise an error, so it must run even on lines that no later stage reads.
       if (stage.least != stage.most && !has_call(planning.statement(part))) continue;
       all.parts.push_back(part);
       lines.functions.push_back(direction.functions[at]);

@@ -7,8 +7,9 @@
 
 namespace kpnc::tile {
 
-// Threads take strips of lines. In an image every stage then advances a line at a time, and keeps its last
-// few in a ring. In a signal each stage does its whole strip. `schedule` orders one stage's share.
+// Threads take strips of lines. In an image, every stage advances one line at a time, and keeps its last few
+// lines in a ring buffer. In a signal, each stage does the whole strip before the next starts. `schedule`
+// orders the firings of one stage.
 Strips in_sliding_strips(Planning& planning, const Group& group, const Chain& chain,
                          const std::function<TileNodes(const Group&)>& schedule);
 

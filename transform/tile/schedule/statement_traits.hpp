@@ -11,11 +11,11 @@ namespace kpnc::tile {
 enum class Stride : uint8_t {
   None,
   Unit,  // To the next element.
-  Near,  // Along the same row in some other way.
+  Near,  // By some other step along the contiguous dimension.
   Far,
 };
 
-// For each counter.
+// The access's stride for each counter.
 std::vector<Stride> strides_of(const Kernel& kernel, const Statement& statement, const Access& access);
 
 // How badly each counter would suit the innermost loop. The lowest is best.
@@ -25,10 +25,10 @@ std::vector<int> walking_costs(const Kernel& kernel, const Statement& statement)
 int64_t cost_of(const Kernel& kernel, const Statement& statement);
 int64_t graph_cost(const Kernel& kernel, const std::vector<ExprPtr>& roots);
 
-// Of the numbers that it reads and writes.
+// The bytes of the narrowest number that the statement reads or writes.
 int narrowest_bytes(const Statement& statement);
 
-// From this cost on, a firing outweighs the tokens that it would pass to another thread.
+// From this cost on, a firing is worth passing its tokens to another thread.
 constexpr int64_t kHeavyCost = 100;
 
 // Whether every operation that depends on one of the marked reads exists on the C compiler's vector types.

@@ -9,13 +9,13 @@
 namespace kpnc::tile {
 namespace {
 
-constexpr int64_t kPanelRows = 96;  // That share one packed panel.
+constexpr int64_t kPanelRows = 96;  // The rows of a matrix product that share one packed panel.
 constexpr int64_t kPanelColumns = 256;
 constexpr int64_t kPanelDepth = 128;
-constexpr int64_t kLongRun = 2048;  // Of neighbouring elements: enough for the prefetcher to pay.
+constexpr int64_t kLongRun = 2048;  // Neighbouring elements: enough for the prefetcher to pay.
 constexpr int64_t kShortRows = 512;
 constexpr int64_t kColumnPanel = 64;
-constexpr int64_t kStreams = 16;  // Rows of an array that are walked side by side.
+constexpr int64_t kStreams = 16;  // Array rows that are walked side by side.
 constexpr int64_t kStripedRows = 32;
 constexpr int64_t kTimeSteps = 16;
 constexpr int64_t kPlanes = 4;
@@ -31,7 +31,8 @@ class Shaper {
     });
   }
 
-  // Parallel rows go outermost, for the threads, and reductions innermost. Skewed rows keep their places.
+  // The key for nesting: parallel directions go outermost, for the threads, and reductions innermost. Skewed
+  // directions keep their order.
   std::tuple<bool, bool, bool, int> rank(const Direction& direction) const {
     const bool is_short = direction.is_parallel && counter(direction) &&
                           is_narrow(part_.domain, *counter(direction), planning_.least_width());
@@ -77,7 +78,7 @@ class Shaper {
     return std::ranges::count(order_.reduction, *counter(direction)) > 0 ? Role::Reduction : Role::Outer;
   }
 
-  // Whether a step of the counter takes some access to another row of its array.
+  // Whether a step of the counter moves some access along a dimension that is not contiguous.
   bool jumps(size_t counter) const {
     const Statement& statement = planning_.statement(part_);
     const auto is_far = [&](const Access& access) {
@@ -90,7 +91,7 @@ class Shaper {
     if (!direction.is_parallel) return part_.depth() == 2 ? 4 * kTimeSteps : kTimeSteps;
     if (is_matrix || cost() >= kHeavyCost) return kPlanes;
     if (transposes()) return kColumnPanel;
-    // A tile must be worth a call.
+    // With a short inner loop, take many outer iterations, so that a tile is worth a call.
     return order_.inner && is_narrow(part_.domain, *order_.inner, kStreams) ? kShortRows : kStreams;
   }
 
@@ -103,7 +104,8 @@ class Shaper {
     return std::max<int64_t>(1, kLongRun * kUsualCost / std::max(kUsualCost, cost()));
   }
 
-  // Then few of them must be in a tile.
+  // Whether a serial outer loop walks whole, uncut columns again and again. A tile must then have few
+  // columns, to stay in the cache.
   bool revisits_columns() const { return revisits_ && part_.depth() > band_.size(); }
 
   bool transposes() const {

@@ -1,4 +1,4 @@
-// How long tiles are along each row of a band, and how their loops nest.
+// How long tiles are along each direction of a band, and how their loops nest.
 #pragma once
 
 #include <vector>
@@ -13,10 +13,11 @@ struct Side {
   Direction direction;
   int64_t length;
   int64_t quantum;
-  int64_t least_length = 1;  // Where a pipeline needs more tiles.
+  int64_t least_length = 1;  // How far the tile may be shortened where a pipeline needs more tiles.
 };
 
-// Outermost first, for the part `leader` to run in `order`. A counter that is already cut gets no side.
+// The sides of a tile, outermost first, chosen for the part `leader` to run in `order`. A counter that is
+// already cut gets no side.
 std::vector<Side> tile_shape(const Planning& planning, const Group& group, const Band& band, size_t leader,
                              const Order& order);
 
