@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "analysis/regions/path_ranges.hpp"
 #include "model/ranges/operation_range.hpp"
 #include "model/ranges/stored_ranges.hpp"
 #include "model/run/tape.hpp"
@@ -13,13 +14,12 @@ namespace {
 
 using Bound = ValueRange::Bound;
 using Ranges = std::vector<ValueRange>;
-using Scalars = std::optional<Ranges>;  // By memory. Nothing where no run comes.
 
-// In operations. Short loops are still followed until twice that is spent.
+// In operations. Short loops are still followed trip by trip until twice this is spent.
 constexpr int64_t kBudget = 12'000'000;
 constexpr int64_t kShortLoop = 1024;
 constexpr int64_t kMostElements = 1 << 18;
-// What still grows after so many trips of a loop, or so many calls, jumps to its limit.
+// A range that still grows after this many trips of a loop, or calls, is widened to its limit.
 constexpr int kRoundsOfLoop = 8;
 constexpr int kRoundsOfCalls = 1024;
 
@@ -29,15 +29,10 @@ uint64_t bits_of(Bound number) {
   return number < 0 ? static_cast<uint64_t>(static_cast<int64_t>(number)) : static_cast<uint64_t>(number);
 }
 
-void join(Scalars& state, const Scalars& other) {
-  if (!other || !state) return void(state = state ? state : other);
-  for (size_t at = 0; at < state->size(); ++at) (*state)[at] = hull((*state)[at], (*other)[at]);
-}
-
 struct Cells {
-  Ranges elements;  // Empty if they are not told apart.
+  Ranges elements;  // Empty if the elements are not tracked one by one.
   std::vector<int64_t> extents;
-  std::optional<ValueRange> scattered;  // What was written to elements that are not known.
+  std::optional<ValueRange> scattered;  // What was written at subscripts that are not known.
   ValueRange all;
 };
 
@@ -107,7 +102,7 @@ class IntervalRun {
 
   void start(size_t number) {
     const Memory& memory = tree_.memories[number];
-    const bool is_given = memory.size || (memory.array && tree_.kernel.arrays[*memory.array].is_input);
+    const bool is_given = comes_from_caller(tree_, memory);
     Cells& cells = arrays_[number] = {.all = is_given ? ValueRange::of(memory.type) : ValueRange()};
     Bound count = memory.is_resizable || memory.is_scalar() ? 0 : 1;
     for (const ExprPtr& extent : memory.extents) {
@@ -124,7 +119,7 @@ class IntervalRun {
     work_ += std::ssize(cells.elements);
   }
 
-  // Returns whether it has grown.
+  // Makes `range` cover `more`. Returns whether it had to grow.
   bool grow(size_t memory, ValueRange& range, const ValueRange& more) const {
     if (more.lies_in(range)) return false;
     const ValueRange& far = widens_ ? limits_[memory] : more;
@@ -146,7 +141,7 @@ class IntervalRun {
     if (after.scattered) has_grown |= grow(memory, before.scattered, *after.scattered);
     for (size_t at = 0; at < before.elements.size(); ++at)
       has_grown |= grow(memory, before.elements[at], after.elements[at]);
-    // Otherwise a long delay line would take a call for each of its elements.
+    // Stop tracking single elements, or a long delay line would take one more call for each.
     if (widens_ && has_grown) before.elements.clear();
     work_ += std::ssize(after.elements);
     (*scalars_)[memory] = scalar;
@@ -154,7 +149,7 @@ class IntervalRun {
     return has_grown;
   }
 
-  // Null unless it is one element, which is told apart.
+  // The tracked element at these subscripts. Null if they are not single values, or elements are not tracked.
   ValueRange* locate(size_t memory, const Ranges& values, std::span<const size_t> subscripts) {
     Cells& cells = arrays_[memory];
     if (cells.elements.empty()) return nullptr;
@@ -199,7 +194,7 @@ class IntervalRun {
     }
   }
 
-  // Whether every run that reaches the end of the call's current part comes through here.
+  // Whether every path that goes on passes through here, so that a write may replace an element's range.
   bool is_certain() const { return doubts_ == 0 && left_.empty(); }
 
   void assign(const Region& region, const Prepared::Steps& steps) {
@@ -225,7 +220,7 @@ class IntervalRun {
   void branch(Prepared& prepared) {
     const ValueRange test = prepared.steps.root(0);
     if (is_point(test)) return run(test.low == 1 ? prepared.body : prepared.otherwise);
-    Scalars other = scalars_;
+    PathRanges other = scalars_;
     work_ += std::ssize(*other);
     ++doubts_;
     run(prepared.body);
@@ -235,7 +230,7 @@ class IntervalRun {
     join(scalars_, other);
   }
 
-  // All that any number of trips can leave.
+  // Finds a fixed point: the state after any number of trips.
   void settle(Prepared& loop, const std::optional<ValueRange>& counter) {
     const bool widened = widens_;
     ++doubts_;
@@ -317,12 +312,12 @@ class IntervalRun {
   const CallObserver& observe_;
   std::vector<Prepared> body_;
   std::vector<Ranges> results_;  // By function.
-  Scalars scalars_;
-  // All paths share these, so a write that only some of them make adds to what is there.
+  PathRanges scalars_;
+  // All paths share the arrays, so a write that only some paths make is added to an element's range.
   std::vector<Cells> arrays_;
-  std::map<size_t, Scalars> left_;  // The paths that wait at the end of a label.
+  std::map<size_t, PathRanges> left_;  // By label: the paths that have jumped to its end.
   Ranges operands_;
-  int doubts_ = 0;  // The open branches and loops that the data steer.
+  int doubts_ = 0;  // How many open branches and loops depend on data.
   bool widens_ = false;
   int64_t growths_ = 0;
   int64_t work_ = 0;

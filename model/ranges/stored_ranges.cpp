@@ -6,13 +6,13 @@
 namespace kpnc {
 namespace {
 
-// After these, what still grows is taken to grow without end.
+// After this many rounds, a bound that still moves is widened to the limit of its type.
 constexpr int kExactRounds = 3;
 
 using Ranges = std::vector<ValueRange>;
 using NoteWrite = std::function<void(size_t place, const ExprPtr& value, GraphRanges& graph)>;
 
-// `visit` tells each write.
+// Grows `places` to a fixed point. `visit` must report every write, through its argument.
 void settle(Ranges& places, const std::function<void(const NoteWrite&)>& visit) {
   bool has_changed = true;
   for (int round = 0; std::exchange(has_changed, false); ++round) {
@@ -65,7 +65,7 @@ GraphRanges::LeafRange leaf_ranges(const Function& function) {
 GraphRanges::LeafRange leaf_ranges(const RegionTree& tree) {
   Ranges memories;
   for (const Memory& memory : tree.memories) {
-    const bool is_given = memory.size || (memory.array && tree.kernel.arrays[*memory.array].is_input);
+    const bool is_given = comes_from_caller(tree, memory);
     const bool is_open = !memory.is_scalar() && memory.lifetime != Memory::Lifetime::Constant;
     ValueRange& range =
         memories.emplace_back(is_given || is_open ? ValueRange::of(memory.type) : ValueRange());

@@ -29,7 +29,7 @@ Range range_between(const isl::val& least, const isl::val& most) {
   return {clamped(least), clamped(most)};
 }
 
-// Each value of a scalar that is used twice over gets a variable of its own, and no loop gets copies.
+// Gives each unrelated use of a scalar a variable of its own, without making a copy for each iteration.
 void rename_scalars(Program& program) {
   std::set<tile::Lifetime> all;
   for (const Statement& statement : program.statements) {
@@ -105,28 +105,36 @@ Members Survey::users_of(size_t array) const {
   return users;
 }
 
+std::set<size_t> Survey::written_by(const Members& members) const {
+  std::set<size_t> arrays;
+  for (const size_t member : members) {
+    for (const Access& write : statement(member).writes) arrays.insert(write.array);
+  }
+  return arrays;
+}
+
 std::optional<Survey> survey_of(Program program) {
   drop_temporaries(program);
   Survey survey{.program = program,
                 .dependences = find_dependences(program),
                 .sizes = sizes_for_weighing(program.kernel, program.statements)};
   for (size_t at = 0; at < program.kernel.arrays.size(); ++at) {
-    program.kernel.arrays[at].is_output = false;  // The last writes are not wanted.
+    program.kernel.arrays[at].is_output = false;  // So that find_array_flow skips the last writes.
     std::optional<ArrayFlow> flow = find_array_flow(program, at);
     if (!flow) return std::nullopt;
     survey.flows.push_back(*std::move(flow));
   }
   for (size_t at = 0; at < program.statements.size(); ++at) {
     const size_t rank = program.statements[at].counters.size();
-    double weight = static_cast<double>(tile::cost_of(program.kernel, program.statements[at]));
+    const auto cost = static_cast<double>(tile::cost_of(program.kernel, program.statements[at]));
+    double weight = cost;
     for (size_t counter = 0; counter < rank; ++counter)
       weight *= survey.values_of(at, coordinate(rank, counter));
-    // A border fills little of the box around it.
+    // Count a domain of several pieces exactly: a border fills little of its bounding box.
     const std::optional<int64_t> count = program.statements[at].domain.n_basic_set() > 1
                                              ? count_points(fix_parameters(survey.firings(at), survey.sizes))
                                              : std::nullopt;
-    survey.weights.push_back(
-        count ? static_cast<double>(*count * tile::cost_of(program.kernel, program.statements[at])) : weight);
+    survey.weights.push_back(count ? static_cast<double>(*count) * cost : weight);
   }
   return survey;
 }
@@ -150,13 +158,7 @@ bool is_slight(const Survey& survey, size_t statement) {
 }
 
 std::vector<size_t> dimensions_to_cut(const Kernel& kernel, size_t array) {
-  const std::vector<Dimension>& dimensions = kernel.arrays[array].dimensions;
-  std::vector<size_t> found;
-  for (size_t at = 0; at < dimensions.size(); ++at) {
-    if (constant_of(dimensions[at].extent).value_or(INT64_MAX) > 1) found.push_back(at);
-  }
-  if (kernel.notation == Notation::Matlab) std::ranges::reverse(found);
-  return found;
+  return tile::dimensions_slowest_first(kernel, array, 2);
 }
 
 }  // namespace kpnc::ranks

@@ -24,7 +24,8 @@ int64_t common_divisor(const isl::set& distances, const isl::aff& function) {
   return divisor;
 }
 
-// The equalities of the distances, then each free counter, then each sum of two.
+// The weights to try: those of each equality that all distances satisfy, then each free counter alone, then
+// each sum of two.
 IntegerMatrix candidate_weights(const isl::set& distances, const std::vector<size_t>& free) {
   const size_t rank = rank_of(distances);
   const auto only = [&](const std::vector<size_t>& counters, const IntegerRow& from) {
@@ -62,10 +63,10 @@ std::optional<Slicing> find_slicing(const Group& group) {
     const size_t parts = group.parts.size();
     const isl::aff function =
         modulus == 0 ? product_with(weights) : product_with(weights).mod(to_val(modulus));
-    const Row row{std::vector(parts, function), std::vector<std::optional<size_t>>(parts),
-                  std::vector<int64_t>(parts), 0, true};
-    validate(group, row);
-    return Slicing{weights, modulus, row};
+    const Direction direction{std::vector(parts, function), std::vector<std::optional<size_t>>(parts),
+                              std::vector<int64_t>(parts), 0, true};
+    validate(group, direction);
+    return Slicing{weights, modulus, direction};
   }
   return std::nullopt;
 }
