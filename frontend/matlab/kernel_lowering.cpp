@@ -6,13 +6,14 @@
 #include <charconv>
 #include <utility>
 
-#include "frontend/matlab/lowering/lowering.hpp"
-#include "frontend/matlab/lowering/tables.hpp"
+#include "frontend/matlab/lowering/calls/firing.hpp"
+#include "frontend/matlab/lowering/calls/function_body.hpp"
+#include "frontend/matlab/lowering/expressions/tables.hpp"
+#include "frontend/matlab/lowering/variables/outlines.hpp"
 #include "frontend/matlab/packing.hpp"
 #include "frontend/matlab/syntax/lexer.hpp"
 #include "frontend/matlab/syntax/loop_hints.hpp"
 #include "frontend/matlab/syntax/paths.hpp"
-#include "frontend/matlab/targets/region_target.hpp"
 
 namespace kpnc::matlab {
 namespace {
@@ -112,7 +113,7 @@ class KernelLowering {
         result_count_(call.results),
         target_(target),
         session_{call.sources, decisions, declarations_, space},
-        lowering_(session_, target, {&call.routine, &call.sources.kernel()}) {}
+        frame_(session_, target, {&call.routine, &call.sources.kernel()}) {}
 
   void run() && {
     target_.here = routine_.location;
@@ -125,16 +126,12 @@ class KernelLowering {
     kernel().loop_hints = loop_hints_in(session_.sources.kernel());
     const size_t given = bind_arguments();
     bind_globals();
-    for (const auto& [key, form] : session_.decisions.persistent) {
-      auto& regions = dynamic_cast<RegionTarget&>(target_);
-      session_.persistent[key] = {regions.allocate_persistent(key.second, form.layout),
-                                  regions.allocate_persistent(kUnnamed, {{Kind::Bool}, {1, 1}})};
-    }
+    session_.persistent.allocate(session_.decisions, target_);
     try {
       if (session_.decisions.is_one_firing) {
         run_as_one_firing(given);
       } else {
-        lowering_.run(given, result_count_);
+        run_body(frame_, given, result_count_);
       }
     } catch (const UserError&) {
       refuse_spare_description();
@@ -143,7 +140,7 @@ class KernelLowering {
     refuse_spare_description();
     target_.here = routine_.location;
     for (size_t at = 0; at < result_count_; ++at)
-      kernel().packed_results.push_back(bind_result(routine_.result_name(at), lowering_.result(at)));
+      kernel().packed_results.push_back(bind_result(routine_.result_name(at), result_of(frame_, at)));
     if (!session_.looks_at_fields) allow_more_fields(kernel().packed_arguments);
     // The code for one row is of no use if something else has ruled that size out.
     const auto is_ruled_out = [](const Condition& is_row) { return holds(!is_row); };
@@ -157,7 +154,7 @@ class KernelLowering {
   Kernel& kernel() { return session_.space.kernel(); }
 
   void run_as_one_firing(size_t given) {
-    Scope& scope = lowering_.scope();
+    Scope& scope = frame_.scope;
     Values arguments;
     for (size_t at = 0; at < given; ++at) {
       const std::string name = routine_.parameter_name(at);
@@ -189,7 +186,7 @@ class KernelLowering {
       session_.note("outside-range", location,
                     fmt::format("{} = {} lies outside the range declared for it", name, value.most()));
     }
-    if (routine_.parameters.empty()) lowering_.scope().assign(name, Scalar::counting(value));
+    if (routine_.parameters.empty()) frame_.scope.assign(name, Scalar::counting(value));
   }
 
   // A misspelt name must not pass unnoticed. Only at the end is it known not to be a global variable.
@@ -208,7 +205,7 @@ class KernelLowering {
   size_t bind_arguments() {
     if (&routine_ == &session_.sources.kernel().script) {
       for (const auto& [name, value] : options_.parameters)
-        lowering_.scope().assign(name, Scalar::counting(value));
+        frame_.scope.assign(name, Scalar::counting(value));
     }
     std::vector<std::optional<Packing>> packings;
     for (size_t at = 0; at < routine_.named_parameters(); ++at)
@@ -216,7 +213,7 @@ class KernelLowering {
     if (routine_.has_varargin()) {
       const std::vector<Packing> more = packing_of(specs_, "varargin").value_or(Packing()).members;
       packings.insert(packings.end(), more.begin(), more.end());
-      lowering_.scope().add_outline("varargin", cell_row(Values(more.size())));
+      frame_.scope.add_outline("varargin", cell_row(Values(more.size())));
     }
     while (!packings.empty() && !packings.back()) packings.pop_back();
     for (const std::optional<Packing>& packing : packings) {
@@ -241,10 +238,10 @@ class KernelLowering {
       fields.push_back(member.name.substr(packing.name.size() + 1));
     const Container::Kind kind =
         packing.kind == Packing::Kind::Cell ? Container::Kind::Cells : Container::Kind::Structs;
-    lowering_.scope().add_outline(
-        packing.name, packing.shape.empty()
-                          ? struct_value(fields, {})
-                          : container_value({kind}, {packing.shape.begin(), packing.shape.end()}));
+    frame_.scope.add_outline(packing.name,
+                             packing.shape.empty()
+                                 ? struct_value(fields, {})
+                                 : container_value({kind}, {packing.shape.begin(), packing.shape.end()}));
     for (const Packing& member : packing.members) bind_members(member);
   }
 
@@ -252,10 +249,10 @@ class KernelLowering {
   void bind_globals() {
     if (session_.decisions.given_globals.empty()) return;
     Packing all{Packing::Kind::Struct, "global"};
-    Scope& scope = lowering_.scope();
+    Scope& scope = frame_.scope;
     for (const std::string& name : session_.decisions.given_globals) {
       bind_members(all.members.emplace_back(packing_of(specs_, name).value()));
-      session_.globals[name] = scope.read(name);
+      session_.globals.set(name, scope.read(name));
       erase_whole(scope.locals, name);
       erase_whole(scope.homes, name);
     }
@@ -298,9 +295,9 @@ class KernelLowering {
     if (!is_symbol && !session_.decisions.fixed.contains(name)) {
       Storage storage = session_.space.allocate_input(name, {kind, shape});
       storage.is_argument = true;
-      lowering_.scope().adopt(name, storage);
+      frame_.scope.adopt(name, storage);
       if (options_.looks_up_tables && options_.registers.contains(name) && !kind.is_complex)
-        lowering_.scope().locals[name] = {table_in_registers(storage)};
+        frame_.scope.locals[name] = {table_in_registers(storage)};
       session_.space.bind_input(binding, storage);
       return binding;
     }
@@ -324,7 +321,7 @@ class KernelLowering {
       binding.fixed.emplace();
       for (const Scalar& element : elements) binding.fixed->push_back(element.real->value);
     }
-    lowering_.scope().locals[name] = {Tensor::table(kind, shape, elements)};
+    frame_.scope.locals[name] = {Tensor::table(kind, shape, elements)};
     return binding;
   }
 
@@ -366,7 +363,7 @@ class KernelLowering {
           "Return a longer word in pieces, from bitsliceget.");
     }
     // A struct of an array may have got the field from another one.
-    const Local local = lowering_.scope().find(name) ? *lowering_.scope().find(name) : Local();
+    const Local local = frame_.scope.find(name) ? *frame_.scope.find(name) : Local();
     if (!parent_of(name))
       target_.require(local.is_defined, {fmt::format("the result '{}' has no value", name)});
     Binding binding{name, value.kind.type, value.kind.is_text};
@@ -390,7 +387,7 @@ class KernelLowering {
   Target& target_;
   Declarations declarations_;
   Session session_;
-  Lowering lowering_;
+  CallFrame frame_;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "frontend/matlab/builtins/builtins.hpp"
-#include "frontend/matlab/lowering/lowering.hpp"
+#include "frontend/matlab/lowering/calls/firing.hpp"
 #include "frontend/matlab/syntax/lexer.hpp"
 #include "model/scalar/straight_line.hpp"
 

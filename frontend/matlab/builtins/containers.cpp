@@ -122,13 +122,15 @@ bool moves_elements(const std::string& name) {
   return kAll.contains(name);
 }
 
-bool takes_containers(const std::string& name, const Callee& function) {
-  static const Names kBuiltIn = {"cat",     "fieldnames", "horzcat", "internal_matches",
-                                 "isfield", "rmfield",    "struct",  "vertcat"};
-  if (looks_at_size_alone(name) || kBuiltIn.contains(name)) return true;
-  if (!function.routine) return false;
-  const std::string& file = function.unit->source->path;
-  return name.starts_with("internal_") || file.ends_with("/containers.m") || file.ends_with("/text.m");
+bool takes_containers(const std::string& name) {
+  static const Names kOnContainers = {
+      "cat",       "cell2mat",         "cell2struct", "deal",    "fieldnames",  "getfield",
+      "horzcat",   "internal_matches", "iscellstr",   "isfield", "mat2cell",    "num2cell",
+      "numfields", "rmfield",          "setfield",    "struct",  "struct2cell", "vertcat"};
+  static const Names kOnText = {"cellstr", "contains", "deblank",    "endsWith",      "findstr", "isletter",
+                                "isspace", "isstr",    "startsWith", "strcat",        "strfind", "strmatch",
+                                "strncmp", "strncmpi", "strtrim",    "validatestring"};
+  return looks_at_size_alone(name) || kOnContainers.contains(name) || kOnText.contains(name);
 }
 
 void check_order_of_fields(const Tensor& value) {

@@ -180,3 +180,9 @@ message = [];
 if given < least, message = 'Not enough input arguments.'; end
 if given > most, message = 'Too many input arguments.'; end
 end
+
+function message = nargoutchk(least, most, given, ~)
+message = [];
+if given < least, message = 'Not enough output arguments.'; end
+if given > most, message = 'Too many output arguments.'; end
+end

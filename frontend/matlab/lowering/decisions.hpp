@@ -1,5 +1,6 @@
-// A kernel is first lowered with as much as possible left to run time. Where that turns out not to be static,
-// one more thing is decided at compile time, and lowering starts over.
+// What earlier attempts at a kernel have learnt. The first attempt leaves as much as possible to run time.
+// When something has to be known at compile time and is not, lowering records one more decision here and
+// throws Restart. For zeros(n, 1), say, it decides that the argument n is a size and not data.
 #pragma once
 
 #include <map>
@@ -9,59 +10,69 @@
 
 namespace kpnc::matlab {
 
-// What a value is computed from.
+// The arguments, variables and loop counters that a value is computed from.
 struct Origin {
   void add(const Origin& other);
 
   Names arguments;
-  Names variables;                                    // And functions.
-  std::set<std::pair<size_t, const Command*>> loops;  // With their depths.
+  Names variables;                                    // Also the functions that were called as firings.
+  std::set<std::pair<size_t, const Command*>> loops;  // Each with its nesting depth.
 };
 
-// A persistent variable, by its function.
-using LastingName = std::pair<const Routine*, std::string>;
+// A persistent variable: its function and its name.
+using PersistentKey = std::pair<const Routine*, std::string>;
 
-// What fits it at the end of every call.
-struct LastingForm {
+// Storage that fits what a persistent variable holds at the end of every call.
+struct PersistentType {
   Layout layout;
   bool has_uncertain_class = false;
-  std::vector<std::optional<int64_t>> extents;  // Those that never change once it has a value.
-  std::optional<double> first_value;            // Of all its elements after the first call.
+  std::vector<std::optional<int64_t>> extents;  // Set for each dimension whose extent never changes.
+  std::optional<double> first_value;            // Set if the first call leaves all elements at this constant.
+};
+
+// The structs of one function that need the run-time flags of variables/outlines.hpp.
+struct StructFlags {
+  Names optional_structs;  // Each is a struct on some paths and [] on others.
+  Names members;           // Each is missing on some paths, and the code asks whether it is there.
 };
 
 struct Decisions {
   // Throws Restart if a new decision may make a value of this origin static.
   void revise_for(const Origin& origin);
-  // Throws Restart if the arguments can be fixed, and one of them is not yet.
+  // Adds the arguments to `fixed` and throws Restart, if all are fixable and one is not fixed yet.
   void fix(const Names& arguments);
 
-  Names fixable;  // The arguments that can be `fixed`.
-  Names given;    // Those of them whose values are known.
-  // A function on large arrays may be one firing, which is slow, but the only form that a network has for it.
+  // These come from the command line.
+  Names fixable;  // The arguments that may be put in `fixed`.
+  Names given;    // The fixable arguments whose values are known.
+  // A function on large arrays may be one firing. That is slow, but a network has no other way to hold it.
   bool fires_on_arrays = false;
-  bool prefers_routines = false;  // For a long sort or transform, whose static form takes quadratic time.
+  bool prefers_routines = false;  // Long sorts and FFTs call the runtime: as static code they are quadratic.
   bool looks_up_tables = false;   // As in FrontendOptions.
   bool is_for_host = false;       // The code stands in for the function in Octave, MATLAB or Python.
-  Names spare_names;              // That the command line describes, and that no argument has.
+  Names spare_names;              // Described on the command line, but not parameters: globals, or typos.
 
-  Names fixed;   // Arguments that are constants or symbolic sizes, rather than data.
-  Names traced;  // Variables followed as functions of the counters, and functions that are inlined for them.
-  bool affine_tables = false;
+  // These are learnt.
+  Names fixed;  // Arguments that are constants or symbolic sizes, rather than data.
+  // A traced variable is not stored. Its value is kept as a formula in the loop counters, so that it can be a
+  // subscript: p = p + 2 in a loop over k becomes 2 * k. A traced function is inlined for the same reason.
+  Names traced;
+  bool affine_tables = false;  // See Space::wants_affine_tables.
   std::set<const Command*> unrolled;
-  // Short loops that leave a variable in either of two classes. Unrolled, they may show which.
+  // Short loops after which a variable has either of two classes. Unrolling them may show which.
   std::set<const Command*> class_hiding;
   bool is_too_long_to_unroll = false;
-  bool is_one_firing = false;                     // The whole kernel.
-  std::map<LastingName, LastingForm> persistent;  // Of each persistent variable that has been met.
-  std::map<LastingName, Tensor>
-      persistent_outlines;                        // Of those that are structs, and of their empty members.
-  std::map<std::string, Names> optional_structs;  // By function: the variables that are a struct or [].
-  Names given_globals;
-  // Whether sum(x) and its like allow for an x of one row, and whether one has met such an x.
-  bool takes_single_rows = false;
-  bool has_single_rows = false;
+  bool is_one_firing = false;  // The whole kernel is a single firing.
+  std::map<PersistentKey, PersistentType> persistent;
+  // The outlines of persistent structs, and [] for their members that are empty.
+  std::map<PersistentKey, Tensor> persistent_outlines;
+  std::map<std::string, StructFlags> struct_flags;  // By the name of the function.
+  Names given_globals;                              // The global variables that the caller supplies.
+  bool takes_single_rows = false;                   // Whether calls/single_rows.hpp is in use.
+  bool has_single_rows = false;                     // Whether it has emitted anything.
 };
 
+// Thrown to start the kernel over, once Decisions has changed.
 struct Restart {};
 
 }  // namespace kpnc::matlab

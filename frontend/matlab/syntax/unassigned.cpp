@@ -18,6 +18,16 @@ Assigned common(const Assigned& a, Assigned b) {
   return b;
 }
 
+// Whether the call is one of `error` that cannot return. error(m) does return if m is empty.
+bool always_stops(const Node& call) {
+  if (variable_of(call) != "error") return false;
+  if (call.children.size() != 2) return true;
+  const Node& message = call.children[1];
+  if (message.kind == Node::Kind::Text) return !message.text.empty();
+  return (message.kind != Node::Kind::Name && message.kind != Node::Kind::Apply) ||
+         variable_of(message) == "sprintf";
+}
+
 class Walker {
  public:
   explicit Walker(const Routine& routine) : results_(routine.results.begin(), routine.results.end()) {}
@@ -72,7 +82,7 @@ class Walker {
       case Command::Kind::Continue: left_early_ = join(left_early_, assigned); return std::nullopt;
       default: break;
     }
-    if (command.kind == Command::Kind::Evaluate && variable_of(command.value) == "error") return std::nullopt;
+    if (command.kind == Command::Kind::Evaluate && always_stops(command.value)) return std::nullopt;
     for (const Node& target : command.targets) {
       if (target.kind != Node::Kind::Name) {
         // It grows from nothing.

@@ -1,0 +1,59 @@
+#include "frontend/matlab/lowering/statements/error_calls.hpp"
+
+#include <fmt/core.h>
+
+#include "frontend/matlab/lowering/expressions/expressions.hpp"
+#include "frontend/matlab/lowering/expressions/operators.hpp"
+#include "frontend/matlab/lowering/statements/dropped_calls.hpp"
+#include "frontend/matlab/syntax/flow.hpp"
+
+namespace kpnc::matlab {
+namespace {
+
+// The text of error('id:of:it', 'text', ...) or assert(condition, 'text', ...).
+std::string message_of(const Node& call, size_t first) {
+  std::string message;
+  for (size_t at = first; at < call.children.size() && call.children[at].kind == Node::Kind::Text; ++at) {
+    message = call.children[at].text;
+    if (message.find(':') == std::string::npos || message.find(' ') != std::string::npos) break;
+  }
+  return message;
+}
+
+// error(m) does nothing if m is empty. Code relies on that when m is a variable, or the result of a function
+// that checks something: the user's own, or error(nargchk(1, 2, nargin)). Any other expression only words a
+// message, and is not evaluated.
+Condition has_message(CallFrame& frame, const Node& message) {
+  if (message.kind == Node::Kind::Text) return !message.text.empty();
+  const std::string name = variable_of(message);
+  const bool may_be_empty = (message.kind == Node::Kind::Name || message.kind == Node::Kind::Apply) &&
+                            (frame.is_variable(name) || frame.user_function(name).routine ||
+                             name == "nargchk" || name == "nargoutchk");
+  if (!may_be_empty) return true;
+  if (frame.dropped.depends_on_path(name)) frame.dropped.check_is_kept(name, frame.target.here);
+  return has_no_effect(frame, message, Use::Value) ? true : !evaluate(frame, message).is_empty().simplified();
+}
+
+}  // namespace
+
+bool execute_error_call(CallFrame& frame, const Node& call) {
+  const std::string name = variable_of(call);
+  if (call.kind == Node::Kind::Operator || (name != "error" && name != "assert" && name != "print_usage") ||
+      !frame.is_built_in(name))
+    return false;
+  const std::string message = message_of(call, name == "assert" ? 2 : 1);
+  const auto raise = [&] {
+    frame.place(call);
+    frame.target.raise(frame.callee.is_library
+                           ? message
+                           : fmt::format("the kernel stops here: {}", message.empty() ? name : message));
+  };
+  if (name != "assert") {
+    frame.target.branch(call.children.size() == 2 ? has_message(frame, call.children[1]) : true, raise);
+  } else if (call.children.size() > 1) {
+    frame.target.branch(!evaluate_condition(frame, call.children[1], false), raise);
+  }
+  return true;
+}
+
+}  // namespace kpnc::matlab
