@@ -13,13 +13,13 @@
 
 namespace kpnc {
 
-// A number, or the name of a size. A name that ParameterValues fixes stands for its value.
+// A number, or the name of a symbolic size. --param may give that name a value.
 using Extent = std::variant<int64_t, std::string>;
 
-// From --arg, which gives no elements, or from --input. The members of structs and cell arrays each have
-// their own, named as in "options.gain" and "bands{2}".
+// Describes one argument, from --arg (without elements) or --input. Each member of a struct or a cell array
+// has its own ArgumentSpec, named as in "options.gain" and "bands{2}".
 struct ArgumentSpec {
-  // A whole struct or cell array needs one only if it is empty, or is not a row.
+  // A struct or cell array itself needs an ArgumentSpec only if it is empty, or is not a row.
   enum class Holds : uint8_t { Elements, Fields, Cells };
 
   std::string name;
@@ -31,7 +31,7 @@ struct ArgumentSpec {
   // elements only where they control loops or shapes, and says so in Binding::fixed.
   std::optional<std::vector<std::byte>> elements;
   std::vector<std::byte> imaginary;
-  // Of a fi, whose stored integer has `type`. Without a fimath of its own it has the default modes.
+  // Set for a fi, whose stored integer has `type`. Without a fimath of its own it has the default modes.
   std::optional<fixed::Quantiser> fi;
   bool has_fimath = false;
   Holds holds = Holds::Elements;
@@ -45,20 +45,19 @@ struct FrontendOptions {
   std::vector<std::string> definitions;      // -D
   // The command needs a network, which only a Program has.
   bool needs_network = false;
-  // It describes a network if there is one, even where regions would run faster.
+  // The command reports a network if there is one, even where regions would run faster.
   bool prefers_network = false;
   // A tree of regions, even if the kernel is static.
   bool wants_regions = false;
-  // Only hardware is made of it, so sorts and transforms are written as loops, in forms that hardware can
-  // stream.
+  // The target is hardware, so sorts and transforms become loops that it can stream.
   bool is_for_hardware = false;
-  // Short sums of products stay loops, so that a slow stream can share their multipliers.
+  // A --rate is set. Short sums of products then stay loops, so that a slow stream can share multipliers.
   bool has_rate = false;
-  bool keeps_sums_as_loops =
-      false;  // Short sums of products too, so that an array of elements can share them.
-  // Arguments that stay data, even where fixing them would make a loop static.
+  // Short sums of products stay loops, so that a processor array can share their multipliers.
+  bool keeps_sums_as_loops = false;
+  // --register: arguments that stay data, even where fixing them would make a loop static.
   std::set<std::string> registers;
-  // A Program may read those, and tables of constants, at subscripts from data. Only hardware can run that.
+  // A Program may read registers and tables of constants at subscripts from data. Only hardware can run that.
   bool looks_up_tables = false;
 };
 

@@ -20,7 +20,8 @@ class RegionBuilder {
   Regions& body() { return blocks_.front(); }
   std::vector<Memory>& memories() { return tree_.memories; }
 
-  // A resizable memory is given only the number of its extents, and gets the scalars that hold them.
+  // Returns the memory's number. For a resizable one, only the count of `extents` matters: each is replaced
+  // by a new scalar memory that holds that extent.
   size_t add_memory(Memory memory);
   ExprPtr scalar(size_t memory) const { return read_scalar(tree_, memory); }
   // The value of a symbolic size, which is added to the kernel if it is new.
@@ -28,22 +29,22 @@ class RegionBuilder {
   size_t new_label() { return labels_++; }
 
   void add(Region region);
-  // What `action` adds, which is kept out of the present block.
+  // Runs `action`, and returns the regions that it adds instead of appending them to the present block.
   Regions block_of(const Action& action);
-  // It leaves out a branch that is never taken or does nothing.
+  // Adds an If, unless the condition is constant or both sides are empty.
   void branch(const ExprPtr& condition, const Location& location, const Action& then,
               const Action& otherwise = {});
-  // A leaf with the value that the expression has now.
+  // Stores the value in a new scalar, which later assignments do not change, and returns a read of it.
   ExprPtr held(const ExprPtr& value, const Location& location);
 
-  // Calling the result undoes everything since, other than changes to the kernel.
+  // Returns an action that undoes everything added after this call, other than changes to the kernel.
   Action checkpoint();
 
   RegionTree finish() &&;
 
  private:
   RegionTree tree_;
-  std::vector<Regions> blocks_ = {{}};  // The open ones, from the body inwards.
+  std::vector<Regions> blocks_ = {{}};  // The open blocks, from the outermost.
   size_t labels_ = 0;
   size_t region_count_ = 0;
 };

@@ -18,7 +18,7 @@
 namespace kpnc::matlab {
 namespace {
 
-// Arguments up to these sizes can be fixed: [rows cols], [t0 t1], or the name of a method.
+// Arguments up to these sizes can be fixed at compile time: [rows cols], [t0 t1], or the name of a method.
 constexpr int64_t kLargestFixedArray = 4;
 constexpr int64_t kLongestFixedText = 256;
 
@@ -46,7 +46,8 @@ std::optional<int64_t> whole_number(const std::string& word) {
   return error == std::errc() && end == word.data() + word.size() ? std::optional(number) : std::nullopt;
 }
 
-// Other comments that end in a semicolon are prose, or code that is switched off.
+// Reads the %parameter, %typedef, %function and %pure comments. Any other comment that ends in a semicolon is
+// prose, or code that is switched off.
 void read_pragmas(const Unit& unit, Declarations& declarations, std::vector<Symbol>& symbols) {
   for (const auto& [location, words] : unit.pragmas) {
     if (words.size() < 2 || !is_identifier(words[1])) continue;
@@ -94,7 +95,7 @@ Class class_of(const ArgumentSpec& spec) {
   return Class::of(fi, spec.is_complex);
 }
 
-// A --param that names an argument, or a member of one, describes it as a double.
+// The described arguments. A --param that names an argument, or a member of one, describes it as a double.
 std::vector<ArgumentSpec> specs_of(const KernelCall& call) {
   std::vector<ArgumentSpec> specs = call.options.arguments;
   for (const auto& parameter : call.options.parameters) {
@@ -142,7 +143,7 @@ class KernelLowering {
     for (size_t at = 0; at < result_count_; ++at)
       kernel().packed_results.push_back(bind_result(routine_.result_name(at), result_of(frame_, at)));
     if (!session_.looks_at_fields) allow_more_fields(kernel().packed_arguments);
-    // The code for one row is of no use if something else has ruled that size out.
+    // If other constraints have ruled out every matrix of one row, start over without the code for that case.
     const auto is_ruled_out = [](const Condition& is_row) { return holds(!is_row); };
     if (!session_.single_rows.empty() && std::ranges::all_of(session_.single_rows, is_ruled_out)) {
       session_.decisions.takes_single_rows = session_.decisions.has_single_rows = false;
@@ -189,7 +190,7 @@ class KernelLowering {
     if (routine_.parameters.empty()) frame_.scope.assign(name, Scalar::counting(value));
   }
 
-  // A misspelt name must not pass unnoticed. Only at the end is it known not to be a global variable.
+  // Refuses an --arg that names no argument. This waits until the end, since the name may be a global's.
   void refuse_spare_description() const {
     for (const ArgumentSpec& spec : options_.arguments) {
       const std::string name = root_of(spec.name);
@@ -245,7 +246,7 @@ class KernelLowering {
     for (const Packing& member : packing.members) bind_members(member);
   }
 
-  // They follow the arguments, as the members of one more struct.
+  // The global variables that the caller supplies follow the arguments, as the members of one more struct.
   void bind_globals() {
     if (session_.decisions.given_globals.empty()) return;
     Packing all{Packing::Kind::Struct, "global"};
@@ -272,7 +273,7 @@ class KernelLowering {
     return Tensor(Scalar::number(0), shape).shape;
   }
 
-  // Whether a size of some argument has the name, which then stands for both.
+  // Whether the name is also a size of some argument, as n is in --arg x=double[1,n]. The two are then one.
   bool names_a_size(const std::string& name) const {
     return std::any_of(options_.arguments.begin(), options_.arguments.end(), [&](const ArgumentSpec& spec) {
       return std::find(spec.shape.begin(), spec.shape.end(), Extent(name)) != spec.shape.end();
@@ -362,7 +363,7 @@ class KernelLowering {
                       fi->description()),
           "Return a longer word in pieces, from bitsliceget.");
     }
-    // A struct of an array may have got the field from another one.
+    // The scope may lack the name: a struct in an array gets the fields of the others only when it is read.
     const Local local = frame_.scope.find(name) ? *frame_.scope.find(name) : Local();
     if (!parent_of(name))
       target_.require(local.is_defined, {fmt::format("the result '{}' has no value", name)});

@@ -1,4 +1,5 @@
-// One attempt at a kernel, with the decisions made so far: its declarations, arguments, body and results.
+// One attempt at lowering a kernel, with the decisions made so far: its declarations, arguments, body and
+// results.
 #pragma once
 
 #include "frontend/matlab/lowering/decisions.hpp"
@@ -17,7 +18,7 @@ struct KernelCall {
 
 Decisions first_decisions(const KernelCall& call);
 
-// Throws Restart once it has made another decision.
+// Throws Restart if it has changed the decisions. The caller then tries again with a new target.
 void lower_kernel(const KernelCall& call, Decisions& decisions, Target& target, KernelSpace& space);
 
 }  // namespace kpnc::matlab

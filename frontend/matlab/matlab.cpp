@@ -53,12 +53,13 @@ auto lower_with(const KernelCall& call, Decisions& decisions) {
       lower_kernel(call, decisions, target, target);
       return std::move(target).finish();
     } catch (const Restart&) {
-      // With one more decision made.
+      // The decisions have changed, so the next attempt gets further.
     } catch (const UncertainClass&) {
       if (std::ranges::includes(decisions.unrolled, decisions.class_hiding)) throw;
       decisions.unrolled.insert(decisions.class_hiding.begin(), decisions.class_hiding.end());
     } catch (const UserError&) {
-      // A width that depends on the number of rows may be what it cannot take.
+      // reduce_either_way makes the result's width depend on the number of rows, which later code may not
+      // accept. So the next attempt does without it.
       if (!std::exchange(decisions.has_single_rows, false)) throw;
       decisions.takes_single_rows = false;
     }
@@ -69,7 +70,8 @@ RegionTree lower_to_regions(const KernelCall& call, Decisions decisions) {
   try {
     return lower_with<RegionTarget>(call, decisions);
   } catch (const UserError&) {
-    // The paths that an option rules out may differ in more than data can choose between.
+    // Branches on an option, such as a method's name, may differ in class or size. With every given argument
+    // fixed, only one side of each is lowered.
     if (std::ranges::includes(decisions.fixed, decisions.given)) throw;
     decisions.fixed.insert(decisions.given.begin(), decisions.given.end());
     return lower_with<RegionTarget>(call, decisions);
@@ -110,7 +112,7 @@ LoweredKernel lower_to_either(const KernelCall& call, const Decisions& first) {
   try {
     return lower_in_passes(lower_to_program, call, first);
   } catch (const UserError& refusal) {
-    // A script's arrays have no bounds.
+    // A script's arrays have no bounds, and a tree of regions needs bounds.
     if (is_script) throw;
     RegionTree tree = lower_in_passes(lower_to_regions, call, first);
     tree.cause = {refusal.location, refusal.cause};
@@ -165,7 +167,7 @@ LoweredKernel read_call(const std::shared_ptr<const SourceFile>& source, const F
   Decisions first = first_decisions(call);
   first.is_for_host = true;
   LoweredKernel lowered = lower_to_either(call, first);
-  // The caller sees no notes, and would get another class than the function gives.
+  // A host shows no notes, so it would silently get another class than the function gives in MATLAB.
   for (const Binding& result : std::visit([](const auto& form) { return form.kernel.results; }, lowered)) {
     if (result.has_uncertain_class) {
       throw UserError("host-call", call.routine.location,

@@ -10,7 +10,7 @@
 namespace kpnc::matlab {
 
 // A Program if the kernel is static, and otherwise regions. Throws UserError for whatever cannot be compiled
-// exactly. The call asks for so many results, or else for all that have names.
+// exactly. `results` is nargout, and the default is all the results that have names.
 LoweredKernel read_kernel(const std::shared_ptr<const SourceFile>& source, const FrontendOptions& options,
                           std::optional<size_t> results = std::nullopt);
 
@@ -27,12 +27,12 @@ Signature signature_of(const std::shared_ptr<const SourceFile>& source, const Fr
 
 using FilesRead = std::map<std::string, std::shared_ptr<const SourceFile>>;  // By path.
 
-// As read_kernel, for a call that asks for the first so many results. It notes the helper files, also if it
-// throws.
+// As read_kernel, for a call from Octave or Python. It adds each helper file that it reads to `files`, even
+// if it then throws.
 LoweredKernel read_call(const std::shared_ptr<const SourceFile>& source, const FrontendOptions& options,
                         size_t results, FilesRead& files);
 
-// Also throws for what a network cannot hold.
+// As read_kernel, but throws UserError unless the kernel is static.
 Program read_program(const std::shared_ptr<const SourceFile>& source, const FrontendOptions& options);
 // Regions even for a static kernel, so that tests can compare the two.
 RegionTree read_regions(const std::shared_ptr<const SourceFile>& source, const FrontendOptions& options);

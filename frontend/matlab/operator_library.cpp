@@ -33,7 +33,8 @@ const std::map<std::string, std::string> kKeys = {{"latency", "%latency 2;"},
   throw UserError("operator-library", location, cause, "For example: " + kKeys.at(key));
 }
 
-// Taken for prose, such a line would silently leave an operator without its module or its classes.
+// Refuses "% classes int16;" and "%classes int16". They would pass as prose, and silently leave an operator
+// without its classes or its module.
 void check_near_misses(const std::shared_ptr<const SourceFile>& source) {
   std::string_view rest = source->text;
   for (int number = 1; !rest.empty(); ++number) {
@@ -54,7 +55,7 @@ void check_near_misses(const std::shared_ptr<const SourceFile>& source) {
   }
 }
 
-using Comments = std::map<std::string, Pragma>;  // By key, which their words leave out.
+using Comments = std::map<std::string, Pragma>;  // By key, such as "latency". The words follow the key.
 
 // A comment belongs to the function in which it stands.
 std::vector<Comments> comments_of(const Unit& unit) {
@@ -102,7 +103,7 @@ Type type_named(const std::string& word, const Pragma& comment) {
                   "Use int8 to uint64, single, double, logical or whole.");
 }
 
-// What C computes where MATLAB saturates.
+// The same graphs, with wrapping in place of each saturating operation, as C would compute them.
 std::vector<ExprPtr> wrapping(const std::vector<ExprPtr>& values) {
   return rewrite(values, [](const ExprPtr& node) {
     switch (node->op) {
@@ -120,7 +121,8 @@ std::vector<ExprPtr> wrapping(const std::vector<ExprPtr>& values) {
   });
 }
 
-// A pattern must pin down each argument, and yield each result by an operation of its own.
+// An operator is matched as a pattern in a kernel's expressions. A match can bind only arguments that the
+// pattern uses, and only results that each have an operation of their own.
 void check_definition(const CustomOperator& custom) {
   const auto refuse_as = [&](const std::string& cause, const std::string& way_out) {
     throw UserError("operator-library", custom.location,
@@ -143,7 +145,8 @@ void check_definition(const CustomOperator& custom) {
               "Split it into smaller operators.");
 }
 
-// Lowers the function as a kernel's call of it on scalars would, so that it means just the same.
+// Sets the operator's results and values. The function is lowered as a kernel's call of it on scalars would
+// be, so that the pattern is the graph that such a kernel has.
 void define(CustomOperator& custom, const Routine& routine, Sources& sources) {
   if (!routine.persistent.empty()) {
     throw UserError("operator-library", routine.location,
@@ -197,7 +200,7 @@ class OperatorReader {
       try {
         add_variants(defined_for(classes, common), overflows, operators);
       } catch (const UserError& error) {
-        // A function that names no class is for those on which it makes sense.
+        // Without %classes or %arguments every class is tried, and those that fail are skipped.
         if (comments_.contains("arguments") || comments_.contains("classes")) throw;
         if (!first_fault) first_fault = error;
       }

@@ -13,7 +13,7 @@
 namespace kpnc::matlab {
 namespace {
 
-// In the order in which they are first described.
+// The direct members of `whole`, in the order in which they are first described.
 std::vector<std::string> members_of(const std::vector<ArgumentSpec>& specs, const std::string& whole) {
   std::vector<std::string> members;
   for (const ArgumentSpec& spec : specs) {
@@ -30,7 +30,7 @@ std::optional<Packing> packing_of(const std::vector<ArgumentSpec>& specs, const 
   const auto own = std::ranges::find(specs, name, &ArgumentSpec::name);
   std::vector<std::string> members = members_of(specs, name);
   if (own == specs.end() && members.empty()) return std::nullopt;
-  // What follows the name in that of a member.
+  // The character after the name in a member's name: '.', '{' or '('.
   char mark = own == specs.end()                         ? members[0][name.size()]
               : own->holds == ArgumentSpec::Holds::Cells ? '{'
                                                          : '.';

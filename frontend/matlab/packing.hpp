@@ -6,7 +6,8 @@
 
 namespace kpnc::matlab {
 
-// Nothing if neither the variable nor any member of it is described. Throws UserError for a gap among cells.
+// The structure of the argument `name`. Nothing if neither it nor any member of it is described. Throws
+// UserError if a cell is left out, or the descriptions contradict each other.
 std::optional<Packing> packing_of(const std::vector<ArgumentSpec>& specs, const std::string& name);
 
 void allow_more_fields(std::vector<Packing>& packings);

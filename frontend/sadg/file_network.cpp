@@ -51,7 +51,7 @@ class Joiner {
 
   void add_node(size_t number) {
     const FileNode& node = file_.nodes[number];
-    // A node's own domain is convex, and may hold points at which nothing happens.
+    // A node's domain in the file is convex, so it may hold points at which nothing happens.
     isl::set firings = node.calls;
     for (const auto& [name, port] : file_.ports) {
       if (port.node == number && !node.domain.is_subset(firings)) firings = firings.unite(firings_of(port));
@@ -161,7 +161,8 @@ class Joiner {
     written = written.unite(firings_of(writer));
   }
 
-  // Each channel has a value and an operand of its own. The value stands for what the file does not hold.
+  // Each channel gets a value in its writer and an operand in its reader. The value is a placeholder, since
+  // the file does not say what a node computes.
   void add_edge(const Link& link, const Port& writer, const Port& reader, const isl::map& mapping) {
     const Type token = token_type(reader.type.empty() ? link.type : reader.type);
     Node& producer = graph_.nodes[writer.node];

@@ -11,7 +11,8 @@
 
 namespace kpnc::sadg {
 
-// One part of a domain, with the values that the columns of a matrix on it stand for.
+// One part of a domain. The file gives constraints and mappings on it as matrices, whose columns stand for
+// the affine values listed here.
 struct Piece {
   isl::set points;
   std::vector<isl::pw_aff> indices, controls, parameters;
@@ -36,7 +37,7 @@ struct FileNode {
   Location location;
   std::vector<std::string> indices;
   isl::set domain;
-  isl::set calls;  // Where its function runs.
+  isl::set calls;  // The iterations in which its function is called.
   std::vector<std::string> arguments;
   std::vector<LocalCopy> copies;
 };
@@ -50,7 +51,7 @@ struct Link {
   Location mapping_location;
   bool lists_first_reads_only = false;
   std::optional<int64_t> size;
-  std::string type;  // Of its tokens, if the ports do not say.
+  std::string type;  // The type of its tokens, for ports that name none.
 };
 
 struct FileNetwork {
@@ -62,7 +63,8 @@ struct FileNetwork {
 
 isl::set points_of(const std::vector<Piece>& pieces, size_t rank);
 
-// The row's entries from `first` on, times the columns and then 1, as a function of `rank` coordinates.
+// The affine function of `rank` coordinates that a matrix row stands for. The entries from `first` on are the
+// coefficients of `columns`, and the last is the constant.
 isl::pw_aff row_value(const std::vector<int64_t>& row, size_t first, const std::vector<isl::pw_aff>& columns,
                       size_t rank);
 

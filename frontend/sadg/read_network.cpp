@@ -103,7 +103,7 @@ class Reader {
       const isl::pw_aff value = is_fixed ? constant_aff(fixed_.at(name)) : parameter_aff(name);
       parameters_.emplace(name, value);
       if (!is_fixed) network_.kernel.parameters.push_back(name);
-      // The limits of the format's integers stand for no bound.
+      // The format writes "no bound" as the lowest or the highest integer.
       const auto bound = [&](const char* attribute) {
         const char* given = parameter->Attribute(attribute);
         const int64_t number = given == nullptr ? INT32_MAX : parse_integer(given, at(parameter));
@@ -217,7 +217,8 @@ class Reader {
       if (!names(bound, "dynamicControl").empty()) refuse_dynamic(bound);
       for (const Element control : children(bound, "control"))
         scope.controls.insert_or_assign(text(control, "name"), expression(control, "exp", scope));
-      // Of several constraints here, ESPAM keeps the last.
+      // If a <linearbound> has several constraint matrices, ESPAM, which reads these files too, keeps the
+      // last.
       pieces.push_back(pieces_in(bound, "staticControl", scope).back());
     }
     return pieces;
@@ -348,7 +349,7 @@ Prdg read_network(const std::shared_ptr<const SourceFile>& file, const Parameter
   if (file->text.find('\0') != std::string::npos)
     throw UserError("text-encoding", {file}, "the file holds zero bytes, as UTF-16 and binary files do",
                     "Save it as UTF-8.");
-  // tinyxml2 counts line feeds alone.
+  // tinyxml2 counts only line feeds as the ends of lines.
   std::string text = file->text;
   for (size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';

@@ -15,7 +15,7 @@ void for_each_below(Target& target, const Index& length, const std::function<voi
   target.for_each({length, 1}, [&](const Subscripts& at) { body(at[0]); });
 }
 
-// (x) transforms each column of a matrix. It computes in doubles.
+// internal_fourier(x) transforms each column of a matrix. It computes in doubles.
 Values fourier(Call& call) {
   auto& target = dynamic_cast<RegionTarget&>(call.target);
   const Tensor& x = call.arguments[0];
@@ -39,7 +39,7 @@ Values fourier(Call& call) {
   return {target.view(spectra, x.shape)};
 }
 
-// From the least significant. Complex numbers go by magnitude and then by angle.
+// An element's sort keys, the least significant first. Complex numbers go by magnitude and then by angle.
 std::vector<Scalar> keys_of(const Scalar& element, const Condition& are_real) {
   if (!element.imaginary) return {element};
   const Scalar angle =
@@ -98,7 +98,7 @@ Values sorted_by_routine(Call& call, const Tensor& given, size_t dimension, bool
 
 void add_array_calls(Builtins& builtins) {
   builtins["internal_fourier"] = {1, 1, fourier};
-  // (n) tells whether a transform of this length is written as stages of butterflies.
+  // internal_has_stages(n): whether an FFT of this length is written as stages of butterflies.
   builtins["internal_has_stages"] = {
       1, 1, [](Call& call) {
         const int64_t length = call.target.to_index(call.arguments[0].at({}), "the length of this transform")
@@ -111,7 +111,7 @@ void add_array_calls(Builtins& builtins) {
                           "in hardware, a transform is a chain of stages with a memory between each two");
         return Values{Scalar::logical(has_stages)};
       }};
-  // (n) tells whether a transform of this length goes to internal_fourier.
+  // internal_is_long(n): whether an FFT of this length goes to internal_fourier.
   builtins["internal_is_long"] = {
       1, 1, [](Call& call) {
         const Index length = call.target.to_index(call.arguments[0].at({}), "the length of this transform");

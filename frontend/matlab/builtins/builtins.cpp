@@ -112,7 +112,7 @@ void add_classes(Builtins& builtins) {
         const Tensor& value = call.arguments[0];
         return Values{value.has_elements() ? is_real(call.target, value) : Scalar::logical(false)};
       }};
-  // Whether it has room for imaginary parts, which unlike isreal is known when compiling.
+  // Whether the value stores imaginary parts. Unlike isreal, that is known at compile time.
   builtins["internal_is_complex"] = {
       1, 1, [](Call& call) { return Values{Scalar::logical(call.arguments[0].kind.is_complex)}; }};
   builtins["intmax"] = builtins["intmin"] = {

@@ -14,7 +14,7 @@ struct Call {
   size_t dimension(size_t at) const;
   // The argument at `at` if it is given, or else the first dimension of `value` whose extent is not 1.
   size_t dimension_or_first(size_t at, const Tensor& value) const;
-  // Removes the argument that is this text, other than the first, and tells whether there was one.
+  // Removes the option `text` from the arguments after the first. Returns whether it was there.
   bool take_option(const std::string& text);
   [[noreturn]] void unsupported() const;
 
@@ -29,7 +29,7 @@ struct Builtin {
   size_t most_arguments;
   std::function<Values(Call&)> apply;
   bool is_elementwise = false;
-  bool takes_fi = false;  // As any argument. For the others, see fi.hpp.
+  bool takes_fi = false;  // Any argument may be a fi. fi.hpp has the rules for the other functions.
 };
 
 using Builtins = std::map<std::string, Builtin>;
@@ -41,11 +41,11 @@ Values call_builtin(const std::string& name, Target& target, const Values& argum
 
 // "uint8", "char" and so on.
 std::optional<Class> class_named(const std::string& name);
-// Text that selects what a kernel does is worth specialising for, so this may start lowering over.
+// The text, if it is constant. If it is an argument that can be fixed, this fixes it and throws Restart.
 std::optional<std::string> constant_text(Target& target, const Tensor& value);
 // Text as the doubles that arithmetic sees.
 Tensor numeric(const Tensor& value);
-// For a function that takes no complex number. Unless that is proved, the run stops at one.
+// The real part, for a function that takes no complex number. The run stops at an imaginary part.
 Tensor real_argument(Call& call, const Tensor& value);
 // Throws UncertainClass unless the result's class is the same whichever classes the operands have.
 void check_classes(const Target& target, const Values& operands);

@@ -15,9 +15,9 @@ enum class ResultClass : uint8_t { OfOperands, Logical };
 // What a function makes of operands of a complex class.
 enum class OnComplex : uint8_t {
   KeepsReals,  // Real operands give real results.
-  ByParts,     // Likewise, and it takes complex integers too.
+  ByParts,     // As KeepsReals, and it takes complex integers too.
   MayLeaveReals,
-  HasCut,  // Likewise, and on the negative axis the sign of a zero imaginary part decides.
+  HasCut,  // As MayLeaveReals, with a branch cut, where the sign of a zero imaginary part matters.
   NeedsReals,
 };
 
@@ -96,7 +96,7 @@ Scalar floor_quotient(const Scalar& a, const Scalar& b) {
 
 Values power_of_elements(Call& call) {
   const Tensor& base = call.arguments[0];
-  // Octave cubes the elements of an array by multiplying, which rounds otherwise than pow.
+  // Octave cubes the elements of an array by multiplying, which rounds differently from pow.
   const bool multiplies = !base.is_scalar() && base.kind.type.is_float() && !base.kind.is_complex &&
                           call.arguments[1].is_scalar() && call.arguments[1].kind == Class{};
   const Tensor& exponent = call.arguments[1];
@@ -122,7 +122,7 @@ Values complex_of_parts(Call& call) {
 // exp(-2i * pi * k / n) for 0 <= k < n. It is exact on the axes, and for n - k exactly the conjugate, so
 // that the spectrum of a real signal is symmetric to the bit, as ifft tests it.
 Scalar root_of_unity(const Scalar& turn, const Scalar& count) {
-  // As plain numbers, since cases on counters would split the loops.
+  // Their affine values are dropped, or each comparison below would split the loops around it.
   const Scalar k = Scalar::of(turn.real);
   const Scalar n = Scalar::of(count.real);
   const Scalar near = extreme(Op::Min, k, n - k);
@@ -153,7 +153,7 @@ Values fraction_and_exponent(Call& call) {
           exponent};
 }
 
-// (x, is_wrong, message) gives x, element by element.
+// A built-in function f(x, is_wrong, message). It returns x, and reacts at each element where is_wrong.
 Builtin check_of_elements(Reaction reaction) {
   return {3, 3, [reaction](Call& call) {
             const Tensor& value = call.arguments[0];
@@ -219,8 +219,8 @@ void add_mathematics(Builtins& builtins) {
   builtins["real"] = unary([](const Scalar& x) { return as_number(real_part(x)); }, OnComplex::ByParts);
   builtins["imag"] = {1, 1,
                       [](Call& call) {
-                        // For the sign of a zero, a stream of elements is not held back until the last one is
-                        // known.
+                        // narrowed() would turn -0 into 0 in a real array. It is skipped where it has to scan
+                        // the array, since a stream would then wait for its last element.
                         const Tensor& value = call.arguments[0];
                         if (value.is_scalar() || is_proved_real(value))
                           call.arguments[0] = narrowed(call.target, value);

@@ -5,15 +5,16 @@
 
 namespace kpnc::matlab {
 
-// Of a constant array whose values decide a type.
+// The largest constant array whose values may decide a fraction length.
 constexpr int64_t kMostWeighedConstants = 1 << 16;
 
 // In fi_dispatch.cpp.
-// Whether one is a fi, a numerictype or a fimath.
+// Whether any of the values is a fi, a numerictype or a fimath.
 bool has_fi(const Values& values);
-// What a name means if an argument is one of those. The library has more, as internal_fi_NAME.
+// The function's variant for such arguments, or null. The library has more, as internal_fi_NAME.
 const Builtin* find_fi_method(const std::string& name);
-// The arguments for a function that has no such method. Refuses it unless it only moves or tests elements.
+// The arguments to pass to a function without such a variant. Refuses the function unless it only moves or
+// tests elements.
 Values arguments_with_fi(const std::string& name, Values arguments);
 [[noreturn]] void refuse_fi(const std::string& function);
 // A subscript, a size or a count in a built-in class.
@@ -25,7 +26,7 @@ void add_fi_casts(Builtins& methods);
 // The longest fraction at which no element overflows. `way_out` is for a value that is not constant.
 int best_fraction(Call& call, const Tensor& value, const FiClass& kind, const std::string& way_out);
 Tensor to_fi(const Tensor& value, const FiClass& kind);
-// Of an argument that has to be a fi with this role.
+// The class of argument `at`, which is refused unless it has this role.
 FiClass fi_argument(const Call& call, size_t at, FiClass::Role role = FiClass::Role::Number);
 
 // In fi_properties.cpp.

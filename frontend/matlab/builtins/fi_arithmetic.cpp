@@ -19,7 +19,7 @@ using Accumulators = Reduction::Accumulators;
 // What a double or a single becomes beside a fi.
 enum class FloatTakes : uint8_t { SameType, BestPrecision, NoFraction, Nothing };
 
-// Makes the two arguments from `first` on fi.
+// Converts whichever of the arguments `first` and `first + 1` is not a fi.
 void make_operands_fi(Call& call, FloatTakes takes, size_t first = 0) {
   const size_t given = call.arguments[first].kind.fi ? first : first + 1, other = 2 * first + 1 - given;
   FiClass kind = fi_argument(call, given);
@@ -97,7 +97,7 @@ Values divide_in_type(Call& call) {
                       })};
 }
 
-// In the smallest type that holds both operands, and without a fimath.
+// mod(a, b), in the smallest type that holds both operands, and without a fimath.
 Scalar modulus(const Scalar& a, const Scalar& b) {
   const FixedType &x = a.fi->type, &y = b.fi->type;
   const bool is_signed = x.is_signed || y.is_signed;
@@ -207,7 +207,7 @@ Values matrix_product(Call& call) {
                    })};
 }
 
-// Numbers of one type are in the order of their stored integers.
+// min, max and sort. Numbers of one fi type are in the same order as their stored integers.
 Values by_stored_integers(Call& call) {
   const bool is_pair = call.arguments.size() == 2 && (call.name == "min" || call.name == "max");
   if (is_pair && !(call.arguments[0].kind.fi && call.arguments[1].kind.fi)) {

@@ -13,7 +13,7 @@ using fixed::LongWord;
 using fixed::Word;
 using Operands = std::vector<Scalar>;
 
-// As an unsigned number.
+// The word of a fi, as an unsigned number.
 LongWord bits_of(const Scalar& x) {
   if (x.imaginary)
     refuse("complex", "this bit operation is not supported for a complex fi",
@@ -21,14 +21,14 @@ LongWord bits_of(const Scalar& x) {
   return exact_value(x).integer.low_bits(x.fi->type.word_length);
 }
 
-// The low bits, in the class.
+// A fi of this class, whose word is the low bits of `bits`.
 Scalar with_bits(const LongWord& bits, const FiClass& kind) {
   return as_fi(reinterpreted(bits, kind.type), kind);
 }
 
 FiClass unsigned_class(const FiClass& kind, int bits) { return kind.with({false, bits, 0}); }
 
-// A count or a position, clamped.
+// A count or a position as a Word, clamped to these bounds.
 Word word_between(const Scalar& number, int least, int most) {
   return min(max(Word::of(convert(number, Kind::I32).real), least), most);
 }
@@ -40,7 +40,7 @@ Scalar checked_count(const Scalar& number, Condition is_wrong, const std::string
   return checked(number, is_wrong, message, Reaction::StopInSoftware, check);
 }
 
-// From 0.
+// The position of a bit, checked, and counted from 0.
 Word position_in_word(const Scalar& number, const FiClass& kind, const RunTimeCheck& check) {
   const int length = kind.type.word_length;
   const Condition is_outside =
@@ -56,7 +56,7 @@ Scalar forward_count(const Scalar& number, const RunTimeCheck& check) {
                        "this count of bits must be whole, and not negative", check);
 }
 
-// A function of a fi and of plain numbers.
+// A built-in function whose first argument is a fi, and whose others are counts or positions.
 Builtin with_counts(size_t fewest, size_t most, const Formula& formula) {
   return {fewest, most, [=](Call& call) {
             Values operands;
@@ -75,7 +75,7 @@ Builtin with_counts(size_t fewest, size_t most, const Formula& formula) {
           }};
 }
 
-// `shift` of each part, by a count that is not negative.
+// A built-in function that shifts the real and imaginary parts by a count that is not negative.
 Builtin plain_shift(const std::function<LongWord(const Scalar&, const Word&)>& shift) {
   return with_counts(2, 2, [shift](const Operands& x, const RunTimeCheck& check) {
     const Word count = word_between(forward_count(x[1], check), 0, x[0].fi->type.word_length);
@@ -83,7 +83,7 @@ Builtin plain_shift(const std::function<LongWord(const Scalar&, const Word&)>& s
   });
 }
 
-// To the left it overflows as the fimath says, and to the right it floors.
+// bitshift. To the left it overflows as the fimath says, and to the right it rounds down.
 Scalar shifted_either_way(const Operands& x, const RunTimeCheck& check) {
   const FiClass& kind = *x[0].fi;
   const int length = kind.type.word_length;
@@ -100,7 +100,7 @@ Builtin rotation(bool is_left) {
   return with_counts(2, 2, [is_left](const Operands& x, const RunTimeCheck& check) {
     const int length = x[0].fi->type.word_length;
     const Word count = word_between(forward_count(x[1], check), 0, INT32_MAX) % length;
-    // A remainder does not know that it is constant.
+    // Made anew from its expression, since `%` loses the exact bounds of a constant.
     const Word by = Word::within(count.expr(), 0, length - 1);
     const LongWord bits = bits_of(x[0]);
     return with_bits(shifted_right(bitwise(Op::Or, bits << length, bits), is_left ? length - by : by),
@@ -153,7 +153,7 @@ Values slice(Call& call) {
                   })};
 }
 
-// The first is on top, and gives the fimath.
+// Concatenates words. The first piece has the highest bits, and gives the fimath.
 Scalar joined(const Operands& pieces, const RunTimeCheck&) {
   int length = 0;
   for (const Scalar& piece : pieces) length += piece.fi->type.word_length;

@@ -9,8 +9,8 @@
 namespace kpnc::matlab {
 namespace {
 
-// Their first argument may be a fi, whose elements they only move, count or test for zero. Any other is a
-// number.
+// These only move, count or test the elements of their first argument, so it may be a fi. A fi among their
+// other arguments is converted to double.
 const Names kOnFirstArgument = {"all",
                                 "any",
                                 "bitrevorder",
@@ -60,7 +60,7 @@ const Names kOnFirstArgument = {"all",
                                 "squeeze",
                                 "transpose"};
 
-// These may have one anywhere.
+// These take a fi as any argument.
 const Names kOnAnyArgument = {"and",
                               "bsxfun",
                               "colon",

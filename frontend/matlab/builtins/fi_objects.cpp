@@ -14,7 +14,7 @@ using Role = FiClass::Role;
 
 bool has_role(const Tensor& value, Role role) { return value.kind.fi && value.kind.fi->role == role; }
 
-// Of a real constant that is not zero.
+// The longest fraction at which a real constant other than zero does not overflow.
 int longest_fraction(const Scalar& x, const FiClass& kind) {
   const double near = convert(x, Kind::F64).constant().value();
   if (!std::isfinite(near))
@@ -50,7 +50,7 @@ size_t read_lengths(Call& call, size_t at, FiClass& kind) {
   return at;
 }
 
-// Names with their values, and objects, of which the last wins.
+// Reads name-value pairs, fimaths and numerictypes from argument `at` on. A later one overrides an earlier.
 void read_settings(Call& call, size_t at, FiClass& kind) {
   for (; at < call.arguments.size(); at += 2) {
     const auto place = call.arguments.begin() + static_cast<ptrdiff_t>(at);
@@ -131,7 +131,7 @@ Values with_property(Call& call) {
   return {to_fi(value, kind)};
 }
 
-// To the class of the last argument, after 'like'.
+// Converts the value to the class of the last argument, as in cast(x, 'like', y).
 Tensor like_last(Call& call, const Tensor& value) {
   const Class& model = call.arguments.back().kind;
   if (model.fi) fi_argument(call, call.arguments.size() - 1);

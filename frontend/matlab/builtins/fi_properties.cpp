@@ -88,7 +88,7 @@ bool set_in_fimath(Call& call, size_t at, Fimath& rules) {
   } else if (name == "fimath") {
     rules = fi_argument(call, at + 1, Role::Fimath).rules();
   } else {
-    // These only make MATLAB stop at a long word.
+    // These limits only make MATLAB raise an error at a longer word, so they are accepted and ignored.
     return name == "maxsumwordlength" || name == "maxproductwordlength";
   }
   return true;

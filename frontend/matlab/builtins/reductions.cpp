@@ -11,14 +11,14 @@ namespace {
 
 using Accumulators = Reduction::Accumulators;
 
-// The running totals of so many constants are constants too.
+// The running totals of up to this many constants are computed at compile time.
 constexpr int64_t kMostFoldedTotals = 32;
 
 Scalar plus(const Scalar& total, const Scalar& term) {
   return total.constant() == 0 && total.type() == term.type() ? term : total + term;
 }
 
-// Takes the argument that says so, if there is one.
+// Whether the call skips NaN. Removes 'omitnan' or 'includenan' from its arguments.
 bool omits_nans(Call& call, bool by_default) {
   if (call.take_option("omitnan") || call.take_option("omitmissing")) return true;
   return !call.take_option("includenan") && !call.take_option("includemissing") && by_default;
@@ -97,7 +97,7 @@ Values extremes(Call& call) {
   }
   const Index count = count_of(lanes.over);
   if (call.target.has_regions() && count.least() <= 0 && Scalar::counting(count).reads_memory()) {
-    // Of a selection that the data leave empty, the result is empty too.
+    // max(x(mask)) is empty if the data select nothing.
     const Index one_or_none = min(max(count, 0), 1);
     const size_t along = lanes.dimension.value_or(call.arguments[0].vector_dimension().value_or(0));
     // A list that starts as [] has no row while it is empty.

@@ -5,21 +5,22 @@
 
 namespace kpnc::matlab {
 
-// The elements that a reduction folds into each element of its result.
+// A lane is the elements that a reduction folds into one element of its result: a column, for sum(A).
 struct Lanes {
   Scalar at(Subscripts point, const Subscripts& inner) const;
 
   Tensor source;
-  std::optional<size_t> dimension;  // Nothing for all of them, or for `several`.
+  // The dimension that is folded. Nothing if all are, or those in `several`.
+  std::optional<size_t> dimension;
   Shape result;
   Shape over;
   std::vector<size_t> several;
 };
 
-// `at` is the place of the argument that may name a dimension, or say 'all'.
+// The lanes of the first argument. Argument `at`, if given, is a dimension, a list of them, or 'all'.
 Lanes lanes_of(Call& call, size_t at);
 
-// The two arguments, whose shapes fit, and which are cheap to read as often as a product does.
+// The two factors of a * b, with their shapes checked. Each is stored if the product would recompute it.
 std::pair<Tensor, Tensor> matrix_factors(Call& call);
 
 }  // namespace kpnc::matlab

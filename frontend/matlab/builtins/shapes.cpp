@@ -136,7 +136,7 @@ Values window(Call& call) {
                  })};
 }
 
-// internal_pairs(x, rows, cols) pairs the subscripts up, where x(rows, cols) would cross them.
+// internal_pairs(x, rows, cols) is x(rows(k), cols(k)) for each k.
 Values pairs(Call& call) {
   const Values& given = call.arguments;
   Tensor source = given[0];
@@ -207,8 +207,8 @@ void add_library_helpers(Builtins& builtins) {
         return Values{
             Scalar::counting(static_cast<int64_t>(call.dimension_or_first(1, call.arguments[0])) + 1)};
       }};
-  // A loop around the call is still finding the classes and sizes of its variables, and will undo this code.
-  // A long function may then give any data of its result's class and size.
+  // Whether this is a trial of a loop, whose code will be undone (Target::is_trial). A long library function
+  // may then skip its work, and return any data of the right class and size.
   builtins["internal_is_trial"] = {
       0, 0,
       [](Call& call) { return Values{Scalar::logical(call.target.is_trial && call.target.has_regions())}; }};

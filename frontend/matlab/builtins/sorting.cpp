@@ -1,4 +1,5 @@
-// sort: by a network for short lanes. Long ones go to a routine, or in a network by insertion.
+// sort. A short vector gets a sorting network. A long one goes to a routine of the runtime, or to an
+// insertion sort where the target has no routines.
 #include <utility>
 
 #include "frontend/matlab/builtins/array_calls.hpp"
@@ -44,7 +45,7 @@ void apply_sorting_network(std::vector<Record>& records, const Order& order) {
   }
 }
 
-// They stay constants, so that they can give bounds and subscripts.
+// Sorts constants at compile time, so that the results can be bounds and subscripts.
 Values sorted_constants(const Tensor& vector, const std::vector<Scalar>& constants, const Order& order) {
   std::vector<Record> records;
   for (const Scalar& constant : constants)

@@ -2,8 +2,8 @@
 %
 % A function of this folder is inlined at its call, and a fault in it is reported there. One without loops
 % and subscripted assignments costs no statement: its variables are computed where they are used.
-% The internal_ functions are in ../builtins, or helpers that kernels cannot call. A function that is also
-% in ../builtins takes the calls with more arguments than that one does.
+% Kernels cannot call the internal_ functions, which are helpers here or in ../builtins. If ../builtins has a
+% function of the same name, the one here gets only the calls with more arguments than that one takes.
 
 function n = rows(x)
 n = size(x, 1);
@@ -406,12 +406,12 @@ function n = internal_rank(x)
 n = numel(size(x));
 end
 
-% Whether it is a vector at all sizes, or a list that grows from [].
+% Whether x is a vector at all sizes, or a list that grows from [].
 function t = internal_is_list(x)
 t = internal_rank(x) == 2 && (internal_is(size(x, 1) <= 1, true) || internal_is(size(x, 2) <= 1, true));
 end
 
-% A column for each variable: a vector is one.
+% x with a column for each variable. A vector is one variable, so it becomes a column.
 function x = internal_samples(x)
 if internal_is_row(x) || internal_is(size(x, 1) + size(x, 2), 0), x = x(:); else, x = x(:, :); end
 end
@@ -422,7 +422,7 @@ y = permute(x, internal_leading(x, dim));
 y = y(:, :);
 end
 
-% The way back, for columns of any length.
+% The inverse of internal_as_columns(x, dim). The columns may have another length by now.
 function y = internal_from_columns(y, x, dim)
 order = internal_leading(x, dim);
 y = ipermute(reshape(y, [size(y, 1), size(x, order(2:end))]), order);

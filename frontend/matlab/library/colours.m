@@ -25,7 +25,7 @@ if ischar(level) || islogical(x), error('imbinarize is supported for numbers, wi
 y = internal_exceeds(x, level);
 end
 
-% Level 0 is the lowest value of an integer class, and 1 its highest.
+% x > level, where level 0 is the lowest value of an integer class, and 1 its highest.
 function y = internal_exceeds(x, level)
 if isinteger(x)
   lowest = double(intmin(class(x)));
@@ -39,7 +39,7 @@ function [level, separation] = graythresh(x)
 [level, separation] = otsuthresh(imhist(im2uint8(x(:))));
 end
 
-% Otsu's threshold has the largest variance between the two classes. Of several, it is the mean.
+% Otsu's threshold has the largest variance between the two classes. If several tie, it is their mean.
 function [level, separation] = otsuthresh(counts)
 counts = internal_once(double(counts(:)));
 levels = (0:numel(counts) - 1)';

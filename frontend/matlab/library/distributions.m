@@ -51,7 +51,7 @@ if nargin < 3, scale = 1; end
 p = gammainc(max(x, 0, 'includenan') ./ scale, shape);
 end
 
-% The positive x with these two tails, by bisection of its logarithm. It follows the smaller tail, which has the digits.
+% The positive x with these two tails, by bisection of its logarithm. It tests the smaller tail, as the more precise.
 function x = internal_with_tails(tail_at, below, above)
 low = 1e-300;
 high = 1e300;

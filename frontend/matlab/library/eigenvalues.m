@@ -101,7 +101,7 @@ while high > 0
       tries = tries + 1;
       if tries > 300, error('the eigenvalues do not converge'); end
       shift = internal_merge(abs(first - a(high, high)) <= abs(second - a(high, high)), first, second);
-      % An odd shift breaks a cycle.
+      % An exceptional shift, every tenth try, breaks a cycle that does not converge.
       if mod(tries, 10) == 0
         apart = 0.66 * (abs(a(high, high - 1)) + abs(a(high - 1, high - 2)));
         shift = a(high, high) + 1.13 * apart;
@@ -232,7 +232,7 @@ y = internal_once((v .* f(max(values, 0)).') * v');
 y = cast((y + y') / 2, class(a));
 end
 
-% As a product that is symmetric but for its rounding.
+% Whether a is Hermitian apart from rounding, as b * b' is.
 function t = internal_is_nearly_hermitian(a)
 t = max([abs(a(:) - reshape(a', [], 1)); 0], [], 1) <= 32 * eps(class(a)) * max([abs(a(:)); 0], [], 1);
 end

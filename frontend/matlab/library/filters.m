@@ -9,7 +9,7 @@ k = (1:n)';
 w = 1 - abs(2 * k - n - 1) / (n + mod(n, 2));
 end
 
-% From -1 to 1.
+% The positions of a window's n samples, from -1 to 1.
 function t = internal_across_window(n)
 t = (2 * (0:double(n) - 1)' - (double(n) - 1)) / max(double(n) - 1, 1);
 end

@@ -3,7 +3,7 @@
 function y = accumarray(places, values, sizes, f, fill, ~)
 if ~ismatrix(places), error('accumarray takes a matrix with a row of subscripts for each value'); end
 if size(places, 2) > 3, error('accumarray is supported in one to three dimensions'); end
-% Columns that the data size may vanish when they are empty, so only a bound on their count is known.
+% The number of columns of `places`, from a bound on it: columns of data-dependent size may vanish when empty.
 dims = 3 - internal_is(size(places, 2) <= 2, true) - internal_is(size(places, 2) <= 1, true);
 places = internal_once(internal_window(double(places), 1:size(places, 1), 1:dims, 1));
 if numel(values) ~= 1 && numel(values) ~= size(places, 1), error('accumarray takes one value, or one for each row of subscripts'); end

@@ -54,7 +54,7 @@ low = x(k, 1);
 t = (queries - low) ./ (x(k + 1, 1) - low);
 end
 
-% The ends are exact, whatever the other value is.
+% Interpolates from a to b. It is exactly a at t = 0 and b at t = 1, even if the other is Inf or NaN.
 function y = internal_blend(a, b, t)
 y = internal_merge(t == 0 | a == b, a, internal_merge(t == 1, b, (1 - t) .* a + t .* b));
 end

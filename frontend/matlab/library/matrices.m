@@ -131,7 +131,7 @@ else
   else
     x = internal_least_squares(internal_float([a b]), size(a, 2));
   end
-  % Where the data size a, this keeps a column known as one.
+  % If data decide the size of a, this shows the compiler that x has the columns of b.
   x = x(:, 1:size(b, 2));
 end
 end
@@ -156,8 +156,8 @@ function [x, d] = internal_solve(a)
 n = size(a, 1);
 d = ones(class(a));
 if nargout < 2 && n > 0, size_of_a = max(sum(abs(a(:, 1:n)), 1)); end
-% The columns right of a block get its steps all at once, which tiles can do from registers. Each element
-% still gets them in their order, so the block's width changes no bit.
+% Blocks of 48 columns. The columns right of a block get all its updates in one pass, which tiles well. Each
+% element still gets its updates in the same order, so the block's width does not change the result.
 for first = 1:48:n
   last = min(first + 47, n);
   for k = first:last

@@ -44,7 +44,7 @@ if nargin < 2, dim = []; end
 m = 1 ./ mean(1 ./ x, dim);
 end
 
-% Of the values other than NaN, which it counts.
+% The standardised moment of the values other than NaN, and their count.
 function [m, n] = internal_standard_moment(x, order, option)
 [x, dim] = internal_dimension(internal_once(internal_float(x)), option);
 centred = internal_once(x - mean(x, dim, 'omitnan'));
@@ -156,7 +156,7 @@ r = internal_once((x' * y) ./ (sqrt(abs(sumsq(x, 1))).' .* sqrt(abs(sumsq(y, 1))
 r = r ./ max(abs(r), 1);
 end
 
-% Rounding must not keep a variable from a correlation of 1 with itself.
+% The correlation matrix of the columns. Its diagonal is exactly 1, whatever the rounding.
 function r = internal_own_correlations(x)
 r = internal_once(internal_correlations(x, x));
 r = internal_once(internal_merge((1:size(r, 1))' ~= 1:size(r, 2) | isnan(r), r, 1));

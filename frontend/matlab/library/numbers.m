@@ -189,7 +189,7 @@ function y = sind(x)
 y = internal_sine(x, 0);
 end
 
-% The sine of x degrees and so many right angles. Right angles are taken out first, which is exact.
+% The sine of x + 90 * more degrees. Right angles are taken out first, which is exact.
 function y = internal_sine(x, more)
 x = internal_once(internal_real(x));
 angles = round(x / 90);

@@ -108,8 +108,8 @@ if nargin < 2, how = 'symmetric'; end
 w = internal_merge(n > 1, 0.5 - 0.5 * cos(internal_phases(n, how)), 1);
 end
 
-% A transform that is known to be short is a product with the DFT matrix, and so is any in a network. In hardware,
-% one whose length is a power of two is not.
+% A short transform is a product with the DFT matrix, and so is any in a process network. A long one calls the
+% runtime's FFT. In hardware, a length that is a power of two becomes stages of butterflies.
 function y = fft(x, n, dim)
 if nargin < 3, dim = internal_first_dimension(x); end
 if nargin < 2 || isempty(n), n = size(x, dim); end
@@ -206,7 +206,7 @@ if ~isempty(n)
 end
 end
 
-% Each frequency in the place of its negative.
+% The spectrum with each frequency swapped with its negative.
 function y = internal_mirrored(y, dim)
 n = size(y, dim);
 y = internal_along(y, dim, internal_merge((1:n) > 1, n + 2 - (1:n), 1));

@@ -45,7 +45,7 @@ function [long, values, short] = internal_singular_vectors(a, kept)
 scale = internal_scale_of(a);
 b = internal_tall(double(a) / scale);
 [m, n] = size(b);
-% As data, so that the sizes do not split all that follows into cases.
+% `scale > 0` makes this a test on data. A test on sizes alone would split all later code into cases.
 is_wide = internal_once(size(a, 1) < size(a, 2) & scale > 0);
 is_slim = internal_once(5 * (m + 1) > 8 * n & scale > 0);
 [first, first_weights] = internal_householder(b, n, false);
@@ -198,7 +198,7 @@ while high > 1
 end
 end
 
-% An element of e that counts for nothing, or 0; and a bound on the smallest singular value.
+% The place of a negligible element of e, or 0; and a bound on the smallest singular value.
 function [split, smallest] = internal_negligible(d, e, first, last, step, tolerance)
 split = 0;
 bound = Inf;

@@ -22,7 +22,7 @@ x = internal_erf_step(x, p - erfc(x));
 x = internal_erf_step(x, p - erfc(x));
 end
 
-% The root of erf(x) = y for y >= 0, given also 1 - y. Whichever is smaller has the digits.
+% The root of erf(x) = y for y >= 0, given also 1 - y. It uses the smaller of the two, as the more precise.
 function x = internal_erf_root(y, rest)
 near = internal_once(internal_merge(y < 1e-4, y * (sqrt(pi) / 2), internal_erfc_root(rest)));
 x = internal_merge(y < 0.5, internal_erf_step(near, erf(near) - y), near);
@@ -41,7 +41,7 @@ end
 
 function y = erfcx(given)
 x = internal_once(double(internal_real(given)));
-% The square of so few bits is exact, and the exponential would magnify its rounding.
+% `coarse` has few enough bits for its square to be exact. The exponential would magnify any rounding there.
 coarse = fix(max(x, -30) * 4096) / 4096;
 t = 1 ./ (2 * x .^ 2);
 far = (1 - t .* (1 - 3 * t .* (1 - 5 * t .* (1 - 7 * t .* (1 - 9 * t .* (1 - 11 * t .* (1 - 13 * t))))))) ./ (x * sqrt(pi));

@@ -43,8 +43,8 @@ class FirstValues {
     }
   }
 
-  // In "if isempty(a), a = 0; b = 0; end", a value in a bears witness to one in b, unless a gets its first
-  // value elsewhere too.
+  // After "if isempty(a), a = 0; b = 0; end", b has a value too: if a was not empty, an earlier call ran this
+  // branch. So a is a "witness" for b. find() rejects that if a may get its first value elsewhere.
   Names walk_branches(Command& branch, const Names& set, const Command* initialiser) {
     std::array<Names, 2> starts, ends;
     for (const bool side : {false, true}) starts[side] = joined(set, shown_to_be_set(branch.value, side));
@@ -90,7 +90,7 @@ class FirstValues {
 
   Routine& routine_;
   Names read_unset_;
-  // The tests for emptiness under which a variable may get its first value. Null stands for none.
+  // For each variable, the isempty tests under which it may get its first value. Null is outside any.
   std::map<std::string, std::set<const Command*>> places_;
   std::set<std::pair<std::string, const Command*>> witnesses_;
 };

@@ -49,7 +49,7 @@ class JumpRemover {
     return fmt::format("{}{}{}", kHiddenMark, jump.kind == CommandKind::Break ? "break" : "continue", loops_);
   }
 
-  // Returns the flags that the block may set, and that skip what follows it.
+  // Replaces the jumps in the block. Returns the flags that it may set, which must skip the code after it.
   Names remove(Block& block) {
     // What follows a jump moves into a branch, so each jump makes the tree deeper.
     if (++depth_ > limits::kNesting && !block.empty()) {
@@ -94,7 +94,7 @@ class JumpRemover {
     return {};
   }
 
-  // May insert a statement before the loop, and then moves `at` along.
+  // As remove, for the loop block[at]. If it puts "flag = false" before the loop, it advances `at`.
   Names remove_from_loop(Block& block, size_t& at) {
     Command& loop = block[at];
     const Location location = loop.location;
@@ -139,7 +139,7 @@ Names find_names(Block& block, Routine& routine) {
   return all;
 }
 
-// Adds the variables that the block computes from those names.
+// Adds to `names` the variables that the block computes from them.
 void add_dependent(const Block& block, Names& names) {
   for (const Command& command : block) {
     const bool depends = shares_a_name(names_in(command.value), names);
@@ -150,18 +150,15 @@ void add_dependent(const Block& block, Names& names) {
   }
 }
 
-// A loop's body is walked once for what it reads first, and once more to note what is live in it. If the
-// first walk did both to inner loops, each level would double the time.
+// A loop's body is walked twice. Reads finds what it reads before assigning, and Notes records liveness in
+// it. A Reads walk skips the Notes walk of inner loops, or each level of nesting would double the time.
 enum class Walk : uint8_t { Reads, Notes };
 
 Names find_live(Block& block, Names live, const Names& globals, Walk walk);
 
 // Reading a variable reads its existence flag too, if it has one.
 Names with_flags(Names names) {
-  for (const std::string& name : Names(names)) {
-    names.insert(existence_flag(name));
-    for (const std::string& whole : ancestors_of(name)) names.insert(existence_flag(whole));
-  }
+  for (const std::string& name : Names(names)) names.insert(existence_flag(root_of(name)));
   return names;
 }
 
@@ -170,7 +167,7 @@ Names find_live_at_loop(Command& loop, const Names& globals, Walk walk) {
     Names live = find_live(loop.body, live_at_end, globals, inner);
     if (loop.kind == CommandKind::For) erase_whole(live, loop.targets[0].text);
     if (loop.kind == CommandKind::While) add(live, with_flags(names_in(loop.value)));
-    // An iteration after a break hands everything on.
+    // The iterations after a break do nothing, so what is live at their end is live at their start.
     if (!loop.stop_flags.empty()) add(live, live_at_end);
     add(live, loop.stop_flags);
     return live;
@@ -181,12 +178,11 @@ Names find_live_at_loop(Command& loop, const Names& globals, Walk walk) {
   return at_head;
 }
 
-// From the variables that are live after the block to those that are live before it. Any call may read a
-// global.
+// Returns the variables that are live before the block, given those that are live after it.
 Names find_live(Block& block, Names live, const Names& globals, Walk walk) {
   for (size_t at = block.size(); at-- > 0;) {
     Command& command = block[at];
-    // The others pass the statement by.
+    // Only variables that the statement assigns are recorded. It cannot change the others.
     command.live_after.clear();
     for (const std::string& name : command.assigned) {
       if (touches(live, name)) command.live_after.insert(name);
@@ -204,7 +200,7 @@ Names find_live(Block& block, Names live, const Names& globals, Walk walk) {
       }
     }
     add(live, with_flags(names_in(command.value)));
-    // Any call may read them.
+    // Any call may read a global.
     add(live, globals);
   }
   return live;
@@ -232,7 +228,9 @@ Names names_in(const Node& node) {
   if (node.kind == Node::Kind::Operator && node.text == kHasFieldOperator)
     names.insert(node.children[0].text);
   if (node.kind == Node::Kind::Apply && node.children[0].text == "exist" && node.children.size() > 1) {
-    add(names, {node.children[1].text, existence_flag(node.children[1].text)});
+    const std::string& asked = node.children[1].text;
+    names.insert(asked);
+    if (!parent_of(asked)) names.insert(existence_flag(asked));
   }
   return names;
 }

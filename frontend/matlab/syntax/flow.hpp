@@ -8,22 +8,22 @@
 namespace kpnc::matlab {
 
 // Replaces break, continue and return by flags that guard the statements they skip, so that every statement
-// has one exit. Then finds which variables each statement assigns, and which are still wanted.
+// has one exit. Then finds which variables each statement assigns, and which of those are live after it.
 void prepare_flow(Routine& routine);
 
 // The names that the expression mentions, other than the parameters of its anonymous functions.
 Names names_in(const Node& node);
 
-// The names that are subscripts, or terms of subscripts, of the variables that `is_array` admits. Branches
-// are left out unless `in_branches` is set.
+// The variables that are subscripts of the arrays that `is_array` admits, as k is in x(k) and x(k + 1). Code
+// under an `if` counts only if `in_branches` is set.
 Names names_in_subscripts(const Block& block, const std::function<bool(const std::string&)>& is_array,
                           bool in_branches);
 
-// Whether what the loop assigns chooses among cells, fields or structs, so that it has to be unrolled.
-// `is_list` admits the variables that are cell arrays or arrays of structs.
+// Whether a variable that changes in the loop chooses among cells, fields or structs, as in c{k}. `is_list`
+// admits the variables that are cell arrays or arrays of structs.
 bool picks_members(const Command& loop, const std::function<bool(const std::string&)>& is_list);
 
-// A member counts as its whole.
+// Whether the sets have a name in common. "s.x" and "s" count as the same.
 bool shares_a_name(const Names& a, const Names& b);
 bool is_same_syntax(const Node& a, const Node& b);
 

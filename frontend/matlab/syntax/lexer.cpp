@@ -137,7 +137,7 @@ class Lexer {
                              (last.kind == TokenKind::Symbol && is_one_of(last.text[0], ",;")));
   }
 
-  // After a blank in brackets: [a -b] has two elements, and [a - b] one.
+  // Whether a new element starts here, after a blank in brackets: [a -b] has two, and [a - b] one.
   bool starts_element() const {
     if (is_one_of(peek(), "+-")) return !is_blank(peek(1));
     if (is_one_of(peek(), "~!")) return peek(1) != '=';
@@ -308,8 +308,10 @@ class Lexer {
   int line_ = 1;
   bool follows_value_ = false;
   bool follows_blank_ = false;
-  std::vector<Token> open_;  // Brackets.
-  Names seen_;               // Names used other than as commands, which may be variables.
+  // The open brackets. "(@" opens the parameters of an anonymous function, and "({" subscripts in braces.
+  std::vector<Token> open_;
+  // Names that have occurred outside command syntax. They may be variables, so "a -b" then subtracts.
+  Names seen_;
   Tokens result_;
 };
 

@@ -5,7 +5,7 @@
 namespace kpnc::matlab {
 namespace {
 
-// coder.unroll(false), and coder.unroll(range, false), ask for nothing.
+// `flag` is the child that may switch it off, as in coder.unroll(false) and coder.unroll(range, false).
 bool asks_to_unroll(const Node& call, size_t flag) {
   if (call.kind == Node::Kind::Operator || variable_of(call) != "coder.unroll") return false;
   if (call.children.size() <= flag) return true;

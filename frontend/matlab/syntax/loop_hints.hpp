@@ -6,7 +6,7 @@
 
 namespace kpnc::matlab {
 
-// It stands before a for loop, or round its range.
+// A hint for each for loop that has coder.unroll on the line before it, or around its range.
 std::vector<LoopHint> loop_hints_in(const Unit& unit);
 
 }  // namespace kpnc::matlab

@@ -1,6 +1,5 @@
-// Each member of a struct or a cell array is a variable of its own, whose name is the path to it:
-// "opts.gain", "bands{2}" or "peaks(3).at". Reading or assigning a name therefore concerns all names within
-// it.
+// Each member of a struct or a cell array is a variable of its own, named by its path: "opts.gain",
+// "bands{2}" or "peaks(3).at". So reading or assigning "opts" involves every name that starts with "opts.".
 #pragma once
 
 #include <optional>
@@ -10,16 +9,16 @@
 
 namespace kpnc::matlab {
 
-// What follows the name of a whole in the name of a member.
+// The characters that can start a member's part of a path.
 constexpr std::string_view kMemberMarks = "(.{";
 
-// Nothing for a plain name.
+// "a.b" for "a.b.c". Nothing for a plain name.
 std::optional<std::string> parent_of(const std::string& name);
 std::string root_of(const std::string& name);
-// From the parent outwards.
+// "a.b" and then "a", for "a.b.c".
 std::vector<std::string> ancestors_of(const std::string& name);
 
-// Those of a sorted container's names that are members of `whole`, at any depth.
+// The names in a set or map that are members of `whole`, at any depth.
 template <typename Sorted>
 std::vector<std::string> names_inside(const Sorted& names, const std::string& whole) {
   std::vector<std::string> inside;
@@ -39,14 +38,14 @@ std::vector<std::string> names_inside(const Sorted& names, const std::string& wh
   return inside;
 }
 
-// Whether they hold the name, or a whole that it is a member of.
+// Whether `names` has the name or one of its ancestors: {"s"} covers "s.x".
 template <typename Sorted>
 bool covers(const Sorted& names, const std::string& name) {
   const std::optional<std::string> parent = parent_of(name);
   return names.contains(name) || (parent && covers(names, *parent));
 }
 
-// Likewise, or one of its members.
+// Whether `names` has the name, an ancestor or a member: {"s.x"} touches "s".
 template <typename Sorted>
 bool touches(const Sorted& names, const std::string& name) {
   return covers(names, name) || !names_inside(names, name).empty();

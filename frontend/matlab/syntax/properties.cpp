@@ -20,7 +20,7 @@ void for_each_command(Block& block, const std::function<void(Command&)>& visit) 
   }
 }
 
-// Anything but what "persistent s", "s = []" and "clear s" do to a struct.
+// Whether the statement assigns a real value. "persistent s", "s = []" and "clear s" do not.
 bool gives_value(const Command& command) {
   const bool empties = command.value.kind == Node::Kind::Matrix && command.value.children.empty();
   return command.kind == Command::Kind::Assign && command.value.kind != Node::Kind::Ignored && !empties;

@@ -20,28 +20,20 @@ void add_mentioned(const Block& block, Names& names) {
   }
 }
 
-// Adds to `flagged` the variables whose flags are mentioned, and are now set.
+// After each assignment, sets the variable's flag if `mentioned` has that flag. Adds the variable to
+// `flagged`.
 void set_existence_flags(Block& block, const Names& mentioned, Names& flagged) {
   for (Command& original : std::exchange(block, {})) {
     set_existence_flags(original.body, mentioned, flagged);
     set_existence_flags(original.otherwise, mentioned, flagged);
     Block settings;
     for (const Node& target : original.targets) {
-      const std::string variable = variable_of(target);
+      const std::string variable = root_of(variable_of(target));
+      if (!mentioned.contains(existence_flag(variable))) continue;
+      flagged.insert(variable);
       const char* truth = original.value.kind == NodeKind::Ignored ? "false" : "true";
-      std::vector<std::string> flags = {existence_flag(variable)};
-      for (const std::string& whole : ancestors_of(variable)) flags.push_back(existence_flag(whole));
-      // A whole that is assigned has just the members that it is given.
-      const std::string inside = existence_flag(target.text + ".");
-      for (auto flag = mentioned.lower_bound(inside); flag != mentioned.end() && flag->starts_with(inside);
-           ++flag)
-        flags.push_back(*flag);
-      for (const std::string& flag : flags) {
-        if (!mentioned.contains(flag)) continue;
-        flagged.insert(variable_of_flag(flag));
-        settings.push_back(
-            assignment(name_node(flag, target.location), operator_node(truth, {}, target.location)));
-      }
+      settings.push_back(assignment(name_node(existence_flag(variable), target.location),
+                                    operator_node(truth, {}, target.location)));
     }
     // After a loop that does not run, its variable has lost its value.
     if (original.kind == Command::Kind::For && !settings.empty() && !mentioned.contains("exist"))
@@ -87,7 +79,13 @@ void add_existence_flags(Routine& routine) {
   add_mentioned(routine.body, mentioned);
   const Names unassigned = possibly_unassigned(routine);
   if (!mentioned.contains("exist") && unassigned.empty()) return;
-  for (const std::string& variable : unassigned) mentioned.insert(existence_flag(variable));
+  for (const std::string& variable : unassigned) {
+    if (parent_of(variable)) {
+      routine.unassigned_fields.insert(variable);
+    } else {
+      mentioned.insert(existence_flag(variable));
+    }
+  }
   Names flagged;
   set_existence_flags(routine.body, mentioned, flagged);
   const Location& location = routine.location;

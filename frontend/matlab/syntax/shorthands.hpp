@@ -5,18 +5,18 @@
 
 namespace kpnc::matlab {
 
-// Whether the field exists whose whole name is its Text.
+// An operator that tells whether a field exists. Its operand is a Text with the whole path, such as "s.x".
 constexpr const char* kHasFieldOperator = "internal_has_field";
 
 // Appends the statement. "clear a" becomes "a = ~".
 void append_expanded(Block& block, Command command);
 
-// A fault ends the run, so a handler never runs. The exception is "try, a = s.x; catch ...", which only asks
-// whether there is such a field.
+// Appends a try statement. An error always ends the run, so the handler is left out. The one exception is
+// "try, a = s.x; catch ...", which becomes a test of whether s has that field.
 void append_try(Block& block, Block attempt, Block handler);
 
-// Whether a variable exists may depend on data. So each one that `exist` asks for, or that may be read
-// without a value, gets a flag, which is set wherever the variable is assigned or cleared.
+// Whether a variable exists may depend on data. So a variable gets an existence_flag if `exist` asks for it,
+// or if it may be read without a value. Each assignment sets the flag, and `clear` resets it.
 void add_existence_flags(Routine& routine);
 
 }  // namespace kpnc::matlab

@@ -19,12 +19,13 @@ class Sources {
   Sources(const std::shared_ptr<const SourceFile>& kernel, std::vector<std::string> folders);
 
   const Unit& kernel() const { return units_.front(); }
-  // In the caller's file, then in a file of that name beside it, beside the kernel or in one of the folders.
-  // The result has no routine if there is none.
+  // Looks in the caller's file, and then for NAME.m in private/ beside the caller, beside the caller, beside
+  // the kernel, and in the -I folders. The result has no routine if there is no such function.
   Callee find_user_function(const std::string& name, const Unit& caller);
   Callee find_library_function(const std::string& name);
 
-  std::function<void(const std::shared_ptr<const SourceFile>&)> on_read;  // Told of each helper file, if set.
+  // If set, it is called for each helper file.
+  std::function<void(const std::shared_ptr<const SourceFile>&)> on_read;
 
  private:
   std::vector<std::string> folders_;

@@ -21,7 +21,7 @@ struct Node {
     Text,
     Name,
     Colon,     // A lone ':' among subscripts.
-    End,       // Likewise 'end'.
+    End,       // 'end' among subscripts.
     Ignored,   // '~' among the targets of an assignment.
     Apply,     // children[0] with the other children as subscripts or arguments.
     Operator,  // The built-in function `text` of the children.
@@ -29,9 +29,9 @@ struct Node {
     OrElse,
     Matrix,  // Its children are Rows.
     Row,
-    Cell,       // Likewise, in braces.
+    Cell,       // A Matrix in braces.
     CellIndex,  // As Apply, in braces.
-    Field,      // The field of children[0] that children[1] names. "a.b" is a Name itself.
+    Field,      // children[0].(children[1]). A plain "a.b" is one Name, and not a Field.
     Lambda,     // The body, then the parameters as Names.
     Handle,     // @text
   };
@@ -55,7 +55,7 @@ struct Command {
     For,  // Its variable is targets[0].
     While,
     Persistent,  // Declares the targets.
-    Global,      // Likewise.
+    Global,      // Declares the targets.
     Break,       // prepare_flow replaces these three by flags.
     Continue,
     Return,
@@ -70,7 +70,7 @@ struct Command {
 
   // Set by prepare_flow.
   Names stop_flags;      // Of a loop: once one of these variables is true, its iterations do nothing.
-  Names assigned;        // Anywhere in the statement.
+  Names assigned;        // The variables that it assigns, at any depth.
   Names live_after;      // Those of `assigned` whose values may be read after it.
   Names carried;         // Of a loop: variables whose values an iteration may take from the one before.
   Names first_assigned;  // The persistent variables to which it may give their first values.
@@ -100,13 +100,15 @@ struct Routine {
   std::vector<std::string> results;
   Block body;
 
+  Names unassigned_fields;  // Those that may be read without a value. Set by add_existence_flags.
+
   // Set by prepare_flow.
-  std::multiset<std::string> assignments;  // A name for each place that assigns it.
+  std::multiset<std::string> assignments;  // The variables that it assigns, once for each statement.
   Names mentioned;                         // The variables that it reads, and the functions that it calls.
   Names persistent;
   Names globals;
   Names assigned_globals;
-  Names set_when_read;  // Those of them that only isempty can find without a value.
+  Names set_when_read;  // The persistent variables that have a value at every read, other than by isempty.
 };
 
 // A comment such as "%parameter N 8 16;".
@@ -122,19 +124,15 @@ struct Unit {
   std::vector<Routine> functions;
 };
 
-// No name of the user's starts with this.
+// Starts the names of the variables that the front end adds. No name of the user's can.
 constexpr char kHiddenMark = '#';
 
-// That of a field has colons for its dots, since it is no member of anything.
-inline std::string existence_flag(std::string variable) {
-  std::replace(variable.begin(), variable.end(), '.', ':');
-  return kHiddenMark + ("set_" + variable);
-}
+// The hidden variable that tells whether a plain variable has a value. Members of structs have the presence
+// flags of lowering/variables/outlines.hpp instead.
+inline std::string existence_flag(const std::string& variable) { return kHiddenMark + ("set_" + variable); }
 
 inline std::string variable_of_flag(const std::string& flag) {
-  std::string variable = flag.substr(existence_flag("").size());
-  std::replace(variable.begin(), variable.end(), ':', '.');
-  return variable;
+  return flag.substr(existence_flag("").size());
 }
 
 inline Node name_node(std::string name, const Location& location) {

@@ -50,7 +50,7 @@ class Walker {
     }
   }
 
-  // What one path assigns and the other does not.
+  // Where two paths meet. A variable that only one of them assigns becomes skippable.
   Assigned join(const Assigned& a, const Assigned& b) {
     Assigned both = common(a, b);
     if (!a || !b) return both;
@@ -85,7 +85,7 @@ class Walker {
     if (command.kind == Command::Kind::Evaluate && always_stops(command.value)) return std::nullopt;
     for (const Node& target : command.targets) {
       if (target.kind != Node::Kind::Name) {
-        // It grows from nothing.
+        // x(k) = v creates x, so it is not a read of a missing value.
         if (assigned.insert(variable_of(target)).second) grown_.insert(variable_of(target));
         read(names_in(target), assigned);
       }
@@ -112,7 +112,7 @@ class Walker {
   Names read_early_;
   Names skippable_;
   Names grown_;
-  Assigned left_early_;  // At the breaks and continues of the innermost loop.
+  Assigned left_early_;  // What is assigned at every break and continue of the innermost loop.
 };
 
 }  // namespace

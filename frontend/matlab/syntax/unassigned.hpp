@@ -5,8 +5,8 @@
 
 namespace kpnc::matlab {
 
-// Those that a branch or a while loop may skip the assignment of, and the variables of for loops that are
-// read after them. It works on the statements as parsed, with their jumps.
+// These are variables whose assignment a branch or a while loop may skip, and the variables of for loops that
+// are read after the loop. Jumps must not have been replaced by flags yet.
 Names possibly_unassigned(const Routine& routine);
 
 }  // namespace kpnc::matlab

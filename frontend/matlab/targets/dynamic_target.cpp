@@ -3,7 +3,7 @@
 namespace kpnc::matlab {
 
 Index DynamicTarget::recorded_extent(const Storage& storage, size_t dimension) {
-  // No memory holds more, and so sums of extents are exact as doubles.
+  // No memory holds more elements. The bound shows that sums of extents are exact as doubles.
   constexpr int64_t kLongest = int64_t{1} << 48;
   return Index::at_run_time(make_leaf(Op::Variable, Kind::I64, storage.extents[dimension]), 0,
                             std::min(storage.layout.shape[dimension].most(), kLongest));

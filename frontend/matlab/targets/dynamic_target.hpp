@@ -18,7 +18,7 @@ class DynamicTarget : public Target {
   // Repeats `body` until it reaches a leave_loop_if whose condition holds.
   virtual void repeat(const Action& body) = 0;
   virtual void leave_loop_if(const Condition& condition) = 0;
-  // Whatever record_shape last noted for the dimension.
+  // An extent of growable storage at run time: what record_shape last stored for the dimension.
   static Index recorded_extent(const Storage& storage, size_t dimension);
 
  protected:

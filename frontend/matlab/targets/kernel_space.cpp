@@ -35,7 +35,7 @@ std::vector<Dimension> KernelSpace::dimensions_of(const Shape& shape) {
   std::vector<Dimension> dimensions;
   if (count_of(shape).is(1)) return dimensions;
   for (const Index& extent : shape) {
-    // What is known of the sizes at this place may not hold at others.
+    // The extent may be positive only at the sizes that reach this code, and the array exists at all sizes.
     const isl::pw_aff everywhere = own(isl_pw_aff_union_max(
         isl_pw_aff_project_domain_on_params(extent.as_function(0).release()), constant_aff(0).release()));
     dimensions.push_back(

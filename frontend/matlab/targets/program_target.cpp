@@ -32,7 +32,7 @@ std::vector<Item> first_of(std::vector<Item> items, size_t count) {
 ProgramTarget::ProgramTarget(Kernel kernel, Decisions& decisions)
     : decisions_(decisions), state_{ProgramBuilder(std::move(kernel))} {}
 
-// Arrays and functions are large, and only ever appended, so their counts are saved in their place.
+// Arrays and functions are costly to copy, and are only ever appended. So a checkpoint saves their counts.
 Target::Action ProgramTarget::checkpoint() {
   std::vector<Array> arrays = std::exchange(kernel().arrays, {});
   std::vector<Function> functions = std::exchange(kernel().functions, {});
@@ -124,7 +124,7 @@ void ProgramTarget::bind_input(Binding& binding, const Storage& storage) {
   binding.array = storage.real;
   if (!storage.layout.kind.is_complex) return;
   binding.imaginary = storage.imaginary;
-  // Generated interfaces know it by this name.
+  // The generated C interface has this name for the imaginary part.
   kernel().arrays[storage.imaginary].name = kernel().arrays[storage.real].name + "_im";
 }
 
@@ -166,7 +166,8 @@ void ProgramTarget::store(const std::vector<Write>& writes, const std::vector<Ex
     for (size_t at = 0; at < depth(); ++at) {
       if (state_.loops[at].command) origin.loops.emplace(at, state_.loops[at].command);
     }
-    // What a scalar held before no longer counts.
+    // An unguarded write replaces a scalar, so its value no longer comes from the earlier arguments and
+    // loops.
     const Origin& before = *state_.origins.at(array);
     const bool is_replaced = assignments.back().subscripts.empty() && !is_guarded();
     origin.add(is_replaced ? Origin{.variables = before.variables} : before);
@@ -252,7 +253,7 @@ void ProgramTarget::branch(const Condition& condition, const Action& then, const
     if (emits) state_.builder.open_else();
     branch_on_set((!condition).possible(), otherwise, {});
   } catch (const UserError&) {
-    // The branch that fails may be one that the arguments rule out.
+    // The fault may be in a side that never runs once the arguments in the condition are fixed.
     decisions_.revise_for(origin);
     throw;
   }
@@ -299,7 +300,7 @@ ExprPtr ProgramTarget::failing_call(const ExprPtr& when, const Type& result, con
 
 ExprPtr ProgramTarget::checked(const ExprPtr& value, const ExprPtr& is_wrong, const std::string& message,
                                Reaction reaction) {
-  // After a warning the run goes on, so that call hands the value back.
+  // The run goes on after a warning, so in that case the call returns the value unchanged.
   const ExprPtr call = failing_call(is_wrong, value->type, message, false, reaction,
                                     reaction == Reaction::Warn ? std::vector{value} : std::vector<ExprPtr>());
   return make_op(Op::Select, {is_wrong, make_result(call, 0, value->type), value});

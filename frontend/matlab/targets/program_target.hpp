@@ -9,7 +9,8 @@ namespace kpnc::matlab {
 
 struct Firing;
 
-// Nothing here depends on data or on a symbolic size, but it is not affine even with the loops unrolled.
+// The refusal of a value that depends on no data and no symbolic size, but is not affine even with its loops
+// unrolled. The whole kernel may still work as one firing.
 class NotAffine : public NotStatic {
  public:
   using NotStatic::NotStatic;
@@ -60,7 +61,7 @@ class ProgramTarget : public Target, public KernelSpace {
   std::map<std::string, std::shared_ptr<const Firing>>& firings() { return state_.firings; }
 
   size_t statement_count() const { return state_.statements; }
-  // Throws NotStatic if unrolling is not to make so many.
+  // Throws NotStatic if this many statements would pass the limit.
   void check_statement_count(size_t count);
 
   Program finish() &&;
@@ -87,7 +88,7 @@ class ProgramTarget : public Target, public KernelSpace {
   };
 
   bool overlaps(const Write& write, size_t loops) override;
-  // Makes the storage an output of the shape, unless it has room for other elements.
+  // Makes the storage a result of this shape. Returns false if it holds elements outside that shape.
   bool make_output(const Storage& storage, const Shape& shape);
   std::vector<isl::pw_aff> functions_of(const Subscripts& subscripts, size_t array);
   void branch_on_set(const Condition& condition, const Action& then, const Action& otherwise);
@@ -97,7 +98,8 @@ class ProgramTarget : public Target, public KernelSpace {
 
   Decisions& decisions_;
   State state_;
-  // By the slots of the builder's leaves, which are never used twice.
+  // What each Op::Operand, Op::Index and Op::Test stands for, by its slot. No slot is used twice, so these
+  // need no checkpoint.
   std::map<size_t, Read> reads_;
   std::map<size_t, isl::pw_aff> indices_;
   std::map<size_t, isl::set> tests_;

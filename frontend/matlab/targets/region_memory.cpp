@@ -9,7 +9,7 @@
 namespace kpnc::matlab {
 namespace {
 
-// A table up to this long is quicker to choose from than to load.
+// Up to this length, a chain of selections is quicker than a load from a table.
 constexpr size_t kLongestChosenTable = 4;
 
 std::vector<ExprPtr> from_zero(const Subscripts& subscripts) {
@@ -29,7 +29,7 @@ bool reads_from(const Regions& regions, const Storage& storage) {
 
 }  // namespace
 
-// Only whether it is a vector's short side matters.
+// Memories are resized at run time. The layout only records whether a dimension never exceeds 1.
 Index RegionTarget::room_for(const Index& extent) const { return holds(extent <= 1) ? 1 : Index::kUnbounded; }
 
 Layout RegionTarget::layout_for(const Class& kind, const Shape& shape) {
@@ -126,7 +126,8 @@ void RegionTarget::bind_output(Binding& binding, const Tensor& value, const std:
   bind_input(binding, storage);
 }
 
-// One subscript will do for an element that was named by one, which spares a division.
+// The subscripts for a memory. If they were divided out of one position, as for x(k) of a matrix, that
+// position is used instead, which spares the division.
 Subscripts RegionTarget::address_of(const Storage& storage, const Subscripts& subscripts) {
   if (builder_.memories()[storage.real].is_scalar()) return {};
   const std::optional<Index> position =
@@ -150,8 +151,9 @@ Condition RegionTarget::lies_inside(const Storage& storage, const Subscripts& ad
   return inside;
 }
 
-// A value is also computed where it is not wanted, as in the other arm of a selection, so a load is guarded
-// unless it surely lies inside. What `where` knows does not count, since the load may be made outside it.
+// An expression may be evaluated where its value is not wanted, as in the other arm of a selection. So a load
+// has a guard unless it is surely in bounds. That proof must not use the conditions of `where`, since the
+// expression may be emitted outside it.
 Scalar RegionTarget::load(const Storage& storage, const Subscripts& subscripts) {
   const Subscripts address = address_of(storage, subscripts);
   const isl::set wanted = state_.reach.iterations;

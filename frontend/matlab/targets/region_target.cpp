@@ -1,4 +1,4 @@
-// Control, checks and whole numbers.
+// The members of RegionTarget for loops, branches, run-time checks and indices.
 #include "frontend/matlab/targets/region_target.hpp"
 
 #include <algorithm>
@@ -38,7 +38,8 @@ ExprPtr RegionTarget::leaf(const isl::set& condition) {
   return make_leaf(Op::Test, Kind::Bool, leaves_.size() - 1);
 }
 
-// Most attempts at a loop are undone, so isl writes the leaves out only at the end.
+// Notes where an affine leaf is used. written_out turns it into arithmetic only at the end, since that is
+// costly, and most attempts at a loop are undone.
 ExprPtr RegionTarget::placed(const ExprPtr& node) {
   if (node->op != Op::Index && node->op != Op::Test) return node;
   leaves_.push_back({leaves_[node->slot].meaning, state_.reach.iterations, state_.coordinates});
@@ -79,7 +80,7 @@ RegionTree RegionTarget::finish() && {
   return std::move(builder_).finish();
 }
 
-// What the checks in a block prove holds until its end.
+// Lowers a block that these iterations reach. What its checks prove is forgotten at its end.
 Regions RegionTarget::block_within(Reach reach, const Action& action) {
   const Location location = here;
   std::swap(state_.reach, reach);
@@ -154,7 +155,7 @@ void RegionTarget::branch(const Condition& condition, const Action& then, const 
     region.body = side(simple, then);
     region.otherwise = side(!simple, otherwise);
   } catch (const UserError&) {
-    // The branch that fails may be one that the arguments rule out.
+    // The fault may be in a side that never runs once the arguments in the condition are fixed.
     try_to_make_static(region.values[0]);
     throw;
   }
@@ -184,7 +185,7 @@ void RegionTarget::require(const Condition& condition, const Complaint& complain
     return exclude_sizes(state_.reach.iterations, condition, complaint, here);
   branch(!condition, [&] { fail(complaint); });
   const isl::set passing = state_.reach.iterations.intersect(condition.possible().as_set(depth())).coalesce();
-  // Where nothing passes, every condition would hold, and its opposite too.
+  // Later code may assume the condition. But over an empty set of iterations, anything could be proved.
   if (!passing.intersect_params(kernel().context).is_empty()) state_.reach.iterations = passing;
 }
 
@@ -263,18 +264,19 @@ Index RegionTarget::to_index(const Scalar& value, const std::string& what) {
   return DynamicTarget::to_index(value, what);
 }
 
-// Hardware has no symbolic sizes, and an address must keep its port.
+// In hardware an argument that is a subscript must stay an input port, and not become a symbolic size.
 Index RegionTarget::to_subscript(const Scalar& value) {
   return is_for_hardware ? DynamicTarget::to_index(value, "the subscript") : Target::to_subscript(value);
 }
 
-// Only a given value helps. One that stays symbolic would have to be whole, for nothing.
+// Fixes only arguments whose values are given. Any other would become a symbolic size: that has to be whole,
+// and is still not a constant.
 void RegionTarget::try_to_make_static(const ExprPtr& value) {
   const Names arguments = arguments_of(value);
   if (std::ranges::includes(decisions_.given, arguments)) decisions_.fix(arguments);
 }
 
-// What must be a constant, such as the k of varargin{k}, may be one in each iteration of a short loop.
+// A value that must be constant, such as the k of varargin{k}, may become so if a loop is unrolled.
 void RegionTarget::not_static(const ExprPtr& value, const std::string& what) {
   try_to_make_static(value);
   for (size_t level = state_.loops.size(); level-- > 0;) {

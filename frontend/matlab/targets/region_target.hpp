@@ -1,5 +1,5 @@
-// Lowers a whole kernel into a RegionTree. Counters and sizes stay affine, as in the Program, so that most
-// shapes and subscripts need no check. Whatever else data decide is worked out, and checked, when it runs.
+// Lowers a whole kernel into a RegionTree. Counters and sizes stay affine, as in a Program, so that most
+// shapes and subscripts need no check. Those that depend on data are computed and checked at run time.
 #pragma once
 
 #include <unordered_map>
@@ -36,13 +36,15 @@ class RegionTarget : public DynamicTarget, public KernelSpace {
   Kernel& kernel() override { return builder_.kernel(); }
   const std::vector<LoopHeader>& loops() const override { return state_.loops; }
 
-  // Starts over if the value is a scalar argument, give or take whole numbers, which then is a size.
+  // If the value is a scalar argument plus a whole number, as n - 1 is, decides that the argument is a
+  // symbolic size, and throws Restart.
   void take_as_size(const Scalar& value);
-  // b - a, if the data in them cancel.
+  // b - a, if the terms that are data cancel, as in x(p:p + 3).
   std::optional<Index> distance(const Scalar& a, const Scalar& b);
-  // The same number, which later assignments do not change.
+  // A copy of the number, which later assignments do not change.
   Index held(const Index& number);
-  // Whether, at all usual sizes, an iteration that static loops run breaks the condition.
+  // Whether the condition fails in some iteration at all the usual sizes, so that `require` would refuse the
+  // kernel. False unless the condition and the open loops are static.
   bool fails_at_all_sizes(const Condition& condition);
   RegionTree finish() &&;
 
@@ -63,7 +65,8 @@ class RegionTarget : public DynamicTarget, public KernelSpace {
   void call_routine(ArrayRoutine routine, const std::vector<Storage>& arrays, const Index& length);
 
  private:
-  // An Op::Index or an Op::Test. Once it is placed in a region, it is a function of those loops' counters.
+  // What an Op::Index or an Op::Test stands for. Once a region uses it, it also has the iterations that reach
+  // that region, and the counters of the loops around it.
   struct Leaf {
     std::variant<isl::pw_aff, isl::set> meaning;
     std::optional<isl::set> known;
@@ -75,11 +78,11 @@ class RegionTarget : public DynamicTarget, public KernelSpace {
     isl::set only_where;
   };
 
-  // What is sure at a place.
+  // Which iterations reach the code being lowered.
   struct Reach {
-    isl::set iterations;     // They include all that get there.
-    bool is_exact = true;    // No others are among them.
-    bool has_bounds = true;  // Data may skip iterations, but set no loop's range.
+    isl::set iterations;     // A superset of those that do.
+    bool is_exact = true;    // Every one of `iterations` does.
+    bool has_bounds = true;  // Data may skip iterations, but decide no loop's range.
   };
 
   // All that a checkpoint saves besides the builder and the kernel.
@@ -89,12 +92,12 @@ class RegionTarget : public DynamicTarget, public KernelSpace {
     std::vector<LoopHeader> loops;
     std::vector<ExprPtr> coordinates;
     std::vector<size_t> labels;         // Of the open loops and repeats.
-    std::map<size_t, Names> arguments;  // By memory: those that it is computed from.
-    // By scalar memory: the argument that it holds, give or take whole numbers.
+    std::map<size_t, Names> arguments;  // By memory: the arguments that its value comes from.
+    // By scalar memory: the argument that it holds, plus or minus a whole number.
     std::map<size_t, std::string> offset_arguments;
   };
 
-  // A sum: each term with its sign, and what is affine.
+  // A sum, split into the terms that are data, each with its sign, and an affine rest.
   struct Terms {
     std::vector<std::pair<ExprPtr, int>> data;
     Index rest;
@@ -124,7 +127,7 @@ class RegionTarget : public DynamicTarget, public KernelSpace {
   Decisions& decisions_;
   RegionBuilder builder_;
   State state_;
-  std::vector<Leaf> leaves_;                     // By slot. They only grow.
+  std::vector<Leaf> leaves_;                     // By slot. A checkpoint does not undo them.
   std::map<std::string, ExprPtr> index_leaves_;  // By isl's text, so that equal extents are the same node.
   std::unordered_map<ExprPtr, Read> reads_;
 };

@@ -134,14 +134,15 @@ bool StepTarget::overlaps(const Write& write, size_t) {
   const std::string offset = to_string(offset_of(storage, write.subscripts));
   const std::vector<ExprPtr> nodes = in_evaluation_order(write.value.parts());
   return std::any_of(nodes.begin(), nodes.end(), [&](const ExprPtr& node) {
-    // An offset that is read from an array may repeat.
+    // Only a read of the very element being written is safe, and not if its offset comes from an array, since
+    // two iterations may then share it.
     return node->op == Op::Element && storage.includes(node->slot) &&
            (to_string(node->operands[0]) != offset || offset.find(name_of(Op::Element)) != std::string::npos);
   });
 }
 
 void StepTarget::add(Step step) {
-  // No NotStatic, since each caller would then try again as a firing, which is larger still.
+  // This is not a NotStatic, which would make each caller try again as a firing, and a larger one.
   if (++step_count_ > limits::kMatlabFiringStatements) {
     throw UserError(
         "too-long", here,

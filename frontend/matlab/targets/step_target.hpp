@@ -1,4 +1,5 @@
-// Lowers into the body of a Function, where loops, subscripts and sizes may depend on data.
+// Lowers a function that is one firing into the Steps of a Function. Loops, subscripts and sizes may depend
+// on data there, but each array has a fixed capacity.
 #pragma once
 
 #include "frontend/matlab/targets/dynamic_target.hpp"
@@ -26,9 +27,9 @@ class StepTarget : public DynamicTarget {
   void repeat(const Action& body) override;
   void leave_loop_if(const Condition& condition) override;
 
-  // Whether an array has only the room of one whose size has no known bound.
+  // Whether any array has got kDefaultCapacity, for want of a bound on its size.
   bool has_guessed_room() const { return has_guessed_room_; }
-  // With its variables and body.
+  // A Function with its variables and body, and no name, arguments or results yet.
   Function finish() &&;
 
  private:
@@ -42,7 +43,7 @@ class StepTarget : public DynamicTarget {
   std::vector<Step> block_of(const Action& action);
 
   std::vector<Variable> variables_;
-  std::vector<std::vector<Step>> blocks_ = {{}};  // The open ones, from the body inwards.
+  std::vector<std::vector<Step>> blocks_ = {{}};  // The open blocks, from the outermost.
   size_t step_count_ = 0;                         // In all blocks.
   bool has_guessed_room_ = false;
 };

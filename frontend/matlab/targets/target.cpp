@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "frontend/matlab/syntax/presence_flags.hpp"
 #include "frontend/matlab/values/fi_scalar.hpp"
 
 namespace kpnc::matlab {
 namespace {
 
-// So many pieced elements are written by one statement.
+// Up to this many elements that each have their own expression, as in [a b c], are written by one statement.
 constexpr int64_t kMostWritesAtOnce = 32;
 constexpr int64_t kMostListedLines = 4;
 
@@ -25,6 +26,7 @@ std::string shown_name(const std::string& name) {
 std::string readable_name(const std::string& name) {
   if (!name.starts_with(kHiddenMark)) return name;
   if (name.starts_with(existence_flag(""))) return "exist(" + variable_of_flag(name) + ")";
+  if (const std::optional<std::string> member = member_of_flag(name)) return "exist(" + *member + ")";
   return name.substr(1, name.find_last_not_of("0123456789"));
 }
 
@@ -90,7 +92,7 @@ void Target::assume(const Condition& condition, const Complaint& complaint) {
   try {
     require(condition, complaint);
   } catch (const UserError&) {
-    // Once the loops are unrolled, each iteration can be read in its own way.
+    // Once the loops are unrolled, each iteration has constant sizes, and needs no assumption.
     if (!condition.constant()) try_to_make_static(condition.expr());
     throw;
   }

@@ -12,23 +12,24 @@ namespace kpnc::matlab {
 
 // The name of storage for a part of an expression.
 constexpr const char* kUnnamed = "part";
-// What the user calls it. Empty for storage that the front end made up.
+// The variable's name for messages. Empty for storage that the front end made up.
 std::string shown_name(const std::string& name);
-// Likewise, but a flag goes by the keyword that it stands for, such as "continue".
+// A name for generated code. A hidden flag gets the keyword that it stands for, such as "continue".
 std::string readable_name(const std::string& name);
 
 struct Layout {
   Class kind;
-  // If it is growable, the shape only bounds the extents, and in the Program only counts them.
+  // If it is growable, these are only upper bounds. In a Program they are all Index::kUnbounded.
   Shape shape;
   bool is_growable = false;
 };
 
 bool is_same_layout(const Layout& a, const Layout& b);
 
-// Arrays of the Program, variables of a function, or memories.
+// Where a value is kept. Each Part of its class has a number: that of an array of a Program, of a variable of
+// a Function, or of a memory of a RegionTree.
 struct Storage {
-  // `add` makes each part.
+  // `add` allocates one part, and returns its number.
   static Storage of(const Layout& layout, const std::function<size_t(const Part&)>& add);
 
   bool includes(size_t part) const;
@@ -42,7 +43,7 @@ struct Storage {
   size_t imaginary = 0;
   std::vector<size_t> extents;  // In a DynamicTarget: the scalars that hold a growable shape.
   std::vector<size_t> upper;
-  bool is_argument = false;  // Then the bits above the word of a fi may be anything.
+  bool is_argument = false;  // The caller fills it, so the bits above the word of a fi may be anything.
 };
 
 struct Write {
@@ -61,7 +62,7 @@ struct Complaint {
   std::string way_out;
 };
 
-// A loop that the front end makes has no command.
+// `command` is null for a loop that the front end adds, as over the elements of an array.
 struct LoopHeader {
   std::string counter;
   Progression range;
@@ -87,7 +88,7 @@ class Target {
   virtual bool has_regions() const { return false; }
   // Throws NotStatic, with this cause, if the kernel may as well be a tree of regions.
   virtual void prefer_regions(const std::string&) {}
-  // Calling the result undoes everything since.
+  // Returns an action that undoes everything emitted after this call.
   virtual Action checkpoint() = 0;
 
   // The bound that a growable layout needs for the extent.
@@ -98,41 +99,44 @@ class Target {
   virtual Storage allocate_temporary(const std::string& name, const Class& kind, const Shape& shape);
   // Gives growable storage room for the shape, and keeps its elements.
   virtual void reserve(const Storage&, const Shape&) {}
-  // The same value. A table of constants may now lie in memory.
+  // The same value, but a table of constants may now be read from a constant memory.
   virtual Tensor tabulated(const Tensor& value) { return value; }
   virtual Scalar load(const Storage& storage, const Subscripts& subscripts) = 0;
   // One statement, which reads before it writes. The calls run even if their results are not used.
   virtual void store(const std::vector<Write>& writes, const std::vector<ExprPtr>& calls = {}) = 0;
-  // Notes that growable storage now has the shape, and returns that in a form that stays valid.
+  // Records the new shape of growable storage. Returns that shape in terms that later assignments to other
+  // variables cannot change.
   virtual Shape record_shape(const Storage& storage, const Shape& shape) = 0;
 
   // These leave out code that is never reached.
   virtual void loop(const LoopHeader& header, const std::function<void(const Index&)>& body) = 0;
   virtual void branch(const Condition& condition, const Action& then, const Action& otherwise = {}) = 0;
-  // Runs `compute`, whose results are wanted only if the condition holds.
+  // Runs `compute`, whose values are used only if the condition holds, as for the b of a && b. Its checks and
+  // calls apply only there.
   virtual void where(const Condition& condition, const Action& compute) = 0;
-  // Whether a call made here is to run.
+  // The guard for a call that is made here: true if this code is really reached.
   virtual ExprPtr guard() = 0;
 
-  // Where a static condition fails, the sizes are ruled out or the kernel is refused. Others are checked
-  // when it runs.
+  // A static condition rules out the sizes at which it fails, or refuses the kernel if it fails at all of
+  // them. Any other is checked at run time.
   virtual void require(const Condition& condition, const Complaint& complaint) = 0;
   // As error(message).
   virtual void raise(const std::string& message) = 0;
-  // A RunTimeCheck.
+  // Returns the value, and reacts with the message at run time if `is_wrong`.
   virtual ExprPtr checked(const ExprPtr& value, const ExprPtr& is_wrong, const std::string& message,
                           Reaction reaction) = 0;
 
   // `what` is the role of the value in a message: "the subscript".
   virtual Index to_index(const Scalar& value, const std::string& what) = 0;
   virtual Index to_subscript(const Scalar& value) { return to_index(value, "the subscript"); }
-  // Starts over if the value can be made static in some other way. Otherwise throws NotStatic.
+  // For a value that has to be static and is not. Throws Restart if a new decision may help, else NotStatic.
   [[noreturn]] virtual void not_static(const ExprPtr& value, const std::string& what) = 0;
-  // Likewise, but returns.
+  // Throws Restart if a new decision may make the value static, and otherwise returns.
   virtual void try_to_make_static(const ExprPtr& value) = 0;
 
   void require(const Condition& condition, const std::string& cause) { require(condition, Complaint{cause}); }
-  // As require, for a reading of the source that holds at most sizes, such as "this is not a vector".
+  // As require, for an interpretation of the source that holds at most sizes, such as "this matrix is not a
+  // vector". If that fails, unrolling is tried before the kernel is refused.
   void assume(const Condition& condition, const Complaint& complaint);
   RunTimeCheck run_time_check();
   Scalar choose(const Condition& condition, const std::function<Scalar()>& then,
@@ -144,7 +148,7 @@ class Target {
   void for_each(const Shape& shape, const std::function<void(const Subscripts&)>& body);
   // Writes an element for each point of the region, as if all values were computed first.
   void fill(const Storage& storage, const Shape& region, const Effort& effort, const Filler& filler);
-  // Returns the shape as record_shape does.
+  // Writes the whole value. Returns its shape, as record_shape does.
   Shape write_all(const Storage& storage, const Tensor& value);
   // A copy that later writes do not change.
   Tensor snapshot(const Tensor& value, const std::string& name);
@@ -153,10 +157,12 @@ class Target {
 
   Location here;
   std::string
-      library_function;  // The last that the user's own code called. Messages name it for its helpers.
-  // In a trial, sizes may be wrong guesses. Nothing is checked, and the caller undoes what is written.
+      // The built-in function that the user's code called last. Messages give its name, not that of a helper.
+      library_function;
+  // A trial is an attempt at a loop whose guesses may be wrong (lowering/loops/loop_state.cpp). Nothing is
+  // checked in it, and what it emits is undone.
   bool is_trial = false;
-  bool is_for_hardware = false;  // These two are as in FrontendOptions.
+  bool is_for_hardware = false;  // These three are as in FrontendOptions.
   bool has_rate = false;
   bool keeps_sums_as_loops = false;
 
@@ -170,7 +176,7 @@ class Target {
   std::vector<ExprPtr> located(const std::vector<ExprPtr>& roots) const;
 };
 
-// Whether the number is computed from elements of the storage, as it can be only in a DynamicTarget.
+// Whether the number is computed from elements of the storage. Only a DynamicTarget has such numbers.
 bool depends_on_elements(const ExprPtr& number, const Storage& storage);
 
 // Replaces each "{}" by the next text.

@@ -17,7 +17,7 @@ using Formula = std::function<Scalar(const std::vector<Scalar>&, const RunTimeCh
 Tensor elementwise(Target& target, Values operands, const Formula& compute);
 
 Tensor range(Target& target, const Tensor& first, const Tensor& step, const Tensor& last);
-// `span` is last - first, where that is known better than they are.
+// `span` is last - first, for a range whose length is static although its ends are not, as p:p + 3.
 Tensor range(const Progression& progression, const std::optional<Index>& span = std::nullopt);
 Tensor concatenated(Target& target, size_t dimension, Values parts);
 // True if it has elements and none is zero, as `if` tests it.
@@ -32,13 +32,14 @@ using Selector = std::optional<Tensor>;
 struct Axis {
   Index count;
   std::function<Index(const Index&)> pick;  // The k-th subscript.
-  std::optional<Index> highest;             // Or 0 if there is none. Not always known.
+  std::optional<Index> highest;             // The largest subscript, if known. 0 if there are none.
   Effort effort;
   Tensor indices;
-  bool is_inside = false;  // It needs no check.
+  bool is_inside = false;  // The subscripts are known to be in bounds.
 };
 
-// The extents that so many subscripts range over: the last takes in all the remaining dimensions.
+// The extents that this many subscripts range over. The last takes in all remaining dimensions, so with two
+// subscripts a 2x3x4 array is 2x12.
 Shape folded(const Shape& shape, size_t subscripts);
 Subscripts unfolded(const Shape& shape, Subscripts subscripts);
 Axis resolve(Target& target, const Selector& selector, const Index& extent);
@@ -55,11 +56,12 @@ struct Reduction {
   std::string name;
   Shape result;
   Shape over;
-  Effort effort;  // Of one step.
+  Effort effort;  // The effort of one step.
   std::function<Accumulators(const Subscripts& point)> start;
   std::function<Accumulators(const Accumulators&, const Subscripts& point, const Subscripts& inner)> step;
-  bool start_takes_first = false;  // The first step then changes nothing.
-  bool is_sum = false;             // A short one leaves out the addition to 0, but is still never -0.
+  // `start` is the first element, as for max, so the first step can be skipped.
+  bool start_takes_first = false;
+  bool is_sum = false;  // An unrolled sum leaves out the addition to 0, but must still never give -0.
 };
 
 Values reduce(Target& target, const Reduction& reduction);

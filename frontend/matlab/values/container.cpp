@@ -14,7 +14,7 @@ using ContainerKind = Container::Kind;
 
 constexpr int64_t kMostItems = limits::kMatlabUnrolledIterations;
 
-// An array of the shape that counts its elements, from `first`.
+// An array of this shape whose elements are first, first + 1, and so on.
 Tensor numbered(const Shape& shape, int64_t first) {
   std::vector<Scalar> numbers;
   for (int64_t at = 0; at < count_of(shape).most(); ++at) numbers.push_back(Scalar::counting(first + at));
@@ -214,7 +214,7 @@ Tensor subscripted_items(Target& target, const Tensor& source, const std::vector
                          const std::string& name) {
   const std::vector<Selector> constant = constant_selectors(target, selectors);
   const Shape extents = folded(source.shape, std::max<size_t>(selectors.size(), 1));
-  // The usual check may be left to the run, but then there would be no value to go on with.
+  // The bounds are checked now, and not at run time: without the item, lowering could not go on.
   for (size_t at = 0; at < constant.size(); ++at) {
     for (const int64_t position : chosen_positions(target, constant[at], extents[at])) {
       if (position > extents[at].most())

@@ -10,10 +10,10 @@ namespace kpnc::matlab {
 struct Fimath {
   enum class Mode : uint8_t { FullPrecision, KeepLsb, KeepMsb, SpecifyPrecision };
 
-  // Of sums, or of products.
+  // How the type of a sum, or of a product, is chosen.
   struct Precision {
     bool operator==(const Precision&) const = default;
-    // What becomes of a result that the type `full` holds exactly.
+    // The type of a result whose full-precision type is `full`.
     fixed::FixedType applied_to(const fixed::FixedType& full) const;
 
     Mode mode = Mode::FullPrecision;
@@ -39,27 +39,27 @@ struct FiClass {
   // Its local fimath, or the default.
   Fimath rules() const;
   fixed::Quantiser quantiser() const { return {type, rules().rounding, rules().overflow}; }
-  // With the same fimath. Refuses a type that is past the limits.
+  // The class with another type and the same fimath. Refuses a type that is past the limits.
   FiClass with(const fixed::FixedType& other) const;
   // For messages: "fi(1,16,13)", and its fimath.
   std::string description() const;
 
   fixed::FixedType type;
-  std::optional<Fimath> fimath;  // The local one.
-  bool may_lack_fimath = false;  // It has that only on some paths.
+  std::optional<Fimath> fimath;  // Its local fimath, if it has one.
+  bool may_lack_fimath = false;  // It has `fimath` on some paths, and none on others.
   Role role = Role::Number;
   bool has_scaling = true;  // False in numerictype(1, 16), which leaves the fraction to the value.
 };
 
-// The class of a with the fimath that an operation on both has.
+// The type of `a`, with the fimath that MATLAB uses for an operation on a and b.
 FiClass with_joint_fimath(const FiClass& a, const FiClass& b);
-// What holds both where two paths meet.
+// The class of a variable that is `a` on one path and `b` on another. Nothing if they cannot share storage.
 std::optional<FiClass> common_class(const FiClass& a, const FiClass& b);
 
 // In full precision. `terms` counts the numbers that are added.
 fixed::FixedType sum_type(const fixed::FixedType& a, const fixed::FixedType& b, int64_t terms = 2);
 fixed::FixedType product_type(const fixed::FixedType& a, const fixed::FixedType& b);
-// What a built-in integer or a logical counts as.
+// The fixed-point type that holds a built-in integer or a logical.
 fixed::FixedType as_fixed_type(const Type& type);
 
 }  // namespace kpnc::matlab

@@ -21,13 +21,14 @@ void check_is_number(const FiClass& kind) {
            "Make one from it, with fi(...).");
 }
 
-// Of a real number, unless it is a float that may have a fraction.
+// The exact value of a real number. Nothing for a float that may have a fraction.
 std::optional<FixedNumber> without_floats(const Scalar& x) {
   if (x.fi || !x.type().is_float()) return exact_value(x);
   return x.is_whole() ? std::optional(FixedNumber::whole(x.whole()->expr())) : std::nullopt;
 }
 
-// The constant is first rounded to the fi's own places, in the direction that keeps the order.
+// Compares in integers. The constant is first rounded to the fi's fraction length, up or down so that the
+// outcome stays the same: for a whole x, x < 2.5 is x < 3.
 Condition compare_with_constant(Op comparison, const Scalar& a, double b) {
   if (std::isnan(b)) return comparison == Op::Ne;
   const FixedType& type = a.fi->type;
@@ -67,7 +68,8 @@ Scalar real_sum(Op op, const Scalar& a, const Scalar& b, const FiClass& kind) {
   };
   const FixedNumber sum = op == Op::Add ? operand(a) + operand(b) : operand(a) - operand(b);
   if (!is_exact || (op == Op::Sub && !kind.type.is_signed)) return quantised(sum, kind);
-  // The bits that this drops are never set, which hardware cannot see of a running total.
+  // The sum fits its type. Cutting it to that word tells hardware so, which cannot prove it of a running
+  // total.
   return as_fi(reinterpreted(sum.integer, kind.type), kind);
 }
 

@@ -123,7 +123,7 @@ std::optional<int64_t> Index::constant() const {
 }
 
 bool Index::fits_in_double() const {
-  // The first is small enough for any counter that a loop reaches in practice.
+  // A small coefficient is safe for any counter that a loop reaches in practice. A larger one needs a proof.
   constexpr int64_t kSmallCoefficient = int64_t{1} << 24;
   constexpr int64_t kLargestCoefficient = int64_t{1} << 40;
   if (!function_) return least_ > -kUnbounded && most_ < kUnbounded;
@@ -249,7 +249,7 @@ Index floor_div(const Index& a, const Index& b) {
   if (b.is(1) || a.is(0) || b.most_ < 1) return a;
   if (a.constant() && b.constant()) return floor_quotient(a.least_, b.least_);
   if (a.is_static() && b.constant()) return {a.function_->scale_down(to_val(b.least_)).floor(), *a.space_};
-  // By a symbolic size, the quotient is affine if it takes few values, as it does in a ring.
+  // A quotient by a symbolic size is affine if it can only be -1, 0 or 1, as in mod(k + 1, n).
   if (a.is_static() && b.is_static() && holds((-b <= a && a < b * 2) || b <= 0)) {
     return Index::select(a < 0, -1, Index::of(a >= b));
   }

@@ -1,5 +1,5 @@
-// Whole numbers and truths as far as the compiler knows them: constant, affine in counters and sizes, or
-// computed at run time. Subscripts, extents and bounds are Indices.
+// Whole numbers and conditions as far as the compiler knows them: constant, affine in counters and sizes, or
+// computed at run time. The first two are "static". Subscripts, extents and bounds are Indices.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ namespace kpnc::matlab {
 class Space {
  public:
   virtual ~Space() = default;
-  // The iterations that reach the place being lowered, at the sizes that are allowed.
+  // The "known iterations": those that reach the code being lowered, at the sizes that are allowed.
   virtual isl::set known() const = 0;
   virtual ExprPtr leaf(const isl::pw_aff& value) = 0;
   virtual ExprPtr leaf(const isl::set& condition) = 0;
@@ -49,7 +49,8 @@ class Condition {
   std::optional<isl::set> set_;
   Space* space_ = nullptr;
   ExprPtr expr_;
-  std::shared_ptr<const Condition> possible_, certain_;  // Static bounds of expr_.
+  // Static conditions: expr_ implies the first, and the second implies expr_.
+  std::shared_ptr<const Condition> possible_, certain_;
 };
 
 Condition operator||(const Condition& a, const Condition& b);
@@ -74,10 +75,10 @@ class Index {
   std::optional<int64_t> constant() const;
   bool is(int64_t number) const { return constant() == number; }
   bool is_static() const { return !expr_; }
-  // These two are tight for constants only, and tell nothing of affine values.
+  // Bounds on the value. They are exact for a constant, and +-kUnbounded for an affine value.
   int64_t least() const { return least_; }
   int64_t most() const { return most_; }
-  // Whether doubles hold its values exactly, and 64 bits its terms.
+  // Whether doubles hold all its values exactly, and no term of it overflows 64 bits.
   bool fits_in_double() const;
   Space* space() const { return space_; }
 
@@ -89,7 +90,8 @@ class Index {
   // The same outside all loops, if it is static and does not depend on a counter.
   std::optional<Index> outside_loops() const;
 
-  // Set in a subscript that is divided out of a position when the kernel runs.
+  // Set if the index is a subscript that subscripts_at divided out of a position at run time. linear_position
+  // can then get the position back.
   std::shared_ptr<const Unfolding> unfolding;
 
   friend Index operator+(const Index& a, const Index& b);

@@ -1,4 +1,5 @@
-// Arrays of a complex class that MATLAB takes for real ones, and the order that depends on it.
+// MATLAB treats a complex array whose imaginary parts are all zero as real, which changes isreal, max and
+// sort. Here such an array keeps its complex class, so these functions test for that case.
 #pragma once
 
 #include "frontend/matlab/values/arrays.hpp"
@@ -8,11 +9,12 @@ namespace kpnc::matlab {
 bool is_proved_real(const Tensor& value);
 // As isreal: a logical scalar. Where nothing is proved, the kernel tests the imaginary parts.
 Tensor is_real(Target& target, const Tensor& value);
-// The value with +0 for its imaginary parts if it is real, since -0 lies across the cut of angle, sqrt and
-// log.
+// If the array is real, the same with +0 for each imaginary part. A -0 would put angle, sqrt and log on the
+// other side of their branch cut.
 Tensor narrowed(Target& target, const Tensor& value);
 
-// Numbers of a real array go by value, and others by magnitude and then by angle. False if either is NaN.
+// a > b in the order of max and sort: by value in a real array, and otherwise by magnitude and then angle.
+// False if either is NaN.
 Condition exceeds(const Scalar& a, const Scalar& b, const Condition& are_real);
 // Op::Min or Op::Max in that order.
 Scalar extreme(Op which, const Scalar& a, const Scalar& b, const Condition& are_real);

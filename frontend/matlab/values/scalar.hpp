@@ -15,7 +15,7 @@ namespace kpnc::matlab {
 struct Ratio {
   Index numerator;
   int64_t denominator = 1;
-  bool may_be_minus_zero = false;  // Then only Scalar::real has the sign of its zero.
+  bool may_be_minus_zero = false;  // A zero may be -0, which only Scalar::real shows.
 };
 
 struct Scalar {
@@ -27,11 +27,11 @@ struct Scalar {
   const Type& type() const { return real->type; }
   // `real`, `imaginary` if it has one, and then `upper`.
   std::vector<ExprPtr> parts() const;
-  // Of a real constant. For a fi, if a double holds every number of its type.
+  // The value of a real constant. For a fi, only if a double holds every number of its type.
   std::optional<double> constant() const;
-  // If it is known to be a whole number.
+  // The value as an Index, if it is known to be a whole number.
   std::optional<Index> whole() const;
-  // The same question, which is much cheaper than the answer.
+  // Whether whole() has a value. This is much cheaper than finding it.
   bool is_whole() const;
   bool is_constant() const;
   // Whether its value could change when a variable is written.
@@ -39,19 +39,19 @@ struct Scalar {
 
   ExprPtr real;
   ExprPtr imaginary;  // Null in a real number.
-  // What is known of it besides.
+  // The same value as a ratio of Indices, or as a Condition, where that is known.
   std::optional<Ratio> ratio;
   std::optional<Condition> truth;
-  // Of a fi, `real` and `imaginary` are stored integers, and `upper` has their bits past the first 64. Only
-  // convert, compare, select and what takes a complex number apart know of that; fi_scalar.hpp has the rest.
+  // For a fi, `real` and `imaginary` are stored integers, and `upper` has their bits past the first 64. In
+  // this file only convert, compare, select and the functions on complex parts take a fi. See fi_scalar.hpp.
   std::optional<FiClass> fi;
   std::vector<ExprPtr> upper;
 };
 
 // What a check does about a value that is wrong.
 enum class Reaction : uint8_t {
-  Stop,            // kpnc has no result to give.
-  StopInSoftware,  // MATLAB has none. Hardware cannot stop, and goes on.
+  Stop,            // kpnc has no result to give, as for sqrt(-1) in a real class.
+  StopInSoftware,  // MATLAB raises an error. Hardware cannot stop, and goes on.
   Warn,
 };
 
@@ -69,7 +69,7 @@ Type arithmetic_type(const Type& a, const Type& b);
 // As int16(x), single(x) and logical(x).
 Scalar convert(const Scalar& x, const Type& type);
 Condition is_nonzero(const Scalar& x);
-// The same where MATLAB wants a truth, which NaN is not.
+// As is_nonzero, for `if`, & and logical(), where NaN is an error.
 Condition is_true(const Scalar& x, const RunTimeCheck& check);
 Scalar select(const Condition& condition, const Scalar& then, const Scalar& otherwise);
 
@@ -95,7 +95,7 @@ Scalar imaginary_part(const Scalar& x);
 Scalar conjugate(const Scalar& x);
 Scalar make_complex(const Scalar& real, const Scalar& imaginary);
 Condition has_imaginary_part(const Scalar& x);
-// For a function that takes no complex number.
+// The real part, for a function that takes no complex number. The run stops if there is an imaginary part.
 Scalar real_operand(const Scalar& x, std::string_view function, const RunTimeCheck& check);
 
 // A function of the C library. `check` guards against real operands whose result MATLAB makes complex.

@@ -132,7 +132,8 @@ Scalar library_function(Op function, const Scalar& x, const RunTimeCheck& check)
   if (function == Op::Tgamma) return gamma_of(number);
   const Condition leaves = leaves_the_reals(function, real_part(number));
   const Scalar result = apply_real(function, real_part(number));
-  // Where MATLAB has a real operand, the complex formula would round otherwise, or multiply Inf by 0.
+  // A zero imaginary part takes the real function, as in MATLAB. The complex formula would round differently,
+  // or multiply Inf by 0.
   if (number.imaginary)
     return select(has_imaginary_part(number) || leaves, complex_function(function, number),
                   make_complex(result, imaginary_part(result)));
@@ -154,7 +155,8 @@ Scalar power(const Scalar& base, const Scalar& exponent, const RunTimeCheck& che
   const std::optional<Index> whole = exponent.whole();
   const int64_t count = whole ? whole->constant().value_or(0) : 0;
   const bool is_integer_base = base.type().is_integer();
-  // An integer exponent gives the result its class, but not the base.
+  // Small whole exponents become products. With an integer result, only an integer base can: 2.5 ^ int8(2)
+  // must not round 2.5 first.
   const bool is_product = type.is_integer() ? is_integer_base && count > 0
                                             : count == 1 || count == 2 || (count != 0 && base.imaginary);
   if (is_product) {
@@ -217,7 +219,7 @@ Scalar shifted(const Scalar& number, const Scalar& count, const RunTimeCheck& ch
   const Type inner = bits_type(type);
   const Scalar x = bit_operand(number, inner, check);
   ExprPtr bits = convert(x.is_constant() ? rounded(Op::Trunc, x) : x, inner).real;
-  // Unlike the other bit operations, it drops a fraction.
+  // bitshift truncates a fraction, where the other bit operations round it.
   if (x.type().is_float() && bits->op == Op::Saturate && bits->operands[0] == x.real)
     bits = make_conversion(Op::Convert, inner, x.real);
   const Scalar left = convert(count, Kind::I32);

@@ -36,7 +36,7 @@ void decide_in_steps(std::vector<Step>& block, const GraphRanges::LeafRange& of_
   });
 }
 
-// As ProgramTarget::checked makes it.
+// Whether the function is a run-time check that ProgramTarget::checked made.
 bool is_check(const Function& function) {
   return !function.state && function.body.size() == 1 && function.body[0].kind >= Step::Kind::Fail;
 }

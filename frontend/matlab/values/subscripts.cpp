@@ -8,11 +8,11 @@
 namespace kpnc::matlab {
 namespace {
 
-// The largest of so many subscripts in a vector is found one by one.
+// Up to this many constant subscripts are listed, to find the largest or to make a table.
 constexpr int64_t kMostListedSubscripts = 256;
 constexpr int64_t kMostListedChecks = 4;
 
-// As x(find(mask)).
+// find(mask), in the shape that x(mask) has.
 Tensor mask_positions(Target& target, const Tensor& mask) {
   const Tensor positions = nonzero_positions(target, mask);
   if (mask.is_scalar()) return reshaped(positions, {positions.count(), positions.count()});
@@ -56,8 +56,8 @@ Shape linear_result_shape(const Tensor& source, const Axis& axis) {
   return shape;
 }
 
-// A vector of subscripts gives its own direction to the elements of a scalar or a matrix, and not to those of
-// a vector. Symbolic sizes at which the array is another of the three than it is taken for are ruled out.
+// With a vector k, x(k) is a row or a column as x is if x is a vector, and as k is otherwise. Rules out the
+// symbolic sizes at which x would fall in another of these cases than the one that is lowered.
 void assume_direction(Target& target, const Tensor& source, const Axis& axis, const std::string& name) {
   const std::optional<size_t> given = axis.indices.vector_dimension();
   if (!given || *given > 1 || source.shape.size() > 2 || axis.count.is(1)) return;
@@ -73,8 +73,8 @@ void assume_direction(Target& target, const Tensor& source, const Axis& axis, co
                  "Give it two subscripts."});
 }
 
-// Whether subscripts that are a matrix at most sizes are here a vector that lies across the source, which is
-// one too. The result then turns.
+// x(k) has the shape of a matrix k. This is true at the sizes where k is in fact a row and x a column, or the
+// reverse, so that the result is transposed.
 Condition lies_across(const Tensor& source, const Tensor& indices) {
   const std::optional<size_t> along = source.vector_dimension();
   if (!along || *along > 1 || source.is_scalar() || indices.vector_dimension() || indices.shape.size() > 2)
@@ -146,7 +146,7 @@ void check_bounds(Target& target, const std::vector<Axis>& axes, const Shape& sh
   for (size_t at = 0; at < axes.size(); ++at) {
     const Axis& axis = axes[at];
     const auto check = [&](const Index& subscript, const Condition& is_skipped) {
-      // Beyond a matrix of symbolic size, the element's position is refused when it is used.
+      // A Program cannot check this. If the subscript is not static either, its use is refused later.
       if (target.is_program() && !(extents[at].is_static() && subscript.is_static())) return;
       const Condition is_inside = subscript >= 1 && subscript <= extents[at];
       if (holds(is_inside)) return;

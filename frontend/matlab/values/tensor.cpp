@@ -46,12 +46,13 @@ std::optional<Progression> find_progression(const std::vector<Scalar>& elements)
   return Progression{numbers.front(), numbers[1] - numbers[0], numbers.back()};
 }
 
-// Elements from a position on that differ by one step.
+// A stretch of a table: from `position` on, the elements are first, first + step, and so on.
 struct Run {
   int64_t position, first, step;
 };
 
-// Of subscripts that are clamped or mirrored at the ends. Empty unless the runs are few and long.
+// Splits a table into runs, as [1 1 2 3 4 4] for subscripts clamped at the ends. Empty unless the runs are
+// few and long.
 std::vector<Run> find_runs(const std::vector<Scalar>& elements) {
   constexpr size_t kMostRuns = 5, kLeastAverage = 3;
   std::vector<int64_t> numbers;
@@ -78,8 +79,8 @@ Index look_up(const std::vector<Run>& runs, const Index& position) {
   return number;
 }
 
-// compute(extent). Where that is not affine, it may still be for each value of the extent, if there are as
-// few as a window has that is clipped at the borders.
+// compute(extent), made affine by a case for each value of the extent if it has only a few. A window that is
+// clipped at the image's borders has such an extent.
 Index by_cases(const Index& extent, const std::function<Index(const Index&)>& compute) {
   constexpr int64_t kMostCases = 8;
   const Index whole = compute(extent);
@@ -103,7 +104,8 @@ std::vector<size_t> long_dimensions(const Shape& shape) {
   return dimensions;
 }
 
-// To or from fi, which takes many operations. So constants are converted now, and not after each look-up.
+// Converts to or from fi. That takes many operations, so constants are converted now, and not after each
+// look-up.
 Tensor quantised(const Tensor& source, const Class& kind) {
   const bool is_known = source.effort.reads == 0 && (source.uniform || source.count().constant());
   if (is_known && !source.count().is(0) && source.at({}).is_constant()) {
@@ -307,7 +309,8 @@ std::optional<std::string> Tensor::text() const {
 }
 
 Index count_of(const Shape& shape) {
-  // A list that starts as [] has a row once it has a column. The product would have a piece for each loop.
+  // A list that grows from [] is 0x0 and then 1xn, so its count is its columns. The product of its two
+  // extents would be affine only in many pieces.
   if (shape.size() == 2 && shape[0].space() && shape[1].space() && holds(equal(shape[0], 1) || shape[1] <= 0))
     return shape[1];
   Index count = 1;
@@ -335,7 +338,7 @@ Index position_in(const Shape& shape, const Subscripts& subscripts) {
   if (const std::optional<Index> position = linear_position(shape, subscripts)) return *position;
   Index offset = 0;
   for (size_t at = std::min(shape.size(), subscripts.size()); at-- > 0;) {
-    // Beside an extent that is 0 or 1 there is nothing to skip.
+    // An extent that is 0 or 1 is 1 wherever there is an element, so it needs no product.
     const bool is_thin = !offset.constant() && !shape[at].constant() && holds(shape[at] <= 1);
     offset = (is_thin ? offset : by_cases(shape[at], [&](const Index& n) { return offset * n; })) +
              (subscripts[at] - 1);

@@ -36,25 +36,26 @@ struct Class {
 
   Type type;
   bool is_text = false;
-  bool is_complex = false;  // It has room for imaginary parts. See Realness for what MATLAB takes it for.
-  bool may_be_logical_or_text = false;  // A double that is one of those on some paths.
+  bool is_complex = false;  // It stores imaginary parts. Realness says whether MATLAB would call it complex.
+  bool may_be_logical_or_text = false;  // It is kept as a double, but is a logical or char on some paths.
   std::optional<FiClass> fi;            // Then `type` is that of its first part.
 };
 
 // MATLAB makes a complex array real whenever an operation leaves all its imaginary parts zero.
 enum class Realness : uint8_t {
   ByData,
-  Real,     // Proved, as of z .* conj(z).
-  Complex,  // As complex(a, b) made it.
+  Real,     // Proved to be real, as z .* conj(z) is.
+  Complex,  // Complex whatever its values, as complex(a, b) is.
 };
 
 // What it takes to compute an element.
 struct Effort {
   Effort operator+(const Effort& other) const;
 
-  int reads = 0;  // Of variables, roughly. With none, the value is the same whenever it is computed.
-  bool is_computed = false;  // Not just found.
-  bool is_pieced = false;    // Each element has its own expression, which is cheapest at constant subscripts.
+  int reads = 0;  // Roughly how many reads of storage. With none, no assignment can change the value.
+  bool is_computed = false;  // It takes arithmetic, and not only a read or a constant.
+  // Each element has its own expression, as in [a b c]. That is cheapest at constant subscripts.
+  bool is_pieced = false;
 };
 
 // The whole numbers first:step:last.
@@ -83,7 +84,7 @@ class Tensor {
   // There may be more subscripts than extents, or fewer, if the others are 1.
   Scalar at(Subscripts subscripts) const;
   Scalar at_linear(const Index& position) const;
-  // Column by column. For a shape that is constant.
+  // All elements, column by column. The shape must be constant.
   std::vector<Scalar> elements() const;
 
   Tensor with(Realness known) const;
@@ -97,11 +98,11 @@ class Tensor {
   bool is_same_as(const Tensor& other) const;
   // The one dimension whose extent may exceed 1. A scalar or [] counts as a row.
   std::optional<size_t> vector_dimension() const;
-  // If it has at most `limit` elements, all constant.
+  // All elements, if they are constant and there are at most `limit`.
   std::optional<std::vector<Scalar>> constants(int64_t limit) const;
   // The elements of a table that holds constants alone. Null for any other value.
   const std::vector<Scalar>* listed_constants() const;
-  // The same table, whose elements at positions that are not constant come from `look_up`.
+  // The same table, but an element at a position that is not constant comes from `look_up`.
   Tensor looked_up_by(const std::function<Scalar(const Index&)>& look_up) const;
   // If it is constant text, of characters that are one byte each.
   std::optional<std::string> text() const;
@@ -112,16 +113,16 @@ class Tensor {
   // Its class is `kind` on some paths and another on others. Its value is the same in both.
   bool has_uncertain_class = false;
   bool is_in_registers = false;                // Hardware can read it at any subscripts.
-  Realness realness = Realness::ByData;        // Of a complex class.
-  std::optional<double> uniform;               // The value of every element.
-  std::optional<Progression> progression;      // Its elements, column by column.
-  std::shared_ptr<const Tensor> unflattened;   // The array that this vector lists.
+  Realness realness = Realness::ByData;        // It matters only for a complex class.
+  std::optional<double> uniform;               // Set if all elements are this constant.
+  std::optional<Progression> progression;      // Set if its elements, column by column, are this range.
+  std::shared_ptr<const Tensor> unflattened;   // The matrix A, if this is A(:).
   std::shared_ptr<const Closure> closure;      // Set in a function handle, which has no elements.
-  std::shared_ptr<const Container> container;  // Likewise in a struct or a cell array.
+  std::shared_ptr<const Container> container;  // Set in a struct or a cell array, which has none either.
 
  private:
   std::shared_ptr<const Elements> elements_;
-  std::shared_ptr<const std::vector<Scalar>> listed_;  // Of a table.
+  std::shared_ptr<const std::vector<Scalar>> listed_;  // The elements, if it was made by `table`.
 };
 
 using Values = std::vector<Tensor>;
@@ -129,7 +130,7 @@ using Values = std::vector<Tensor>;
 Index count_of(const Shape& shape);
 // The same point, but for its subscript in one dimension.
 Subscripts moved(Subscripts point, size_t dimension, const Index& subscript);
-// From 1, column by column.
+// The linear position of an element, from 1, and the inverse of that.
 Index position_in(const Shape& shape, const Subscripts& subscripts);
 Subscripts subscripts_at(const Shape& shape, const Index& position);
 // The position that subscripts_at divided into these subscripts of this shape, if it did.

@@ -38,18 +38,20 @@ Tensor read_variable(CallFrame& frame, const Node& name, bool is_subscripted) {
 
 Tensor read_assigned(CallFrame& frame, const std::string& name) {
   for (const std::string& whole : ancestors_of(name)) {
-    check_is_there(
-        frame, whole,
-        frame.scope.find(existence_flag(whole)) && !parent_of(whole) ? Strictness::Whole : Strictness::Array);
+    check_is_there(frame, whole,
+                   frame.scope.find(existence_flag(whole)) ? Strictness::Whole : Strictness::Array);
     frame.target.require(frame.scope.is_set(whole),
                          fmt::format("'{}' has no value here, since '{}' is []", name, whole));
   }
   if (frame.scope.find(name)->value.container) return read_whole(frame, name);
   if (parent_of(name)) check_is_there(frame, name, Strictness::Array);
   const Tensor value = frame.scope.read(name);
-  if (value.closure || value.kind.type.kind == Kind::Opaque || !frame.scope.find(existence_flag(name)))
+  const bool is_field = frame.routine().unassigned_fields.contains(name);
+  if (value.closure || value.kind.type.kind == Kind::Opaque ||
+      !(is_field || frame.scope.find(existence_flag(name))))
     return value;
-  const Tensor is_set = frame.scope.read(existence_flag(name));
+  const Tensor is_set =
+      is_field ? Scalar::logical(frame.scope.is_present(name)) : frame.scope.read(existence_flag(name));
   // The flag depends on counters alone, so the dataflow analysis reports a read that comes too early.
   if (is_set.effort.reads == 0) return value;
   Tensor result = elementwise(
@@ -82,9 +84,9 @@ void check_is_there(CallFrame& frame, const std::string& name, Strictness strict
   const std::string complaint = fmt::format("'{}' has no value here", name);
   if (strictness == Strictness::Whole || local->is_defined.constant() == false)
     frame.target.require(local->is_defined, complaint);
-  if (strictness == Strictness::Whole && !parent_of(name) && frame.scope.find(existence_flag(name)))
+  if (strictness == Strictness::Whole && frame.scope.find(existence_flag(name)))
     frame.target.require(is_nonzero(frame.scope.read(existence_flag(name)).at({})).simplified(), complaint);
-  // A field that is only ever assigned by its own name has an existence flag, which read_assigned checks.
+  // A field that is only ever assigned by its own name is checked as any variable is, in read_assigned.
   const Routine& routine = frame.routine();
   const std::optional<std::string> parent = parent_of(name);
   if (!parent || (strictness == Strictness::Array && !covers(routine.assignments, *parent) &&

@@ -4,18 +4,14 @@
 // Where the outline depends on the path taken, hidden logical variables tell at run time:
 //   - An optional struct, which is [] on some paths, has the flag set_flag_of(name).
 //   - A member that some paths lack has presence_flag(name), but only once the code asks for it.
-// These follow values through calls and whole assignments, and may stop the run. A field that is only ever
-// assigned by its own name needs neither: it has an existence_flag like any variable, which hardware omits.
 #pragma once
 
 #include "frontend/matlab/lowering/variables/local.hpp"
+#include "frontend/matlab/syntax/presence_flags.hpp"
 
 namespace kpnc::matlab {
 
 std::string set_flag_of(const std::string& name);
-std::string presence_flag(const std::string& member);
-// The inverse of presence_flag. Nothing for any other name.
-std::optional<std::string> member_of_flag(const std::string& name);
 
 // The variable that is item `position` of a cell array or an array of structs: "c{2}" or "s(2)".
 std::string item_name(const Tensor& outline, const std::string& whole, int64_t position);
