@@ -175,11 +175,11 @@ Index Index::select(const Condition& condition, const Index& then, const Index& 
     return at_run_time(make_op(Op::Select, {condition.expr(), then.expr(), otherwise.expr()}),
                        std::min(then.least_, otherwise.least_), std::max(then.most_, otherwise.most_));
   }
-  const size_t rank = std::max({rank_of(*condition.set_), then.rank(), otherwise.rank()});
+  const size_t rank = std::max({condition.rank(), then.rank(), otherwise.rank()});
   const isl::set set = condition.as_set(rank);
   const isl::pw_aff both = then.as_function(rank).intersect_domain(set).union_add(
       otherwise.as_function(rank).subtract_domain(set));
-  return Index(both, *condition.space_).simplified();
+  return Index(both, condition.space()).simplified();
 }
 
 Index operator+(const Index& a, const Index& b) {

@@ -32,6 +32,9 @@ class Condition {
   bool is_static() const { return !expr_; }
   // For a static condition.
   isl::set as_set(size_t rank) const;
+  // For a static condition that is not constant: the number of its loop counters, and their space.
+  size_t rank() const { return rank_of(*set_); }
+  Space& space() const { return *space_; }
   ExprPtr expr() const;
   // A constant if the known iterations agree on it.
   Condition simplified() const;
@@ -42,7 +45,6 @@ class Condition {
   friend Condition operator&&(const Condition& a, const Condition& b);
 
  private:
-  friend class Index;
   Condition certain() const;
 
   bool truth_ = true;
