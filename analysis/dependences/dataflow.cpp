@@ -45,8 +45,9 @@ Node stream_node(const Kernel& kernel, size_t number, NodeKind kind) {
   }
   const isl::map firing_of = pick(rank, walked).as_map().intersect_domain(elements_of(array));
   const isl::pw_multi_aff element = firing_of.reverse().as_pw_multi_aff();
+  // The array of a result may be made in any line, but it leaves the kernel through the function's signature.
   Node node{{.name = array.name + (kind == NodeKind::Source ? "_in" : "_out"),
-             .location = array.location,
+             .location = array.is_input ? array.location : kernel.location,
              .domain = firing_of.range(),
              .counters = counters,
              .values = {make_leaf(Op::Operand, array.type, 0, array.location)},
@@ -141,10 +142,11 @@ class DataflowFinder {
   }
 
   void add_edges(const Touch& read, const LastWriters& found) {
-    for (const auto& [write, mapping] : found.flows) {
+    const Node& reader = graph_.nodes[read.node];
+    const Location& read_at = reader.kind == NodeKind::Sink ? reader.location : read.location;
+    for (const auto& [write, mapping] : found.flows)
       graph_.edges.push_back(
-          {write->node, write->slot, read.node, read.slot, mapping, write->location, read.location});
-    }
+          {write->node, write->slot, read.node, read.slot, mapping, write->location, read_at});
   }
 
   void exclude_unwritten(const Node& node, const Access& read, const isl::map& unwritten) {

@@ -31,7 +31,6 @@ void apply_reuse(Prdg& graph, size_t number, const Edge& earlier, const Reuse& r
   add_like(graph, edge, reuse.direct);
   edge.producer = edge.consumer;
   edge.value = pass_on(graph, earlier);
-  edge.written_at = earlier.read_at;
   add_like(graph, edge, reuse.again);
 }
 

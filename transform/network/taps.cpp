@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "analysis/channels/classify.hpp"
 #include "transform/network/graph_edit.hpp"
@@ -20,6 +21,9 @@ enum class Placement : uint8_t { InReader, Separate };
 // One place in the window. At firing t it holds the token that was written at t - lag. The front has no lag.
 struct Stage {
   isl::set tokens;
+  // The first read in the source that takes this place. A place that only passes tokens on names a read that
+  // it feeds.
+  Location read_at;
   size_t slot = 0;  // Its operand and its value.
 };
 using Stages = std::map<Distance, Stage>;
@@ -39,15 +43,22 @@ Distance feeder_of(const Stages& stages, Distance lag) {
   return lag;
 }
 
-Stages stages_of(const std::vector<Stencil>& stencils, const isl::set& written) {
+bool comes_before(const Location& a, const Location& b) {
+  return std::tie(a.line, a.column) < std::tie(b.line, b.column);
+}
+
+Stages stages_of(const Prdg& graph, const std::vector<Stencil>& stencils, const isl::set& written) {
   Stages stages;
-  const auto need = [&](const Distance& lag, const isl::set& tokens) {
+  const auto need = [&](const Distance& lag, const isl::set& tokens) -> Stage& {
     const auto [stage, is_new] = stages.try_emplace(lag, Stage{tokens});
     if (!is_new) stage->second.tokens = stage->second.tokens.unite(tokens).coalesce();
+    return stage->second;
   };
   for (const Stencil& stencil : stencils) {
     for (const StencilRead& read : stencil.reads) {
-      need(read.lag, read.mapping.range());
+      Location& first_read = need(read.lag, read.mapping.range()).read_at;
+      const Location& read_at = graph.edges[read.edge].read_at;
+      if (first_read.line == 0 || comes_before(read_at, first_read)) first_read = read_at;
       // The stages on the way to this one, which feeder_of must find.
       Distance corner = read.lag;
       for (size_t at = corner.size(); at-- > 0;) {
@@ -56,12 +67,14 @@ Stages stages_of(const std::vector<Stencil>& stencils, const isl::set& written) 
       }
     }
   }
-  // A feeder comes earlier in the map, so it has heard from all that it feeds by the time that it is reached.
+  // A feeder has a smaller lag than the stages that it feeds, so going backwards visits those stages first.
   for (auto stage = stages.end(); stage != stages.begin();) {
     auto& [lag, filled] = *--stage;
     // Passing on a few tokens that nobody needs keeps the conditions of the ports simple.
     filled.tokens = lattice_hull(filled.tokens).intersect(written).coalesce();
-    if (!is_zero(lag)) need(feeder_of(stages, lag), filled.tokens);
+    if (is_zero(lag)) continue;
+    Stage& feeder = need(feeder_of(stages, lag), filled.tokens);
+    if (feeder.read_at.line == 0) feeder.read_at = filled.read_at;
   }
   size_t slot = 0;
   for (auto& [lag, stage] : stages) stage.slot = slot++;
@@ -73,7 +86,7 @@ Stages stages_of(const std::vector<Stencil>& stencils, const isl::set& written) 
 size_t add_tap_node(Prdg& graph, const std::vector<Stencil>& stencils, const Edge& model) {
   const Node producer = graph.nodes[model.producer];
   const Type type = producer.values[model.value]->type;
-  const Stages stages = stages_of(stencils, producer.domain);
+  const Stages stages = stages_of(graph, stencils, producer.domain);
   const size_t number = graph.nodes.size();
   Node tap{{.name = fmt::format("{}_taps{}", producer.name, number),
             .location = model.read_at,
@@ -84,18 +97,18 @@ size_t add_tap_node(Prdg& graph, const std::vector<Stencil>& stencils, const Edg
     const isl::map token_of = translation(lag).as_map().intersect_domain(stage.tokens).reverse();
     tap.domain = tap.domain.unite(token_of.domain());
     tap.operands.push_back(type);
-    tap.values.push_back(make_leaf(Op::Operand, type, stage.slot, model.read_at));
+    tap.values.push_back(make_leaf(Op::Operand, type, stage.slot, stage.read_at));
     std::optional<Access>& label = tap.labels.emplace_back(producer.labels[model.value]);
     if (label) label->element = label->element.pullback(token_of.as_pw_multi_aff());
     if (is_zero(lag)) {
       graph.edges.push_back(
-          {model.producer, model.value, number, stage.slot, token_of, model.written_at, model.read_at});
+          {model.producer, model.value, number, stage.slot, token_of, model.written_at, stage.read_at});
       continue;
     }
     const Distance feeder = feeder_of(stages, lag);
     graph.edges.push_back({number, stages.at(feeder).slot, number, stage.slot,
                            token_of.apply_range(translation(feeder).as_map()), model.written_at,
-                           model.read_at});
+                           stage.read_at});
   }
   tap.domain = lattice_hull(tap.domain.coalesce());
   graph.nodes.push_back(tap);
@@ -111,7 +124,8 @@ size_t add_tap_node(Prdg& graph, const std::vector<Stencil>& stencils, const Edg
   return number;
 }
 
-// Whether it did: the reader's firings must follow the window's front one to one.
+// Returns false, and changes nothing, unless the reader fires once for each step of the window's front, in
+// order.
 bool merge_into_reader(Prdg& graph, size_t tap, const Stencil& stencil) {
   const size_t reader = graph.edges[stencil.reads[0].edge].consumer;
   if (is_stream(graph.nodes[reader]) || has_foreign_call(graph.kernel, graph.nodes[reader])) return false;
@@ -148,8 +162,8 @@ void tap_value(Prdg& graph, size_t producer, size_t value, Placement placement) 
     auto tapped = within_budget(kBudgetPerStencil, [&] { return with_chain(graph, stencils, placement); });
     if (tapped) graph = std::move(*tapped);
   };
-  // Readers share a chain only if nothing else can hold them up, or each place of the window would buffer the
-  // wait.
+  // A reader that has another input gets its own chain. In a shared chain, each wait for that input would
+  // need a buffer at every place of the window.
   std::vector<Stencil> sharing;
   for (const auto& [reader, edges] : edges_by_reader) {
     const auto find = [&, &edges = edges] { return find_stencil(graph, edges); };
