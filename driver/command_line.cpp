@@ -321,6 +321,23 @@ std::string network_request(const Options& options) {
   return "";
 }
 
+// The words as one line that a POSIX shell splits into those words again.
+std::string shell_line(const std::vector<std::string>& words) {
+  constexpr std::string_view kPlain =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%";
+  std::string line = "kpnc";
+  for (const std::string& word : words) {
+    if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) {
+      line += ' ' + word;
+      continue;
+    }
+    line += " '";
+    for (const char byte : word) line += byte == '\'' ? R"('\'')" : std::string(1, byte);
+    line += '\'';
+  }
+  return line;
+}
+
 int parse_and_run(std::vector<std::string> words) {
   CLI::App app("Compiles nested-loop kernels to Kahn process networks.", "kpnc");
   app.set_version_flag("--version", "kpnc " KPNC_VERSION);
@@ -333,6 +350,7 @@ int parse_and_run(std::vector<std::string> words) {
   app.footer("For a command's options: kpnc COMMAND --help");
   app.require_subcommand(0, 1);
   Options options;
+  options.command_line = shell_line(words);
   PassOptions passes;
   bool shows_progress = isatty(STDERR_FILENO) != 0;
   for (const Command& command : kCommands) {

@@ -19,6 +19,7 @@ struct NamedFile {
 enum class Grain : uint8_t { Auto, Statement, Tile };
 
 struct Options {
+  std::string command_line;  // As the user would type it in a shell. Pages show it.
   std::string kernel;
   FrontendOptions frontend;  // Its arguments are those of --arg alone.
   std::vector<NamedFile> inputs;

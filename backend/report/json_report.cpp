@@ -1,3 +1,4 @@
+// The report as JSON. docs/reports.md lists its fields.
 #include <nlohmann/json.hpp>
 
 #include "backend/report/report.hpp"

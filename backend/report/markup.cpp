@@ -16,7 +16,7 @@ std::string printable(std::string_view bytes) {
     } else {
       text += byte;
     }
-    // XML has no place for these two.
+    // XML forbids U+FFFE and U+FFFF.
     if (text.ends_with("\xEF\xBF\xBE") || text.ends_with("\xEF\xBF\xBF")) text.back() = kReplacement.back();
   }
   return text;
@@ -34,6 +34,15 @@ std::string escape_markup(std::string_view bytes) {
     }
   }
   return text;
+}
+
+std::string link_html(std::string_view id, std::string_view label) {
+  return "<a href=\"#" + escape_markup(id) + "\">" + escape_markup(label) + "</a>";
+}
+
+bool is_name_byte(char byte) {
+  return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || (byte >= '0' && byte <= '9') ||
+         byte == '_';
 }
 
 std::vector<std::string_view> split_lines(std::string_view text) {

@@ -1,4 +1,4 @@
-// The user's bytes as text that no format can take for its own syntax.
+// Escapes the user's text, so that HTML, XML and Graphviz never take it for their own syntax.
 #pragma once
 
 #include <string>
@@ -7,13 +7,19 @@
 
 namespace kpnc {
 
-// Valid UTF-8 without control characters, tabs aside. What is neither becomes U+FFFD.
+// Replaces bytes that are not UTF-8, and control characters other than tabs, by U+FFFD.
 std::string printable(std::string_view bytes);
 
 // Printable, and with entities for the characters that end text or an attribute in HTML and XML.
 std::string escape_markup(std::string_view bytes);
 
-// Of a source file, without their endings or a byte-order mark.
+// A link within a page: <a href="#id">label</a>, with the label escaped.
+std::string link_html(std::string_view id, std::string_view label);
+
+// Whether it is an ASCII letter, a digit or an underscore.
+bool is_name_byte(char byte);
+
+// The lines of a source file, without their endings or a byte-order mark.
 std::vector<std::string_view> split_lines(std::string_view text);
 
 }  // namespace kpnc

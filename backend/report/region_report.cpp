@@ -11,6 +11,11 @@
 namespace kpnc {
 namespace {
 
+bool has_line(const ReportSection& section, const std::string& text) {
+  return std::ranges::any_of(section.lines,
+                             [&](const ReportLine& line) { return std::get<std::string>(line) == text; });
+}
+
 class RegionReporter {
  public:
   explicit RegionReporter(const RegionPlan& plan) : plan_(plan) {}
@@ -34,7 +39,7 @@ class RegionReporter {
   }
 
   void add_note(ReportSection& section, const std::string& field, const Note& note) const {
-    section.lines.push_back(place(note.location) + ": " + note.text);
+    section.lines.emplace_back(place(note.location) + ": " + note.text);
     add_place(section, field, note.location);
     section.fields.push_back({field + "/text", note.text});
   }
@@ -44,16 +49,17 @@ class RegionReporter {
     add_note(section, "/regions/cause", tree_.cause);
     section.lines.emplace_back(
         "So in hardware it is made of state machines, which --device or --rate adds to this report.");
-    if (!tree_.way_to_static.empty()) section.lines.push_back(tree_.way_to_static);
+    if (!tree_.way_to_static.empty()) section.lines.emplace_back(tree_.way_to_static);
     return section;
   }
 
   void list_loop(const Region& region, int64_t depth, const std::string& kind, std::string_view text) {
-    // One line of array code makes many loops, and a loop may have a twin.
+    // One source line may become several loops, as `y = a * x` does. Those that read the same are listed
+    // once.
     const std::string line = fmt::format("{:{}}{}: {}", "", 2 * depth, place(region.location), text);
-    if (std::ranges::count(loops_.lines, line) > 0) return;
+    if (has_line(loops_, line)) return;
     const std::string field = fmt::format("/regions/loops/{}", loops_.lines.size());
-    loops_.lines.push_back(line);
+    loops_.lines.emplace_back(line);
     loops_.fields.push_back({field + "/kind", kind});
     loops_.fields.push_back({field + "/depth", depth});
     add_place(loops_, field, region.location);
@@ -89,7 +95,7 @@ class RegionReporter {
     std::ranges::stable_sort(notes, {}, [](const Note& note) { return note.location.line; });
     for (const Note& note : notes) {
       // A function that is inlined twice would say everything twice.
-      if (std::ranges::count(section.lines, place(note.location) + ": " + note.text) == 0)
+      if (!has_line(section, place(note.location) + ": " + note.text))
         add_note(section, fmt::format("/threads/notes/{}", section.lines.size()), note);
     }
     return section;
@@ -106,7 +112,7 @@ class RegionReporter {
                                 : extents.empty()   ? "scalar"
                                                     : c::join(extents, "x");
       const std::string field = fmt::format("/regions/state/{}", section.lines.size());
-      section.lines.push_back(
+      section.lines.emplace_back(
           fmt::format("{}: {} ({}, {})", place(memory.location), memory.name, memory.type.name(), shape));
       section.fields.push_back({field + "/variable", memory.name});
       section.fields.push_back({field + "/class", memory.type.name()});
@@ -121,7 +127,7 @@ class RegionReporter {
     for (const Binding& result : kernel_.results) {
       if (!result.array || !has_found_size(kernel_, *result.array)) continue;
       section.fields.push_back({fmt::format("/regions/found_results/{}", section.lines.size()), result.name});
-      section.lines.push_back(result.name);
+      section.lines.emplace_back(result.name);
     }
     return section;
   }
@@ -129,7 +135,10 @@ class RegionReporter {
   const RegionPlan& plan_;
   const RegionTree& tree_ = plan_.tree;
   const Kernel& kernel_ = tree_.kernel;
-  ReportSection loops_{"Loops"};
+  ReportSection loops_{.title = "Loops",
+                       .legend =
+                           "A static nest is a set of loops whose bounds and subscripts do not depend on "
+                           "data. A tile is a block of its iterations that one thread runs."};
   std::vector<Note> tile_notes_;
 };
 

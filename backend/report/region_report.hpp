@@ -14,6 +14,7 @@ std::vector<ReportSection> region_sections(const RegionPlan& plan,
 std::string text_report(const RegionPlan& plan, const std::vector<ReportSection>& more = {});
 // It has the fields of a network without processes, too.
 std::string json_report(const RegionPlan& plan, const std::vector<ReportSection>& more = {});
-std::string html_report(const RegionPlan& plan, const std::vector<ReportSection>& more = {});
+std::string html_report(const RegionPlan& plan, const std::vector<ReportSection>& more,
+                        const std::string& command);
 
 }  // namespace kpnc

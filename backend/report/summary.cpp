@@ -78,25 +78,9 @@ std::string_view type_meaning(size_t type) {
   return kMeanings[type];
 }
 
-std::string_view type_colour(size_t type) {
-  constexpr std::array kColours = {"#0072b2", "#009e73", "#d55e00", "#b5478d"};
-  return kColours[type];
-}
-
-std::vector<Arrow> arrows_of(const Network& network, Bundling bundling) {
-  const bool bundles = bundling == Bundling::WhenCrowded && network.channels.size() > kMostArrows;
-  std::map<std::array<size_t, 3>, size_t> numbers;
-  std::vector<Arrow> arrows;
-  for (size_t at = 0; at < network.channels.size(); ++at) {
-    const Channel& channel = network.channels[at];
-    const size_t kind = !bundles ? at : channel.is_order_only ? kChannelTypes.size() : type_number(channel);
-    const auto [entry, is_new] = numbers.insert({{channel.producer, channel.consumer, kind}, arrows.size()});
-    if (is_new) arrows.emplace_back();
-    Arrow& arrow = arrows[entry->second];
-    arrow.channels.push_back(at);
-    arrow.id = fmt::format("{}{}", is_new ? 'c' : 'b', arrow.channels[0]);
-  }
-  return arrows;
+std::string_view colour_of(const Channel& channel) {
+  constexpr std::array kColours = {"#0072b2", "#00805d", "#bf5200", "#b5478d"};
+  return channel.is_order_only ? "#68737e" : kColours[type_number(channel)];
 }
 
 Totals totals_of(const Network& network) {
@@ -134,6 +118,15 @@ std::string size_text(const Channel& channel) {
   std::string text = to_string(channel.size);
   if (channel.min_size != channel.size) text += fmt::format(" (at least {})", to_string(channel.min_size));
   return text;
+}
+
+std::string largest_channel_text(const Network& network, const SizeRanking& ranking) {
+  const Channel& channel = network.channels[ranking.channels[0]];
+  std::string text = fmt::format("{}, {} x {}", kind_of(network.kernel, channel), to_string(channel.size),
+                                 channel.token.name());
+  if (ranking.tied_for_largest > 1) text += fmt::format(", tied with {} more", ranking.tied_for_largest - 1);
+  return ranking.sizes.empty() ? text
+                               : fmt::format("{} (compared at {})", text, parameters_text(ranking.sizes));
 }
 
 std::string counters_text(const Process& process) {
@@ -183,10 +176,10 @@ std::string headline(const Network& network) {
 
 ReportSection overview(const Network& network) {
   ReportSection section{.title = "Summary"};
-  std::vector<std::string>& lines = section.lines;
+  std::vector<ReportLine>& lines = section.lines;
   const Totals totals = totals_of(network);
   if (const std::string context = context_text(network.kernel.context); !context.empty())
-    lines.push_back(fmt::format("Valid if {}.", context));
+    lines.emplace_back(fmt::format("Valid if {}.", context));
   std::vector<std::string> fixed;
   for (const Binding& argument : network.kernel.arguments) {
     if (!argument.fixed) continue;
@@ -194,19 +187,30 @@ ReportSection overview(const Network& network) {
     fixed.push_back(argument.name +
                     (is_scalar ? " = " + to_string(argument.type, argument.fixed->front()) : ""));
   }
-  if (!fixed.empty()) lines.push_back(fmt::format("Specialised for the given {}.", fmt::join(fixed, ", ")));
+  if (!fixed.empty())
+    lines.emplace_back(fmt::format("Specialised for the given {}.", fmt::join(fixed, ", ")));
   if (totals.channels > 0) {
-    lines.push_back(types_text(totals));
-    lines.push_back(fmt::format("Storage in tokens: {} for full rate, {} to be safe.", to_string(totals.size),
-                                to_string(totals.min_size)));
-    lines.push_back(
+    lines.emplace_back(types_text(totals));
+    lines.emplace_back(fmt::format("Storage in tokens: {} for full rate, {} to be safe.",
+                                   to_string(totals.size), to_string(totals.min_size)));
+    if (const SizeRanking ranking = rank_by_size(network); ranking.tied_for_largest > 0) {
+      lines.emplace_back(fmt::format("Largest channel: {}, {}.", network.channels[ranking.channels[0]].name,
+                                     largest_channel_text(network, ranking)));
+    }
+    section.legend =
+        "A token is one value in a channel. At the safe sizes nothing can deadlock; at full rate no process "
+        "waits "
+        "for room. The classifier asks of each channel whether it is read in order, and whether a value is "
+        "read "
+        "twice.";
+    lines.emplace_back(
         fmt::format("Classifier: of {} questions, matrix tests settled {}, witnesses {} and ILP {}.",
                     2 * totals.channels, totals.questions[0], totals.questions[1], totals.questions[2]));
   }
   if (network.before_copy_propagation && network.after_copy_propagation) {
     const Traffic& before = *network.before_copy_propagation;
     const Traffic& after = *network.after_copy_propagation;
-    lines.push_back(
+    lines.emplace_back(
         fmt::format("Copy propagation: accesses {} before and {} after, memory {} before and {} after.",
                     before.accesses, after.accesses, before.memory, after.memory));
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "backend/report/channel_kinds.hpp"
 #include "backend/report/report.hpp"
 
 namespace kpnc {
@@ -15,24 +16,14 @@ inline constexpr std::array<std::string_view, 4> kChannelTypes = {"IOM-", "IOM+"
 size_t type_number(const Channel& channel);
 // "FIFO", "reordering memory" and so on.
 std::string_view type_meaning(size_t type);
-// As "#rrggbb". The four can be told apart with any colour vision.
-std::string_view type_colour(size_t type);
-inline constexpr std::string_view kOrderOnlyColour = "#808b96";
+// The colour of the channel's type, as "#rrggbb". The colours can be told apart with any colour vision.
+std::string_view colour_of(const Channel& channel);
 
-// More arrows than this make a graph crowded, and their labels would hide it.
-inline constexpr size_t kMostArrows = 40;
-
-struct Arrow {
-  std::string id;  // In the drawing: "cK" for channel k alone, and "bK" for a bundle. Process k is "pK".
-  std::vector<size_t> channels;
-};
-std::vector<Arrow> arrows_of(const Network& network, Bundling bundling);
-
-// Of the channels that carry data.
+// Counts and sums over the channels that carry data.
 struct Totals {
   size_t channels = 0;
   std::array<size_t, 4> by_type{};
-  std::array<size_t, 3> questions{};  // By DecidedBy. Each channel asks two.
+  std::array<size_t, 3> questions{};  // By DecidedBy. A channel has two: its order, and its repeats.
   IndexExpr size;
   IndexExpr min_size;
 };
@@ -44,6 +35,8 @@ std::string variable_of(const Network& network, const Channel& channel);
 std::string cargo_text(const Network& network, const Channel& channel);
 // "W + 2 (at least W)"
 std::string size_text(const Channel& channel);
+// What follows the name of the largest channel: "line buffer, W x int16, tied with 1 more at W = 200".
+std::string largest_channel_text(const Network& network, const SizeRanking& ranking);
 // "i, j", or "-i, j" if i counts down.
 std::string counters_text(const Process& process);
 // The lines of the process's statements, in order and each once.
@@ -51,7 +44,7 @@ std::vector<int> lines_of(const Process& process);
 // "reads img by rows" for a source, and "lines 4, 5" for a statement.
 std::string role_text(const Network& network, const Process& process);
 
-// Values of the set's parameters that are small, but large enough to show a pattern. It must not be empty.
+// Small values of the parameters of a set that is not empty, but large enough to show a pattern in a plot.
 ParameterValues sample_sizes(const isl::set& set);
 
 // "1 channel", "2 channels"

@@ -1,4 +1,7 @@
+// The report as plain text.
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "backend/report/region_report.hpp"
 #include "backend/report/summary.hpp"
@@ -7,10 +10,25 @@
 namespace kpnc {
 namespace {
 
+void add_lines(const std::string& prose, std::vector<std::string>& lines) { lines.push_back(prose); }
+
+void add_lines(const ReportListing& listing, std::vector<std::string>& lines) {
+  for (const std::string& line : listing.lines) lines.push_back("  " + line);
+}
+
+void add_lines(const ReportTable& table, std::vector<std::string>& lines) {
+  const size_t count = table.rows.size() - 1, shown = std::min(count, table.most_rows_in_text);
+  std::vector<TableRow> rows = table.rows;
+  rows.resize(shown + 1);
+  const std::string margin(table.indent, ' ');
+  for (const std::string& line : aligned(rows)) lines.push_back(margin + line);
+  if (shown < count) lines.push_back(fmt::format("{}and {} more rows", margin, count - shown));
+}
+
 std::string section_text(const ReportSection& section) {
   if (section.lines.empty()) return "";
   std::string text = fmt::format("\n{}\n", section.title);
-  for (const std::string& line : section.lines) text += fmt::format("  {}\n", line);
+  for (const std::string& line : plain_lines(section)) text += fmt::format("  {}\n", line);
   return text;
 }
 
@@ -20,7 +38,7 @@ ReportSection process_table(const Network& network) {
     rows.push_back({process.name, std::string(name_of(process.kind)), counters_text(process),
                     role_text(network, process)});
   }
-  return {"Processes", aligned(rows)};
+  return {"Processes", {ReportTable{rows}}};
 }
 
 ReportSection channel_table(const Network& network) {
@@ -37,8 +55,8 @@ ReportSection channel_table(const Network& network) {
   const std::vector<std::string> table = aligned(rows);
   ReportSection section{"Channels", {table[0]}};
   for (size_t at = 0; at < listed.size(); ++at) {
-    section.lines.push_back(table[at + 1]);
-    if (!listed[at]->reason.empty()) section.lines.push_back("    " + listed[at]->reason);
+    section.lines.emplace_back(table[at + 1]);
+    if (!listed[at]->reason.empty()) section.lines.emplace_back("    " + listed[at]->reason);
   }
   return section;
 }
@@ -47,9 +65,9 @@ ReportSection order_table(const Network& network) {
   ReportSection section{"Channels without data, which keep calls of functions with state in order"};
   for (const Channel& channel : network.channels) {
     if (!channel.is_order_only) continue;
-    section.lines.push_back(fmt::format("{}: {} waits for {}", channel.name,
-                                        network.processes[channel.consumer].name,
-                                        network.processes[channel.producer].name));
+    section.lines.emplace_back(fmt::format("{}: {} waits for {}", channel.name,
+                                           network.processes[channel.consumer].name,
+                                           network.processes[channel.producer].name));
   }
   return section;
 }
@@ -64,6 +82,13 @@ std::string whole_text(const Kernel& kernel, const std::string& headline,
 }
 
 }  // namespace
+
+std::vector<std::string> plain_lines(const ReportSection& section) {
+  std::vector<std::string> lines;
+  for (const ReportLine& line : section.lines)
+    std::visit([&](const auto& content) { add_lines(content, lines); }, line);
+  return lines;
+}
 
 std::string text_report(const Network& network, const std::vector<ReportSection>& sections) {
   std::vector<ReportSection> all = {process_table(network), channel_table(network), order_table(network),

@@ -1,20 +1,30 @@
 #include "backend/report/types_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 
-#include "backend/files.hpp"
 #include "backend/report/figures/types_plots.hpp"
 #include "backend/report/markup.hpp"
+#include "backend/report/page/frame.hpp"
+#include "backend/report/page/report_pane.hpp"
 #include "model/support/table.hpp"
 
 namespace kpnc {
 namespace {
 
 using fix::ChosenType;
+
+constexpr std::string_view kKeyToTypes =
+    "<p class=\"legend\">Under each line are the variables that it sets. <b>s16,13</b> is signed, with 16 "
+    "bits, 13 "
+    "of them after the point. A <b>proved</b> range holds for all inputs that their own types can hold, a "
+    "<b>measured</b> one "
+    "for "
+    "the example data. The bars count values by their leading bit: the blue field is the word, and the "
+    "upright "
+    "line the binary point.</p>\n";
 
 std::string accuracy_text(const fix::Accuracy& accuracy) {
   if (accuracy.max_error == 0) return "exact";
@@ -39,51 +49,39 @@ std::string variable_html(const ChosenType& variable) {
       variable.quantiser.type.name(), range_text(variable), evidence_text(variable), draw_bits(variable));
 }
 
-// Each variable stands below its line. Those of any other file follow, without its text.
-std::string source_html(const Kernel& kernel, const fix::TypeChoice& choice) {
-  const std::shared_ptr<const SourceFile>& file = kernel.location.file;
-  std::map<int, std::string> below;
-  for (const ChosenType& variable : choice.variables) {
-    const bool is_here = file && variable.location.file && variable.location.file->path == file->path;
-    below[is_here ? variable.location.line : 0] += variable_html(variable);
+ReportSection cost_section(const HardwareCosts& costs) {
+  ReportSection section{fmt::format("Hardware on {}, estimated", costs.device)};
+  std::vector<TableRow> rows = {{"arithmetic", "LUTs", "DSP blocks", "RAM blocks"}};
+  for (const auto& [label, cost] :
+       {std::pair("Floating point", costs.in_floats), std::pair("Fixed point", costs.in_fixed_point)}) {
+    if (const std::optional<Resources>& used = cost.resources) {
+      rows.push_back(
+          {label, std::to_string(used->luts), std::to_string(used->dsp), std::to_string(used->ram)});
+    } else {
+      section.lines.emplace_back(fmt::format("{}: no hardware, since {}", label, cost.obstacle));
+    }
   }
-  std::string text;
-  if (file)
-    text = fmt::format("<h2>{}</h2>\n", escape_markup(std::filesystem::path(file->path).filename().string()));
-  text += "<ol class=\"listing\">\n";
-  int number = 0;
-  for (const std::string_view line : split_lines(file ? std::string_view(file->text) : "")) {
-    const auto variables = below.extract(++number);
-    text += fmt::format("<li>{}{}</li>\n", escape_markup(line), variables ? variables.mapped() : "");
-  }
-  text += below.empty() ? "</ol>\n" : "</ol>\n<h2>From other files</h2>\n";
-  for (const auto& [line, variables] : below) text += variables;
-  return text;
+  if (rows.size() > 1) section.lines.insert(section.lines.begin(), ReportTable{rows});
+  return section;
 }
 
-std::string cost_row(std::string_view label, const HardwareCost& cost) {
-  if (!cost.resources)
-    return fmt::format("<tr><th>{}</th><td colspan=\"3\">No hardware: {}</td></tr>\n", label,
-                       escape_markup(cost.obstacle));
-  return fmt::format("<tr><th>{}</th><td>{}</td><td>{}</td><td>{}</td></tr>\n", label, cost.resources->luts,
-                     cost.resources->dsp, cost.resources->ram);
-}
-
-std::string facts_html(const fix::TypeChoice& choice, const HardwareCosts& costs) {
-  std::string text = fmt::format(
-      "<h2>Hardware on {}, estimated</h2>\n<table>\n<tr><td></td><th>LUTs</th><th>DSP blocks</th><th>RAM "
-      "blocks</th></tr>\n{}{}</table>\n",
-      escape_markup(costs.device), cost_row("Floating point", costs.in_floats),
-      cost_row("Fixed point", costs.in_fixed_point));
+std::vector<ReportSection> sections_of(const fix::TypeChoice& choice, const HardwareCosts& costs) {
+  std::vector<ReportSection> sections = {cost_section(costs)};
   for (const fix::ComparedResult& result : choice.results) {
-    text += fmt::format("<h2>{}: {}</h2>\n{}\n", escape_markup(result.name), accuracy_text(result.accuracy),
-                        draw_result(result));
+    sections.push_back({.title = "The result " + result.name,
+                        .lines = {accuracy_text(result.accuracy)},
+                        .figure = draw_result(result)});
   }
   if (!choice.by_word_length.empty())
-    text += fmt::format("<h2>If all words had one length</h2>\n{}\n", draw_word_lengths(choice));
-  if (!choice.notes.empty()) text += "<h2>Notes</h2>\n";
-  for (const Note& note : choice.notes) text += fmt::format("<p>{}</p>\n", escape_markup(note.text));
-  return text;
+    sections.push_back({.title = "If all words had one length", .figure = draw_word_lengths(choice)});
+  return sections;
+}
+
+std::string goal_text(const fix::Goal& goal) {
+  std::vector<std::string> parts;
+  if (goal.snr) parts.push_back(fmt::format("SNR {} dB", *goal.snr));
+  if (goal.max_error) parts.push_back(fmt::format("largest error {}", *goal.max_error));
+  return parts.empty() ? "" : fmt::format(" (goal: {})", fmt::join(parts, ", "));
 }
 
 std::string headline(const fix::TypeChoice& choice) {
@@ -92,7 +90,10 @@ std::string headline(const fix::TypeChoice& choice) {
     shortest = std::min(shortest, variable.quantiser.type.word_length);
     longest = std::max(longest, variable.quantiser.type.word_length);
   }
-  return fmt::format("words of {} to {} bits; {}", shortest, longest, accuracy_text(choice.accuracy));
+  const std::string words = choice.variables.empty() ? "no variable needs a type"
+                            : shortest == longest    ? fmt::format("words of {} bits", longest)
+                                                  : fmt::format("words of {} to {} bits", shortest, longest);
+  return words + "; " + accuracy_text(choice.accuracy) + goal_text(choice.goal);
 }
 
 }  // namespace
@@ -110,12 +111,18 @@ std::string types_text(const fix::TypeChoice& choice) {
   return text;
 }
 
-std::string types_page(const Kernel& kernel, const fix::TypeChoice& choice, const HardwareCosts& costs) {
-  return fmt::format(fmt::runtime(embedded_file("runtime/report/types.html")),
-                     fmt::arg("name", escape_markup(kernel.name)), fmt::arg("headline", headline(choice)),
-                     fmt::arg("source", source_html(kernel, choice)),
-                     fmt::arg("facts", facts_html(choice, costs)),
-                     fmt::arg("style", embedded_file("runtime/report/page.css")));
+std::string types_page(const Kernel& kernel, const fix::TypeChoice& choice, const HardwareCosts& costs,
+                       const std::string& command) {
+  SourcePane source(kernel);
+  for (const ChosenType& variable : choice.variables)
+    source.annotate(source.add(variable.location), variable_html(variable));
+  for (const Note& note : choice.notes) source.add(note.location);
+  return page_html({kernel.name,
+                    headline(choice),
+                    command,
+                    std::string(kKeyToTypes) + source.html(),
+                    report_pane(sections_of(choice, costs), choice.notes, source),
+                    {"types.css"}});
 }
 
 }  // namespace kpnc

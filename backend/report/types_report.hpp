@@ -20,7 +20,8 @@ struct HardwareCosts {
 
 std::string types_text(const fix::TypeChoice& choice);
 
-// One file that needs no other.
-std::string types_page(const Kernel& kernel, const fix::TypeChoice& choice, const HardwareCosts& costs);
+// A page that loads nothing. It shows `command`, the command line that made it.
+std::string types_page(const Kernel& kernel, const fix::TypeChoice& choice, const HardwareCosts& costs,
+                       const std::string& command);
 
 }  // namespace kpnc

@@ -1,3 +1,4 @@
+// `kpnc analyze`: gathers the sections of the report, and prints it in the chosen format.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,6 +7,7 @@
 #include "backend/report/region_report.hpp"
 #include "backend/report/sections/deadline_report.hpp"
 #include "backend/report/sections/hardware_report.hpp"
+#include "backend/report/sections/operator_report.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/commands/destinations.hpp"
 #include "driver/compilation.hpp"
@@ -28,14 +30,21 @@ ReportSection slices_section(const SliceCount& count) {
 std::vector<ReportSection> hardware_sections(Compilation& compilation) {
   if (!compilation.options().wants_hardware) return {};
   try {
-    return kpnc::hardware_sections(circuit_of(compilation, {}));
+    const Circuit circuit = circuit_of(compilation, {});
+    std::vector<ReportSection> sections = kpnc::hardware_sections(circuit);
+    if (compilation.regions() == nullptr && (circuit.machine || circuit.budget))
+      sections.back().legend +=
+          " The network and its channels are shown as they were before this design was chosen.";
+    return sections;
   } catch (const UserError& refusal) {
     if (!compilation.options().wishes.is_plain()) throw;
-    return {{"Hardware", {fmt::format("There is none: {}. {}", refusal.cause, refusal.way_out)}}};
+    return {{.title = "Hardware",
+             .lines = {fmt::format("There is none: {}. {}", refusal.cause, refusal.way_out)},
+             .is_asked_for = true}};
   }
 }
 
-// What the analyses beside the network's own have to say.
+// The sections that follow the network's processes and channels.
 std::vector<ReportSection> sections_of(Compilation& compilation) {
   std::vector<ReportSection> sections;
   if (compilation.is_network_file()) return rank_sections(compilation);
@@ -43,7 +52,17 @@ std::vector<ReportSection> sections_of(Compilation& compilation) {
   if (const auto count = count_slices(compilation.dataflow())) sections.push_back(slices_section(*count));
   if (const auto& cover = compilation.network().operator_cover) sections.push_back(operator_section(*cover));
   sections.push_back(grain_section(compilation));
+  sections.back().legend =
+      "How --target pthread runs the kernel. At the tile grain a thread runs blocks of a loop nest; at the "
+      "statement grain it runs processes of the network.";
   for (const ReportSection& section : rank_sections(compilation)) sections.push_back(section);
+  for (const ReportSection& section : hardware_sections(compilation)) sections.push_back(section);
+  return sections;
+}
+
+// Those that follow the loops of a tree of regions.
+std::vector<ReportSection> sections_of_regions(Compilation& compilation) {
+  std::vector<ReportSection> sections = rank_sections(compilation);
   for (const ReportSection& section : hardware_sections(compilation)) sections.push_back(section);
   return sections;
 }
@@ -51,18 +70,24 @@ std::vector<ReportSection> sections_of(Compilation& compilation) {
 struct Format {
   std::string_view name;
   std::string (*print)(Compilation&);
-  std::string (*print_regions)(const RegionPlan&, const std::vector<ReportSection>&) =
-      nullptr;  // Null if it shows only a network.
+  std::string (*print_regions)(Compilation&,
+                               const RegionPlan&) = nullptr;  // Null if it shows only a network.
 };
 
 constexpr Format kFormats[] = {
-    {"text", [](Compilation& it) { return text_report(it.network(), sections_of(it)); }, text_report},
-    {"json", [](Compilation& it) { return json_report(it.network(), sections_of(it)); }, json_report},
+    {"text", [](Compilation& it) { return text_report(it.network(), sections_of(it)); },
+     [](Compilation& it, const RegionPlan& plan) { return text_report(plan, sections_of_regions(it)); }},
+    {"json", [](Compilation& it) { return json_report(it.network(), sections_of(it)); },
+     [](Compilation& it, const RegionPlan& plan) { return json_report(plan, sections_of_regions(it)); }},
     {"dot", [](Compilation& it) { return dot_report(it.network()); }},
     {"svg", [](Compilation& it) { return drawing_of(it.network()); }},
     {"html",
-     [](Compilation& it) { return html_report(it.network(), drawing_of(it.network()), sections_of(it)); },
-     html_report},
+     [](Compilation& it) {
+       return html_report(it.network(), drawing_of(it.network()), sections_of(it), it.options().command_line);
+     },
+     [](Compilation& it, const RegionPlan& plan) {
+       return html_report(plan, sections_of_regions(it), it.options().command_line);
+     }},
     {"sadg", [](Compilation& it) { return sadg_report(it.network()); }},
 };
 
@@ -70,9 +95,7 @@ std::string report_of(Compilation& compilation, const Format& format) {
   if (compilation.regions() == nullptr) return format.print(compilation);
   TileOptions tiles = tile_options(compilation.options());
   tiles.only_explains = true;
-  std::vector<ReportSection> sections = rank_sections(compilation);
-  for (const ReportSection& section : hardware_sections(compilation)) sections.push_back(section);
-  return format.print_regions(tile_nests(compilation.planned_regions(), tiles), sections);
+  return format.print_regions(compilation, tile_nests(compilation.planned_regions(), tiles));
 }
 
 }  // namespace

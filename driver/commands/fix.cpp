@@ -1,3 +1,4 @@
+// `kpnc fix`: chooses fixed-point types for a kernel in floating point, or assesses given ones.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -69,7 +70,8 @@ int fix_command(const Options& options) {
   if (!options.destination.empty()) write_file(files.front().path(), types);
   if (!options.page.empty())
     write_file(files.back().path(),
-               types_page(kernel, choice, hardware_costs(options, types, calls[0].parameters)));
+               types_page(kernel, choice, hardware_costs(options, types, calls[0].parameters),
+                          options.command_line));
   PendingFile::commit_all(files);
   fmt::print("{}", types_text(choice));
   if (fix::meets(choice.accuracy, goal)) return 0;

@@ -1,3 +1,4 @@
+// `kpnc synth`: takes the hardware through Yosys and nextpnr, and reports its size and clock.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -49,39 +50,45 @@ TableRow area_row(const TableRow& start, const Area& area) {
   return start + TableRow{std::to_string(area.luts), std::to_string(area.flip_flops), area.ram_text()};
 }
 
-// Makes report.html from the part on synthesis.
-using PageMaker = std::function<std::string(const ReportSection&)>;
+// Makes report.html around the section on synthesis, with the command line that it is to show.
+using PageMaker = std::function<std::string(const ReportSection&, const std::string&)>;
 
 PageMaker page_of(const Network& network) {
-  return [&](const ReportSection& section) { return html_report(network, drawing_of(network), {section}); };
-}
-
-PageMaker page_of(const Circuit& circuit) {
-  if (circuit.network) return page_of(*circuit.network);
-  return [&](const ReportSection& section) {
-    std::vector<ReportSection> sections = hardware_sections(circuit);
-    sections.insert(sections.begin(), section);
-    return html_report(circuit.kernel, "as hardware", sections);
+  return [&](const ReportSection& section, const std::string& command) {
+    return html_report(network, drawing_of(network), {section}, command);
   };
 }
 
+PageMaker page_of(const Circuit& circuit) {
+  return [&](const ReportSection& section, const std::string& command) {
+    std::vector<ReportSection> sections = hardware_sections(circuit);
+    sections.insert(sections.begin(), section);
+    return circuit.network ? html_report(*circuit.network, drawing_of(*circuit.network), sections, command)
+                           : html_report(circuit.kernel, "as state machines", sections, command);
+  };
+}
+
+// Writes the files, with synthesis.json and report.html, and prints the section.
 void finish(const Options& options, const PageMaker& page, GeneratedFiles files, Json json,
-            std::vector<std::string> lines) {
+            ReportSection section) {
+  section.title = "Synthesis for " + options.device;
+  section.is_asked_for = true;
   const Device& device = device_named(options.device);
   if (chip_of(device) != nullptr && !is_placed(device) && !options.has_estimate_only) {
-    lines.push_back(fmt::format("These are cell counts only: {} is not installed, so nothing was placed.",
-                                chip_of(device)->nextpnr.program));
+    section.lines.emplace_back(
+        fmt::format("These are cell counts only: {} is not installed, so nothing was placed.",
+                    chip_of(device)->nextpnr.program));
   }
   Json report = {{"version", 1}, {"device", options.device}};
   report.update(json);
   files["synthesis.json"] = report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
   try {
-    if (page) files["report.html"] = page({"Hardware on " + options.device, lines});
+    if (page) files["report.html"] = page(section, options.command_line);
   } catch (const UserError& error) {
     progress(fmt::format("There is no report.html: {}. {}", error.cause, error.way_out));
   }
   write_to_destination(options, files);
-  for (const std::string& line : lines) fmt::print("{}\n", line);
+  for (const std::string& line : plain_lines(section)) fmt::print("{}\n", line);
 }
 
 // The cells of the channel alone; its clock with a register on every port, as the median of the seeds.
@@ -147,14 +154,16 @@ void synthesize_channels(Compilation& compilation, const Device& device) {
     table.back().push_back(result.mhz ? fmt::format("{:.0f}", *result.mhz)
                                       : "does not fit: " + result.packing->excess);
   }
-  finish(compilation.options(), page_of(network), std::move(files), {{"channels", channels}}, aligned(table));
+  finish(compilation.options(), page_of(network), std::move(files), {{"channels", channels}},
+         {.lines = {ReportTable{table}},
+          .legend = "Each channel is synthesized by itself. Its size counts values, of so many bits each."});
 }
 
 struct Part {
   std::string name;
   std::string kind;
   Area area;
-  double utilisation = 0;  // Its firings or tokens, over the firings of the busiest process.
+  double utilisation = 0;  // Its firings or reads in a frame, over the firings of the busiest process.
 };
 
 std::vector<Part> parts_of(const Circuit& circuit, const std::map<std::string, Area>& areas) {
@@ -209,18 +218,58 @@ std::string place_design(const TemporaryFolder& folder, const std::string& top, 
 }
 
 void add_resources(const std::string& key, const std::string& label, const Resources& resources, Json& json,
-                   std::vector<std::string>& lines) {
+                   std::vector<ReportLine>& lines) {
   const auto [luts, dsp, ram] = resources;
   json[key] = {{"luts", luts}, {"dsp", dsp}, {"ram", ram}};
-  lines.push_back(fmt::format("{:<10} luts={},dsp={},ram={}", label, luts, dsp, ram));
+  lines.emplace_back(fmt::format("{:<10} luts={},dsp={},ram={}", label, luts, dsp, ram));
 }
 
 void estimate_design(Compilation& compilation, const Device& device) {
   const Circuit circuit = circuit_of(compilation, {});
   Json json = {{"top", circuit.top.name}};
-  std::vector<std::string> lines;
+  std::vector<ReportLine> lines;
   add_resources("estimate", "Estimated:", estimate(circuit, device), json, lines);
-  finish(compilation.options(), nullptr, verilog::print_design(circuit), json, std::move(lines));
+  finish(compilation.options(), nullptr, verilog::print_design(circuit), json, {.lines = lines});
+}
+
+// Each column adds up to the whole: the parts, then the top module's own logic, then the change that comes of
+// optimising across the parts. `unflattened` is the design's area before that optimisation.
+ReportTable parts_table(const std::vector<Part>& parts, const Area& unflattened, const Area& whole,
+                        const std::string& top, Json& json) {
+  ReportTable table{{{"part", "kind", "LUTs", "flip-flops", "RAM", "multipliers", "activity"}}};
+  const auto add_row = [&](const TableRow& start, const Area& area) {
+    table.rows.push_back(area_row(start, area) + TableRow{std::to_string(area.multipliers)});
+  };
+  Area top_level = unflattened;
+  for (const Part& part : parts) {
+    json["parts"].push_back(
+        json_of({{"name", part.name}, {"kind", part.kind}, {"utilisation", part.utilisation}}, {part.area}));
+    add_row({part.name, part.kind}, part.area);
+    table.rows.back().push_back(fmt::format("{:.0f}%", 100 * part.utilisation));
+    top_level -= part.area;
+  }
+  Area across_parts = whole;
+  across_parts -= unflattened;
+  json["top_level"] = json_of(Json::object(), {top_level});
+  json["across_parts"] = json_of(Json::object(), {across_parts});
+  add_row({"ports and registers", "top level"}, top_level);
+  add_row({"optimised across parts", "change"}, across_parts);
+  add_row({top, "whole"}, whole);
+  return table;
+}
+
+// "Device utilisation: 5.5% of 7680 LUTs, 0.0% of 32 RAM blocks"
+std::string device_share_text(const Resources& used, const Resources& capacity) {
+  std::vector<std::string> shares;
+  const auto add = [&](int64_t count, int64_t most, std::string_view what) {
+    if (most > 0)
+      shares.push_back(fmt::format(
+          "{:.1f}% of {} {}", 100.0 * static_cast<double>(count) / static_cast<double>(most), most, what));
+  };
+  add(used.luts, capacity.luts, "LUTs");
+  add(used.dsp, capacity.dsp, "DSP blocks");
+  add(used.ram, capacity.ram, "RAM blocks");
+  return fmt::format("Device utilisation: {}", c::join(shares));
 }
 
 void synthesize_design(Compilation& compilation, const Device& device) {
@@ -231,7 +280,8 @@ void synthesize_design(Compilation& compilation, const Device& device) {
   const TemporaryFolder folder;
   write_files(folder.path(), files);
   progress("Synthesizing the parts");
-  const std::vector<Part> parts = parts_of(circuit, synthesize_parts(folder, top, device));
+  const std::map<std::string, Area> areas = synthesize_parts(folder, top, device);
+  const std::vector<Part> parts = parts_of(circuit, areas);
   progress("Synthesizing the whole");
   Result whole{synthesize(folder, top, device)};
   files[top + "_netlist.v"] = read_file(folder / (top + "_netlist.v"));
@@ -243,30 +293,26 @@ void synthesize_design(Compilation& compilation, const Device& device) {
   }
 
   Json json = json_of({{"top", top}}, whole);
-  std::vector<TableRow> table = {{"part", "kind", "LUTs", "flip-flops", "RAM", "multipliers", "utilisation"}};
-  for (const Part& part : parts) {
-    json["parts"].push_back(
-        json_of({{"name", part.name}, {"kind", part.kind}, {"utilisation", part.utilisation}}, {part.area}));
-    table.push_back(
-        area_row({part.name, part.kind}, part.area) +
-        TableRow{std::to_string(part.area.multipliers), fmt::format("{:.0f}%", 100 * part.utilisation)});
-  }
-  table.push_back(area_row({top, "whole"}, whole.area) + TableRow{std::to_string(whole.area.multipliers)});
-  std::vector<std::string> lines = aligned(table);
+  std::vector<ReportLine> lines = {parts_table(parts, areas.at(top), whole.area, top, json)};
   add_resources("resources", "Measured:", whole.area.resources, json, lines);
   add_resources("estimate", "Estimated:", estimate(circuit, device), json, lines);
-  if (whole.packing) lines.push_back(fmt::format("{} logic cells", whole.packing->cells));
+  lines.emplace_back(device_share_text(whole.area.resources, device.capacity));
+  if (whole.packing) lines.emplace_back(fmt::format("{} logic cells", whole.packing->cells));
   if (whole.mhz) {
-    lines.back() +=
+    std::get<std::string>(lines.back()) +=
         fmt::format(", at up to {:.1f} MHz{}", *whole.mhz,
                     *whole.mhz < options.clock_mhz()
                         ? fmt::format(", which is less than the {} MHz asked for", options.clock_mhz())
                         : "");
   }
   if (whole.packing && options.pins.empty())
-    lines.push_back(fmt::format("The pins were chosen freely. For a board, give --pins FILE.{}.",
-                                chip_of(device)->pins_format));
-  finish(options, page_of(circuit), std::move(files), json, std::move(lines));
+    lines.emplace_back(fmt::format("The pins were chosen freely. For a board, give --pins FILE.{}.",
+                                   chip_of(device)->pins_format));
+  finish(options, page_of(circuit), std::move(files), json,
+         {.lines = lines,
+          .legend = "Each part is synthesized by itself, and the rows add up to the whole. A process "
+                    "includes its line buffers. Activity is not area: it is a part's iterations or reads in "
+                    "a frame, as a share of the iterations of the busiest process."});
 }
 
 }  // namespace

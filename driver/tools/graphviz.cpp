@@ -8,7 +8,7 @@ namespace kpnc {
 
 std::string drawing_of(const Network& network) {
   const TemporaryFolder folder;
-  write_file(folder / "network.dot", dot_report(network, Bundling::WhenCrowded));
+  write_file(folder / "network.dot", dot_for_drawing(network));
   return run_tool_or_fail({"dot", "graphviz"}, {"-Tsvg", folder / "network.dot"}).output;
 }
 

@@ -1,3 +1,4 @@
+// Graphviz, which lays out the drawing of a network.
 #pragma once
 
 #include <string>
@@ -6,7 +7,7 @@
 
 namespace kpnc {
 
-// As SVG, by Graphviz.
+// Returns an SVG document.
 std::string drawing_of(const Network& network);
 
 }  // namespace kpnc

@@ -136,6 +136,16 @@ bool is_placed(const Device& device) {
   return chip != nullptr && (!chip->is_nextpnr_optional || is_installed(chip->nextpnr.program));
 }
 
+Area& Area::operator-=(const Area& other) {
+  luts -= other.luts;
+  flip_flops -= other.flip_flops;
+  multipliers -= other.multipliers;
+  resources += other.resources * -1;
+  for (const auto& [type, count] : other.rams) rams[type] -= count;
+  std::erase_if(rams, [](const auto& entry) { return entry.second == 0; });
+  return *this;
+}
+
 std::string Area::ram_text() const {
   std::vector<std::string> parts;
   for (const auto& [type, count] : rams) parts.push_back(fmt::format("{} {}", count, type));

@@ -45,6 +45,7 @@ struct Area {
   std::map<std::string, int64_t> rams;  // By the name of the primitive.
   Resources resources;                  // As a budget and the estimate count them.
 
+  Area& operator-=(const Area& other);
   std::string ram_text() const;  // "2 RAMB18E1", or "none"
 };
 
@@ -52,7 +53,8 @@ struct Area {
 // design is an InternalError.
 
 Area synthesize(const TemporaryFolder& folder, const std::string& top, const Device& device);
-// Each module by itself, with all that it instantiates. The sum is more than the whole takes.
+// The area of each module, with all that it instantiates, when nothing is optimised across the instances in
+// `top`.
 std::map<std::string, Area> synthesize_parts(const TemporaryFolder& folder, const std::string& top,
                                              const Device& device);
 

@@ -189,7 +189,7 @@ TEST_CASE("the drawn reports and SADG come from the command line") {
 
   const std::string page = here.succeed(Words{"analyze", "--format", "html"} + kMixedOptions);
   for (size_t at = 0; at < written.size(); ++at)
-    CHECK(holds(page, "<g id=\"c" + std::to_string(at) + "\" class=\"edge\""));
+    CHECK(holds(page, "xlink:href=\"#c" + std::to_string(at) + "\""));
   CHECK(holds(page, "caf\uFFFD */ \\</li>"));
   CHECK(holds(here.succeed(Words{"analyze", "--format", "svg"} + kMixedOptions), "reads bench by"));
 }

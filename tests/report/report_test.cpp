@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "backend/report/channel_kinds.hpp"
+#include "backend/report/drawing_plan.hpp"
 #include "backend/report/figures/order_plot.hpp"
 #include "backend/report/markup.hpp"
 #include "tests/support/catch.hpp"
@@ -85,32 +87,73 @@ TEST_CASE("the text report gives reasons, totals and the other analyses' section
   CHECK(holds(text, "k.m:1:1: note: "));
 }
 
-TEST_CASE("names stay text in dot") {
+TEST_CASE("dot has the network's own names, and they stay text") {
   Network network = two_processes();
   network.channels[0].name = "a\"\\";
-  CHECK(holds(dot_report(network), R"(p0 -> p1 [id="c0", label=" a&quot;\\\l)"));
+  CHECK(holds(dot_report(network), R"("first" -> "second" [id="a~22~5C", label="  a&quot;\\\l)"));
 }
 
 TEST_CASE("like channels share an arrow in a crowded drawing") {
   Network network = two_processes();
-  CHECK(dot_report(network, Bundling::WhenCrowded) == dot_report(network));
-  network.channels.insert(network.channels.end(), 99, Channel(network.channels[0]));
-  const std::string graph = dot_report(network, Bundling::WhenCrowded);
-  CHECK(holds(graph, R"([id="b0", label=" 100 channels)"));
-  CHECK(holds(graph, R"([id="c1", label=" turned)"));
-  CHECK(!holds(graph, "c101"));
-  CHECK(holds(dot_report(network), R"([id="c101", tooltip=)"));
-  CHECK(holds(html_report(network, "<svg/>"), R"(data-id="c101" data-arrow="b0")"));
+  CHECK(plan_drawing(network).groups.size() == 3);
+  for (int more = 0; more < 99; ++more) {
+    network.channels.push_back(network.channels[0]);
+    network.channels.back().name = "c" + std::to_string(more);
+  }
+  const DrawingPlan plan = plan_drawing(network);
+  REQUIRE(plan.groups.size() == 3);
+  CHECK(plan.groups[0].channels.size() == 100);
+  CHECK(plan.groups[1].id == "turned");
+  CHECK(!holds(dot_for_drawing(network), "c98"));
+  CHECK(holds(dot_report(network), R"([id="c98")"));
+}
+
+TEST_CASE("a channel to its own process is named for how long it holds a value") {
+  const auto kind = [](const std::string& step, int64_t size) {
+    Channel channel = channel_named("c", "{ [t, i, j] -> [" + step + "] : 3 <= t, i, j < 23 }", size);
+    channel.consumer = channel.producer;
+    channel.min_size = size;
+    return kind_of({}, channel);
+  };
+  CHECK(kind("t, i, j - 1", 1) == "register");
+  CHECK(kind("t, i, j - 3", 3) == "delay line");
+  CHECK(kind("t, i - 1, j", 20) == "line buffer");
+  CHECK(kind("t - 1, i, j", 400) == "frame buffer");
+  CHECK(kind_of({}, two_processes().channels[0]) == "FIFO");
+}
+
+TEST_CASE("channels are ranked by their bits, even past 2^63") {
+  Network network = two_processes();
+  network.channels[0].token = Kind::F64;
+  network.channels[1].token = Kind::U8;
+  CHECK(rank_by_size(network).channels == std::vector<size_t>{1, 0, 2});
+  network.channels[1].size = 15;
+  CHECK(rank_by_size(network).channels == std::vector<size_t>{0, 1, 2});
+  network.channels[1].size = 16;
+  CHECK(rank_by_size(network).tied_for_largest == 2);
+  for (int power = 0; power < 10; ++power)
+    network.channels[1].size = network.channels[1].size * IndexExpr::parameter("N");
+  CHECK(rank_by_size(network).channels[0] == 1);
+}
+
+TEST_CASE("a long table is cut in the text, and whole on the page") {
+  const ReportSection section{
+      "T", {ReportTable{.rows = {{"n"}, {"one"}, {"two"}, {"three"}}, .most_rows_in_text = 1}}};
+  CHECK(plain_lines(section) == std::vector<std::string>{"n", "one", "and 2 more rows"});
+  CHECK(holds(html_report(two_processes().kernel, "", {section}, ""), "three"));
 }
 
 TEST_CASE("the page holds the source as text, and a card for each channel") {
   Network network = two_processes();
   network.channels[1].written_at = network.processes[0].location;
   network.channels[1].read_at = network.processes[1].location;
-  const std::string page = html_report(network, "<?xml?>\n<svg/>", {{kAwkward, {kAwkward}}});
-  CHECK(holds(page, "<li id=\"f0l1\">a = 1; % " + escape_markup(kAwkward) +
-                        "</li>\n<li id=\"f0l2\">b = a';</li>\n</ol>"));
-  CHECK(holds(page, R"(data-type="OOM-" data-from="p0" data-to="p1" data-written="f0l1" data-read="f0l2")"));
+  const ReportSection awkward{
+      kAwkward,
+      {kAwkward, ReportTable{{{kAwkward, "line"}, {kAwkward, kAwkward}}}, ReportListing{{kAwkward}}}};
+  const std::string page = html_report(network, "<?xml?>\n<svg/>", {awkward}, kAwkward);
+  CHECK(holds(page, "<li id=\"line-1\">a = 1; % " + escape_markup(kAwkward) +
+                        "</li>\n<li id=\"line-2\">b = a';</li>\n</ol>"));
+  CHECK(holds(page, R"(data-from="first" data-to="second" data-written="line-1" data-read="line-2")"));
   CHECK(holds(page, "36 reads, N=6"));
   CHECK(page.find("</script>") == page.rfind("</script>"));
   CHECK(!holds(page, "\xE9"));

@@ -56,7 +56,7 @@ std::string grid(const Axis& x, const Axis& y, std::string_view across, std::str
              (kLeft + kRight) / 2, y.from + 28, across, (y.from + y.to) / 2, up);
 }
 
-// Of a long signal, the extremes in each column of the picture.
+// A long signal is drawn by its least and greatest value in each column of the picture.
 std::string curve(std::span<const double> values, const Axis& x, const Axis& y, std::string_view style) {
   const size_t stride = values.size() / kMostColumns + 1;
   std::string path;
@@ -99,7 +99,7 @@ std::string draw_bits(const fix::ChosenType& variable) {
                                    : "");
   }
   return fmt::format(
-      R"(<svg class="bits" width="{0}" height="{1}" role="img" aria-label="Leading bits">{2}<path d="M{3} 0V{1}"/></svg>)",
+      R"(<svg class="bits" viewBox="0 0 {0} {1}" width="{0}" role="img" aria-label="Leading bits">{2}<path d="M{3} 0V{1}"/></svg>)",
       place(lowest - kBeyond - 1), kHeight, text, place(-1));
 }
 

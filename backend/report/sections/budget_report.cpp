@@ -12,7 +12,7 @@
 namespace kpnc {
 namespace {
 
-// A step is worth naming if it saves a tenth of the cycles.
+// A larger budget is worth naming if it saves a tenth of the cycles.
 constexpr double kWorthwhile = 0.9;
 constexpr size_t kMostSteps = 3;
 
@@ -38,7 +38,7 @@ void add_arrays(const Circuit& circuit, ReportSection& section) {
     if (!part.array) continue;
     const ProcessorArray& array = *part.array;
     const std::string place = fmt::format("/budget/arrays/{}/", count++);
-    section.lines.push_back(fmt::format("{} has {}.", part.name, shape_text(array)));
+    section.lines.emplace_back(fmt::format("{} has {}.", part.name, shape_text(array)));
     section.fields.insert(section.fields.end(), {{place + "name", part.name},
                                                  {place + "rows", array.mapping.axes[0].size},
                                                  {place + "columns", array.mapping.axes[1].size},
@@ -47,7 +47,7 @@ void add_arrays(const Circuit& circuit, ReportSection& section) {
                                                  {place + "products", array.products}});
     section.figure += draw_array(array, part.name);
     if (array.multipliers == 0) continue;
-    section.lines.back() +=
+    std::get<std::string>(section.lines.back()) +=
         fmt::format(" Its {} multipliers are busy in {:.0f}% of the cycles.", array.multipliers,
                     100 * use_of(array.products, array.multipliers, cycles));
     products += array.products;
@@ -78,7 +78,7 @@ void add_outlook(const BudgetOutcome& outcome, int64_t transfers, ReportSection&
   section.lines.insert(section.lines.end(), steps.begin(), steps.end());
 }
 
-// A design without DSP blocks is drawn at one.
+// The axes are logarithmic, so a design without DSP blocks is drawn as if it had one.
 std::string draw_trade_offs(const BudgetOutcome& outcome, int64_t transfers) {
   const auto blocks = [](const DesignPoint& point) { return std::max<int64_t>(point.resources.dsp, 1); };
   const auto cycles = [](const DesignPoint& point) { return std::max<int64_t>(*point.cycles, 1); };
@@ -110,8 +110,8 @@ std::string draw_trade_offs(const BudgetOutcome& outcome, int64_t transfers) {
 
 ReportSection budget_section(const Circuit& circuit) {
   const BudgetOutcome& outcome = *circuit.budget;
-  ReportSection section{"Budget"};
-  section.lines.push_back(
+  ReportSection section{.title = "Budget", .is_asked_for = true};
+  section.lines.emplace_back(
       fmt::format("The design takes {}{}.", text_of(outcome.chosen.resources),
                   outcome.chosen.cycles
                       ? fmt::format(", and {} cycles from one frame to the next", *outcome.chosen.cycles)
@@ -121,7 +121,7 @@ ReportSection budget_section(const Circuit& circuit) {
   std::vector<std::string> stored;
   for (const StoredArray& array : stored_arrays(circuit)) stored.push_back(to_text(array));
   if (circuit.machine && !stored.empty())
-    section.lines.push_back(fmt::format("It stores {}.", fmt::join(stored, "; ")));
+    section.lines.emplace_back(fmt::format("It stores {}.", fmt::join(stored, "; ")));
   int64_t transfers = 1;
   for (const StreamPort& stream : circuit.streams) transfers = std::max(transfers, stream.transfers);
   add_outlook(outcome, transfers, section);

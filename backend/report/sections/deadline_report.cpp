@@ -28,7 +28,12 @@ void add_fields(ReportSection& section, const std::string& place, const Cost& co
 }
 
 ReportSection cost_section(const DeadlinePlan& plan) {
-  ReportSection section{"Timing"};
+  ReportSection section{.title = "Timing",
+                        .legend =
+                            "The period is the delay of the critical path, in the units of --delay, and time "
+                            "is period times cycles. Code size counts operations. Retiming moves registers "
+                            "to shorten the period; striping runs iterations side by side.",
+                        .is_asked_for = true};
   std::vector<TableRow> rows = {{"design", "period", "cycles", "time", "code size"}};
   const auto add_row = [&](std::string_view label, std::string_view field, const Cost& cost) {
     add_fields(section, field.empty() ? "/timing" : fmt::format("/timing/{}", field), cost);
@@ -42,7 +47,7 @@ ReportSection cost_section(const DeadlinePlan& plan) {
     add_row(label_of(alternative.technique), kTechniqueFields[static_cast<size_t>(alternative.technique)],
             alternative.best);
   if (plan.deadline) add_row("both, greedily", "greedy", plan.greedy);
-  section.lines = aligned(rows);
+  section.lines = {ReportTable{rows}};
   if (!plan.deadline) return section;
 
   const std::string search = plan.is_exhaustive ? "exhaustive" : "greedy";
@@ -103,7 +108,7 @@ std::string work_text(const Phase& phase, const Striping& striping) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-// The process's loops, cut where one phase gives way to the next.
+// The process's loops as C, with the prologue, the steady state and the epilogue apart.
 std::string listing_of(const NestPlan& nest, const Process& process) {
   isl::union_map order = isl::union_map::empty(isl_context());
   for (const Phase& phase : nest.phases)
@@ -116,27 +121,28 @@ std::string listing_of(const NestPlan& nest, const Process& process) {
       .to_C_str();
 }
 
-std::vector<std::string> emitted_lines(const Kernel& kernel, const NestPlan& nest, const Process& process) {
-  std::vector<std::string> lines;
-  std::istringstream listing(within_budget(kListingBudget, [&] {
-                               return listing_of(nest, process);
-                             }).value_or("(the loops are too intricate to list)"));
-  for (std::string line; std::getline(listing, line);) lines.push_back("  " + line);
+void add_emitted_code(const Kernel& kernel, const NestPlan& nest, const Process& process,
+                      std::vector<ReportLine>& lines) {
+  std::istringstream code(within_budget(kListingBudget, [&] {
+                            return listing_of(nest, process);
+                          }).value_or("(the loops are too intricate to list)"));
+  ReportListing listing;
+  for (std::string line; std::getline(code, line);) listing.lines.push_back(line);
+  lines.emplace_back(listing);
 
-  std::vector<TableRow> rows = {{"  phase", "operations", "runs"}};
+  std::vector<TableRow> rows = {{"phase", "operations", "runs"}};
   for (const Phase& phase : nest.phases)
-    rows.push_back({"  " + phase.name, std::to_string(phase.operations), work_text(phase, process.striping)});
-  for (const std::string& line : aligned(rows)) lines.push_back(line);
+    rows.push_back({phase.name, std::to_string(phase.operations), work_text(phase, process.striping)});
+  lines.emplace_back(ReportTable{.rows = rows, .indent = 2});
   for (size_t stage = 0; stage < nest.stages.size(); ++stage)
-    lines.push_back(fmt::format("  stage {}: {}", stage, operations_text(kernel, nest.stages[stage])));
+    lines.emplace_back(fmt::format("  stage {}: {}", stage, operations_text(kernel, nest.stages[stage])));
 
   IndexSyntax syntax{.counters = names_of(process.counters)};
   syntax.counters.insert(syntax.counters.end(), {"lane", "stage"});
   std::vector<std::string> iteration;
   for (const IndexExpr& counter : nest.iteration) iteration.push_back(to_string(counter, syntax));
-  lines.push_back(fmt::format("  each works on the iteration ({}) = ({})",
-                              fmt::join(names_of(nest.counters), ", "), fmt::join(iteration, ", ")));
-  return lines;
+  lines.emplace_back(fmt::format("  each works on the iteration ({}) = ({})",
+                                 fmt::join(names_of(nest.counters), ", "), fmt::join(iteration, ", ")));
 }
 
 ReportSection nest_section(const Network& network, size_t number) {
@@ -151,28 +157,29 @@ ReportSection nest_section(const Network& network, size_t number) {
                     {place + "/factor", process.striping.factor},
                     {place + "/offset", process.striping.offset}};
   add_fields(section, place, nest.cost);
-  std::vector<std::string>& lines = section.lines;
-  lines.push_back(fmt::format("period {}, cycles {}, code size {}", nest.cost.period, nest.cost.cycles,
-                              nest.cost.code_size));
-  if (nest.as_written) lines.push_back(recurrences_text(*nest.as_written));
+  section.is_asked_for = true;
+  std::vector<ReportLine>& lines = section.lines;
+  lines.emplace_back(fmt::format("period {}, cycles {}, code size {}", nest.cost.period, nest.cost.cycles,
+                                 nest.cost.code_size));
+  if (nest.as_written) lines.emplace_back(recurrences_text(*nest.as_written));
   if (nest.obstacle)
-    lines.push_back(fmt::format("line {}: {}", nest.obstacle->location.line, nest.obstacle->text));
+    lines.emplace_back(fmt::format("line {}: {}", nest.obstacle->location.line, nest.obstacle->text));
 
   const std::vector<std::string> counters = names_of(nest.counters);
   if (nest.stages.size() > 1) {
     std::vector<int64_t> vector(counters.size());
     vector[nest.shift.loop] = nest.shift.steps;
-    lines.push_back(fmt::format("retimed by {} into {} stages: {}", vector_text(vector), nest.stages.size(),
-                                recurrences_text(*nest.as_retimed)));
+    lines.emplace_back(fmt::format("retimed by {} into {} stages: {}", vector_text(vector),
+                                   nest.stages.size(), recurrences_text(*nest.as_retimed)));
     section.fields.push_back({place + "/retimed_loop", counters[nest.shift.loop]});
   }
   if (const Striping& striping = process.striping; striping.factor > 1) {
-    lines.push_back(fmt::format("striped along {} with factor {} and offset {}", counters[striping.loop],
-                                striping.factor, striping.offset));
+    lines.emplace_back(fmt::format("striped along {} with factor {} and offset {}", counters[striping.loop],
+                                   striping.factor, striping.offset));
     section.fields.push_back({place + "/striped_loop", counters[striping.loop]});
   }
   if (nest.stages.size() == 1 && process.striping.factor == 1) return section;
-  for (const std::string& line : emitted_lines(network.kernel, nest, process)) lines.push_back(line);
+  add_emitted_code(network.kernel, nest, process, lines);
   return section;
 }
 

@@ -68,7 +68,7 @@ void add_bottleneck(const Circuit& circuit, ReportSection& section) {
       slowest->obstacle
           ? fmt::format(": in line {}, {}", slowest->obstacle->location.line, slowest->obstacle->text)
           : "";
-  section.lines.push_back(
+  section.lines.emplace_back(
       keeps_up ? fmt::format("The bottleneck is the longest stream, with {} transfers a frame.", transfers)
                : fmt::format("The bottleneck is {} in line {}{}{}.", slowest->name, slowest->location.line,
                              pace, cause));
@@ -77,7 +77,14 @@ void add_bottleneck(const Circuit& circuit, ReportSection& section) {
 }
 
 ReportSection parts_section(const Circuit& circuit) {
-  ReportSection section{"Hardware"};
+  ReportSection section{.title = "Hardware",
+                        .legend =
+                            "The initiation interval is the most cycles from one iteration of a process to "
+                            "the next, and the latency is the depth of its pipeline. A frame is one call of "
+                            "the kernel. Memories are words x bits.",
+                        .is_asked_for = true};
+  if (circuit.machine)
+    section.legend += " This design is made of state machines, each of which is listed as a process.";
   std::vector<TableRow> table = {{"process", "line", "initiation interval", "latency", "cycles a frame",
                                   "multipliers", "float operators", "memories"}};
   for (const ProcessPart& part : circuit.processes) {
@@ -97,12 +104,12 @@ ReportSection parts_section(const Circuit& circuit) {
                                                  {field + "memory_bits", contents.memory_bits}});
     if (part.cycles) section.fields.push_back({field + "cycles", *part.cycles});
   }
-  section.lines = aligned(table);
+  section.lines = {ReportTable{table}};
   Contents between;
   for (const ChannelPart& channel : circuit.channels) {
     if (channel.is_in_ram) between.add_memory("RAM", channel.capacity, channel.width);
   }
-  section.lines.push_back(fmt::format("Memories between processes: {}.", between.memories_text()));
+  section.lines.emplace_back(fmt::format("Memories between processes: {}.", between.memories_text()));
   section.fields.push_back({"/hardware/channel_memory_bits", between.memory_bits});
   add_bottleneck(circuit, section);
   return section;

@@ -1,3 +1,5 @@
+#include "backend/report/sections/operator_report.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,8 +13,7 @@
 namespace kpnc {
 namespace {
 
-// Of each table in the text and the page. JSON holds every match.
-constexpr size_t kMostRows = 40;
+constexpr size_t kMostRowsInText = 40;
 
 struct Wording {
   const char* key;
@@ -50,14 +51,12 @@ void add_table(ReportSection& section, const OperatorCover& cover, const std::st
   if (rows.empty()) return;
   std::vector<TableRow> table = {
       {"times", "operator", "classes", "in", "lines", is_taken ? "cycles saved" : "why"}};
-  for (size_t at = 0; at < std::min(rows.size(), kMostRows); ++at) {
-    table.push_back({std::to_string(counts.at(rows[at]))});
-    table.back().insert(table.back().end(), rows[at].begin(), rows[at].end());
+  for (const TableRow& row : rows) {
+    table.push_back({std::to_string(counts.at(row))});
+    table.back().insert(table.back().end(), row.begin(), row.end());
   }
-  section.lines.push_back(title);
-  for (const std::string& line : aligned(table)) section.lines.push_back("  " + line);
-  if (rows.size() > kMostRows)
-    section.lines.push_back(fmt::format("  and {} more rows", rows.size() - kMostRows));
+  section.lines.emplace_back(title);
+  section.lines.emplace_back(ReportTable{.rows = table, .indent = 2, .most_rows_in_text = kMostRowsInText});
 }
 
 void add_fields(ReportSection& section, const OperatorUse& use, size_t number) {
@@ -94,7 +93,12 @@ struct Total {
 }  // namespace
 
 ReportSection operator_section(const OperatorCover& cover) {
-  ReportSection section{"Operators"};
+  ReportSection section{
+      .title = "Operators",
+      .legend =
+          "A match is a group of operations that one operator of the library can replace, and the cover is "
+          "the set of matches taken. A firing is one iteration of a process.",
+      .is_asked_for = true};
   const bool is_per_firing =
       std::ranges::any_of(cover.matches, [](const OperatorUse& use) { return !use.firings; });
   Total best, first;

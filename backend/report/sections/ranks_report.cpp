@@ -10,15 +10,20 @@ namespace {
 constexpr size_t kMostRowsOfRanks = 8;
 
 ReportSection headed(std::string_view grain, int64_t count) {
-  return {"Ranks",
-          {fmt::format("{} rank{}, {}", count, count == 1 ? "" : "s",
-                       grain == "none" ? "and nothing is split" : fmt::format("{} grain", grain))},
-          {{"/mpi/grain", std::string(grain)}, {"/mpi/count", count}}};
+  return {
+      .title = "Ranks",
+      .lines = {fmt::format("{} rank{}, {}", count, count == 1 ? "" : "s",
+                            grain == "none" ? "and nothing is split" : fmt::format("{} grain", grain))},
+      .fields = {{"/mpi/grain", std::string(grain)}, {"/mpi/count", count}},
+      .legend =
+          "A rank is one MPI process. A halo is the border that a rank copies from its neighbours' blocks. "
+          "Of many ranks only the first few and the last are listed here; --format json has them all.",
+      .is_asked_for = true};
 }
 
 void add_notes(ReportSection& section, const std::vector<Note>& notes) {
   for (size_t at = 0; at < notes.size(); ++at) {
-    section.lines.push_back(fmt::format("line {}: {}", notes[at].location.line, notes[at].text));
+    section.lines.emplace_back(fmt::format("line {}: {}", notes[at].location.line, notes[at].text));
     section.fields.push_back({fmt::format("/mpi/notes/{}/line", at), int64_t{notes[at].location.line}});
     section.fields.push_back({fmt::format("/mpi/notes/{}/text", at), notes[at].text});
   }
@@ -28,7 +33,7 @@ void add_notes(ReportSection& section, const std::vector<Note>& notes) {
 void add_figures(ReportSection& section, const ranks::RankFigures& figures,
                  const std::function<std::string(size_t, const std::string&)>& details) {
   if (!figures.sizes.empty())
-    section.lines.push_back("counted at " + parameters_text(figures.sizes) + "; --param sets other sizes");
+    section.lines.emplace_back("counted at " + parameters_text(figures.sizes) + "; --param sets other sizes");
   for (const auto& [name, value] : figures.sizes) section.fields.push_back({"/mpi/sizes/" + name, value});
   int64_t bytes = 0;
   for (size_t at = 0; at < figures.ranks.size(); ++at) {
@@ -40,13 +45,13 @@ void add_figures(ReportSection& section, const ranks::RankFigures& figures,
     const std::string line = fmt::format("rank {}: {:.0f} operations, sends {} bytes{}", at, rank.operations,
                                          rank.bytes_sent, details(at, place));
     if (at + 1 < kMostRowsOfRanks || at + 1 == figures.ranks.size()) {
-      section.lines.push_back(line);
+      section.lines.emplace_back(line);
     } else if (at + 1 == kMostRowsOfRanks) {
       section.lines.emplace_back("...");
     }
   }
-  section.lines.push_back(fmt::format("{} bytes between ranks; {:.0f} operations on the longest path", bytes,
-                                      figures.longest_path));
+  section.lines.emplace_back(fmt::format("{} bytes between ranks; {:.0f} operations on the longest path",
+                                         bytes, figures.longest_path));
   section.fields.push_back({"/mpi/bytes", bytes});
   section.fields.push_back({"/mpi/longest_path", figures.longest_path});
 }
@@ -62,8 +67,9 @@ ReportSection ranks_section(const ranks::SplitPlan& plan, int count,
     const ranks::Home& home = plan.homes[at];
     if (!home.is_stored || !home.cutting) continue;
     const std::string &name = plan.kernel.arrays[at].name, place = fmt::format("/mpi/arrays/{}/", listed++);
-    section.lines.push_back(fmt::format("{} is cut along subscript {}{}", name, home.cutting->dimension + 1,
-                                        home.halo == 0 ? "" : ", with a halo"));
+    section.lines.emplace_back(fmt::format("{} is cut along subscript {}{}", name,
+                                           home.cutting->dimension + 1,
+                                           home.halo == 0 ? "" : ", with a halo"));
     section.fields.push_back({place + "name", name});
     section.fields.push_back({place + "dimension", static_cast<int64_t>(home.cutting->dimension)});
   }
@@ -93,7 +99,7 @@ ReportSection ranks_section(const ranks::Placement& placement, const ranks::Rank
   for (const auto& [name, producer, consumer, tokens, token_bytes] : placement.channels) {
     const int64_t from = rank_of[producer], to = rank_of[consumer];
     if (from == to) continue;
-    section.lines.push_back(fmt::format(
+    section.lines.emplace_back(fmt::format(
         "{} goes from rank {} to rank {}: {} tokens of {}", name, from, to, tokens,
         token_bytes > 0 ? fmt::format("{} bytes", token_bytes) : "a size that --link would give"));
     const std::string place = fmt::format("/mpi/crossings/{}/", listed++);
