@@ -16,10 +16,11 @@ using nlohmann::json;
 
 struct Analysed {
   // The source has one argument, img, of 12 by 16 bytes.
-  explicit Analysed(const std::string& text) : source(std::make_shared<SourceFile>(SourceFile{"k.m", text})) {
+  explicit Analysed(const std::string& text, const NetworkOptions& wanted = {})
+      : source(std::make_shared<SourceFile>(SourceFile{"k.m", text})) {
     const FrontendOptions options{.arguments = {{.name = "img", .type = Kind::U8, .shape = {12, 16}}}};
-    channels = json::parse(
-        json_report(derive_network(find_dataflow(matlab::read_program(source, options)), {})))["channels"];
+    channels = json::parse(json_report(
+        derive_network(find_dataflow(matlab::read_program(source, options)), wanted)))["channels"];
   }
 
   // The source from a place to the next closing parenthesis: "p(i-1,j)".
@@ -90,6 +91,15 @@ TEST_CASE("a result is read by the function's signature") {
   REQUIRE(output["consumer"] == "edges_out");
   CHECK(output["read_at"]["line"] == 1);
   CHECK(sobel.element_at(output["written_at"]) == "edges(i,j)");
+}
+
+TEST_CASE("zeros are written in their own line, and not by the loop that first needs them") {
+  const Analysed sobel(read_source(KPNC_SOURCE_DIR "/examples/sobel.m")->text, {.is_plain = true});
+  std::set<int> lines;
+  for (const json& channel : sobel.channels) {
+    if (channel["consumer"] == "edges_out") lines.insert(channel["written_at"]["line"].get<int>());
+  }
+  CHECK(lines == std::set{5, 10});
 }
 
 }  // namespace

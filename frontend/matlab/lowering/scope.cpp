@@ -113,11 +113,13 @@ bool Scope::keeps_unstored(const std::string& name, const Tensor& value) {
     const bool is_simple = !value.effort.is_computed || (value.is_scalar() && value.at({}).ratio);
     if (!is_simple && !traced_.contains(name)) {
       const auto constants = value.constants(kLargestTable);
-      if (constants) locals[name] = {Tensor::table(value.kind, value.shape, *constants).with(value.realness)};
+      if (constants)
+        locals[name] = {.value = Tensor::table(value.kind, value.shape, *constants).with(value.realness),
+                        .assigned_at = target_.here};
       return constants.has_value();
     }
   }
-  locals[name] = {value};
+  locals[name] = {.value = value, .assigned_at = target_.here};
   return true;
 }
 
@@ -165,7 +167,10 @@ void Scope::settle(const std::string& name, const Storage& home) {
   locals[name].is_defined = true;
   Tensor value = before.home ? read(name) : before.value;
   value.uniform = before.value.uniform;
+  const Location here = target_.here;
+  if (!before.home && before.assigned_at.file) target_.here = before.assigned_at;
   target_.branch(before.is_defined.possible(), [&] { store(name, value, home); });
+  target_.here = here;
   Local& after = locals[name];
   after.home = home;
   after.value.kind = layout.kind;

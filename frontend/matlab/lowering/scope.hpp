@@ -12,6 +12,7 @@ struct Local {
   Tensor value;                 // With a home, only its class, shape and what is known of it.
   std::optional<Storage> home;  // Without one, the value is computed wherever it is used.
   Condition is_defined = true;
+  Location assigned_at{};  // Of a value without a home, which a later line may be the first to store.
 };
 
 using Locals = std::map<std::string, Local>;
