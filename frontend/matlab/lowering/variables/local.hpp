@@ -13,6 +13,8 @@ struct Local {
   Tensor value;  // With a home, only its class, shape and other compile-time facts count.
   std::optional<Storage> home;
   Condition is_defined = true;  // The sizes and iterations at which the variable has a value.
+  Location
+      assigned_at;  // For a value without a home: its store may come lines later, but belongs to this place.
 };
 
 using Locals = std::map<std::string, Local>;
