@@ -143,11 +143,11 @@ const LoweredKernel& Compilation::lowered() {
     c_origin_ = std::move(result.c_origin);
   }
   if (options_.has_portable_math && !is_for_fixed_point(options_)) make_math_portable(*lowered_);
-  check_named_arguments(options_, fix::kernel_in(*lowered_));
+  check_named_arguments(options_, kernel_in(*lowered_));
   if (Program* program = std::get_if<Program>(&*lowered_)) {
     if (!options_.operators.empty()) read_operator_library(options_, program->kernel);
     run_pass("check-reads", *program, [](Program& it) { it.kernel = with_reads_checked(it); });
-  } else if (Kernel& kernel = fix::kernel_in(*lowered_);
+  } else if (Kernel& kernel = kernel_in(*lowered_);
              kernel.has_lasting_state && only_tunes(options_.network_request)) {
     kernel.notes.push_back(
         {std::get<RegionTree>(*lowered_).cause.location,

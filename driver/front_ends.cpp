@@ -147,7 +147,7 @@ FrontendResult run_front_end(const Options& options, const FrontendOptions& fron
   const std::string extension = ending_of(options.kernel);
   if (extension == ".m") {
     LoweredKernel lowered = matlab::read_kernel(read_source(options.kernel), frontend, options.results);
-    note_idle_parameters(frontend, fix::kernel_in(lowered));
+    note_idle_parameters(frontend, kernel_in(lowered));
     return {std::move(lowered)};
   }
   if (extension == ".c") {

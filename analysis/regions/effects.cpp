@@ -4,14 +4,6 @@
 
 namespace kpnc {
 
-void for_each_in(RegionSpan regions, const std::function<void(const Region&)>& visit) {
-  for (const Region& region : regions) {
-    visit(region);
-    for_each_region(region.body, visit);
-    for_each_region(region.otherwise, visit);
-  }
-}
-
 bool any_region(RegionSpan regions, const std::function<bool(const Region&)>& holds) {
   return std::ranges::any_of(regions, [&](const Region& region) {
     return holds(region) || any_region(region.body, holds) || any_region(region.otherwise, holds);
@@ -45,7 +37,7 @@ bool holds_call(std::span<const ExprPtr> roots) {
 
 MemorySet memories_written(const RegionTree& tree, RegionSpan regions) {
   MemorySet written;
-  for_each_in(regions, [&](const Region& region) {
+  for_each_region(regions, [&](const Region& region) {
     for (const Store& store : region.stores) written.insert(store.memory);
     for (const size_t array : written_arrays(region)) written.insert(array);
     const bool gives_room = region.kind == Region::Kind::Discard || region.kind == Region::Kind::Reserve;
@@ -78,7 +70,7 @@ bool falls_through(RegionSpan regions) {
 const Region* leave_out_of(RegionSpan regions) {
   std::set<std::optional<size_t>> inside;
   const Region* found = nullptr;
-  for_each_in(regions, [&](const Region& region) {
+  for_each_region(regions, [&](const Region& region) {
     if (region.kind != Region::Kind::Leave) {
       inside.insert(region.label);
     } else if (found == nullptr && !inside.contains(region.label)) {

@@ -9,10 +9,7 @@
 namespace kpnc {
 
 using MemorySet = std::set<size_t>;
-using RegionSpan = std::span<const Region>;
 
-// Every region of the span, before those inside it.
-void for_each_in(RegionSpan regions, const std::function<void(const Region&)>& visit);
 bool any_region(RegionSpan regions, const std::function<bool(const Region&)>& holds);
 bool holds_kind(RegionSpan regions, Region::Kind kind);
 bool is_loop(const Region& region);

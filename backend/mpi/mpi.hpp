@@ -22,7 +22,6 @@ struct EntryNames : pthread::Interface {
   std::string run_whole, run_split, step_whole, parts;
   std::string communicator, tally, rank, ranks;  // Parameters.
 };
-using Interface = EntryNames;
 
 // The plan must have stages, and its nests tiles.
 GeneratedFiles tile_grain(const ranks::SplitPlan& plan, const pthread::CodeOptions& options);

@@ -134,7 +134,7 @@ class HarnessPrinter {
 
   const Kernel& kernel_;
   const bool has_ranks_;
-  const mpi::Interface interface_{kernel_};
+  const mpi::EntryNames interface_{kernel_};
   c::ParameterNames sizes_;
   c::Writer out_;
 };

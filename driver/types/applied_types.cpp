@@ -34,7 +34,7 @@ AppliedTypes::AppliedTypes(LoweredKernel in_floats, const Options& options)
   kernel_ = fix::converted(survey_, conversion_);
   for (size_t row = 0; row < survey_.rows.size(); ++row) {
     if (!file.says_proved[row] || conversion_.cannot_overflow[row]) continue;
-    fix::kernel_in(kernel_).notes.push_back(
+    kernel_in(kernel_).notes.push_back(
         {survey_.rows[row].location,
          fmt::format("the range of {} was proved for other sizes or types; with these it may overflow {}",
                      survey_.rows[row].name, file.types[row].type.name()),
@@ -53,13 +53,13 @@ std::optional<size_t> AppliedTypes::row_of(const std::vector<Binding>& side, con
 
 void AppliedTypes::store(std::vector<DataArray>& data) {
   for (DataArray& array : data) {
-    const std::optional<size_t> row = row_of(fix::kernel_in(survey_.original).arguments, array.name);
+    const std::optional<size_t> row = row_of(kernel_in(survey_.original).arguments, array.name);
     if (row) array = quantised(std::move(array), conversion_.types[*row], overflows_in_data_[*row]);
   }
 }
 
 DataArray AppliedTypes::real_values(DataArray result) const {
-  const std::vector<Binding>& results = fix::kernel_in(survey_.original).results;
+  const std::vector<Binding>& results = kernel_in(survey_.original).results;
   const std::optional<size_t> row = row_of(results, result.name);
   if (!row) return result;
   const fixed::FixedType& type = conversion_.types[*row].type;

@@ -53,7 +53,7 @@ class TypesReader {
     for (const fix::Row& row : survey_.rows) rows.emplace(row.name, rows.size());
     TypesFile made{fix::Types(rows.size()), std::vector<bool>(rows.size())};
     std::set<std::string> named;
-    const std::string& kernel = fix::kernel_in(survey_.original).name;
+    const std::string& kernel = kernel_in(survey_.original).name;
     for (const Json& entry : json["variables"]) {
       begin(entry);
       if (!named.insert(name_).second) fail(fmt::format("{} has two types", name_), "Remove one.");

@@ -168,7 +168,7 @@ LoweredKernel read_call(const std::shared_ptr<const SourceFile>& source, const F
   first.is_for_host = true;
   LoweredKernel lowered = lower_to_either(call, first);
   // A host shows no notes, so it would silently get another class than the function gives in MATLAB.
-  for (const Binding& result : std::visit([](const auto& form) { return form.kernel.results; }, lowered)) {
+  for (const Binding& result : kernel_in(lowered).results) {
     if (result.has_uncertain_class) {
       throw UserError("host-call", call.routine.location,
                       fmt::format("the class of '{}' depends on the path taken", result.name),

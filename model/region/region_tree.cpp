@@ -2,7 +2,15 @@
 
 namespace kpnc {
 
-void for_each_region(const Regions& regions, const std::function<void(const Region&)>& visit) {
+const Kernel& kernel_in(const LoweredKernel& form) {
+  return std::visit([](const auto& it) -> const Kernel& { return it.kernel; }, form);
+}
+
+Kernel& kernel_in(LoweredKernel& form) {
+  return std::visit([](auto& it) -> Kernel& { return it.kernel; }, form);
+}
+
+void for_each_region(RegionSpan regions, const std::function<void(const Region&)>& visit) {
   for (const Region& region : regions) {
     visit(region);
     for_each_region(region.body, visit);

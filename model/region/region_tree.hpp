@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -133,9 +134,13 @@ struct RegionTree {
 
 // What a front end makes of a kernel.
 using LoweredKernel = std::variant<Program, RegionTree>;
+const Kernel& kernel_in(const LoweredKernel& form);
+Kernel& kernel_in(LoweredKernel& form);
+
+using RegionSpan = std::span<const Region>;
 
 // Every region, before those inside it.
-void for_each_region(const Regions& regions, const std::function<void(const Region&)>& visit);
+void for_each_region(RegionSpan regions, const std::function<void(const Region&)>& visit);
 // What the region itself evaluates: its values, then each store's subscripts and value.
 std::vector<ExprPtr> roots_of(const Region& region);
 void set_roots(Region& region, const std::vector<ExprPtr>& roots);

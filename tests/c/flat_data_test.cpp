@@ -30,7 +30,7 @@ RunData bound(const std::string& text, const Shape& shape, const ParameterValues
   const LoweredKernel lowered = read_c(std::make_shared<SourceFile>(SourceFile{"k.c", text}),
                                        {.arguments = {spec}, .parameters = fixed})
                                     .lowered;
-  return std::visit([&](const auto& form) { return bind_arguments(form.kernel, {data}, fixed); }, lowered);
+  return bind_arguments(kernel_in(lowered), {data}, fixed);
 }
 
 TEST_CASE("a flat array takes a matrix or a vector in row-major order") {

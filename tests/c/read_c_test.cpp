@@ -252,7 +252,7 @@ TEST_CASE("a constant whose address the kernel takes keeps its value, and is no 
       #pragma endscop
       })"});
   const LoweredKernel lowered = read_c(file, {.wants_regions = GENERATE(false, true)}).lowered;
-  const Kernel& kernel = std::visit([](const auto& form) -> const Kernel& { return form.kernel; }, lowered);
+  const Kernel& kernel = kernel_in(lowered);
   REQUIRE(names_of(kernel.arguments) == "y, gain");
   REQUIRE(names_of(kernel.results) == "y");
   RunData inputs;

@@ -259,6 +259,33 @@ TEST_CASE("Ctrl-C while a compiler runs ends what that started, and removes its 
   CHECK((state.empty() || holds(state, ") Z ")));
 }
 
+TEST_CASE("a message ends in its name, which --explain explains") {
+  const Workspace space;
+  space.write("k.m", "function y = k(x)\ndisp(x);\ny = nowhere(x);\nend\n");
+  space.refuse({"analyze", "k.m", "--arg", "x=double"}, 1, "that kpnc knows [unknown-function]\n");
+  space.write("k.m", "function y = k(x)\ndisp(x);\ny = x;\nend\n");
+  CHECK(holds(space.succeed({"analyze", "k.m", "--arg", "x=double"}), "are dropped [dropped-call]\n"));
+  CHECK(space.succeed({"--explain", "[syntax]"}) ==
+        "syntax               error    The source is not valid MATLAB or C.\n");
+  CHECK(std::ranges::count(space.succeed({"--explain"}), '\n') == std::ssize(kDiagnostics));
+  space.refuse({"--explain", "sintax"}, 2, "no message is named 'sintax'");
+}
+
+TEST_CASE("each diagnostic is listed once, and is in use") {
+  std::string sources;
+  for (const char* folder : {"analysis", "backend", "driver", "frontend", "model", "transform"}) {
+    for (const Path& file : std::filesystem::recursive_directory_iterator(Path(KPNC_SOURCE_DIR) / folder)) {
+      if (file.extension() == ".cpp") sources += read_file(file);
+    }
+  }
+  // The first is the default of a Note.
+  for (const Diagnostic& diagnostic : std::span(kDiagnostics).subspan(1)) {
+    CAPTURE(diagnostic.name);
+    CHECK(std::ranges::count(kDiagnostics, diagnostic.name, &Diagnostic::name) == 1);
+    CHECK(holds(sources, '"' + std::string(diagnostic.name) + '"'));
+  }
+}
+
 TEST_CASE("the examples agree with Octave and run on threads") {
   const Workspace space;
   const std::pair<std::string, std::string> examples[] = {{"givens_qr.m", "x=double[K,N]"},

@@ -101,10 +101,7 @@ int check_operators(const Trial& trial, const std::string& path) {
 int verify(const Trial& trial, const std::string& path, Words options) {
   const TemporaryFolder folder;
   // The comparison with Octave allows for rounding in the largest element, which extreme data would abuse.
-  // A file does not tell the symbolic sizes of a flat C array.
-  const bool needs_own_sizes =
-      trial.language == Language::C && !trial.has_fixed_sizes && std::ranges::count(options, "mpi") > 0;
-  if (trial.toolchain && !needs_own_sizes && std::ranges::count(options, "--against=octave") == 0) {
+  if (trial.toolchain && std::ranges::count(options, "--against=octave") == 0) {
     Compilation compilation(trial.options(path));
     const std::string file = folder / "inputs.mat";
     save_arguments(file, compilation.kernel(), trial.inputs(compilation.kernel(), trial.sizes));

@@ -38,7 +38,7 @@ int check_types(const Trial& trial, const std::string& path, const Words& option
   Options in_floats = trial.options(path);
   in_floats.chooses_types = true;
   const fix::Survey survey = fix::survey_of(Compilation(in_floats).lowered());
-  const Kernel& kernel = fix::kernel_in(survey.original);
+  const Kernel& kernel = kernel_in(survey.original);
   const RunData inputs = trial.inputs(kernel, trial.sizes);
   const TemporaryFolder folder;
   Dice dice = trial.dice();

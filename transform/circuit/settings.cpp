@@ -28,8 +28,10 @@ RegisterMap register_map(const Kernel& kernel, const StreamWishes& wishes, const
     port.first_word = (map.words + alignment - 1) / alignment * alignment;
     map.words = port.first_word + words;
     if (map.words > kMostWords)
-      throw UserError("too-large", kernel.location,
-                      fmt::format("{} is too large for registers", port.variable), "Let it stream.");
+      throw UserError(
+          "too-large", kernel.location,
+          fmt::format("with {}, the registers pass the limit of {} words", port.variable, kMostWords),
+          "Let it stream.");
     if (words > 0) map.ports.push_back(std::move(port));
   };
   ParameterValues largest = sizes;

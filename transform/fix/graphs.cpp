@@ -52,14 +52,6 @@ void edit_regions(Regions& regions, const Edit& edit) {
 
 }  // namespace
 
-const Kernel& kernel_in(const LoweredKernel& form) {
-  return std::visit([](const auto& it) -> const Kernel& { return it.kernel; }, form);
-}
-
-Kernel& kernel_in(LoweredKernel& form) {
-  return std::visit([](auto& it) -> Kernel& { return it.kernel; }, form);
-}
-
 std::vector<Memory> storages_of(const LoweredKernel& form) {
   if (const RegionTree* tree = std::get_if<RegionTree>(&form)) return tree->memories;
   std::vector<Memory> storages;

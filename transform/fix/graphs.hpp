@@ -8,9 +8,6 @@
 
 namespace kpnc::fix {
 
-const Kernel& kernel_in(const LoweredKernel& form);
-Kernel& kernel_in(LoweredKernel& form);
-
 // The memories of a tree. For a Program, a Memory without extents for each array.
 std::vector<Memory> storages_of(const LoweredKernel& form);
 

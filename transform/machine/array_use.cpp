@@ -220,7 +220,7 @@ Uses any_uses(const Draft& draft, RegionSpan regions) {
     use.reads_old = use.reads_own = use.reads > 0;
     use.sites[site].is_write = is_write;
   };
-  for_each_in(regions, [&](const Region& region) {
+  for_each_region(regions, [&](const Region& region) {
     for (const ExprPtr& node : in_evaluation_order(roots_of(region))) {
       if (node->op == Op::Load) add(node->slot, {&region, node.get()}, false);
     }

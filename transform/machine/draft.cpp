@@ -112,7 +112,7 @@ void rewrite_all(Regions& regions, const std::function<ExprPtr(const ExprPtr&)>&
 
 MemorySet memories_read_in(RegionSpan regions) {
   MemorySet read;
-  for_each_in(regions, [&](const Region& region) { read.merge(memories_read(roots_of(region))); });
+  for_each_region(regions, [&](const Region& region) { read.merge(memories_read(roots_of(region))); });
   return read;
 }
 

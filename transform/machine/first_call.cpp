@@ -9,7 +9,7 @@ using Uses = std::map<size_t, int>;  // By memory: the number of regions that re
 
 Uses uses_in(RegionSpan regions) {
   Uses uses;
-  for_each_in(regions, [&](const Region& region) {
+  for_each_region(regions, [&](const Region& region) {
     MemorySet used = memories_read(roots_of(region));
     for (const Store& store : region.stores) used.insert(store.memory);
     for (const size_t memory : used) ++uses[memory];

@@ -197,7 +197,7 @@ void fix_sizes(RegionTree& tree, const ParameterValues& sizes) {
   for (Memory& memory : tree.memories) {
     memory.size.reset();
     if (!memory.is_resizable && length_of(memory) > kLongestArray && !memory.array)
-      refuse_size(memory, memory.location);
+      refuse_as_too_long(memory);
   }
   Kernel& kernel = tree.kernel;
   for (size_t array = 0; array < kernel.arrays.size(); ++array) {

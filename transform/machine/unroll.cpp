@@ -30,7 +30,7 @@ struct TripCounter : TraceObserver {
 
 int64_t size_of(RegionSpan regions) {
   int64_t size = 0;
-  for_each_in(regions, [&](const Region& region) { size += 1 + std::ssize(region.stores); });
+  for_each_region(regions, [&](const Region& region) { size += 1 + std::ssize(region.stores); });
   return size;
 }
 

@@ -58,7 +58,7 @@ bool keeps_affine(const ExprPtr& node) {
 }  // namespace
 
 Changes::Changes(const RegionTree& tree, RegionSpan regions) : written(memories_written(tree, regions)) {
-  for_each_in(regions, [&](const Region& region) {
+  for_each_region(regions, [&](const Region& region) {
     if (region.kind == Region::Kind::For) counters.insert(region.memory);
   });
 }

@@ -174,7 +174,7 @@ std::variant<Independence, Note> find_independence(const RegionTree& tree, const
     return region.kind == Region::Kind::Fail || holds_call(roots_of(region));
   });
   std::optional<Note> ordering;
-  for_each_in(loop.body, [&](const Region& region) {
+  for_each_region(loop.body, [&](const Region& region) {
     if (ordering) return;
     if (const auto words = ordering_in(tree, region, live, may_fail))
       ordering = Note{region.location, *words};

@@ -115,7 +115,7 @@ class RegionPlanner {
       if (!memory.name.empty() && !memory.size) given.insert(memory.name);
     }
     int last = region.location.line;
-    for_each_in(region.body, [&](const Region& inside) {
+    for_each_region(region.body, [&](const Region& inside) {
       if (inside.location.file == region.location.file) last = std::max(last, inside.location.line);
     });
     explain(

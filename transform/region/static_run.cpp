@@ -18,7 +18,7 @@ constexpr size_t kLongestRun = 64;
 
 size_t assignments_in(RegionSpan regions) {
   size_t count = 0;
-  for_each_in(regions, [&](const Region& region) { count += region.stores.size(); });
+  for_each_region(regions, [&](const Region& region) { count += region.stores.size(); });
   return count;
 }
 

@@ -88,7 +88,7 @@ ExprPtr is_unambiguous(const Memory& memory, const ExprPtr& offset) {
 
 Views::Views(const RegionTree& tree, RegionSpan regions, const Changes& changes)
     : tree_(tree), changes_(changes) {
-  for_each_in(regions, [&](const Region& region) {
+  for_each_region(regions, [&](const Region& region) {
     for (const auto& [memory, subscripts, is_write] : accesses_of(region)) {
       if (subscripts.size() == 1 && !tree.memories[memory].is_resizable) {
         offsets_[memory].push_back(subscripts[0]);

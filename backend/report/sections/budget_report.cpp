@@ -6,6 +6,7 @@
 
 #include "backend/report/figures/array_figure.hpp"
 #include "backend/report/figures/plot_frame.hpp"
+#include "model/circuit/ports.hpp"
 #include "model/circuit/stored_arrays.hpp"
 #include "model/machine/machine.hpp"
 
@@ -122,8 +123,7 @@ ReportSection budget_section(const Circuit& circuit) {
   for (const StoredArray& array : stored_arrays(circuit)) stored.push_back(to_text(array));
   if (circuit.machine && !stored.empty())
     section.lines.emplace_back(fmt::format("It stores {}.", fmt::join(stored, "; ")));
-  int64_t transfers = 1;
-  for (const StreamPort& stream : circuit.streams) transfers = std::max(transfers, stream.transfers);
+  const int64_t transfers = std::max<int64_t>(longest_stream(circuit).transfers, 1);
   add_outlook(outcome, transfers, section);
   for (size_t at = 0; at < outcome.alternatives.size(); ++at)
     add_fields(fmt::format("/budget/alternatives/{}/", at), outcome.alternatives[at], section);

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "backend/report/sections/budget_report.hpp"
+#include "model/circuit/ports.hpp"
 #include "model/support/table.hpp"
 
 namespace kpnc {
@@ -60,8 +61,7 @@ void add_bottleneck(const Circuit& circuit, ReportSection& section) {
   const auto slowest = std::ranges::max_element(
       circuit.processes, {}, [](const ProcessPart& part) { return part.cycles.value_or(INT64_MAX); });
   if (slowest == circuit.processes.end()) return;
-  int64_t transfers = 0;
-  for (const StreamPort& stream : circuit.streams) transfers = std::max(transfers, stream.transfers);
+  const int64_t transfers = longest_stream(circuit).transfers;
   const bool keeps_up = slowest->cycles && *slowest->cycles <= transfers;
   const std::string pace = slowest->cycles ? fmt::format(", with {} cycles a frame", *slowest->cycles) : "";
   const std::string cause =

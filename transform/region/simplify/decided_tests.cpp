@@ -13,7 +13,7 @@ constexpr int kMostTests = 600;
 class TestDecider {
  public:
   explicit TestDecider(const RegionTree& tree) : tree_(tree) {
-    for_each_in(tree.body, [&](const Region& region) {
+    for_each_region(tree.body, [&](const Region& region) {
       if (is_check(region)) checked_.merge(memories_read(region.values));
     });
   }

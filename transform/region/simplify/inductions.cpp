@@ -20,7 +20,7 @@ std::optional<int64_t> increment_in(const Store& store) {
 
 size_t writes_of(size_t memory, RegionSpan regions) {
   size_t count = 0;
-  for_each_in(regions, [&](const Region& region) {
+  for_each_region(regions, [&](const Region& region) {
     count += static_cast<size_t>(std::ranges::count(region.stores, memory, &Store::memory));
     if (region.kind == Region::Kind::Discard && region.memory == memory) ++count;
   });

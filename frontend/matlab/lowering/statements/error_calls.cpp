@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <functional>
+
 #include "frontend/matlab/lowering/expressions/expressions.hpp"
 #include "frontend/matlab/lowering/expressions/operators.hpp"
 #include "frontend/matlab/lowering/statements/dropped_calls.hpp"
@@ -20,16 +23,36 @@ std::string message_of(const Node& call, size_t first) {
   return message;
 }
 
-// error(m) does nothing if m is empty. Code relies on that when m is a variable, or the result of a function
-// that checks something: the user's own, or error(nargchk(1, 2, nargin)). Any other expression only words a
-// message, and is not evaluated.
+bool any_node(const Node& node, const std::function<bool(const Node&)>& holds) {
+  return holds(node) ||
+         std::ranges::any_of(node.children, [&](const Node& child) { return any_node(child, holds); });
+}
+
+// Whether the message is a variable or a member, the result of a function that checks something, as in
+// error(nargchk(1, 2, nargin)), or made of variables without a word of its own, as in [first second].
+bool may_be_empty(CallFrame& frame, const Node& message) {
+  const auto is_variable = [&](const Node& node) {
+    return node.kind == Node::Kind::Name && frame.is_variable(node.text);
+  };
+  const auto is_wording = [](const Node& node) {
+    return node.kind == Node::Kind::Text && !node.text.empty();
+  };
+  if (message.kind == Node::Kind::CellIndex || message.kind == Node::Kind::Field) return true;
+  if (message.kind == Node::Kind::Name || message.kind == Node::Kind::Apply) {
+    const std::string name = variable_of(message);
+    if (frame.is_variable(name) || frame.user_function(name).routine || name == "nargchk" ||
+        name == "nargoutchk")
+      return true;
+  }
+  return !any_node(message, is_wording) &&
+         (message.kind == Node::Kind::Matrix || any_node(message, is_variable));
+}
+
+// error(m) does nothing if m is empty. A message that cannot be empty is not evaluated.
 Condition has_message(CallFrame& frame, const Node& message) {
   if (message.kind == Node::Kind::Text) return !message.text.empty();
+  if (!may_be_empty(frame, message)) return true;
   const std::string name = variable_of(message);
-  const bool may_be_empty = (message.kind == Node::Kind::Name || message.kind == Node::Kind::Apply) &&
-                            (frame.is_variable(name) || frame.user_function(name).routine ||
-                             name == "nargchk" || name == "nargoutchk");
-  if (!may_be_empty) return true;
   if (frame.dropped.depends_on_path(name)) frame.dropped.check_is_kept(name, frame.target.here);
   return has_no_effect(frame, message, Use::Value) ? true : !evaluate(frame, message).is_empty().simplified();
 }
