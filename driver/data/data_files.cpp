@@ -42,7 +42,7 @@ const Format* format_of(const std::string& path, Member Format::*ability, std::s
     if (format.ending == ending) return &format;
     endings += fmt::format(", {}", format.ending);
   }
-  throw UserError("cannot-read", {},
+  throw UserError(verb == "read" ? DiagnosticName("cannot-read") : DiagnosticName("cannot-write"), {},
                   fmt::format("cannot {} {}: its name does not end in a known format", verb, path),
                   fmt::format("Use one of {}.", endings));
 }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tests/driver/workspace.hpp"
 
 namespace kpnc {

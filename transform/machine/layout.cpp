@@ -145,6 +145,13 @@ void flatten(Draft& draft, const Orders& orders) {
                   "Create it at its largest size, and keep the count of its elements beside it.");
 }
 
+[[noreturn]] void refuse_as_too_long(const Memory& memory) {
+  throw UserError("too-large", memory.location,
+                  fmt::format("{} is larger than the limit of {} elements for a memory on a chip",
+                              memory.name.empty() ? "a part of this expression" : memory.name, kLongestArray),
+                  "Call the kernel on smaller blocks of its data.");
+}
+
 // Gives each array that grows at run time the largest size that range analysis allows it.
 void fix_rooms(Draft& draft) {
   const FlowRanges ranges = flow_ranges(draft.tree);
