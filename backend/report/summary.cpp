@@ -199,10 +199,8 @@ ReportSection overview(const Network& network) {
     }
     section.legend =
         "A token is one value in a channel. At the safe sizes nothing can deadlock; at full rate no process "
-        "waits "
-        "for room. The classifier asks of each channel whether it is read in order, and whether a value is "
-        "read "
-        "twice.";
+        "waits for room. The classifier asks of each channel whether it is read in order, and whether a "
+        "value is read twice.";
     lines.emplace_back(
         fmt::format("Classifier: of {} questions, matrix tests settled {}, witnesses {} and ILP {}.",
                     2 * totals.channels, totals.questions[0], totals.questions[1], totals.questions[2]));

@@ -18,13 +18,9 @@ using fix::ChosenType;
 
 constexpr std::string_view kKeyToTypes =
     "<p class=\"legend\">Under each line are the variables that it sets. <b>s16,13</b> is signed, with 16 "
-    "bits, 13 "
-    "of them after the point. A <b>proved</b> range holds for all inputs that their own types can hold, a "
-    "<b>measured</b> one "
-    "for "
+    "bits, 13 of them after the point. A <b>proved</b> range holds for any input, a <b>measured</b> one for "
     "the example data. The bars count values by their leading bit: the blue field is the word, and the "
-    "upright "
-    "line the binary point.</p>\n";
+    "upright line the binary point.</p>\n";
 
 std::string accuracy_text(const fix::Accuracy& accuracy) {
   if (accuracy.max_error == 0) return "exact";

@@ -163,7 +163,8 @@ struct Part {
   std::string name;
   std::string kind;
   Area area;
-  double utilisation = 0;  // Its firings or reads in a frame, over the firings of the busiest process.
+  double utilisation = 0;         // Its firings or reads in a frame, over the firings of the busiest process.
+  bool is_paced_by_data = false;  // If so, its firings cannot be counted beforehand.
 };
 
 std::vector<Part> parts_of(const Circuit& circuit, const std::map<std::string, Area>& areas) {
@@ -175,8 +176,8 @@ std::vector<Part> parts_of(const Circuit& circuit, const std::map<std::string, A
     most = std::max(most, static_cast<double>(process.firings));
   std::vector<Part> parts;
   for (const ProcessPart& process : circuit.processes)
-    parts.push_back(
-        {process.name, "process", area_of(process.module), static_cast<double>(process.firings) / most});
+    parts.push_back({process.name, "process", area_of(process.module),
+                     static_cast<double>(process.firings) / most, !process.cycles});
   for (const ChannelPart& channel : circuit.channels) {
     if (channel.module)
       parts.push_back(
@@ -245,7 +246,8 @@ ReportTable parts_table(const std::vector<Part>& parts, const Area& unflattened,
     json["parts"].push_back(
         json_of({{"name", part.name}, {"kind", part.kind}, {"utilisation", part.utilisation}}, {part.area}));
     add_row({part.name, part.kind}, part.area);
-    table.rows.back().push_back(fmt::format("{:.0f}%", 100 * part.utilisation));
+    table.rows.back().push_back(part.is_paced_by_data ? "by the data"
+                                                      : fmt::format("{:.0f}%", 100 * part.utilisation));
     top_level -= part.area;
   }
   Area across_parts = whole;
@@ -308,11 +310,13 @@ void synthesize_design(Compilation& compilation, const Device& device) {
   if (whole.packing && options.pins.empty())
     lines.emplace_back(fmt::format("The pins were chosen freely. For a board, give --pins FILE.{}.",
                                    chip_of(device)->pins_format));
-  finish(options, page_of(circuit), std::move(files), json,
-         {.lines = lines,
-          .legend = "Each part is synthesized by itself, and the rows add up to the whole. A process "
-                    "includes its line buffers. Activity is not area: it is a part's iterations or reads in "
-                    "a frame, as a share of the iterations of the busiest process."});
+  finish(
+      options, page_of(circuit), std::move(files), json,
+      {.lines = lines,
+       .legend = "Each part is synthesized by itself, and the rows add up to the whole. A process includes "
+                 "its line buffers. Activity is not area: it is a part's iterations or reads in a frame, as "
+                 "a share of the iterations of the busiest process. Measured and Estimated count as --budget "
+                 "does, which includes the LUTs that serve as RAM and leaves out inverters."});
 }
 
 }  // namespace

@@ -224,7 +224,8 @@ for (const id of pickableLines) {
   byId(id).setAttribute("role", "link");
 }
 for (const button of all("#kind-buttons button")) {
-  button.addEventListener("click", () => change(() => (state.kind = state.kind === button.dataset.kind ? "" : button.dataset.kind)));
+  const { kind } = button.dataset;
+  button.addEventListener("click", () => change(() => (state.kind = state.kind === kind ? "" : kind)));
 }
 
 function sortCards() {

@@ -126,6 +126,12 @@ class Network(PageTest):
         self.assertEqual(reads, {"p(i-1,j-1)", "p(i,j-1)", "p(i+1,j-1)", "p(i-1,j)", "p(i+1,j)", "p(i-1,j+1)", "p(i,j+1)"})
         self.assertEqual(lines, {"line-8", "line-9"})
 
+    def test_a_click_beside_an_arrow_picks_it(self) -> None:
+        browser.open(page("sobel"))
+        line = browser.find("#graph-canvas .edge path")
+        ActionChains(browser.driver, duration=0).move_to_element_with_offset(line, -5, 0).click().perform()
+        self.assertEqual(browser.shown(".channel.picked .route span"), ["img_in \u2192 S4"])
+
     def test_a_result_leaves_through_the_signature(self) -> None:
         browser.open(page("sobel"), "#edges_out")
         browser.click(".channel:not([hidden]) .head")
