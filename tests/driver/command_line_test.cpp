@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "model/support/diagnostic_names.hpp"
 #include "tests/driver/workspace.hpp"
 
 namespace kpnc {
