@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "frontend/matlab/lowering/expressions/expressions.hpp"
 #include "frontend/matlab/lowering/expressions/operators.hpp"
@@ -23,29 +22,29 @@ std::string message_of(const Node& call, size_t first) {
   return message;
 }
 
-bool any_node(const Node& node, const std::function<bool(const Node&)>& holds) {
-  return holds(node) ||
-         std::ranges::any_of(node.children, [&](const Node& child) { return any_node(child, holds); });
+bool is_member(const Node& node) {
+  return node.kind == Node::Kind::CellIndex || node.kind == Node::Kind::Field;
+}
+
+// Whether the message has text of its own. The name of a field is none.
+bool has_words(const Node& node) {
+  if (node.kind == Node::Kind::Text) return !node.text.empty();
+  return !is_member(node) && std::ranges::any_of(node.children, has_words);
 }
 
 // Whether the message is a variable or a member, the result of a function that checks something, as in
 // error(nargchk(1, 2, nargin)), or made of variables without a word of its own, as in [first second].
 bool may_be_empty(CallFrame& frame, const Node& message) {
-  const auto is_variable = [&](const Node& node) {
-    return node.kind == Node::Kind::Name && frame.is_variable(node.text);
-  };
-  const auto is_wording = [](const Node& node) {
-    return node.kind == Node::Kind::Text && !node.text.empty();
-  };
-  if (message.kind == Node::Kind::CellIndex || message.kind == Node::Kind::Field) return true;
+  if (is_member(message)) return true;
   if (message.kind == Node::Kind::Name || message.kind == Node::Kind::Apply) {
     const std::string name = variable_of(message);
     if (frame.is_variable(name) || frame.user_function(name).routine || name == "nargchk" ||
         name == "nargoutchk")
       return true;
   }
-  return !any_node(message, is_wording) &&
-         (message.kind == Node::Kind::Matrix || any_node(message, is_variable));
+  const auto is_variable = [&](const std::string& name) { return frame.is_variable(name); };
+  return !has_words(message) &&
+         (message.kind == Node::Kind::Matrix || std::ranges::any_of(names_in(message), is_variable));
 }
 
 // error(m) does nothing if m is empty. A message that cannot be empty is not evaluated.
