@@ -91,7 +91,7 @@ void add_kernel_options(CLI::App& app, Options& options) {
   add_repeated(app, "--link", "FILE.c", "C bodies of called functions",
                [&](const std::string& path) { options.links.push_back(path); });
   add_choice(app, "--math", options.has_portable_math, {{"library", false}, {"portable", true}},
-             "Whose sin, exp and the rest: the C library's (default), or kpnc's own");
+             "Which sin, exp and the like: the C library's (default), or kpnc's own");
   app.add_option("--types", options.types, "Computes in the fixed-point types that `kpnc fix` chose")
       ->type_name("FILE.json");
 }
@@ -158,8 +158,7 @@ void add_timing_options(CLI::App& app, Options& options) {
             options.latencies);
   add_times(app, "delay", "NAME=TIME,...", "Combinational delays of operations and functions",
             options.network.delays);
-  app.add_option("--deadline", options.network.deadline,
-                 "Retimes and stripes the nests to finish in this time")
+  app.add_option("--deadline", options.network.deadline, "Retimes and unrolls loops to finish in this time")
       ->type_name("TIME")
       ->check(between(int64_t{1}, kLatestDeadline));
   app.add_option("--clock", options.clock, "The clock to aim for (default: 100)")
@@ -168,7 +167,7 @@ void add_timing_options(CLI::App& app, Options& options) {
   limit_to(
       app.add_option("--device", options.device, "The FPGA that the hardware is shaped for; synth needs it"),
       device_names());
-  app.add_option("--stripe", options.network.stripe, "Iterations that a firing runs side by side")
+  app.add_option("--stripe", options.network.stripe, "Unrolls each process into so many parallel lanes")
       ->type_name("FACTOR")
       ->check(between(int64_t{1}, kMostLanes));
   app.add_option("--operators", options.operators,
@@ -270,7 +269,7 @@ void add_synth_options(CLI::App& app, Options& options) {
 }
 
 void add_fix_options(CLI::App& app, Options& options) {
-  app.add_option("--snr", options.snr, "The least ratio of each result to its error")
+  app.add_option("--snr", options.snr, "Each result's least signal-to-noise ratio")
       ->type_name("DB")
       ->check(between(0.0, 300.0));
   app.add_option("--max-error", options.max_error, "The largest error of any element of a result")

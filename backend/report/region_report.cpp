@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backend/c/writer.hpp"
+#include "backend/report/places.hpp"
 #include "backend/report/summary.hpp"
 #include "model/region/found_sizes.hpp"
 
@@ -20,18 +21,14 @@ class RegionReporter {
  public:
   explicit RegionReporter(const RegionPlan& plan) : plan_(plan) {}
 
-  std::vector<ReportSection> sections() && {
+  std::vector<ReportSection> sections(bool has_hardware_section) && {
     list_loops(tree_.body, 0);
-    return {cause(), loops_, threads(), state(), found_results(), overview(Network{kernel_})};
+    return {cause(has_hardware_section), loops_, threads(), state(), found_results(),
+            overview(Network{kernel_})};
   }
 
  private:
-  // "line 3", or "helper.m:3" outside the kernel's own file.
-  std::string place(const Location& location) const {
-    const bool is_elsewhere =
-        location.file && kernel_.location.file && location.file->path != kernel_.location.file->path;
-    return is_elsewhere ? c::short_place(location) : fmt::format("line {}", location.line);
-  }
+  std::string place(const Location& location) const { return place_in(kernel_, location); }
 
   static void add_place(ReportSection& section, const std::string& field, const Location& location) {
     if (location.file) section.fields.push_back({field + "/file", location.file->path});
@@ -44,12 +41,13 @@ class RegionReporter {
     section.fields.push_back({field + "/text", note.text});
   }
 
-  ReportSection cause() const {
+  ReportSection cause(bool has_hardware_section) const {
     ReportSection section{"Why it is not one static network"};
     add_note(section, "/regions/cause", tree_.cause);
-    section.lines.emplace_back(
-        "So in hardware it is made of state machines, which --device or --rate adds to this report.");
     if (!tree_.way_to_static.empty()) section.lines.emplace_back(tree_.way_to_static);
+    if (!has_hardware_section && kernel_.found_sizes.empty())
+      section.lines.emplace_back(
+          "As it is, its hardware is made of state machines. Give --device or --rate to see them.");
     return section;
   }
 
@@ -77,11 +75,11 @@ class RegionReporter {
       }
       const bool is_loop = region.kind == Region::Kind::For || region.kind == Region::Kind::Repeat;
       if (region.private_memories) {
-        list_loop(region, depth, "parallel", "a counted loop, whose iterations go to all threads");
+        list_loop(region, depth, "parallel", "a for loop, whose iterations go to all threads");
       } else if (region.kind == Region::Kind::For) {
-        list_loop(region, depth, "counted", "a counted loop, in order");
+        list_loop(region, depth, "counted", "a for loop, in order");
       } else if (region.kind == Region::Kind::Repeat) {
-        list_loop(region, depth, "while", "a loop that a test ends, in order");
+        list_loop(region, depth, "while", "a loop that ends on a condition, in order");
       }
       list_loops(region.body, depth + (is_loop ? 1 : 0));
       list_loops(region.otherwise, depth);
@@ -138,7 +136,8 @@ class RegionReporter {
   ReportSection loops_{.title = "Loops",
                        .legend =
                            "A static nest is a set of loops whose bounds and subscripts do not depend on "
-                           "data. A tile is a block of its iterations that one thread runs."};
+                           "data. A tile is a block of its iterations that one thread runs. A statement on "
+                           "whole arrays counts as a loop. Loops with little work stay on one thread."};
   std::vector<Note> tile_notes_;
 };
 
@@ -147,13 +146,14 @@ class RegionReporter {
 std::string headline(const RegionPlan& plan) {
   size_t parallel = 0;
   for_each_region(plan.tree.body, [&](const Region& region) { parallel += region.private_memories ? 1 : 0; });
-  return fmt::format("a tree of regions with {} and {}",
+  return fmt::format("a data-dependent kernel with {} and {}",
                      counted(plan.nests.size(), "static nest", "static nests"),
                      counted(parallel, "parallel loop", "parallel loops"));
 }
 
 std::vector<ReportSection> region_sections(const RegionPlan& plan, const std::vector<ReportSection>& more) {
-  std::vector<ReportSection> sections = RegionReporter(plan).sections();
+  const bool has_hardware_section = std::ranges::count(more, "Hardware", &ReportSection::title) > 0;
+  std::vector<ReportSection> sections = RegionReporter(plan).sections(has_hardware_section);
   sections.insert(sections.end(), more.begin(), more.end());
   return sections;
 }

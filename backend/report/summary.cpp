@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include "backend/report/places.hpp"
 #include "model/program/context.hpp"
 
 namespace kpnc {
@@ -53,6 +55,36 @@ std::string types_text(const Totals& totals) {
   return fmt::format("Types: {}.", fmt::join(parts, ", "));
 }
 
+// "lines 4, 5, helper.m:3". Of each other file it names the first line.
+std::string statements_text(const Kernel& kernel, const Process& process) {
+  constexpr size_t kMostListed = 3;
+  std::vector<Location> locations = process.statements;
+  locations.push_back(process.location);
+  std::set<int> lines;
+  std::map<std::string, Location> first_in_file;
+  for (const Location& location : locations) {
+    if (location.line == 0) continue;
+    if (!is_in_other_file(kernel, location)) {
+      lines.insert(location.line);
+      continue;
+    }
+    Location& first = first_in_file.try_emplace(location.file->path, location).first->second;
+    first.line = std::min(first.line, location.line);
+  }
+  std::vector<std::string> parts;
+  if (lines.size() > kMostListed) {
+    parts.push_back(fmt::format("lines {} to {}", *lines.begin(), *lines.rbegin()));
+  } else if (!lines.empty()) {
+    parts.push_back(fmt::format("{} {}", lines.size() == 1 ? "line" : "lines", fmt::join(lines, ", ")));
+  }
+  for (const auto& [path, first] : first_in_file) parts.push_back(place_in(kernel, first));
+  if (parts.size() > kMostListed) {
+    parts.resize(kMostListed);
+    parts.emplace_back("...");
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
 std::string origin_text(const Network& network, const Process& process) {
   if (process.stream) {
     const Array& array = network.kernel.arrays[process.stream->array];
@@ -60,10 +92,7 @@ std::string origin_text(const Network& network, const Process& process) {
         "{} {}{}", process.kind == NodeKind::Source ? "reads" : "writes", array.name,
         array.dimensions.size() > 1 ? fmt::format(" by {}", name_of(process.stream->order)) : "");
   }
-  const std::vector<int> lines = lines_of(process);
-  if (lines.empty()) return "";
-  if (lines.size() > 3) return fmt::format("lines {} to {}", lines.front(), lines.back());
-  return fmt::format("{} {}", lines.size() == 1 ? "line" : "lines", fmt::join(lines, ", "));
+  return statements_text(network.kernel, process);
 }
 
 }  // namespace
@@ -191,26 +220,26 @@ ReportSection overview(const Network& network) {
     lines.emplace_back(fmt::format("Specialised for the given {}.", fmt::join(fixed, ", ")));
   if (totals.channels > 0) {
     lines.emplace_back(types_text(totals));
-    lines.emplace_back(fmt::format("Storage in tokens: {} for full rate, {} to be safe.",
+    lines.emplace_back(fmt::format("Storage in tokens: {} for full rate, {} to avoid deadlock.",
                                    to_string(totals.size), to_string(totals.min_size)));
     if (const SizeRanking ranking = rank_by_size(network); ranking.tied_for_largest > 0) {
       lines.emplace_back(fmt::format("Largest channel: {}, {}.", network.channels[ranking.channels[0]].name,
                                      largest_channel_text(network, ranking)));
     }
     section.legend =
-        "A token is one value in a channel. At the safe sizes nothing can deadlock; at full rate no process "
-        "waits for room. The classifier asks of each channel whether it is read in order, and whether a "
-        "value is read twice.";
+        "A token is one value in a channel. At full rate no process waits for room. A channel's type answers "
+        "two questions: is it read in order, and is a value read twice?";
     lines.emplace_back(
-        fmt::format("Classifier: of {} questions, matrix tests settled {}, witnesses {} and ILP {}.",
-                    2 * totals.channels, totals.questions[0], totals.questions[1], totals.questions[2]));
+        fmt::format("How the types were proved (two questions a channel): {} by matrix tests, {} by "
+                    "counterexample, {} by ILP.",
+                    totals.questions[0], totals.questions[1], totals.questions[2]));
   }
   if (network.before_copy_propagation && network.after_copy_propagation) {
     const Traffic& before = *network.before_copy_propagation;
     const Traffic& after = *network.after_copy_propagation;
-    lines.emplace_back(
-        fmt::format("Copy propagation: accesses {} before and {} after, memory {} before and {} after.",
-                    before.accesses, after.accesses, before.memory, after.memory));
+    lines.emplace_back(fmt::format(
+        "Copy propagation: array accesses {} before and {} after, values written {} before and {} after.",
+        before.accesses, after.accesses, before.memory, after.memory));
   }
   return section;
 }

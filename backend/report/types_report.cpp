@@ -9,6 +9,7 @@
 #include "backend/report/markup.hpp"
 #include "backend/report/page/frame.hpp"
 #include "backend/report/page/report_pane.hpp"
+#include "backend/report/places.hpp"
 #include "model/support/table.hpp"
 
 namespace kpnc {
@@ -20,7 +21,8 @@ constexpr std::string_view kKeyToTypes =
     "<p class=\"legend\">Under each line are the variables that it sets. <b>s16,13</b> is signed, with 16 "
     "bits, 13 of them after the point. A <b>proved</b> range holds for any input, a <b>measured</b> one for "
     "the example data. The bars count values by their leading bit: the blue field is the word, and the "
-    "upright line the binary point.</p>\n";
+    "upright line the binary point. Grey bars are values too small for the word, and orange ones overflow "
+    "it.</p>\n";
 
 std::string accuracy_text(const fix::Accuracy& accuracy) {
   if (accuracy.max_error == 0) return "exact";
@@ -94,10 +96,10 @@ std::string headline(const fix::TypeChoice& choice) {
 
 }  // namespace
 
-std::string types_text(const fix::TypeChoice& choice) {
+std::string types_text(const Kernel& kernel, const fix::TypeChoice& choice) {
   std::vector<TableRow> table = {{"variable", "line", "type", "range", ""}};
   for (const ChosenType& variable : choice.variables) {
-    table.push_back({printable(variable.name), std::to_string(variable.location.line),
+    table.push_back({printable(variable.name), printable(line_cell(kernel, variable.location)),
                      variable.quantiser.type.name(), range_text(variable), evidence_text(variable)});
   }
   std::string text;

@@ -18,7 +18,7 @@ struct HardwareCosts {
   HardwareCost in_fixed_point;
 };
 
-std::string types_text(const fix::TypeChoice& choice);
+std::string types_text(const Kernel& kernel, const fix::TypeChoice& choice);
 
 // A page that loads nothing. It shows `command`, the command line that made it.
 std::string types_page(const Kernel& kernel, const fix::TypeChoice& choice, const HardwareCosts& costs,

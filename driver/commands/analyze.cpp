@@ -21,8 +21,10 @@ namespace kpnc {
 namespace {
 
 ReportSection slices_section(const SliceCount& count) {
-  const std::string line = fmt::format("{}{} (sets of firings that exchange no values with the others)",
-                                       count.is_exact ? "" : "at least ", count.slices);
+  const std::string line = count.slices > 1
+                               ? fmt::format("The work has {}{} independent parts, which exchange no values.",
+                                             count.is_exact ? "" : "at least ", count.slices)
+                               : "No independent parts were found in the work.";
   return {"Slices", {line}, {{"/slices", count.slices}, {"/slices_exact", count.is_exact}}};
 }
 
@@ -33,8 +35,7 @@ std::vector<ReportSection> hardware_sections(Compilation& compilation) {
     const Circuit circuit = circuit_of(compilation, {});
     std::vector<ReportSection> sections = kpnc::hardware_sections(circuit);
     if (compilation.regions() == nullptr && (circuit.machine || circuit.budget))
-      sections.back().legend +=
-          " The network and its channels are shown as they were before this design was chosen.";
+      sections.back().legend += " The diagram and the channels show the kernel's network, not this design.";
     return sections;
   } catch (const UserError& refusal) {
     if (!compilation.options().wishes.is_plain()) throw;
@@ -54,7 +55,8 @@ std::vector<ReportSection> sections_of(Compilation& compilation) {
   sections.push_back(grain_section(compilation));
   sections.back().legend =
       "How --target pthread runs the kernel. At the tile grain a thread runs blocks of a loop nest; at the "
-      "statement grain it runs processes of the network.";
+      "statement grain it runs processes of the network. A strip is a range of one loop's iterations. Unless "
+      "--grain tile is given, loops with little work stay on one thread.";
   for (const ReportSection& section : rank_sections(compilation)) sections.push_back(section);
   for (const ReportSection& section : hardware_sections(compilation)) sections.push_back(section);
   return sections;

@@ -73,7 +73,7 @@ int fix_command(const Options& options) {
                types_page(kernel, choice, hardware_costs(options, types, calls[0].parameters),
                           options.command_line));
   PendingFile::commit_all(files);
-  fmt::print("{}", types_text(choice));
+  fmt::print("{}", types_text(kernel, choice));
   if (fix::meets(choice.accuracy, goal)) return 0;
   throw UserError("accuracy-goal", {}, fmt::format("the types of {} miss the goal", options.types),
                   "Lengthen some words, or leave out --types.");

@@ -48,7 +48,8 @@ Rate rate_within(const DesignRequest& request, const Kernel& kernel, int64_t cyc
 
 [[noreturn]] void refuse_rate(const DesignRequest& request, const ProcessPart& part, const Rate& best) {
   const auto& [name, rate] = *request.wishes.rates.begin();
-  const Note cause = part.obstacle.value_or(Note{part.location, "this is more than kpnc unrolls"});
+  const Note cause =
+      part.obstacle.value_or(Note{part.location, "this needs more unrolling than kpnc allows"});
   const std::string asked = fmt::format("--rate {}={}", name, text_of(rate));
   if (!part.cycles)
     throw UserError("rate-missed", cause.location,
@@ -58,8 +59,8 @@ Rate rate_within(const DesignRequest& request, const Kernel& kernel, int64_t cyc
       "rate-missed", cause.location,
       fmt::format("{}, so {} cannot be met: a frame takes {} cycles", cause.text, asked, *part.cycles),
       fmt::format(
-          "The best rate is {}={}. A lower --clock, or whole numbers in place of floats, may allow more.",
-          name, text_of(best)));
+          "The best rate is {}={}. A lower --clock, or fixed point in place of floats, may allow more.", name,
+          text_of(best)));
 }
 
 // A network may miss the rate by the borders of a filter. That gets a note, and more is refused.
@@ -70,9 +71,9 @@ void check_network_rate(const DesignRequest& request, Circuit& circuit) {
   if (slow == nullptr) return;
   circuit.notes.push_back(
       {slow->location,
-       fmt::format("with its borders, this takes {} cycles a frame, and the streams pause for the {} "
-                   "that are more than their own",
-                   *slow->cycles, *slow->cycles - *allowed_cycles(request, circuit.kernel)),
+       fmt::format(
+           "with its borders, this takes {} cycles a frame, so the streams pause for {} cycles in each frame",
+           *slow->cycles, *slow->cycles - *allowed_cycles(request, circuit.kernel)),
        "long-interval"});
 }
 

@@ -33,7 +33,7 @@ void note_fixed_arguments(const Options& options, Circuit& circuit) {
     circuit.notes.push_back(
         {circuit.kernel.location,
          fmt::format("the given value of {0} is built in, since it controls loops or shapes; "
-                     "--register {0} keeps it open",
+                     "--register {0} keeps it variable",
                      argument.name),
          "built-in-value"});
   }
@@ -47,7 +47,7 @@ void note_frame_channels(Circuit& circuit) {
       continue;
     const std::string cause = channel.window
                                   ? channel.reason
-                                  : fmt::format("they come from line {} long before this line can use them",
+                                  : fmt::format("line {} produces them long before this line can use them",
                                                 channel.written_at.line);
     circuit.notes.push_back({channel.read_at,
                              fmt::format("channel {} stores {} values, of a frame of {}: {}", channel.name,

@@ -1,5 +1,7 @@
 #include "driver/targets/grain.hpp"
 
+#include "backend/report/places.hpp"
+
 #include <fmt/core.h>
 
 namespace kpnc {
@@ -41,7 +43,8 @@ ReportSection grain_section(Compilation& compilation) {
   section.fields = {{"/threads/grain", std::string("tile")}};
   for (const Note& note : plan.explanation) {
     const std::string place = fmt::format("/threads/notes/{}", section.lines.size() - 1);
-    section.lines.push_back(fmt::format("line {}: {}", note.location.line, note.text));
+    section.lines.push_back(
+        fmt::format("{}: {}", place_in(compilation.program().kernel, note.location), note.text));
     section.fields.push_back({place + "/line", int64_t{note.location.line}});
     section.fields.push_back({place + "/text", note.text});
   }

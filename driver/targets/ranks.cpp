@@ -26,7 +26,8 @@ std::vector<ReportSection> rank_sections(Compilation& compilation) {
   const Options& options = compilation.options();
   if (!options.ranks && options.places.empty()) return {};
   const int count = options.rank_count();
-  if (const RegionTree* tree = compilation.regions()) return {ranks_section(why_on_one_rank(*tree), count)};
+  if (const RegionTree* tree = compilation.regions())
+    return {ranks_section(tree->kernel, why_on_one_rank(*tree), count)};
   if (chosen_grain(compilation) == Grain::Statement) {
     const ranks::Placement placement = placement_of(compilation);
     return {ranks_section(placement, ranks::figures_of(placement, count))};
@@ -34,7 +35,7 @@ std::vector<ReportSection> rank_sections(Compilation& compilation) {
   TileOptions wanted = tile_options(options);
   wanted.only_explains = true;
   const ranks::SplitPlan plan = ranks::plan_split(compilation.program(), wanted);
-  if (plan.stages.empty()) return {ranks_section(plan.explanation.at(0), count)};
+  if (plan.stages.empty()) return {ranks_section(plan.kernel, plan.explanation.at(0), count)};
   return {ranks_section(plan, count, ranks::figures_of(plan, count, compilation.linked().opaque_sizes()))};
 }
 

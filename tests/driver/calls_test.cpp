@@ -155,7 +155,7 @@ TEST_CASE("analyze shows regions and state in each format") {
        {R"("has_state": true)", R"("variable": "sum")", R"("channels": [])", R"("grain": "tile")"})
     CHECK(holds(json, field));
   CHECK(holds(space.succeed({"analyze", "relax.m", "--arg", "u=double[H,W]"}),
-              "line 4: a loop that a test ends"));
+              "line 4: a loop that ends on a condition"));
 }
 
 TEST_CASE("C opens, steps and closes states, and frees results") {

@@ -124,9 +124,9 @@ TEST_CASE("a _BitInt counter that cannot wrap makes a counted loop") {
     work.write("kernel.c", "void kernel(int y[128]) {\nfor (" + head + ") y[i] = 1;\n}\n");
     return work.succeed({"analyze", "kernel.c"});
   };
-  CHECK(!holds(report("unsigned _BitInt(7) i = 0; i < 127; i++"), "tree of regions"));
-  CHECK(!holds(report("_BitInt(9) i = 127; i >= 0; --i"), "tree of regions"));
-  CHECK(holds(report("unsigned _BitInt(7) i = 0; i <= 127; i++"), "tree of regions"));
+  CHECK(!holds(report("unsigned _BitInt(7) i = 0; i < 127; i++"), "data-dependent kernel"));
+  CHECK(!holds(report("_BitInt(9) i = 127; i >= 0; --i"), "data-dependent kernel"));
+  CHECK(holds(report("unsigned _BitInt(7) i = 0; i <= 127; i++"), "data-dependent kernel"));
 }
 
 TEST_CASE("a _BitInt that cannot be compiled is refused at its line") {

@@ -58,18 +58,18 @@ end)";
 
 TEST_CASE("each kind of stage gives the reference's bits, and sends the bytes that analyze counts") {
   const auto [note, options, body] = GENERATE(table<std::string, std::string, std::string>({
-      {"computes the lines next to it", "--ranks 5",
+      {"recomputes the edges", "--ranks 5",
        "p = a(:, 1:n-2) .* a(:, 3:n); q = sqrt(p(:, 1:end-2) + p(:, 3:end)); y = q(:, 1:end-1) - q(:, "
        "2:end);"},
-      {"halos travel once for several steps", "--ranks 2 --grain tile --tile 3 --threads 2", kHeat},
+      {"one halo exchange serves several steps", "--ranks 2 --grain tile --tile 3 --threads 2", kHeat},
       {"one skewed strip", "--ranks 3 --tile 4",
        "y = a; for j = 3:n, for i = 2:n-1, y(i,j) = y(i-1,j) / 2 + y(i+1,j-1) / 4 - y(i,j-2) / 8; end, end"},
       {"one strip of i behind", "--ranks 4 --tile 7",
        "y = a; for j = n-1:-1:1, for i = 2:n, y(i,j) = y(i-1,j) / 2 + y(i,j+1) / 4; end, end"},
-      {"exchange in every step", "--ranks 3 --grain tile",
+      {"exchange data in every step", "--ranks 3 --grain tile",
        "y = a; for k = 1:n-1, for i = k+1:n, y(i,k) = y(i,k) / y(k,k); end\n"
        "for j = k+1:n, for i = k+1:n, y(i,j) = y(i,j) - y(i,k) * y(k,j); end, end, end"},
-      {"exchange in every step", "--ranks 4 --grain tile",
+      {"exchange data in every step", "--ranks 4 --grain tile",
        "y = a; for t = 1:3, y = (circshift(y, 1, 2) + circshift(y, -1, 2) + circshift(y, 1, 1)) / 3; end"},
       {"one works at a time", "--ranks 3 --arg a=double[N,N]", "b = a * a'; y = b / sum(b(:));"},
       {"this runs on rank 0", "--ranks 3",

@@ -218,6 +218,12 @@ class Network(PageTest):
         self.assertEqual(browser.shown(".read"), [f"/* {MARKUP} */ y[i] = x[i] + x[i - 2];"])
         self.assertEqual(browser.shown("img"), [])
 
+    def test_a_delayed_argument_is_an_input_and_no_write_of_the_signature(self) -> None:
+        browser.open(page("markup"))
+        browser.click(".channel[data-element='x[i - 2]'] .head")
+        self.assertEqual(browser.shown(".channel.picked .type"), ["delay line"])
+        self.assertEqual(browser.shown(".written", "[it.id, it.dataset.tag]"), [["line-1", "input"]])
+
 
 class Reports(PageTest):
     def test_a_page_opens_with_what_its_options_asked_for(self) -> None:
@@ -240,12 +246,22 @@ class Reports(PageTest):
         browser.click("nav a")
         self.assertEqual((bool(listed()), table_rows()), (True, []))
 
-    def test_a_tree_of_regions_links_into_its_helper(self) -> None:
+    def test_a_data_dependent_kernel_links_into_its_own_file_and_its_helper(self) -> None:
         browser.open(page("regions"))
-        link = browser.find("#report-pane a")
-        self.assertEqual(link.text, "bump.m:3")
-        browser.click(link)
-        self.assertEqual(browser.shown("li:target"), ["counts(at) = counts(at) + 1;"])
+        for place, line in [("bump.m:3", "counts(at) = counts(at) + 1;"), ("line 3", "for k = 1:numel(img)")]:
+            browser.click(browser.driver.find_element(By.LINK_TEXT, place))
+            self.assertEqual(browser.shown("li:target"), [line])
+
+    def test_a_line_of_a_helper_is_named_with_its_file(self) -> None:
+        browser.open(page("helper"))
+        sections = dict(zip(browser.shown("#report-pane h2"), browser.shown("#report-pane section")))
+        for title in ("Hardware", "Ranks", "Threads"):
+            self.assertRegex(sections[title], r"leak\.m:[56]")
+            self.assertNotRegex(sections[title], "line [56]")  # smooth.m has four lines.
+        browser.click(browser.driver.find_element(By.XPATH, "//td/a[.='leak.m:5']"))
+        self.assertEqual(browser.shown(".marked"), ["total = 0.3 * total + x(n);"])
+        browser.click("nav a")
+        self.assertIn("line 2, leak.m:5", browser.shown("#graph-canvas text"))
 
     def test_the_rows_of_a_synthesis_add_up(self) -> None:
         browser.open(page("synth"))

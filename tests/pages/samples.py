@@ -30,6 +30,9 @@ FILES = {
     "tally.m": "function counts = tally(img)\ncounts = zeros(1, 256);\nfor k = 1:numel(img)\n"
                "  counts = bump(counts, img(k));\nend\nend\n",
     "bump.m": "function counts = bump(counts, level)\nat = double(level) + 1;\ncounts(at) = counts(at) + 1;\nend\n",
+    "smooth.m": "function y = smooth(x)\nscaled = 2 * x;\ny = leak(scaled);\nend\n",
+    "leak.m": "function y = leak(x)\ny = zeros(size(x));\ntotal = 0;\nfor n = 1:numel(x)\n"
+              "  total = 0.3 * total + x(n);\n  y(n) = total;\nend\nend\n",
     "gain.m": "function y = gain(x, offset)\ny = x + offset;\nend\n",
 }
 for file_name, content in FILES.items():
@@ -49,6 +52,7 @@ ANALYSES = {
     "chain": ["chain.m", "--arg", "s0=int16[20,30]"],
     "markup": ["it's <b>.c"],
     "regions": ["tally.m", "--arg", "img=uint8[H,W]"],
+    "helper": ["smooth.m", "--arg", "x=double[1,32]", "--device", "ecp5", "--ranks", "2"],
     "deadline": example("wave_filter.m", "--arg b=double[22,23] --arg c=double[22,23] --delay add=2,mul=1 --deadline 1100"),
     "operators": example("sobel.m", "--arg img=uint8[48,64] --operators dsp --latency mul=3"),
     "rate": example("sobel.m", "--arg img=uint8[48,64] --device ecp5 --rate img=2"),

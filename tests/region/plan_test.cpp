@@ -77,7 +77,7 @@ TEST_CASE_METHOD(Grid, "a row that data choose is a parameter of the nest below"
   });
   const Planned planned(*this);
   CHECK(planned.usual.counts.nests == kRows);
-  CHECK(planned.explains("for given"));
+  CHECK(planned.explains("at each value of"));
   CHECK(planned.explains("writes elements of a that another iteration may"));
 }
 

@@ -81,8 +81,8 @@ TEST_CASE("the text report gives reasons, totals and the other analyses' section
   CHECK(holds(text, "OOM-  N * N + 1 (at least 1)\n      " + kAwkward));
   CHECK(holds(text, "turn: second waits for first"));
   CHECK(holds(text, "Valid if N >= 1."));
-  CHECK(holds(text, "of 4 questions, matrix tests settled 3, witnesses 1 and ILP 0"));
-  CHECK(holds(text, "accesses 40 before and 20 after, memory 30 before and 10 after"));
+  CHECK(holds(text, "3 by matrix tests, 1 by counterexample, 0 by ILP"));
+  CHECK(holds(text, "accesses 40 before and 20 after, values written 30 before and 10 after"));
   CHECK(holds(text, "\nSlices\n  3 independent slices\n"));
   CHECK(holds(text, "k.m:1:1: note: "));
 }

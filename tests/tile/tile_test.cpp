@@ -201,7 +201,7 @@ TEST_CASE("a sum of floats is never split") {
   const TilePlan plan = plan_tiles(program_of("total"), {.always_uses_threads = true});
   CHECK(all_in<Strips>(plan.body).empty());
   CHECK(all_in<Block>(plan.body).empty());
-  CHECK(explains(plan, "cycle of dependences through sum"));
+  CHECK(explains(plan, "a recurrence through sum"));
 }
 
 TEST_CASE("an expanded scalar takes the memory of one tile") {
@@ -217,7 +217,7 @@ TEST_CASE("a scalar is not expanded where that buys no threads") {
 }
 
 TEST_CASE("without enough budget the plan is simpler, says so, and is still right") {
-  CHECK(!explains(plan_tiles(program_of("lu")), "budget"));
+  CHECK(!explains(plan_tiles(program_of("lu")), "work limit"));
   CHECK(explains(plan_tiles(program_of("lu"), {.budget = 100}), "as they are written"));
   check_bits("lu", {.always_uses_threads = true, .budget = 100}, 2, {{"n", 20}});
   TileOptions options{.always_uses_threads = true, .budget = 1000};

@@ -180,7 +180,7 @@ class Grouper {
       if (std::ranges::count(nodes, members[0]) == 0) continue;
       if (members.size() > 1)
         throw UserError("no-array", graph_.nodes[members[0]].location,
-                        "the statements of this recurrence have no one order");
+                        "the statements of this recurrence fit no single order");
       ordered.push_back(members[0]);
     }
     return ordered;

@@ -212,7 +212,7 @@ class NestBuilder {
   void make_uniform(size_t number) {
     const Edge edge = graph_.edges[number];
     if (const std::optional<Distance> distance = uniform_distance(edge.mapping.reverse())) {
-      if (*distance < Distance(rank_)) refuse(edge, "that a loop of its own makes first");
+      if (*distance < Distance(rank_)) refuse(edge, "that a separate loop must compute first");
       return;
     }
     auto known = std::ranges::find_if(handed_on_, [&](const auto& done) {
@@ -223,7 +223,7 @@ class NestBuilder {
       if (!can_hand_on(edge.mapping, loop)) continue;
       known = handed_on_.emplace(known, edge, hand_on(edge, loop));
     }
-    if (known == handed_on_.end()) refuse(edge, "from a distance that keeps changing");
+    if (known == handed_on_.end()) refuse(edge, "at a distance that is not constant");
     Edge& changed = graph_.edges[number];
     changed.producer = known->second;
     changed.value = 0;

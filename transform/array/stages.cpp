@@ -178,7 +178,7 @@ StageGraph find_stages(Prdg graph, const ParameterValues& sizes, const PinnedOrd
   run_pass("hoist-factors", graph, hoist_factors);
   std::vector<Group> nests;
   run_pass("uniform-nests", graph, [&](Prdg& it) { nests = make_uniform_nests(it); });
-  if (nests.empty()) throw UserError("no-array", graph.kernel.location, "no loop sums or hands on values");
+  if (nests.empty()) throw UserError("no-array", graph.kernel.location, "no loop has a sum or a recurrence");
   const std::vector<StageNodes> groups = group_stages(graph, nests, pinned);
   std::vector<Stage> stages = build_stages(graph, groups);
   for (size_t number = 0; number < stages.size(); ++number) {

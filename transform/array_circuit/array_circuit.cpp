@@ -90,7 +90,7 @@ class ArrayBuilder {
     const int64_t steps = array_.mapping.steps();
     part_.interval = static_cast<int>((array_.mapping.last_start() + steps) / steps);
     if (array_.mapping.last_start() >= steps)
-      part_.obstacle = {section_.location, "its elements wait for a recurrence to come round"};
+      part_.obstacle = {section_.location, "its processing elements wait for the result of a recurrence"};
   }
 
   // Builds the expression of the sequencer's counters, for the processing element at that position. Equal

@@ -163,9 +163,10 @@ void refuse_routines(const RegionTree& tree) {
   for_each_region(tree.body, [&](const Region& region) {
     const auto holds_floats = [&](size_t memory) { return tree.memories[memory].type.is_float(); };
     if (region.kind != Region::Kind::Call || std::ranges::none_of(region.arrays, holds_floats)) return;
-    throw UserError("no-fixed-point", region.location,
-                    "this sorts or transforms a whole array by a routine, which has no fixed-point form",
-                    "Give the array a fixed size with --arg or --param.");
+    throw UserError(
+        "no-fixed-point", region.location,
+        "this sorts or transforms a whole array with a library routine, which has no fixed-point form",
+        "Give the array a fixed size with --arg or --param.");
   });
 }
 

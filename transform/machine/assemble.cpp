@@ -55,13 +55,14 @@ class Assembler {
     if (!is_in_ram || length_of(memory) < limits::kSmallestFrame) return;
     const Phase& phase = section.phases[crossing.first_phase];
     const Location location = phase.regions[phase.loop.value_or(0)].location;
-    machine_.notes.push_back({location,
-                              fmt::format("all {} elements of {} lie in a RAM, because {}", length_of(memory),
-                                          memory.name.empty() ? "a part of this expression" : memory.name,
-                                          crossing.first_phase < crossing.last_phase
-                                              ? "this loop and a later one both go over them"
-                                              : "this does not go over them in the order of their stream"),
-                              "frame-buffer"});
+    machine_.notes.push_back(
+        {location,
+         fmt::format("all {} elements of {} are stored in RAM, because {}", length_of(memory),
+                     memory.name.empty() ? "a part of this expression" : memory.name,
+                     crossing.first_phase < crossing.last_phase
+                         ? "this loop and a later one both use them"
+                         : "this line does not use them in the order of their stream"),
+         "frame-buffer"});
   }
 
   End port_end(size_t memory, bool is_output) const {

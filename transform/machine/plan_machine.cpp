@@ -31,7 +31,7 @@ void refuse_what_has_no_machine(const RegionTree& tree) {
   for_each_region(tree.body, [&](const Region& region) {
     if (region.kind != Region::Kind::Call) return;
     throw UserError("no-hardware", region.location,
-                    "this sorts or transforms a whole array by a routine, which has no hardware",
+                    "this sorts or transforms a whole array with a library routine, which has no hardware",
                     "With --target verilog alone, it is built from loops.");
   });
 }

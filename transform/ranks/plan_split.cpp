@@ -82,21 +82,22 @@ std::string description_of(const Survey& survey, const Layout& layout, const Pha
   if (phase.kind == Stage::Kind::Alone)
     return "this runs on rank 0, since " + why_alone(survey, phase.members);
   if (phase.kind == Stage::Kind::Loop)
-    return fmt::format("the ranks exchange in every step of {}", name(phase.level));
+    return fmt::format("the ranks exchange data in every step of {}", name(phase.level));
   const size_t used = loops_used_by(layout.lines[leader]->function);
   if (used <= phase.level) return "this runs on the rank that owns what it writes";
   const std::string blocks = fmt::format("each rank runs a block of {}", name(used - 1));
   if (phase.kind == Stage::Kind::Stencil) {
-    return fmt::format("{}; halos travel once for several steps of {}, while it works on the inside", blocks,
-                       name(phase.level));
+    return fmt::format("{}; one halo exchange serves several steps of {}, and overlaps with computation",
+                       blocks, name(phase.level));
   }
   if (phase.strip_loop) {
-    return fmt::format("{}, one {}strip of {} behind the rank before", blocks,
+    return fmt::format("{}, one {}strip of {} behind the previous rank", blocks,
                        phase.skew == 0 ? "" : "skewed ", name(*phase.strip_loop));
   }
   if (phase.kind == Stage::Kind::Pipeline)
-    return blocks + " once the rank before has finished, so one works at a time";
-  return phase.outside.widest() == 0 ? blocks : blocks + ", and computes the lines next to it too";
+    return blocks + " once the previous rank has finished, so only one works at a time";
+  return phase.outside.widest() == 0 ? blocks
+                                     : blocks + ", and recomputes the edges of its neighbours' blocks";
 }
 
 // Whether rank 0 may have to hold all of an array that is otherwise cut.
@@ -171,7 +172,7 @@ SplitPlan plan_split(const Program& program, const TileOptions& options) {
                          fmt::format("an array has more than {} dimensions", kMostDimensions));
     std::optional<SplitPlan> plan =
         within_budget(options.budget, [&] { return without_tiles(program, options); });
-    if (!plan) return on_one_rank(program, program.kernel.location, "isl used up its budget");
+    if (!plan) return on_one_rank(program, program.kernel.location, "the analysis reached its work limit");
     if (!options.only_explains) tile_stages(plan->stages, options);
     return *plan;
   });

@@ -147,18 +147,19 @@ std::optional<std::string> ordering_in(const RegionTree& tree, const Region& reg
                                        bool may_fail) {
   if (!is_pure(tree.kernel, roots_of(region))) return "calls a function that may keep a state";
   if (std::ranges::any_of(written_arrays(region), [&](size_t array) { return live.contains(array); }))
-    return "works on a whole array that outlives the iteration";
+    return "works on a whole array that is needed after the iteration";
   for (const Store& store : region.stores) {
     const Memory& memory = tree.memories[store.memory];
     if (!live.contains(store.memory)) continue;
     if (memory.is_scalar())
-      return fmt::format("sets {}, which outlives the iteration", name_or(memory, "a running value"));
+      return fmt::format("sets {}, which is needed after the iteration", name_or(memory, "a running value"));
     if (may_fail && memory.lifetime == Memory::Lifetime::Persistent)
-      return fmt::format("writes {}, which outlives an error in the loop", name_or(memory, "an array"));
+      return fmt::format("writes {}, a state that must stay correct if the loop stops with an error",
+                         name_or(memory, "an array"));
   }
   if ((region.kind == Region::Kind::Discard || region.kind == Region::Kind::Reserve) &&
       live.contains(region.memory)) {
-    return fmt::format("{} {}, which outlives the iteration",
+    return fmt::format("{} {}, which is needed after the iteration",
                        region.kind == Region::Kind::Discard ? "replaces" : "lengthens",
                        name_or(tree.memories[region.memory], "a value"));
   }
@@ -189,7 +190,7 @@ std::variant<Independence, Note> find_independence(const RegionTree& tree, const
     (live.contains(number) && !memory.is_scalar() ? shared : privates).insert(number);
     if (memory.is_resizable && !live.contains(number)) privates.merge(memories_read(memory.extents));
   }
-  Note fault{loop.location, "has subscripts that are too intricate to compare"};
+  Note fault{loop.location, "has subscripts that are too complex to compare"};
   for (const Wrapping wrapping : {Wrapping::Disproved, Wrapping::Guarded}) {
     const std::optional<Verdict> verdict =
         within_budget(kBudgetPerLoop, [&] { return ConflictFinder(tree, loop, shared, wrapping).run(); });

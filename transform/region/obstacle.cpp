@@ -73,7 +73,7 @@ class ObstacleFinder {
       return "changes the size of an array";
     if (is_check(region)) return in_check(region.values[0]);
     switch (region.kind) {
-      case Region::Kind::Repeat: return "loops until a test ends it";
+      case Region::Kind::Repeat: return "loops until a condition holds";
       case Region::Kind::Block:
       case Region::Kind::Nest:
       case Region::Kind::Discard: return std::nullopt;

@@ -65,7 +65,7 @@ class RegionPlanner {
     const MemorySet live = liveness_.enter(region, live_after);
     if (region.kind == Region::Kind::For && share(region, live, around)) return;
     if (region.kind == Region::Kind::Repeat)
-      explain(region.location, "a test ends this loop, so its passes run one after the other");
+      explain(region.location, "this loop ends on a condition, so its iterations run in order");
     const int inside = around + (is_loop(region) ? 1 : 0);
     plan(region.body, live, inside);
     plan(region.otherwise, live, inside);
@@ -120,9 +120,9 @@ class RegionPlanner {
     });
     explain(
         region.location,
-        fmt::format("the loops {} are a static nest{}, which is planned in tiles",
+        fmt::format("the loops {} are a static nest{}, and are tiled where possible",
                     last == region.location.line ? "of this line" : fmt::format("from here to line {}", last),
-                    given.empty() ? "" : fmt::format(" for given {}", fmt::join(given, ", "))));
+                    given.empty() ? "" : fmt::format(" at each value of {}", fmt::join(given, ", "))));
   }
 
   void explain(const Location& location, const std::string& text) {

@@ -182,8 +182,9 @@ TilePlan best_plan(const Program& program, const TileOptions& options, Effort ef
 
 TilePlan plan_within_budget(const Program& program, const TileOptions& options) {
   const auto explained = [&](TilePlan plan, const char* simpler) {
-    plan.explanation.insert(plan.explanation.begin(),
-                            {program.kernel.location, fmt::format("isl used up its budget, so {}", simpler)});
+    plan.explanation.insert(
+        plan.explanation.begin(),
+        {program.kernel.location, fmt::format("the analysis reached its work limit, so {}", simpler)});
     return plan;
   };
   if (auto plan = within_budget(options.budget, [&] { return best_plan(program, options, Effort::Full); }))

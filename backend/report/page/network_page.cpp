@@ -126,21 +126,35 @@ class NetworkPage {
                        escape_markup(caption));
   }
 
+  // Whether the values come unchanged from an argument, as those in the line buffer of an input image do.
+  bool carries_input(const Channel& channel) const {
+    const auto is_source = [&](size_t process) {
+      return network_.processes[process].kind == NodeKind::Source;
+    };
+    const Location& origin = channel.written_at;
+    return is_source(channel.producer) || std::ranges::any_of(network_.channels, [&](const Channel& other) {
+             const Location& argument = other.written_at;
+             return is_source(other.producer) && argument.file == origin.file &&
+                    argument.line == origin.line && argument.column == origin.column;
+           });
+  }
+
   // What a card shows once it is picked.
   std::string details(const Channel& channel) {
     if (channel.is_order_only)
       return "<p>Carries no data. Keeps the calls of a function with state in order.</p>";
     // A line buffer passes on values that another process may have written, so "sent by" and not "written
     // by".
-    const bool is_input = network_.processes[channel.producer].kind == NodeKind::Source;
+    const bool is_input = carries_input(channel);
     const bool is_output = network_.processes[channel.consumer].kind == NodeKind::Sink;
     std::string html = fmt::format("<div><p>{}, sent by {}</p>\n<p>{} by {}</p>\n",
                                    is_input ? "An input" : "Set" + in_line(channel.written_at),
                                    process_link(channel.producer),
-                                   is_output ? "An output, handed over" : "Read" + in_line(channel.read_at),
+                                   is_output ? "An output, written out" : "Read" + in_line(channel.read_at),
                                    process_link(channel.consumer));
     if (channel.min_size != channel.size)
-      html += fmt::format("<p>Least safe size: {}</p>\n", escape_markup(to_string(channel.min_size)));
+      html += fmt::format("<p>Least size that cannot deadlock: {}</p>\n",
+                          escape_markup(to_string(channel.min_size)));
     return html + fmt::format("<p class=\"reason\">{}: {}</p></div>\n{}", channel.classification.type_name(),
                               escape_markup(channel.reason), order_figure(channel));
   }
@@ -160,7 +174,7 @@ class NetworkPage {
         {"to", plan_.process_ids[channel.consumer]},
         {"written", source_.add(channel.written_at)},
         {"read", source_.add(channel.read_at)},
-        {"written-tag", producer.kind == NodeKind::Source ? "input" : "writes"},
+        {"written-tag", carries_input(channel) ? "input" : "writes"},
         {"read-tag", is_output ? "output" : "reads"},
         {"element", element ? element->text : ""},
         {"element-offset", std::to_string(element ? element->offset : 0)},

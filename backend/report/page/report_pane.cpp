@@ -67,7 +67,9 @@ class SectionPrinter {
   }
 
   std::string cell_html(const std::string& title, const std::string& cell) const {
-    if (title == "line" || title == "lines") return line_links(cell);
+    if (title == "line" && is_number(cell)) return source_.link_to_line(cell);
+    // An operator's match may span files, and lists bare numbers.
+    if (title == "lines" && source_.has_one_file()) return line_links(cell);
     const bool holds_names = title == "process" || title == "channel" || title == "part" || title == "in";
     return holds_names && ids_by_name_.contains(cell) ? link_html(ids_by_name_.at(cell), cell)
                                                       : source_.with_links(cell);
@@ -78,7 +80,7 @@ class SectionPrinter {
     if (numbers.empty()) return "";
     const size_t comma = numbers.find(", ");
     const std::string_view first = numbers.substr(0, comma);
-    return source_.link_to_line(first, first) +
+    return source_.link_to_line(first) +
            (comma == std::string_view::npos ? "" : ", " + line_links(numbers.substr(comma + 2)));
   }
 

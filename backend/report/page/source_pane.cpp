@@ -48,13 +48,13 @@ std::string SourcePane::place_text(const Location& location) const {
              : fmt::format("{}:{}", file_name(*location.file), location.line);
 }
 
-std::string SourcePane::link_to_line(std::string_view number, std::string_view label) const {
-  return files_.size() == 1 && number != "0" ? link_html(id_of_line(0, number), label) : escape_markup(label);
+std::string SourcePane::link_to_line(std::string_view number) const {
+  return files_.empty() || number == "0" ? escape_markup(number) : link_html(id_of_line(0, number), number);
 }
 
 std::string SourcePane::with_links(std::string_view text) const {
   std::vector<std::pair<std::string, size_t>> prefixes;  // Each with the file whose lines it names.
-  if (files_.size() == 1) prefixes = {{"line ", 0}, {"Line ", 0}};
+  if (!files_.empty()) prefixes = {{"line ", 0}, {"Line ", 0}};
   for (size_t file = 0; file < files_.size(); ++file)
     prefixes.emplace_back(file_name(*files_[file]) + ':', file);
 
@@ -64,7 +64,8 @@ std::string SourcePane::with_links(std::string_view text) const {
     if (at < done || (at > 0 && is_name_byte(text[at - 1]))) continue;
     for (const auto& [prefix, file] : prefixes) {
       const std::string_view number = number_after(prefix, text.substr(at));
-      if (number.empty() || number == "0") continue;
+      const bool is_ambiguous = prefix.ends_with(' ') && at > 0 && !has_one_file();
+      if (number.empty() || number == "0" || is_ambiguous) continue;
       const std::string_view place = text.substr(at, prefix.size() + number.size());
       html += escape_markup(text.substr(done, at - done)) + link_html(id_of_line(file, number), place);
       done = at + place.size();

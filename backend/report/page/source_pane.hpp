@@ -24,11 +24,13 @@ class SourcePane {
 
   // "line 8", or "helper.m:8" outside the kernel's own file.
   std::string place_text(const Location& location) const;
-  // The text, escaped, with a link for each place that it names as place_text does. Some analyses say
-  // "line 8" of any file, so that form is linked only while the pane has a single file.
+  // The text, escaped, with a link for each place that it names as place_text does. Inside a sentence,
+  // some analyses say "line 8" of any file. So with several files, that form is linked only at the text's
+  // start.
   std::string with_links(std::string_view text) const;
-  // A link to a line of that single file, or else the bare label.
-  std::string link_to_line(std::string_view number, std::string_view label) const;
+  // A link to a line of the kernel's own file.
+  std::string link_to_line(std::string_view number) const;
+  bool has_one_file() const { return files_.size() == 1; }
 
   std::string html() const;
 

@@ -7,8 +7,10 @@
 #include <array>
 #include <map>
 #include <sstream>
+#include <tuple>
 
 #include "backend/report/figures/cost_plot.hpp"
+#include "backend/report/places.hpp"
 #include "model/network/deadline_plan.hpp"
 #include "model/support/table.hpp"
 
@@ -65,7 +67,7 @@ std::string vector_text(const std::vector<int64_t>& vector) {
 
 std::string recurrences_text(const Recurrences& recurrences) {
   if (recurrences.distances.empty()) return "no iteration depends on another";
-  std::string text = "distances";
+  std::string text = "dependence distances";
   for (const std::vector<int64_t>& distance : recurrences.distances) text += ' ' + vector_text(distance);
   return text + ", schedule vector " + vector_text(recurrences.schedule);
 }
@@ -79,18 +81,19 @@ std::vector<std::string> names_of(const std::vector<Counter>& counters) {
 
 // "2 mul (line 8), add (line 9)"
 std::string operations_text(const Kernel& kernel, const std::vector<ExprPtr>& operations) {
-  std::map<std::pair<int, std::string>, int> counts;
+  std::map<std::tuple<int, std::string, std::string>, int> counts;  // By line, name and place.
   for (const ExprPtr& expr : operations) {
     const std::string_view name =
         expr->op == Op::Call ? kernel.functions[expr->slot].name : name_of(expr->op);
-    ++counts[{expr->location.line, std::string(name)}];
+    ++counts[{expr->location.line, std::string(name), place_in(kernel, expr->location)}];
   }
   std::vector<std::string> parts;
   for (const auto& [kind, count] : counts) {
-    parts.push_back((count > 1 ? fmt::format("{} ", count) : "") + kind.second +
-                    (kind.first > 0 ? fmt::format(" (line {})", kind.first) : ""));
+    const auto& [line, name, place] = kind;
+    parts.push_back((count > 1 ? fmt::format("{} ", count) : "") + name +
+                    (line > 0 ? fmt::format(" ({})", place) : ""));
   }
-  return parts.empty() ? "values wait" : fmt::format("{}", fmt::join(parts, ", "));
+  return parts.empty() ? "only registers" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
 // "stage 0 in lanes 0-3, stage 1 in lane 0"
@@ -141,7 +144,7 @@ void add_emitted_code(const Kernel& kernel, const NestPlan& nest, const Process&
   syntax.counters.insert(syntax.counters.end(), {"lane", "stage"});
   std::vector<std::string> iteration;
   for (const IndexExpr& counter : nest.iteration) iteration.push_back(to_string(counter, syntax));
-  lines.emplace_back(fmt::format("  each works on the iteration ({}) = ({})",
+  lines.emplace_back(fmt::format("  each stage and lane runs the source's iteration ({}) = ({})",
                                  fmt::join(names_of(nest.counters), ", "), fmt::join(iteration, ", ")));
 }
 
@@ -149,7 +152,8 @@ ReportSection nest_section(const Network& network, size_t number) {
   const NestPlan& nest = network.deadline_plan->nests[number];
   const Process& process = *std::ranges::find(network.processes, nest.process, &Process::name);
   const std::string place = fmt::format("/timing/nests/{}", number);
-  ReportSection section{fmt::format("The nest at line {}, process {}", nest.location.line, nest.process)};
+  ReportSection section{
+      fmt::format("The nest at {}, process {}", place_in(network.kernel, nest.location), nest.process)};
   section.fields = {{place + "/process", nest.process},
                     {place + "/line", int64_t{nest.location.line}},
                     {place + "/uniform", !nest.obstacle},
@@ -163,7 +167,8 @@ ReportSection nest_section(const Network& network, size_t number) {
                                  nest.cost.code_size));
   if (nest.as_written) lines.emplace_back(recurrences_text(*nest.as_written));
   if (nest.obstacle)
-    lines.emplace_back(fmt::format("line {}: {}", nest.obstacle->location.line, nest.obstacle->text));
+    lines.emplace_back(
+        fmt::format("{}: {}", place_in(network.kernel, nest.obstacle->location), nest.obstacle->text));
 
   const std::vector<std::string> counters = names_of(nest.counters);
   if (nest.stages.size() > 1) {

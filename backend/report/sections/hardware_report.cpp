@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "backend/report/places.hpp"
 #include "backend/report/sections/budget_report.hpp"
 #include "model/circuit/ports.hpp"
 #include "model/support/table.hpp"
@@ -65,13 +66,13 @@ void add_bottleneck(const Circuit& circuit, ReportSection& section) {
   const bool keeps_up = slowest->cycles && *slowest->cycles <= transfers;
   const std::string pace = slowest->cycles ? fmt::format(", with {} cycles a frame", *slowest->cycles) : "";
   const std::string cause =
-      slowest->obstacle
-          ? fmt::format(": in line {}, {}", slowest->obstacle->location.line, slowest->obstacle->text)
-          : "";
+      slowest->obstacle ? fmt::format(": in {}, {}", place_in(circuit.kernel, slowest->obstacle->location),
+                                      slowest->obstacle->text)
+                        : "";
   section.lines.emplace_back(
       keeps_up ? fmt::format("The bottleneck is the longest stream, with {} transfers a frame.", transfers)
-               : fmt::format("The bottleneck is {} in line {}{}{}.", slowest->name, slowest->location.line,
-                             pace, cause));
+               : fmt::format("The bottleneck is {} in {}{}{}.", slowest->name,
+                             place_in(circuit.kernel, slowest->location), pace, cause));
   if (!keeps_up) section.fields.push_back({"/hardware/bottleneck", slowest->name});
   if (slowest->cycles) section.fields.push_back({"/hardware/cycles", *slowest->cycles});
 }
@@ -91,8 +92,9 @@ ReportSection parts_section(const Circuit& circuit) {
     Contents contents;
     for (const Module* module : modules_in(part)) add_contents(*module, contents);
     const std::string field = fmt::format("/hardware/processes/{}/", table.size() - 1);
-    table.push_back({part.name, std::to_string(part.location.line), std::to_string(part.interval),
-                     std::to_string(part.stages), part.cycles ? std::to_string(*part.cycles) : "by the data",
+    table.push_back({part.name, line_cell(circuit.kernel, part.location), std::to_string(part.interval),
+                     std::to_string(part.stages),
+                     part.cycles ? std::to_string(*part.cycles) : "data-dependent",
                      std::to_string(contents.multipliers), std::to_string(contents.float_operators),
                      contents.memories_text()});
     section.fields.insert(section.fields.end(), {{field + "name", part.name},

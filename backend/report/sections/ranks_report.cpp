@@ -1,8 +1,12 @@
 #include "backend/report/sections/ranks_report.hpp"
 
+#include "backend/report/places.hpp"
+#include "backend/report/summary.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace kpnc {
 namespace {
@@ -21,9 +25,9 @@ ReportSection headed(std::string_view grain, int64_t count) {
       .is_asked_for = true};
 }
 
-void add_notes(ReportSection& section, const std::vector<Note>& notes) {
+void add_notes(ReportSection& section, const Kernel& kernel, const std::vector<Note>& notes) {
   for (size_t at = 0; at < notes.size(); ++at) {
-    section.lines.emplace_back(fmt::format("line {}: {}", notes[at].location.line, notes[at].text));
+    section.lines.emplace_back(fmt::format("{}: {}", place_in(kernel, notes[at].location), notes[at].text));
     section.fields.push_back({fmt::format("/mpi/notes/{}/line", at), int64_t{notes[at].location.line}});
     section.fields.push_back({fmt::format("/mpi/notes/{}/text", at), notes[at].text});
   }
@@ -61,15 +65,16 @@ void add_figures(ReportSection& section, const ranks::RankFigures& figures,
 ReportSection ranks_section(const ranks::SplitPlan& plan, int count,
                             const std::optional<ranks::RankFigures>& figures) {
   ReportSection section = headed("tile", count);
-  add_notes(section, plan.explanation);
+  add_notes(section, plan.kernel, plan.explanation);
+  std::set<std::string> cuts;  // A helper's result and its caller's variable often share a name.
   size_t listed = 0;
   for (size_t at = 0; at < plan.homes.size(); ++at) {
     const ranks::Home& home = plan.homes[at];
     if (!home.is_stored || !home.cutting) continue;
     const std::string &name = plan.kernel.arrays[at].name, place = fmt::format("/mpi/arrays/{}/", listed++);
-    section.lines.emplace_back(fmt::format("{} is cut along subscript {}{}", name,
-                                           home.cutting->dimension + 1,
-                                           home.halo == 0 ? "" : ", with a halo"));
+    const std::string cut = fmt::format("{} is cut along subscript {}{}", name, home.cutting->dimension + 1,
+                                        home.halo == 0 ? "" : ", with a halo");
+    if (cuts.insert(cut).second) section.lines.emplace_back(cut);
     section.fields.push_back({place + "name", name});
     section.fields.push_back({place + "dimension", static_cast<int64_t>(home.cutting->dimension)});
   }
@@ -81,7 +86,8 @@ ReportSection ranks_section(const ranks::SplitPlan& plan, int count,
     const ranks::RankFigures::Rank& rank = figures->ranks[at];
     section.fields.push_back({place + "messages", rank.messages});
     section.fields.push_back({place + "array_bytes", rank.array_bytes});
-    return fmt::format(" in {} messages, holds {} bytes", rank.messages, rank.array_bytes);
+    return fmt::format(" in {}, holds {} bytes",
+                       counted(static_cast<size_t>(rank.messages), "message", "messages"), rank.array_bytes);
   });
   return section;
 }
@@ -114,9 +120,9 @@ ReportSection ranks_section(const ranks::Placement& placement, const ranks::Rank
   return section;
 }
 
-ReportSection ranks_section(const Note& cause, int count) {
+ReportSection ranks_section(const Kernel& kernel, const Note& cause, int count) {
   ReportSection section = headed("none", count);
-  add_notes(section, {cause});
+  add_notes(section, kernel, {cause});
   section.fields.push_back({"/mpi/bytes", int64_t{0}});
   return section;
 }

@@ -12,6 +12,6 @@ ReportSection ranks_section(const ranks::SplitPlan& plan, int count,
                             const std::optional<ranks::RankFigures>& figures);
 ReportSection ranks_section(const ranks::Placement& placement, const ranks::RankFigures& figures);
 // For a kernel that runs on rank 0.
-ReportSection ranks_section(const Note& cause, int count);
+ReportSection ranks_section(const Kernel& kernel, const Note& cause, int count);
 
 }  // namespace kpnc

@@ -349,13 +349,13 @@ class ProcessBuilder {
   Note note_on_wait(size_t number) const {
     const SelfChannel& self = selves_.at(number);
     const Location& read_at = network_.channels[number].read_at;
-    return {
-        read_at.file ? read_at : process_.location,
-        fmt::format(
-            "this value takes {} cycles and may be needed {} later, so {} cannot always fire once a cycle",
-            self.feedback.distance + self.shortfall(pipeline_),
-            self.feedback.distance == 1 ? "one firing" : fmt::format("{} firings", self.feedback.distance),
-            process_.name)};
+    return {read_at.file ? read_at : process_.location,
+            fmt::format("this value takes {} cycles to compute and may be needed {} later, which raises the "
+                        "initiation interval of {}",
+                        self.feedback.distance + self.shortfall(pipeline_),
+                        self.feedback.distance == 1 ? "one iteration"
+                                                    : fmt::format("{} iterations", self.feedback.distance),
+                        process_.name)};
   }
 
   void describe(int depth) {

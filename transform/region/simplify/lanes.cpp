@@ -236,7 +236,8 @@ void make_lanes(RegionTree& tree, Regions& regions, MemorySet live, Liveness& li
       const MemorySet inside = liveness.enter(region, live);
       if (const std::optional<size_t> repeat = repeat_for_lanes(tree, region, inside)) {
         tree.explanation.push_back(
-            {region.body[*repeat].location, "vectors run this loop for 32 iterations around it at once"});
+            {region.body[*repeat].location,
+             "32 iterations of the enclosing loop run this loop together, in vector lanes"});
         region = LaneBuilder(tree, region, *repeat,
                              liveness.before(RegionSpan(region.body).subspan(*repeat), inside))
                      .build();

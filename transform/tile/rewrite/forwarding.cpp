@@ -279,7 +279,8 @@ void inline_temporaries(Program& program, std::vector<Note>& explanation) {
     if (array.is_output || array.is_input || array.dimensions.empty()) continue;
     const std::optional<ArrayFlow> flow = find_array_flow(program, at);
     if (!flow || !inline_array(program, *flow)) continue;
-    explanation.push_back({array.location, fmt::format("{} is computed where it is read", array.name)});
+    explanation.push_back(
+        {array.location, fmt::format("{} is not stored, but computed where it is read", array.name)});
   }
 }
 

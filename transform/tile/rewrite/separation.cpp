@@ -184,8 +184,8 @@ void separate_windows(Program& program, std::vector<Note>& explanation) {
     if (program.statements[at].reads.size() < kSmallestWindow) continue;
     Separator separator(program, at);
     if (const std::optional<Window> window = separator.find()) {
-      explanation.push_back({program.statements[at].location,
-                             "the window is taken across its lines first, and then along them"});
+      explanation.push_back(
+          {program.statements[at].location, "the 2-D window is separated into two 1-D passes"});
       separator.separate(*window);
     }
   }

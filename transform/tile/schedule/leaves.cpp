@@ -174,16 +174,18 @@ std::string description(const Planning& planning, const Part& part, const Order&
   const std::string rows = planning.counter_name(part, order.rows);
   if (order.kind == Order::Kind::Lanes) return fmt::format("vectors along {}", inner);
   if (order.kind == Order::Kind::Stripe) {
-    return fmt::format("a recurrence along {} rules out vectors, so several {} run at once{}", inner, rows,
-                       order.offset == 0 ? "" : fmt::format(", each {} behind the last", order.offset));
+    return fmt::format(
+        "a recurrence along {} rules out vectors, so several iterations of {} are interleaved{}", inner, rows,
+        order.offset == 0 ? "" : fmt::format(", at an offset of {}", order.offset));
   }
-  if (order.reduction.empty()) return fmt::format("vectors along {}, widened as they are read", inner);
-  std::string text = fmt::format("register tile of {}vectors along {}, held over",
-                                 order.rows ? "several " + rows + " by " : "", inner);
+  if (order.reduction.empty())
+    return fmt::format("vectors along {}, converted to a wider type as they are read", inner);
+  std::string text = fmt::format("accumulators for {}vectors along {} stay in registers throughout",
+                                 order.rows ? "several " + rows + " and " : "", inner);
   for (const size_t counter : order.reduction) text += " " + planning.counter_name(part, counter);
   for (size_t at = 0; at < order.reads.size(); ++at) {
     if (order.reads[at].holding == Holding::Packed)
-      text += fmt::format("; {} is packed",
+      text += fmt::format("; {} is read from a contiguous copy",
                           planning.program.kernel.arrays[planning.statement(part).reads[at].array].name);
   }
   return text;

@@ -136,12 +136,12 @@ class Scheduler {
     const bool is_parallel = sides[0].direction.is_parallel;
     planning_.explain(
         part,
-        fmt::format("tiles of {}{}; {}", shape,
-                    group.parts.size() > 1 ? fmt::format(" over {} statements", group.parts.size()) : "",
-                    is_parallel ? fmt::format("threads take strips of {} and never wait", first)
-                                : fmt::format("no loop is parallel, so each strip of {} is a process "
-                                              "that follows the one before",
-                                              first)));
+        fmt::format(
+            "tiles of {}{}; {}", shape,
+            group.parts.size() > 1 ? fmt::format(" over {} statements", group.parts.size()) : "",
+            is_parallel
+                ? fmt::format("threads take independent strips of {}", first)
+                : fmt::format("no loop is parallel, so threads take strips of {} as a wavefront", first)));
     return in_strips(group, sides, is_parallel ? Sharing::Independent : Sharing::Processes, body);
   }
 
@@ -177,13 +177,15 @@ class Scheduler {
       const bool is_light = cost_of(program_.kernel, statement) < kHeavyCost;
       if (!planning_.options.always_uses_threads && (band.size() > 1 || (share_cache_lines && is_light))) {
         planning_.explain(
-            part, fmt::format("the slices {} are not used: {}", sum,
-                              share_cache_lines ? "they share cache lines" : "tiles keep more threads busy"));
+            part,
+            fmt::format(
+                "iterations that differ in {} are independent, but threads do not divide them that way: {}",
+                sum, share_cache_lines ? "they share cache lines" : "tiles keep more threads busy"));
         return std::nullopt;
       }
     }
-    planning_.explain(part,
-                      fmt::format("each value of {} is a slice; threads take them and never wait", sum));
+    planning_.explain(
+        part, fmt::format("iterations that differ in {} are independent, and threads share them", sum));
     const Side side{slicing->direction, slicing->modulus != 0 ? 1 : planning_.at_most_tile(kSlicesInStrip),
                     1};
     return in_strips(group, {&side, 1}, Sharing::Independent, [&](const Group& slice) {
@@ -243,7 +245,7 @@ class Scheduler {
     std::string text;
     for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
     planning_.explain(group.parts[planning_.leader_of(group)],
-                      fmt::format("{} in order, for a cycle of dependences through {}", what,
+                      fmt::format("{} in order, because of a recurrence through {}", what,
                                   text.empty() ? "reused memory" : text));
   }
 
@@ -337,8 +339,9 @@ class Scheduler {
                             quantum_for(planning_, tile.parts[leader], orders[leader], counter)));
       box = within(box, direction, halving.cuts.back());
     }
-    planning_.explain(tile.parts[leader],
-                      "a tile that holds a cycle of dependences is halved until little of it does");
+    planning_.explain(
+        tile.parts[leader],
+        "tiles that read their own results are split, so that most parts can use the faster loop order");
     halving.hazards = hazards_of(box, halving.cuts, wrong, program_.kernel.context);
     halving.fast = in_sequence(box);
     halving.safe = in_original_order(planning_, box);

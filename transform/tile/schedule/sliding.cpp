@@ -62,9 +62,10 @@ Strips in_sliding_strips(Planning& planning, const Group& group, const Chain& ch
                 Sharing::Independent};
   planning.uses_threads = true;
   planning.explain(
-      last, fmt::format("{} stages run together, {}; threads take strips of {} {} and never wait",
-                        chain.stages.size(), chain.is_signal ? "strip by strip" : "each keeping a few lines",
-                        strips.size, name));
+      last,
+      fmt::format("{} filter stages are fused, {}; threads take independent strips of {} {}",
+                  chain.stages.size(), chain.is_signal ? "block by block" : "with line buffers between them",
+                  strips.size, name));
   const IndexExpr low = IndexExpr::parameter(strips.cut.low), high = IndexExpr::parameter(strips.cut.high);
   if (chain.is_signal) {
     for (const Stage& stage : chain.stages) {
