@@ -35,8 +35,8 @@ Outcome run_capped(const std::string& file, const std::string& text, const Words
   const Workspace space;
   space.write(file, text);
   const bool needs_argument = file == "k.m" && std::ranges::count(command, "--arg") == 0;
-  return space.run(Words{"MIMALLOC_ARENA_RESERVE=0", "prlimit", "--as=2000000000", "--cpu=60", KPNC_BINARY} + command +
-                   Words{file} + (needs_argument ? Words{"--arg", "x=double[1,8]"} : Words{}));
+  return space.run(Words{"MIMALLOC_ARENA_RESERVE=0", "prlimit", "--as=2000000000", "--cpu=60", KPNC_BINARY} +
+                   command + Words{file} + (needs_argument ? Words{"--arg", "x=double[1,8]"} : Words{}));
 }
 
 void check_right(const std::string& file, const std::string& text) {
@@ -84,8 +84,8 @@ TEST_CASE("a kernel just within a limit gives the reference's bits") {
 
 TEST_CASE("calls, cells and words past a limit are refused at their line") {
   const std::string last = "function y = f0(x)\ny = x * 3 + 1;\nend\n";
-  check_refused(matlab("y = f70(x);") + levels("function y = f$(x)\ny = f@(x);\nend\n", 70) + last, "k.m:",
-                "limit of 64 [too-deep]");
+  check_refused(matlab("y = f70(x);") + levels("function y = f$(x)\ny = f@(x);\nend\n", 70) + last,
+                "k.m:", "limit of 64 [too-deep]");
   const auto recursion = [](const std::string& call, const std::string& step) {
     return matlab(call) + "function y = r(x, n)\nif n < 2, y = x; else, y = " + step + "; end\nend\n";
   };
@@ -96,8 +96,8 @@ TEST_CASE("calls, cells and words past a limit are refused at their line") {
   check_refused(matlab("y = double(fi(x, 1, 16, 900));"), "k.m:3:", "[fi-word]");
   check_refused(matlab("y = fi(x, 1, 65, 10);"), "k.m:1:", "up to 64 bits");
   check_refused(c("_BitInt(129) a = x[0]; y[0] = a;"), "k.c:3:", "up to 128 [c-type]");
-  check_refused("static void f0(int *y) { y[0]++; }\n" + levels("static void f$(int *y) { f@(y); f@(y); }\n", 17) +
-                    c("while (y[0] < 3) f17(y);"),
+  check_refused("static void f0(int *y) { y[0]++; }\n" +
+                    levels("static void f$(int *y) { f@(y); f@(y); }\n", 17) + c("while (y[0] < 3) f17(y);"),
                 "k.c:", "limit of 100000 [too-long]");
 }
 
@@ -105,11 +105,12 @@ TEST_CASE("hardware past a limit is refused at its line") {
   const Words verilog = {"compile", "--target", "verilog", "-o", "rtl", "--arg", "x=int16[1,8]"};
   check_refused("function y = k(x, t)\ny = t(double(x) + 40000);\nend\n", "k.m:1:", "limit of 1048576 words",
                 verilog + Words{"--arg", "t=int16[1,2000000]", "--register", "t"});
-  check_refused(matlab("t = zeros(1, 2^25, 'int16');\nt(double(x(1)) + 40000) = x(2);\ny = t(double(x) + 40000);"),
-                "k.m:4:", "limit of 16777216 elements", verilog);
+  check_refused(
+      matlab("t = zeros(1, 2^25, 'int16');\nt(double(x(1)) + 40000) = x(2);\ny = t(double(x) + 40000);"),
+      "k.m:4:", "limit of 16777216 elements", verilog);
   check_refused(matlab("y = x';"), "k.m:", "HLS takes at most",
-                {"compile", "--target", "hls", "-o", "hls", "--arg", "x=int8[40000,40000]", "--order", "x=rows",
-                 "--order", "y=rows"});
+                {"compile", "--target", "hls", "-o", "hls", "--arg", "x=int8[40000,40000]", "--order",
+                 "x=rows", "--order", "y=rows"});
   check_refused(matlab("y = x + 1;"), "k.m:3:", "too many iterations",
                 {"analyze", "--deadline", "9", "--arg", "x=int8[100000000,100000000]"});
 }
@@ -129,9 +130,10 @@ TEST_CASE("C past a limit of networks is refused at its line, where a network is
   check_refused(c(repeated("for (int i = 0; i < 2; ++i)\n", 60) + "y[0]++;"), "k.c:15:", "loops are nested",
                 command);
   check_refused(c(repeated("y[0]++;\n", 6000)), "k.c:5004:", "once unrolled and inlined", command);
-  check_refused(c("for (int i = 0; i < 100; ++i) y[i * i % 8] = x[0] + i;"), "k.c:3:", "[not-static]", command);
-  check_refused("static const int t[] = {" + repeated("1, 2, ", 2500) + "};\n" + c("y[0] = x[0] + t[7];"), "k.c:4:",
-                "more than 4096 initial values", command);
+  check_refused(c("for (int i = 0; i < 100; ++i) y[i * i % 8] = x[0] + i;"), "k.c:3:", "[not-static]",
+                command);
+  check_refused("static const int t[] = {" + repeated("1, 2, ", 2500) + "};\n" + c("y[0] = x[0] + t[7];"),
+                "k.c:4:", "more than 4096 initial values", command);
 }
 
 TEST_CASE("C that doubles at each level is refused") {
