@@ -324,3 +324,24 @@ void effects_in_order(int n, const int a[n], int out[n]) {
     out[k ? k - 1 : 0] = taken ^ clamped(a, n, a[i]) ^ (a[i] & 1 || left++);
   }
 }
+
+void counter_of_a_statement_expression(int n, const int a[n], int out[4]) {
+  out[a[0] & 3] = ({
+    int k = 0;
+    while (k < n) k += 3;
+    k;
+  });
+}
+
+void new_block_in_each_step(int n, unsigned a[n]) {
+  unsigned* now = malloc(n * sizeof *now);
+  for (int i = 0; i < n; i++) now[i] = a[i];
+  for (int step = 0; step < n; step++) {
+    unsigned* next = malloc(n * sizeof *next);
+    for (int i = 0; i < n; i++) next[i] = now[n - 1 - i] + i;
+    free(now);
+    now = next;
+  }
+  for (int i = 0; i < n; i++) a[i] = now[i];
+  free(now);
+}

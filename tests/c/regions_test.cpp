@@ -100,6 +100,14 @@ TEST_CASE("a fault that the data lead to is an error at its line, with the value
   CHECK_THAT(failure_of(body), Catch::StartsWith(expected));
 }
 
+TEST_CASE("a helper that only checks its argument still ends the call") {
+  const RegionTree tree = tree_of(
+      "#include <assert.h>\nstatic void check(int v) { assert(v < 5); }\n"
+      "void k(int b[2]) { b[0] = 5; check(b[0]); b[1] = 1; }");
+  const RunData inputs = bind_arguments(tree.kernel, {}, {}, 1);
+  CHECK_THROWS_WITH(interpret(tree, {&inputs, 1}, {}), Catch::Contains("this assertion does not hold"));
+}
+
 TEST_CASE("what regions cannot hold is refused at its own line") {
   const auto [body, expected] = GENERATE(table<std::string, std::string>({
       {"again: b[0]--;\n if (b[0]) goto again;", "2: this goto goes back"},

@@ -115,6 +115,14 @@ Number lower_call(NestWalk& walk, const Node& node) {
   return {callee.result ? make_result(made, 0, *callee.result) : nullptr};
 }
 
+void lower_call_statement(NestWalk& walk, const Node& node) {
+  // A Function runs only if its result is used. So a helper that checks something, as by assert, is inlined.
+  bool may_end_program = false;
+  walk_with_callees(*node.callee->body, [&](const Node& part) { may_end_program |= ends_program(part); });
+  for (const Declaration* argument : node.callee->arguments) check_static(*argument, node.location);
+  may_end_program ? call_inline(walk, node) : lower_call(walk, node);
+}
+
 Number lower_library_call(NestWalk& walk, const Node& node) {
   if (ends_program(node)) {
     if (walk.data_tests > 0)

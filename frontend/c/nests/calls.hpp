@@ -9,6 +9,9 @@ namespace kpnc::c_source {
 // self-contained, and otherwise statements in place of the call.
 Number lower_call(NestWalk& walk, const Node& node);
 
+// For a call whose result is not wanted.
+void lower_call_statement(NestWalk& walk, const Node& node);
+
 // For a function that has no body.
 Number lower_library_call(NestWalk& walk, const Node& node);
 

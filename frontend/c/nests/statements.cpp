@@ -125,7 +125,7 @@ void lower_effects(NestWalk& walk, const Node& node) {
       return lower_effects(walk, node[1]);
     case Form::Cast: return lower_effects(walk, node[0]);
     case Form::Variable: return;
-    case Form::Call: lower_call(walk, node); return;
+    case Form::Call: return lower_call_statement(walk, node);
     case Form::Library: lower_library_call(walk, node); return;
     default: break;
   }

@@ -163,7 +163,9 @@ void read_statement_expression(SyntaxWalk& walk, CXCursor cursor, Node& node) {
   std::vector<NodePtr> statements = read_node(walk, children_of(cursor).at(0))->children;
   const bool has_value = type_of(cursor).kind != CXType_Void;
   const NodePtr last = has_value ? statements.back() : make_node(Form::Block, node.location);
-  if (has_value) statements.pop_back();
+  // An empty statement takes the value's place. Without it, `int k = 0; while (...) k++;` would have the form
+  // of a for, whose k means nothing after the loop.
+  if (has_value) statements.back() = make_node(Form::Block, node.location);
   node.children = {make_node(Form::Block, node.location, statements), last};
   node.form = Form::Comma;
   for (const Form jump : {Form::Break, Form::Continue, Form::Return, Form::Goto}) {

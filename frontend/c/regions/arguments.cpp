@@ -271,7 +271,8 @@ void TreeArguments::check_state_is_own(COrigin& origin) const {
   const auto check = [&](const Node& call) {
     walk_with_callees(*call.callee->body, [&](const Node& node) {
       if (node.form != Form::Declare || node.variable->lifetime != Lifetime::Static ||
-          node.variable->is_const || !declared_in(*walk_.unit.kernel_code).contains(node.variable))
+          (node.variable->is_const && node.variable->type.pointer_levels == 0) ||
+          !declared_in(*walk_.unit.kernel_code).contains(node.variable))
         return;
       origin.obstacle = {node.location, fmt::format("a drop-in cannot share {0} with other callers of {1}: "
                                                     "make {1} a static function that only the kernel calls",

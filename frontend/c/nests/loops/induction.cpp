@@ -181,6 +181,7 @@ Variables carried_by(const Node& loop) {
 
 Induction find_induction(NestWalk& walk, const Node& loop) {
   Unknowns unknowns;
+  const size_t outer_storages = walk.storages.all().size();
   const Tracking after = values_after_iteration(walk, loop, unknowns);
   const Variables in_body = assigned_in(loop[1]);
   Induction induction;
@@ -228,6 +229,9 @@ Induction find_induction(NestWalk& walk, const Node& loop) {
       continue;
     if (!is_same_target(next.targets, walk.tracker.at(variable).targets)) {
       if (next.targets.size() != 1 || !is_free_of_unknowns(next.value, nullptr)) continue;
+      // After `last = malloc(...)` in the body, each iteration has a block of its own, which one array cannot
+      // hold.
+      if (next.targets.begin()->first >= outer_storages) continue;
       induction.later_targets[variable] = next.targets;
     }
     induction.forms[variable] =
