@@ -153,8 +153,11 @@ Signature signature_of(const std::shared_ptr<const SourceFile>& source, const Fr
     throw UserError("which-kernel", {source}, "this is a script, and only a function can be called");
   if (arguments > routine.parameters.size() && !routine.has_varargin())
     throw UserError("host-call", routine.location, "the call has more arguments than the function names");
-  Signature signature{
-      routine.location, {}, call.results, routine.mentioned.contains("nargout"), routine.has_varargout()};
+  Signature signature{routine.location,
+                      {},
+                      call.results,
+                      routine.mentioned.contains("nargout") || routine.mentioned.contains("nargoutchk"),
+                      routine.has_varargout()};
   for (size_t at = 0; at < arguments; ++at) signature.parameters.push_back(routine.parameter_name(at));
   return signature;
 }

@@ -170,16 +170,22 @@ class Lexer {
     const bool is_keyword = kKeywords.contains(word) && !is_field && !(word == "end" && !open_.empty());
     add(is_keyword ? TokenKind::Keyword : TokenKind::Name, location, word);
     if (is_keyword) return;
-    if (is_first && word != "until" && word != "do" && !seen_.contains(word) && has_command_words()) {
+    if (is_first && word != "until" && word != "do" && has_command_words(word)) {
       return read_command_words();
     }
     seen_.insert(word);
   }
 
-  bool has_command_words() const {
+  bool has_command_words(const std::string& name) const {
     size_t ahead = 0;
     while (is_blank(peek(ahead))) ++ahead;
     const char first = peek(ahead);
+    if (seen_.contains(name)) {
+      // No expression has two names in a row, so "clear all" is a command even after a plain "clear".
+      std::string next;
+      while (is_letter(peek(ahead)) || is_digit(peek(ahead))) next += peek(ahead++);
+      return is_letter(first) && !kKeywords.contains(next) && next != "until";
+    }
     return ahead > 0 && (is_letter(first) || is_digit(first) || is_one_of(first, "'\"") ||
                          (first == '-' && is_letter(peek(ahead + 1))));
   }

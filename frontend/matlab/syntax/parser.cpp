@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "frontend/matlab/syntax/clears.hpp"
 #include "frontend/matlab/syntax/expression_parser.hpp"
 #include "frontend/matlab/syntax/flow.hpp"
 #include "frontend/matlab/syntax/lexer.hpp"
@@ -78,7 +79,18 @@ class Parser {
     return routine;
   }
 
-  // An `arguments` block. Defaults and classes become statements, and sizes and validators are skipped. If
+  // The argument, converted to a declared size such as (1,:) or (3,1). Nothing if no value needs converting.
+  static std::optional<Node> resized(const Node& name, const std::vector<Node>& size) {
+    if (size.size() != 2) return std::nullopt;
+    std::vector<Node> operands = {name};
+    for (const Node& extent : size)
+      operands.push_back(
+          {.location = name.location, .number = extent.kind == NodeKind::Number ? extent.number : -1});
+    if (operands[1].number == operands[2].number && operands[1].number <= 1) return std::nullopt;
+    return operator_node("internal_sized", std::move(operands), name.location);
+  }
+
+  // An `arguments` block. Defaults, classes and sizes become statements, and validators are skipped. If
   // the last parameter has fields, they are name-value arguments: it is replaced by varargin, and filled from
   // that.
   void parse_arguments_block(Routine& routine) {
@@ -97,7 +109,7 @@ class Parser {
                                          location);
         block.push_back(assignment(given.children[0], given));
       }
-      if (tokens_.accept("(")) expressions_.parse_list(")");
+      const std::vector<Node> size = tokens_.accept("(") ? expressions_.parse_list(")") : std::vector<Node>();
       const std::string type = tokens_.peek().kind == Token::Kind::Name ? tokens_.take().text : "";
       if (tokens_.is("{")) expressions_.parse_primary();
       const Node is_given = operator_node("exist", {{NodeKind::Text, location, name.text}}, location);
@@ -108,6 +120,9 @@ class Parser {
                          is_given,
                          {},
                          {assignment(name, expressions_.parse_expression())}});
+      // A string is held as a row of characters, so its declared size does not apply to those.
+      if (const std::optional<Node> sized = type == "string" ? std::nullopt : resized(name, size))
+        block.push_back({CommandKind::If, location, {}, is_given, {assignment(name, *sized)}});
       if (type.empty() || type == "struct" || type == "cell" || type == "function_handle") continue;
       const Node converted{
           NodeKind::Apply, location, "", {name_node(type == "string" ? "char" : type, location), name}};
@@ -305,6 +320,7 @@ Unit parse(const std::shared_ptr<const SourceFile>& source) {
   Unit unit{source, std::move(tokens.pragmas), {std::filesystem::path(source->path).stem(), {source, 1, 1}}};
   Parser(std::move(tokens.tokens)).parse_file(unit);
   const auto prepare = [](Routine& routine) {
+    expand_clears(routine);
     expand_properties(routine);
     add_existence_flags(routine);
     prepare_flow(routine);

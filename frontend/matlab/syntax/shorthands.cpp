@@ -50,15 +50,14 @@ void set_existence_flags(Block& block, const Names& mentioned, Names& flagged) {
 }  // namespace
 
 void append_expanded(Block& block, Command command) {
-  const std::vector<Node>& parts = command.value.children;
-  const std::string function = variable_of(command.value);
-  if (command.kind != Command::Kind::Evaluate || (function != "clear" && function != "clearvars"))
+  const Node& value = command.value;
+  const bool is_and = value.kind == NodeKind::AndAlso;
+  if (command.kind != Command::Kind::Evaluate || (!is_and && value.kind != NodeKind::OrElse))
     return block.push_back(std::move(command));
-  for (size_t at = 1; at < parts.size(); ++at) {
-    const std::string& name = parts[at].text;
-    if (parts[at].kind != NodeKind::Text || name.starts_with('-') || name == "all") return;
-    block.push_back(assignment(name_node(name, parts[at].location), {NodeKind::Ignored, parts[at].location}));
-  }
+  Command branch{Command::Kind::If, command.location, {}, value.children[0]};
+  append_expanded(is_and ? branch.body : branch.otherwise,
+                  {Command::Kind::Evaluate, value.children[1].location, {}, value.children[1]});
+  block.push_back(std::move(branch));
 }
 
 void append_try(Block& block, Block attempt, Block handler) {

@@ -8,7 +8,7 @@ namespace kpnc::matlab {
 // An operator that tells whether a field exists. Its operand is a Text with the whole path, such as "s.x".
 constexpr const char* kHasFieldOperator = "internal_has_field";
 
-// Appends the statement. "clear a" becomes "a = ~".
+// Appends the statement. "a || f()" and "a && f()" become ifs, since f may stop the run.
 void append_expanded(Block& block, Command command);
 
 // Appends a try statement. An error always ends the run, so the handler is left out. The one exception is

@@ -232,7 +232,14 @@ Scalar remainder(Op rounding, const Scalar& a, const Scalar& b) {
           is_mirrored.constant() == false
               ? modulo(dividend, divisor)
               : Index::select(is_mirrored, -modulo(-dividend, divisor), modulo(dividend, divisor));
-      return convert(Scalar::counting(rest), type);
+      const bool may_be_minus_zero =
+          rounding == Op::Trunc && type == Kind::F64 &&
+          (is_mirrored.constant() != false || (x.ratio && x.ratio->may_be_minus_zero));
+      if (!may_be_minus_zero) return convert(Scalar::counting(rest), type);
+      // rem(-2, 2) is -0.
+      Scalar result = Scalar::of(make_op(Op::Copysign, {Scalar::counting(rest).real, x.real}));
+      result.ratio = Ratio{rest, 1, true};
+      return result;
     }
   }
   return Scalar::of(type.is_float() ? float_remainder(rounding, x.real, y.real)

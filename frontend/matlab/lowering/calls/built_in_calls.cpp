@@ -95,6 +95,9 @@ void refuse_call(const CallFrame& frame, const std::string& name) {
   if (name == "coder.load")
     refuse("unsupported-call", "coder.load is not supported",
            "Pass what the file holds as arguments, or write it as constants.");
+  if (name == "clear" || name == "clearvars")
+    refuse("unsupported-call", fmt::format("this form of {} is not supported", name),
+           "Name the variables, as in: clear a b. Give a global variable the value [].");
   if (parent_of(name)) {
     refuse("unknown-function",
            fmt::format("'{}' is neither a field of a struct nor a function that kpnc knows", name),

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "frontend/matlab/lowering/calls/calls.hpp"
 #include "frontend/matlab/lowering/calls/function_body.hpp"
 #include "frontend/matlab/lowering/expressions/expressions.hpp"
@@ -38,6 +40,26 @@ Values call_anonymous(CallFrame& inner, const Closure& closure, const Values& ar
   return results;
 }
 
+bool is_assigned_in_loop(const Block& block, const std::string& name) {
+  return std::ranges::any_of(block, [&](const Command& command) {
+    if (command.kind == Command::Kind::For || command.kind == Command::Kind::While)
+      return touches(command.assigned, name);
+    return is_assigned_in_loop(command.body, name) || is_assigned_in_loop(command.otherwise, name);
+  });
+}
+
+// Whether the variable's storage may be overwritten while a handle that is made now still lives.
+bool may_change(const CallFrame& frame, const std::string& name) {
+  const Routine& routine = frame.routine();
+  const std::string root = root_of(name);
+  // A parameter or a global may be a view of a variable of the caller's, and the handle may be returned.
+  const bool is_parameter = routine.has_parameter(root);
+  if (is_parameter && frame.session.callers.size() > 1) return true;
+  if (routine.globals.contains(root)) return !frame.session.decisions.given_globals.contains(root);
+  if (parent_of(name) || frame.scope.find(name)->value.container) return touches(routine.assignments, name);
+  return routine.assignments.count(name) > (is_parameter ? 0 : 1) || is_assigned_in_loop(routine.body, name);
+}
+
 }  // namespace
 
 Tensor make_closure(CallFrame& frame, const Node& node) {
@@ -45,18 +67,13 @@ Tensor make_closure(CallFrame& frame, const Node& node) {
   for (std::string name : node.kind == Node::Kind::Handle ? Names() : names_in(node)) {
     while (!frame.scope.find(name) && parent_of(name)) name = *parent_of(name);
     if (!frame.scope.find(name)) continue;
-    const Routine& routine = frame.routine();
-    const bool is_parameter = routine.has_parameter(root_of(name));
-    const bool is_member = parent_of(name) || frame.scope.find(name)->value.container;
-    // The handle keeps the value that the variable has now, so a variable that may change is copied.
-    const bool may_change = (is_member ? touches(routine.assignments, name)
-                                       : routine.assignments.count(name) > (is_parameter ? 0 : 1)) ||
-                            (is_parameter && frame.session.callers.size() > 1 && !routine.results.empty());
+    // The handle keeps the value that the variable has now.
+    const bool is_copied = may_change(frame, name);
     const Tensor value =
         frame.scope.find(name)->value.container ? read_whole(frame, name) : frame.scope.read(name);
     closure->captured.emplace(name, with_leaves(value, [&](const Tensor& leaf) {
-                                return may_change && leaf.effort.reads > 0 ? frame.target.snapshot(leaf, name)
-                                                                           : leaf;
+                                return is_copied && leaf.effort.reads > 0 ? frame.target.snapshot(leaf, name)
+                                                                          : leaf;
                               }));
   }
   Tensor handle = Scalar::number(0);

@@ -44,26 +44,34 @@ Values parts_of(Call& call, const Tensor& whole, const Shape& shape) {
 Tensor map_elements(CallFrame& frame, const Values& arguments) {
   const OpenTest open(frame.session);
   const Shape& shape = arguments[1].shape;
-  std::optional<Storage> results;
   for (size_t at = 2; at < arguments.size(); ++at) {
     frame.target.require(have_same_shape(shape, arguments[at].shape),
                          "the arrays of arrayfun differ in size");
   }
   const auto value_at = [&](const Subscripts& point) {
     Values elements = {arguments[0]};
-    for (size_t at = 1; at < arguments.size(); ++at) elements.emplace_back(arguments[at].at(point));
-    return frame.target.to_scalar(call_special(frame, "feval", elements, 1)->at(0), "the function's result");
+    for (size_t at = 1; at < arguments.size(); ++at) {
+      Tensor& element = elements.emplace_back(arguments[at].at(point));
+      element.kind = arguments[at].kind;
+      element.has_uncertain_class = arguments[at].has_uncertain_class;
+    }
+    const Values values = call_special(frame, "feval", elements, 1).value();
+    if (values.empty()) refuse("argument-count", "the function of arrayfun gives too few results");
+    return values[0];
   };
   // The first pass only finds the class.
-  std::optional<Class> kind;
+  std::optional<Tensor> sample;
   const Target::Action undo = frame.target.checkpoint();
-  frame.target.for_each(shape, [&](const Subscripts& point) { kind = Class::of(value_at(point)); });
+  frame.target.for_each(shape, [&](const Subscripts& point) { sample = value_at(point); });
   undo();
-  if (kind) results = frame.target.allocate_temporary("mapped", *kind, shape);
+  if (!sample) return {Scalar::number(0), shape};
+  const Storage results = frame.target.allocate_temporary("mapped", sample->kind, shape);
   frame.target.for_each(shape, [&](const Subscripts& point) {
-    frame.target.store({{*results, point, value_at(point)}});
+    frame.target.store({{results, point, frame.target.to_scalar(value_at(point), "the function's result")}});
   });
-  return results ? frame.target.view(*results, shape) : Tensor(Scalar::number(0), shape);
+  Tensor mapped = frame.target.view(results, shape);
+  mapped.has_uncertain_class = sample->has_uncertain_class;
+  return mapped;
 }
 
 }  // namespace

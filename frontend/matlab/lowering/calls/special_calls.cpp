@@ -1,6 +1,9 @@
 #include "frontend/matlab/lowering/calls/special_calls.hpp"
 
+#include <fmt/core.h>
+
 #include "frontend/matlab/builtins/builtins.hpp"
+#include "frontend/matlab/lowering/calls/built_in_calls.hpp"
 #include "frontend/matlab/lowering/calls/calls.hpp"
 #include "frontend/matlab/lowering/calls/closures.hpp"
 #include "frontend/matlab/lowering/calls/invocation.hpp"
@@ -59,16 +62,74 @@ Scalar existence(CallFrame& frame, const Values& arguments) {
   return number;
 }
 
+// nargin(f) or nargout(f): how many f declares. The count is negated if it ends in varargin or varargout.
+int64_t declared_count(CallFrame& frame, const std::string& name, const Tensor& function) {
+  const Node* source = function.closure ? function.closure->source : nullptr;
+  if (source && source->kind == Node::Kind::Lambda) {
+    if (name == "nargout") return -1;
+    const int64_t count = std::ssize(source->children) - 1;
+    return count > 0 && source->children.back().text == "varargin" ? -count : count;
+  }
+  const Routine* routine =
+      source ? frame.session.sources.find_user_function(source->text, *function.closure->home.unit).routine
+             : frame.user_function(constant_text(frame.target, function).value_or("")).routine;
+  if (!routine)
+    refuse("unsupported-call", name + " of a function is supported for your own functions alone",
+           "Write the count as a number.");
+  if (name == "nargin") return std::ssize(routine->parameters) * (routine->has_varargin() ? -1 : 1);
+  return std::ssize(routine->results) * (routine->has_varargout() ? -1 : 1);
+}
+
+// narginchk(least, most) or nargoutchk(least, most).
+void check_count(CallFrame& frame, const std::string& name, const Values& limits) {
+  const bool is_input = name == "narginchk";
+  const Scalar count =
+      Scalar::counting(static_cast<int64_t>(is_input ? frame.argument_count : frame.result_count));
+  const auto stop_if = [&](Op comparison, const Tensor& limit, const char* fault) {
+    frame.target.branch(compare(comparison, count, frame.target.to_scalar(limit, "a limit of " + name)), [&] {
+      frame.target.raise(fmt::format("the kernel stops here: {} is called with too {} {}",
+                                     frame.routine().name, fault, is_input ? "arguments" : "results"));
+    });
+  };
+  const bool is_kernel = frame.session.callers.size() == 1 && frame.session.open_tests == 0;
+  if (is_input && is_kernel && limits[0].uniform > count.constant()) {
+    refuse("undescribed",
+           fmt::format("{} needs {} arguments, and {} are described", frame.routine().name,
+                       *limits[0].uniform, frame.argument_count),
+           "Describe each with --arg, or give its data with --input.");
+  }
+  stop_if(Op::Lt, limits[0], "few");
+  stop_if(Op::Gt, limits[1], "many");
+}
+
+// internal_sized(value, rows, columns), for the size in an `arguments` block, with -1 for ':'. As in MATLAB,
+// a scalar is repeated to fill that size, and a vector is turned to lie along it.
+Tensor with_declared_size(CallFrame& frame, const Values& arguments) {
+  const Tensor& value = arguments[0];
+  const double rows = arguments[1].uniform.value(), columns = arguments[2].uniform.value();
+  if (value.closure || value.shape.size() > 2) return value;
+  if (value.is_scalar())
+    return rows < 0 || columns < 0 ? value : call_built_in(frame, "repmat", arguments, 1)[0];
+  const bool lies_across = (rows == 1 && value.shape[1].is(1)) || (columns == 1 && value.shape[0].is(1));
+  return lies_across ? call_built_in(frame, "transpose", {value}, 1)[0] : value;
+}
+
 }  // namespace
 
 std::optional<Values> call_special(CallFrame& frame, const std::string& name, const Values& arguments,
                                    size_t count) {
   if (name == "nargin" || name == "nargout") {
+    if (!arguments.empty()) return Values{Scalar::counting(declared_count(frame, name, arguments[0]))};
     return Values{
         Scalar::counting(static_cast<int64_t>(name == "nargin" ? frame.argument_count : frame.result_count))};
   }
   if (parent_of(name)) return call_hint(frame, name, arguments, count);
   if (arguments.empty()) return std::nullopt;
+  if ((name == "narginchk" || name == "nargoutchk") && arguments.size() == 2) {
+    check_count(frame, name, arguments);
+    return Values{};
+  }
+  if (name == "internal_sized") return Values{with_declared_size(frame, arguments)};
   if (name == "exist") return Values{existence(frame, arguments)};
   if (name == "arrayfun" || name == "cellfun" || name == "structfun")
     return map_function(frame, name, arguments, count);

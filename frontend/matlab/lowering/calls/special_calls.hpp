@@ -1,5 +1,6 @@
 // The built-in functions that need the calling frame, because they look into it or call other functions:
-// nargin, nargout, exist, feval, str2func, arrayfun and its relatives, and the coder.* and hdl.* packages.
+// nargin, nargout and their checks, exist, feval, str2func, arrayfun and its relatives, the sizes in an
+// `arguments` block, and the coder.* and hdl.* packages.
 #pragma once
 
 #include "frontend/matlab/lowering/frame.hpp"

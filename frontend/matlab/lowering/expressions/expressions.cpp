@@ -1,8 +1,11 @@
 #include "frontend/matlab/lowering/expressions/expressions.hpp"
 
+#include <fmt/core.h>
+
 #include <cstdlib>
 #include <utility>
 
+#include "frontend/matlab/builtins/builtins.hpp"
 #include "frontend/matlab/lowering/calls/calls.hpp"
 #include "frontend/matlab/lowering/calls/closures.hpp"
 #include "frontend/matlab/lowering/expressions/members.hpp"
@@ -11,6 +14,7 @@
 #include "frontend/matlab/lowering/expressions/selectors.hpp"
 #include "frontend/matlab/lowering/expressions/tables.hpp"
 #include "frontend/matlab/syntax/first_values.hpp"
+#include "frontend/matlab/syntax/paths.hpp"
 #include "frontend/matlab/syntax/shorthands.hpp"
 
 namespace kpnc::matlab {
@@ -22,12 +26,24 @@ using NodeKind = Node::Kind;
 std::optional<Tensor> long_literal(const Node& application) {
   const std::string& function = application.children[0].text;
   if ((function != "int64" && function != "uint64") || application.children.size() != 2) return std::nullopt;
-  const Node& number = application.children[1];
+  const Node& given = application.children[1];
+  const bool is_negative = given.kind == NodeKind::Operator && given.text == "uminus" && function == "int64";
+  const Node& number = is_negative ? given.children[0] : given;
   if (number.kind != NodeKind::Number || number.text.find_first_not_of("0123456789") != std::string::npos)
     return std::nullopt;
+  if (is_negative) return Scalar::of(make_int64(std::strtoll(("-" + number.text).c_str(), nullptr, 10)));
   const Scalar digits =
       Scalar::of(make_constant(Kind::U64, {std::strtoull(number.text.c_str(), nullptr, 10)}));
   return convert(digits, function == "int64" ? Kind::I64 : Kind::U64);
+}
+
+// Only exist('a') with the name written out makes the analysis of flow keep track of whether a has a value.
+void check_name_is_written(CallFrame& frame, const Node& call, const Values& arguments) {
+  if (arguments.empty() || call.children[1].kind == NodeKind::Text || !frame.is_built_in("exist")) return;
+  const std::string name = constant_text(frame.target, arguments[0]).value_or("");
+  if (!touches(frame.routine().assignments, root_of(name))) return;
+  refuse("unsupported-call", fmt::format("exist is given the name of the variable '{}' as a value", name),
+         fmt::format("Write it as exist('{}', 'var').", name));
 }
 
 // f(...) calls a function or a handle, or subscripts an array.
@@ -41,7 +57,9 @@ Values evaluate_application(CallFrame& frame, const Node& node, size_t count) {
             frame.session.persistent.is_empty(frame, tested_for_emptiness(node)))
       return {Scalar::logical(*is_empty)};
     if (const std::optional<Tensor> answer = ask_of_struct(frame, node)) return {*answer};
-    return call_function(frame, base.text, evaluate_arguments(frame, node), count);
+    const Values arguments = evaluate_arguments(frame, node);
+    if (base.text == "exist") check_name_is_written(frame, node, arguments);
+    return call_function(frame, base.text, arguments, count);
   }
   const std::string name =
       is_named && !is_part_of_value(frame, base) ? base.text : member_name(frame, base).value_or("");

@@ -7,6 +7,7 @@
 #include "frontend/matlab/builtins/builtins.hpp"
 #include "frontend/matlab/builtins/fi.hpp"
 #include "frontend/matlab/lowering/calls/calls.hpp"
+#include "frontend/matlab/lowering/calls/stateful_calls.hpp"
 #include "frontend/matlab/lowering/expressions/expressions.hpp"
 #include "frontend/matlab/lowering/expressions/reads.hpp"
 #include "frontend/matlab/lowering/expressions/selectors.hpp"
@@ -79,6 +80,13 @@ std::optional<std::string> member_name(CallFrame& frame, const Node& node) {
     if (!whole) return std::nullopt;
     const Tensor outline = frame.scope.find(*whole)->value;
     if (!outline.container || is_cell(outline) != (node.kind == NodeKind::CellIndex)) return std::nullopt;
+    // Callers ask for the same name several times, and each time its subscripts are evaluated.
+    for (size_t at = 1; at < node.children.size(); ++at) {
+      if (const std::optional<std::string> function = calls_with_state(frame, node.children[at]))
+        refuse("unsupported-syntax",
+               fmt::format("{} keeps state, and chooses a member of '{}'", *function, *whole),
+               "Assign its result to a variable, in a statement of its own.");
+    }
     if (node.kind == NodeKind::Field) {
       name = *whole + "." + field_name(frame, node.children[1]);
     } else if (const auto position = position_of_item(frame.target, outline.shape,

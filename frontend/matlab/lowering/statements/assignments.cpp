@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "frontend/matlab/lowering/calls/stateful_calls.hpp"
 #include "frontend/matlab/lowering/expressions/expressions.hpp"
@@ -12,6 +13,7 @@
 #include "frontend/matlab/lowering/statements/masked_assignment.hpp"
 #include "frontend/matlab/lowering/statements/member_assignment.hpp"
 #include "frontend/matlab/lowering/variables/element_assignment.hpp"
+#include "frontend/matlab/syntax/clears.hpp"
 #include "frontend/matlab/syntax/flow.hpp"
 #include "frontend/matlab/syntax/paths.hpp"
 
@@ -35,19 +37,55 @@ bool is_one_element(CallFrame& frame, const Node& target) {
   });
 }
 
+// Whether a subscript of the target reads one of the variables, or has an `end` that stands for the size of
+// one.
+bool has_subscript_from(const Node& target, const Names& variables) {
+  if (target.children.empty()) return false;
+  const std::function<bool(const Node&)> has_end = [&](const Node& node) {
+    return node.kind == Node::Kind::End || std::ranges::any_of(node.children, has_end);
+  };
+  const auto depends = [&](const Node& subscript) {
+    return shares_a_name(names_in(subscript), variables) ||
+           (has_end(subscript) && touches(variables, variable_of(target)));
+  };
+  return std::any_of(target.children.begin() + 1, target.children.end(), depends) ||
+         has_subscript_from(target.children[0], variables);
+}
+
+// Evaluates the target's subscripts now, and puts hidden variables with those values in their places.
+void hold_subscripts(CallFrame& frame, Node& target, Names& hidden) {
+  if (target.children.empty()) return;
+  if (target.kind != Node::Kind::Field) {
+    const std::optional<std::string> owner = member_name(frame, target.children[0]);
+    const std::vector<Selector> selectors =
+        evaluate_selectors(frame, target, owner ? frame.scope.read_or_empty(*owner).shape : Shape{0, 0});
+    target.children.resize(1);
+    for (const Selector& selector : selectors) {
+      const std::string name = *hidden.insert(fmt::format("{}subscript{}", kHiddenMark, hidden.size())).first;
+      const Tensor value = selector.value_or(Tensor::of_text(":"));
+      frame.scope.locals[name] = {value.effort.reads > 0 ? frame.target.snapshot(value, "subscript") : value};
+      target.children.push_back(name_node(name, target.location));
+    }
+  }
+  hold_subscripts(frame, target.children[0], hidden);
+}
+
 // [a, b] = f(...) evaluates all values and subscripts before it assigns any target.
-void assign_all(CallFrame& frame, const std::vector<Node>& targets, Values values) {
-  Names replaced;
-  for (const Node& target : targets) {
+void assign_all(CallFrame& frame, std::vector<Node> targets, Values values) {
+  Names replaced, changed, hidden;
+  for (Node& target : targets) {
     if (target.kind != Node::Kind::Name && shares_a_name(replaced, names_in(target))) {
       frame.place(target);
       refuse("unsupported-syntax", "this uses a variable that the same statement assigns",
              "Assign the element in a statement of its own.");
     }
     if (target.kind == Node::Kind::Name) replaced.insert(target.text);
+    if (!frame.is_script() && has_subscript_from(target, changed)) hold_subscripts(frame, target, hidden);
+    changed.insert(variable_of(target));
   }
   const auto one_by_one = [&] {
     for (size_t at = 0; at < targets.size(); ++at) assign(frame, targets[at], values[at]);
+    for (const std::string& name : hidden) frame.scope.locals.erase(name);
   };
   if (frame.target.is_program() && std::ranges::all_of(values, &Tensor::is_scalar) &&
       !has_container(values) &&
@@ -63,17 +101,32 @@ void assign_all(CallFrame& frame, const std::vector<Node>& targets, Values value
   one_by_one();
 }
 
+// Clearing a function that has a file of its own would reset its persistent variables.
+void check_resets_nothing(CallFrame& frame, const std::string& function) {
+  if (frame.is_variable(function)) return;
+  const Callee callee = frame.user_function(function);
+  if (!callee.routine || callee.unit == frame.callee.unit ||
+      !calls_with_state(frame, name_node(function, {})))
+    return;
+  refuse("global-state", fmt::format("this clears {}, which keeps state", function),
+         "Give that function an argument that makes it reset its variables.");
+}
+
+// "clear name", which syntax/clears.hpp has turned into "name = ~".
+void clear(CallFrame& frame, const std::string& name) {
+  for (const std::string& function : name == kAllFunctions ? frame.routine().mentioned : Names{name})
+    check_resets_nothing(frame, function);
+  frame.dropped.remove(name);
+  if (frame.routine().persistent.contains(name)) return frame.scope.assign(name, Tensor());
+  erase_whole(frame.scope.locals, name);
+  frame.scope.note_presence(name);
+}
+
 }  // namespace
 
 void execute_assignment(CallFrame& frame, const Command& command) {
   if (has_no_effect(frame, command.value, Use::Value)) return leave_out(frame, command);
-  if (command.value.kind == Node::Kind::Ignored) {
-    const std::string& name = command.targets[0].text;
-    frame.dropped.remove(name);
-    if (frame.routine().persistent.contains(name)) return frame.scope.assign(name, Tensor());
-    erase_whole(frame.scope.locals, name);
-    return frame.scope.note_presence(name);
-  }
+  if (command.value.kind == Node::Kind::Ignored) return clear(frame, command.targets[0].text);
   std::vector<Node> targets = listed_targets(frame, command.targets);
   if (targets.empty()) {
     evaluate_many(frame, command.value, 0);

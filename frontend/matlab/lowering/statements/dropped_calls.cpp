@@ -13,25 +13,32 @@ namespace kpnc::matlab {
 namespace {
 
 // They print, plot, time or validate, and change no result.
-const Names kDropped = {
-    "addpath",   "axes",       "axis",      "bar",       "beep",      "box",
-    "caxis",     "cla",        "clc",       "clear",     "clearvars", "clf",
-    "clock",     "close",      "colorbar",  "colormap",  "contour",   "contourf",
-    "cputime",   "disp",       "display",   "drawnow",   "etime",     "fdisp",
-    "fflush",    "figure",     "format",    "fprintf",   "gca",       "gcf",
-    "grid",      "hist",       "histogram", "hold",      "image",     "imagesc",
-    "imshow",    "imshowpair", "imtool",    "inputname", "int2str",   "mfilename",
-    "func2str",  "datestr",    "now",       "date",      "lastwarn",  "warndlg",
-    "msgbox",    "patch",      "fill",      "errorbar",  "rectangle", "get",
-    "help",      "surfc",      "waterfall", "daspect",   "zoom",      "legend",
-    "line",      "loglog",     "mat2str",   "mesh",      "montage",   "more",
-    "narginchk", "nargoutchk", "num2str",   "pause",     "pcolor",    "pkg",
-    "plot",      "plot3",      "polar",     "printf",    "puts",      "quiver",
-    "scatter",   "semilogx",   "semilogy",  "set",       "sgtitle",   "shading",
-    "sound",     "soundsc",    "sprintf",   "stairs",    "stem",      "subplot",
-    "surf",      "text",       "tic",       "title",     "toc",       "validateattributes",
-    "view",      "waitbar",    "warning",   "xlabel",    "xlim",      "ylabel",
-    "ylim",      "zlabel",     "zlim"};
+const Names kDropped = {"addpath",  "axes",      "axis",      "bar",
+                        "beep",     "box",       "caxis",     "cla",
+                        "clc",      "clf",       "clock",     "close",
+                        "colorbar", "colormap",  "contour",   "contourf",
+                        "cputime",  "disp",      "display",   "drawnow",
+                        "etime",    "fdisp",     "fflush",    "figure",
+                        "format",   "fprintf",   "gca",       "gcf",
+                        "grid",     "hist",      "histogram", "hold",
+                        "image",    "imagesc",   "imshow",    "imshowpair",
+                        "imtool",   "inputname", "int2str",   "mfilename",
+                        "func2str", "datestr",   "now",       "date",
+                        "lastwarn", "warndlg",   "msgbox",    "patch",
+                        "fill",     "errorbar",  "rectangle", "get",
+                        "help",     "surfc",     "waterfall", "daspect",
+                        "zoom",     "legend",    "line",      "loglog",
+                        "mat2str",  "mesh",      "montage",   "more",
+                        "num2str",  "pause",     "pcolor",    "pkg",
+                        "plot",     "plot3",     "polar",     "printf",
+                        "puts",     "quiver",    "scatter",   "semilogx",
+                        "semilogy", "set",       "sgtitle",   "shading",
+                        "sound",    "soundsc",   "sprintf",   "stairs",
+                        "stem",     "subplot",   "surf",      "text",
+                        "tic",      "title",     "toc",       "validateattributes",
+                        "view",     "waitbar",   "warning",   "xlabel",
+                        "xlim",     "ylabel",    "ylim",      "zlabel",
+                        "zlim"};
 
 }  // namespace
 
@@ -71,6 +78,13 @@ void leave_out(CallFrame& frame, const Node& node) {
         "dropped-value",
         fmt::format("{} keeps state, so its call cannot be dropped with the rest of this statement", *name),
         "Assign its result to a variable, in a statement of its own.");
+  }
+  for (const std::string& name : names_in(node)) {
+    const Routine* routine = frame.is_variable(name) ? nullptr : frame.user_function(name).routine;
+    if (!routine || !shares_a_name({"assert", "error"}, routine->mentioned)) continue;
+    frame.session.note(
+        "dropped-call", frame.target.here,
+        fmt::format("this call of {} is dropped with its statement, and so are its checks", name));
   }
 }
 

@@ -57,6 +57,16 @@ Condition has_message(CallFrame& frame, const Node& message) {
   return has_no_effect(frame, message, Use::Value) ? true : !evaluate(frame, message).is_empty().simplified();
 }
 
+// Octave's assert(observed, expected) compares the two, where MATLAB takes the second for a message.
+void check_is_message(CallFrame& frame, const Node& message) {
+  if (has_words(message) || has_no_effect(frame, message, Use::Value)) return;
+  const Tensor value = evaluate(frame, message);
+  if (!value.has_elements() || value.kind.is_text || value.kind.may_be_logical_or_text || is_void(value))
+    return;
+  refuse("unsupported-call", "the second argument of assert must be a message",
+         "To compare two values, write assert(isequal(a, b)).");
+}
+
 }  // namespace
 
 bool execute_error_call(CallFrame& frame, const Node& call) {
@@ -74,6 +84,7 @@ bool execute_error_call(CallFrame& frame, const Node& call) {
   if (name != "assert") {
     frame.target.branch(call.children.size() == 2 ? has_message(frame, call.children[1]) : true, raise);
   } else if (call.children.size() > 1) {
+    if (call.children.size() > 2) check_is_message(frame, call.children[2]);
     frame.target.branch(!evaluate_condition(frame, call.children[1], false), raise);
   }
   return true;

@@ -43,6 +43,8 @@ Values Globals::around_call(CallFrame& caller, const std::function<Values()>& ca
   Values results = call();
   if (version_ == version) return results;
   for (const std::string& name : caller.routine().globals) {
+    // The callee may have left it without a value, as g = toc does.
+    erase_whole(caller.scope.locals, name);
     if (values_.contains(name)) caller.scope.share(name, values_.at(name));
   }
   return results;
