@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include "model/support/diagnostic_names.hpp"
 #include "tests/driver/workspace.hpp"

@@ -22,7 +22,7 @@ class SectionPrinter {
     if (section.lines.empty() && section.figure.empty()) return "";
     std::string html = fmt::format("<section>\n<h2>{}</h2>\n", source_.with_links(section.title));
     for (const ReportLine& line : section.lines)
-      html += std::visit([this](const auto& content) { return html_of(content); }, line);
+      html += std::visit([this](const auto& content) { return this->html_of(content); }, line);
     if (!section.legend.empty())
       html += fmt::format("<p class=\"legend\">{}</p>\n", escape_markup(section.legend));
     return html + section.figure + "</section>\n";
