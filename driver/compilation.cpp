@@ -100,6 +100,12 @@ std::optional<LoweredKernel> Compilation::read_again(const std::function<void(Fr
   if (applied_types_)
     return frontend.wants_regions ? std::optional<LoweredKernel>(applied_types_->tree()) : std::nullopt;
   LoweredKernel again = run_front_end(options_, frontend).lowered;
+  // A scalar that is a port must stay one, as `k` in y = table(k), which could be made static by fixing it.
+  for (const Binding& argument : kernel_in(again).arguments) {
+    const Binding* const before = find_named(kernel().arguments, argument.name);
+    if ((argument.parameter || argument.fixed) && before != nullptr && !before->parameter && !before->fixed)
+      return std::nullopt;
+  }
   if (options_.has_portable_math) make_math_portable(again);
   return again;
 }

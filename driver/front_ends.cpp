@@ -139,7 +139,11 @@ FrontendOptions frontend_options(const Options& options, const std::vector<DataA
   frontend.has_rate = frontend.is_for_hardware && !options.wishes.rates.empty();
   frontend.registers = options.wishes.registers;
   // A size with a --max stays symbolic. Its --param only sizes the frames of the test bench.
-  for (const auto& [name, most] : options.wishes.maxima) frontend.parameters.erase(name);
+  for (const auto& [name, most] : options.wishes.maxima) {
+    frontend.parameters.erase(name);
+    // In C, the shape of an --input array would fix it too.
+    if (ending_of(options.kernel) == ".c") frontend.registers.insert(name);
+  }
   return frontend;
 }
 
