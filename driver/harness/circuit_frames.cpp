@@ -73,8 +73,15 @@ std::vector<verilog::Frame> frames_of(Compilation& compilation, const Circuit& c
   for (const RunData& inputs : calls) {
     verilog::Frame& frame =
         frames.emplace_back(verilog::Frame{translated(inputs, kernel, circuit.kernel, &Kernel::arguments)});
-    if (frames.size() <= checked)
+    if (frames.size() <= checked) {
       frame.expected = translated(results[frames.size() - 1], kernel, circuit.kernel, &Kernel::results);
+      // A C array that only dead code writes is a result of a tree, but not of a Program. It leaves as it
+      // came.
+      for (const Binding& result : circuit.kernel.results) {
+        if (result.array && find_named(kernel.results, result.name) == nullptr)
+          frame.expected->arrays[*result.array] = frame.inputs.arrays.at(*result.array);
+      }
+    }
     if (inputs.parameters != calls[0].parameters)
       throw UserError("option-conflict", {},
                       "the test bench of hardware makes all its calls at the same sizes",

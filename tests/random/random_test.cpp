@@ -101,7 +101,10 @@ int check_operators(const Trial& trial, const std::string& path) {
 int verify(const Trial& trial, const std::string& path, Words options) {
   const TemporaryFolder folder;
   // The comparison with Octave allows for rounding in the largest element, which extreme data would abuse.
-  if (trial.toolchain && std::ranges::count(options, "--against=octave") == 0) {
+  // A file does not always tell the symbolic sizes of a flat C array.
+  const bool needs_own_sizes =
+      trial.language == Language::C && !trial.has_fixed_sizes && std::ranges::count(options, "mpi") > 0;
+  if (trial.toolchain && !needs_own_sizes && std::ranges::count(options, "--against=octave") == 0) {
     Compilation compilation(trial.options(path));
     const std::string file = folder / "inputs.mat";
     save_arguments(file, compilation.kernel(), trial.inputs(compilation.kernel(), trial.sizes));
@@ -125,10 +128,15 @@ int check_ports(const Trial& trial, const std::string& path, Words options) {
       std::regex_search(outcome.errors, least, std::regex(R"(The least budget is --budget (\S+)\.)")))
     std::ranges::find(options, "--budget")[1] = least[1];
   const auto rate = std::ranges::find(options, "--rate");
-  if (std::smatch best; std::regex_search(outcome.errors, best, std::regex(R"(The best rate is (a=[\d/]+))")))
+  if (std::smatch best;
+      std::regex_search(outcome.errors, best, std::regex(R"(The best rate is (a=[\d/]+))"))) {
     rate[1] = best[1];
-  else if (says("cannot be promised") || says("--rate names a, which has no stream"))
+  } else if (says("cannot be promised") || says("--rate names a, which has no stream") ||
+             (says("with --video a transfer is one pixel") && rate != options.end() && rate[1] == "a=2")) {
+    // The rate was refused before the budget was looked at.
     options.erase(rate, rate + 2);
+    return check_ports(trial, path, options);
+  }
   announce("verify");
   return verify(trial, path, options);
 }
