@@ -23,6 +23,8 @@ struct Range {
   WideInt low = 0;
   WideInt high = 0;
 
+  static constexpr int kMostBits = 126;  // A power of two beyond this overflows WideInt.
+
   static Range of_bits(int bits) { return {0, power_of_two(bits) - 1}; }
   static Range of_signed_bits(int bits) { return {-power_of_two(bits - 1), power_of_two(bits - 1) - 1}; }
 

@@ -63,7 +63,7 @@ Net ModuleBuilder::input(const std::string& name, int bits, const Role& role) {
 }
 
 Net ModuleBuilder::input_lane(Port port) {
-  ensure(port.bits < 127, "a wide port is cut into lanes");
+  ensure(port.bits <= Range::kMostBits, "a wide port is cut into lanes");
   port.net = append({.gate = Gate::Input,
                      .range = Range::of_bits(port.bits),
                      .name = port.lanes > 1 ? port.name + std::to_string(port.lane) : port.name});
@@ -135,6 +135,8 @@ Net ModuleBuilder::constant(WideInt value) {
 
 Net ModuleBuilder::resize(Net net, const Range& to) {
   if (to.contains(range(net))) return net;
+  // Even this range has a wire, which would keep the lowest bit.
+  if (to == Range{0, 0}) return constant(0);
   if (const std::optional<WideInt> value = value_of(net)) {
     const WideInt kept = *value & Range::of_bits(to.bits()).high;
     const bool is_negative = to.is_signed() && kept >> (to.bits() - 1) != 0;

@@ -56,7 +56,7 @@ class ChannelBuilder {
     for (const auto& [signal, suffix] : {std::pair(Data, "_data"), {Valid, "_valid"}, {Ready, "_ready"}}) {
       const int width = signal == Data ? shape_.width : 1;
       // A token of a C type may be wider than any net.
-      const int bits = width < 127 ? width : std::gcd(width, 64);
+      const int bits = width <= Range::kMostBits ? width : std::gcd(width, 64);
       Port port{.name = prefix + suffix,
                 .bits = bits,
                 .is_output = (signal == Ready) == (joint == Role::Joint::IntoChannel),
