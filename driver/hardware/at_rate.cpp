@@ -78,6 +78,7 @@ void check_network_rate(const DesignRequest& request, Circuit& circuit) {
 }
 
 // Doubles the unrolling until the rate is met, as long as each doubling saves an eighth of the cycles.
+// Unrolling may also remove a short loop that the data steer, and so give the cycles a bound.
 Circuit quickest_machine(const DesignRequest& request, const RegionTree& tree) {
   const auto build = [&](int64_t extra_unrolling) {
     Machine machine =
@@ -89,10 +90,10 @@ Circuit quickest_machine(const DesignRequest& request, const RegionTree& tree) {
   Circuit circuit = build(1);
   for (int64_t factor = 2; factor <= kMostExtraUnrolling; factor *= 2) {
     const ProcessPart* slow = too_slow(request, circuit);
-    if (slow == nullptr || !slow->cycles) break;
+    if (slow == nullptr) break;
     Circuit faster = build(factor);
     const ProcessPart* still = too_slow(request, faster);
-    if (still != nullptr && cycles_of(*still) >= *slow->cycles - *slow->cycles / 8) break;
+    if (still != nullptr && slow->cycles && cycles_of(*still) >= *slow->cycles - *slow->cycles / 8) break;
     circuit = std::move(faster);
   }
   return circuit;
@@ -107,7 +108,8 @@ Rate best_rate(const DesignRequest& request, const RegionTree& tree, int64_t cyc
     lower.wishes.rates = {{request.wishes.rates.begin()->first, rate}};
     const Circuit circuit = quickest_machine(lower, tree);
     const ProcessPart* slow = too_slow(lower, circuit);
-    if (slow == nullptr || !slow->cycles) return rate;
+    if (slow == nullptr) return rate;
+    if (!slow->cycles) refuse_rate(request, *slow, rate);
     cycles = *slow->cycles;
   }
 }
