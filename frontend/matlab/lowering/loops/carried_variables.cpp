@@ -39,6 +39,28 @@ Index extent_at_start(const Carried& carried, size_t dimension) {
   return extent.is_static() ? extent.simplified() : DynamicTarget::recorded_extent(*carried.home, dimension);
 }
 
+bool has_command(const Block& block, const std::function<bool(const Command&)>& is_wanted) {
+  return std::ranges::any_of(block, [&](const Command& command) {
+    return is_wanted(command) || has_command(command.body, is_wanted) ||
+           has_command(command.otherwise, is_wanted);
+  });
+}
+
+// Whether the block assigns to the variable as a list and in no other way: s(end + 1) = v, or s = [s v].
+bool only_lengthens(const Block& block, const std::string& name) {
+  const auto is_whole = [&](const Node& node) { return node.kind == Node::Kind::Name && node.text == name; };
+  const auto is_part = [&](const Node& node) {
+    return node.kind == Node::Kind::Apply && is_whole(node.children[0]);
+  };
+  const auto replaces = [&](const Command& command) {
+    return std::ranges::any_of(command.targets, is_whole) && command.value.kind != Node::Kind::Matrix;
+  };
+  const auto assigns = [&](const Command& command) {
+    return std::ranges::any_of(command.targets, is_whole) || std::ranges::any_of(command.targets, is_part);
+  };
+  return has_command(block, assigns) && !has_command(block, replaces);
+}
+
 // For a fi whose type changes in each iteration, as t = t + x(k) gains a bit. Unrolling is tried first.
 [[noreturn]] void refuse_new_type(const OpenLoop& loop, const std::string& name, const Class& start,
                                   const Class& end) {
@@ -175,7 +197,9 @@ GuessOutcome CarriedVariables::keep_stored(Carried& carried, const Local& end) {
     }
     stored = common_storage_type(frame_.target, name, start, end,
                                  keeps_shape ? std::optional(layout.shape) : std::nullopt);
-    const bool is_expanded = !keeps_shape && carried.before && carried.before->value.is_scalar();
+    // Peeling needs a first iteration, and data may skip the loop. A list of one element does without it.
+    const bool is_list = !entry_.runs.is_static() && only_lengthens(loop_.command.body, name);
+    const bool is_expanded = !keeps_shape && carried.before && carried.before->value.is_scalar() && !is_list;
     const bool loses_class =
         stored.has_uncertain_class && stored.layout.kind.type != end.value.kind.type && !end.value.uniform;
     if (!loop_.is_peeled && is_needed && (is_expanded || loses_class)) return GuessOutcome::NeedsPeeling;
