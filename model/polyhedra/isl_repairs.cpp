@@ -17,15 +17,15 @@ isl_basic_map* isl_basic_map_cow(isl_basic_map* piece);  // Copies a piece that 
 
 // Where pieces have integer divisions, coalescing may trip an assertion, or silently add points: it turns {
 // [a] : 0 < a <= 341 or (0 < a <= 701 and a mod 360 <= 340) } into { [a] : 0 < a <= 701 }. So the result is
-// checked, and if it is wrong the map is returned uncoalesced.
+// checked, and if it is wrong the map is returned uncoalesced. Without divisions it may still fail.
 isl_map* __wrap_isl_map_coalesce(isl_map* map) {
+  if (isl_map_n_basic_map(map) <= 1) return __real_isl_map_coalesce(map);
   // Inside isl, sets and maps are one type.
-  if (isl_map_n_basic_map(map) <= 1 ||
-      isl_set_involves_locals(reinterpret_cast<isl_set*>(map)) != isl_bool_true)
-    return __real_isl_map_coalesce(map);
+  const bool has_divisions = isl_set_involves_locals(reinterpret_cast<isl_set*>(map)) == isl_bool_true;
   isl_map* const fewer = __real_isl_map_coalesce(isl_map_copy(map));
-  const bool is_right = isl_map_n_basic_map(fewer) == isl_map_n_basic_map(map) ||
-                        isl_map_is_subset(fewer, map) == isl_bool_true;
+  const bool is_right =
+      fewer != nullptr && (!has_divisions || isl_map_n_basic_map(fewer) == isl_map_n_basic_map(map) ||
+                           isl_map_is_subset(fewer, map) == isl_bool_true);
   isl_map_free(is_right ? map : fewer);
   return is_right ? fewer : map;
 }
