@@ -89,6 +89,16 @@ std::string printed(CXCursor declaration) {
   return take_text(KPNC_CLANG(getCursorPrettyPrinted)(declaration, nullptr));
 }
 
+bool is_weak(CXCursor declaration) {
+  const auto says_weak = [](CXCursor one) {
+    if (KPNC_CLANG(Cursor_hasAttrs)(one) == 0) return false;
+    const std::string text = printed(one);
+    const bool is_function = KPNC_CLANG(getCursorKind)(one) == CXCursor_FunctionDecl;
+    return text.find("((weak))") < (is_function ? text.find('{') : std::string::npos);
+  };
+  return says_weak(declaration) || says_weak(KPNC_CLANG(getCanonicalCursor)(declaration));
+}
+
 TranslationUnit::TranslationUnit(const std::shared_ptr<const SourceFile>& file,
                                  const std::vector<std::string>& flags)
     : main_(file), index_(KPNC_CLANG(createIndex)(0, 0), KPNC_CLANG(disposeIndex)) {

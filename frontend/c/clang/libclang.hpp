@@ -35,6 +35,8 @@ size_t end_of(CXCursor cursor);
 std::set<std::string> names_used_in(CXCursor cursor);
 // A declaration as Clang prints it, with its macros expanded. It shows what cursors leave out.
 std::string printed(CXCursor declaration);
+// Whether the linker may replace the function or variable with another of its name.
+bool is_weak(CXCursor declaration);
 
 struct Token {
   std::string text;

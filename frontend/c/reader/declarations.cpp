@@ -169,8 +169,7 @@ const Declaration* declaration_of(SyntaxWalk& walk, CXCursor cursor) {
   if (KPNC_CLANG(Cursor_hasAttrs)(cursor) != 0 && printed(cursor).find("cleanup(") != std::string::npos)
     made.refusal = "has a cleanup function";
   // The linker may replace a weak constant with one of another value.
-  if (KPNC_CLANG(Cursor_hasAttrs)(cursor) != 0 && printed(cursor).find("((weak))") != std::string::npos)
-    return &made;
+  if (is_weak(cursor)) return &made;
   const CXCursor initial = KPNC_CLANG(Cursor_getVarDeclInitializer)(cursor);
   if (!is_null(initial)) read_initialiser(walk, initial, made);
   if (made.elements && has_range_designator(cursor)) made.refusal = "has a range in its initialiser";

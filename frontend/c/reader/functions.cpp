@@ -27,16 +27,6 @@ bool may_change_after(const Node& expression, size_t offset, const Node& body) {
   });
 }
 
-// The linker replaces a weak function with any other of its name.
-bool is_weak(CXCursor function) {
-  const auto says_weak = [](CXCursor declaration) {
-    if (KPNC_CLANG(Cursor_hasAttrs)(declaration) == 0) return false;
-    const std::string text = printed(declaration);
-    return text.find("((weak))") < text.find('{');
-  };
-  return says_weak(function) || says_weak(KPNC_CLANG(getCanonicalCursor)(function));
-}
-
 }  // namespace
 
 const Routine* read_routine(SyntaxWalk& walk, CXCursor definition, const StructArguments& structs) {
