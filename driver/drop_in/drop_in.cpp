@@ -78,6 +78,9 @@ void settle_has_include(const SourceFile& file, const std::vector<std::string>& 
       return std::filesystem::is_regular_file(folder / test->str(2), unreadable);
     };
     const auto begin = static_cast<size_t>(test->position());
+    const size_t line = file.text.rfind('\n', begin) + 1;
+    const bool is_in_string = std::ranges::count(file.text.substr(line, begin - line), '"') % 2 != 0;
+    if (is_in_string) continue;
     if ((test->str(1) == "\"" && holds_it(Path(file.path).parent_path())) ||
         std::ranges::any_of(include_folders, holds_it))
       edits[begin] = {begin + test->str().size(), "(1)"};
