@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/matlab/lowering/variables/outlines.hpp"
+#include "frontend/matlab/syntax/flow.hpp"
 #include "frontend/matlab/targets/step_target.hpp"
 
 namespace kpnc::matlab {
@@ -46,19 +47,21 @@ bool has_command(const Block& block, const std::function<bool(const Command&)>& 
   });
 }
 
-// Whether the block assigns to the variable as a list and in no other way: s(end + 1) = v, or s = [s v].
-bool only_lengthens(const Block& block, const std::string& name) {
+// Whether the block assigns to the variable as a list and in no other way: s(end + 1) = v, or s = [s v]. If
+// the data decide its size anyway, it may also be replaced, as in s = find(v).
+bool is_used_as_list(const Block& block, const std::string& name, const Shape& at_end) {
   const auto is_whole = [&](const Node& node) { return node.kind == Node::Kind::Name && node.text == name; };
   const auto is_part = [&](const Node& node) {
     return node.kind == Node::Kind::Apply && is_whole(node.children[0]);
   };
-  const auto replaces = [&](const Command& command) {
-    return std::ranges::any_of(command.targets, is_whole) && command.value.kind != Node::Kind::Matrix;
-  };
   const auto assigns = [&](const Command& command) {
     return std::ranges::any_of(command.targets, is_whole) || std::ranges::any_of(command.targets, is_part);
   };
-  return has_command(block, assigns) && !has_command(block, replaces);
+  const auto assigns_otherwise = [&](const Command& command) {
+    return std::ranges::any_of(command.targets, is_whole) && command.value.kind != Node::Kind::Matrix &&
+           (names_in(command.value).contains(name) || std::ranges::all_of(at_end, &Index::is_static));
+  };
+  return has_command(block, assigns) && !has_command(block, assigns_otherwise);
 }
 
 // For a fi whose type changes in each iteration, as t = t + x(k) gains a bit. Unrolling is tried first.
@@ -198,7 +201,8 @@ GuessOutcome CarriedVariables::keep_stored(Carried& carried, const Local& end) {
     stored = common_storage_type(frame_.target, name, start, end,
                                  keeps_shape ? std::optional(layout.shape) : std::nullopt);
     // Peeling needs a first iteration, and data may skip the loop. A list of one element does without it.
-    const bool is_list = !entry_.runs.is_static() && only_lengthens(loop_.command.body, name);
+    const bool is_list =
+        !entry_.runs.is_static() && is_used_as_list(loop_.command.body, name, end.value.shape);
     const bool is_expanded = !keeps_shape && carried.before && carried.before->value.is_scalar() && !is_list;
     const bool loses_class =
         stored.has_uncertain_class && stored.layout.kind.type != end.value.kind.type && !end.value.uniform;
