@@ -69,14 +69,15 @@ const Route kTypeRoutes[] = {{"types_tile", 3, Sizes::Any, Numbers::Any, small_t
                              {"types_verilog", 1, Sizes::Fixed, Numbers::Any, verilog}};
 
 TEST_CASE("random programs keep their bits and their proved ranges in random fixed-point types") {
-  for (Route route : kTypeRoutes) {
+  for (const Route& route : kTypeRoutes) {
     DYNAMIC_SECTION(route.name) {
       for (const Language language : {Language::Matlab, Language::C}) {
         if (language == Language::C && route.control == Control::Pipeline) continue;
-        // The data would fix its sizes, and then a flat array has another shape than that of the saved
-        // inputs.
-        if (language == Language::C && route.control == Control::ByData) route.sizes = Sizes::Fixed;
-        run_campaign(route, language, [&](const Trial& trial, const std::string& path) {
+        run_campaign(route, language, [&](Trial trial, const std::string& path) {
+          // The data would fix some sizes, and then a flat array has another shape than that of the saved
+          // inputs.
+          if (language == Language::C && std::ranges::any_of(trial.program.arrays, &RandomArray::is_flat))
+            trial.has_fixed_sizes = true;
           Dice dice = trial.dice();
           return check_types(trial, path, route.options(dice));
         });
