@@ -203,7 +203,8 @@ GuessOutcome CarriedVariables::keep_stored(Carried& carried, const Local& end) {
     // Peeling needs a first iteration, and data may skip the loop. A list of one element does without it.
     const bool is_list =
         !entry_.runs.is_static() && is_used_as_list(loop_.command.body, name, end.value.shape);
-    const bool is_expanded = !keeps_shape && carried.before && carried.before->value.is_scalar() && !is_list;
+    const bool is_expanded = !keeps_shape && carried.before && carried.before->value.is_scalar() &&
+                             !end.value.is_scalar() && !is_list;
     const bool loses_class =
         stored.has_uncertain_class && stored.layout.kind.type != end.value.kind.type && !end.value.uniform;
     if (!loop_.is_peeled && is_needed && (is_expanded || loses_class)) return GuessOutcome::NeedsPeeling;
