@@ -43,6 +43,21 @@ Value edge_value(const Type& type, Dice& dice) {
   return Value::of_float(dice.chance(50) ? size : -size);
 }
 
+void add_edge_values(const Kernel& kernel, Dice dice, RunData& data) {
+  for (auto& [array, elements] : data.arrays) {
+    // The limits of a fi are not those of its array, and are among its random data already.
+    const auto is_fi = [at = array](const Binding& argument) {
+      return argument.fixed_type && argument.array == at;
+    };
+    if (std::ranges::any_of(kernel.arguments, is_fi)) continue;
+    const Type& type = kernel.arrays[array].type;
+    const auto bytes = static_cast<size_t>(type.bytes());
+    for (size_t at = 0; at < elements.size(); at += bytes) {
+      if (dice.chance(40)) store_value(type, edge_value(type, dice), &elements[at], bytes);
+    }
+  }
+}
+
 // One line for each program, which scripts/campaign counts.
 void add_to_tally(const Route& route, const Trial& trial, uint64_t seed,
                   const std::optional<Failure>& failure) {
@@ -71,19 +86,14 @@ void Trial::choose_compilers() const {
 
 RunData Trial::inputs(const Kernel& kernel, const ParameterValues& at_sizes) const {
   RunData data = bind_arguments(kernel, {}, at_sizes, seed);
-  if (!toolchain) return data;
-  Dice dice(seed);
-  for (auto& [array, elements] : data.arrays) {
-    // The limits of a fi are not those of its array, and are among its random data already.
-    const auto is_fi = [at = array](const Binding& argument) {
-      return argument.fixed_type && argument.array == at;
-    };
-    if (std::ranges::any_of(kernel.arguments, is_fi)) continue;
-    const Type& type = kernel.arrays[array].type;
-    const auto bytes = static_cast<size_t>(type.bytes());
-    for (size_t at = 0; at < elements.size(); at += bytes) {
-      if (dice.chance(40)) store_value(type, edge_value(type, dice), &elements[at], bytes);
-    }
+  if (toolchain) add_edge_values(kernel, Dice(seed), data);
+  // If no array that the kernel uses has this size, it is data. A random one could mean billions of
+  // iterations.
+  for (const Binding& argument : kernel.arguments) {
+    if (!argument.array || !at_sizes.contains(argument.name)) continue;
+    auto& bytes = data.arrays.at(*argument.array);
+    store_value(kernel.arrays[*argument.array].type, Value::of_int(at_sizes.at(argument.name)), bytes.data(),
+                bytes.size());
   }
   return data;
 }
