@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "model/polyhedra/isl.hpp"
+#include "model/polyhedra/isl_operations.hpp"
 #include "model/support/limits.hpp"
 
 namespace kpnc {
@@ -107,13 +108,7 @@ IslBudget::~IslBudget() {
 
 bool IslBudget::is_running() { return running_budgets > 0; }
 
-bool IslBudget::is_spent() {
-  // Every allocation counts as an operation, and fails when none is left.
-  isl_val* probe = isl_val_zero(isl_context().get());
-  const bool spent = probe == nullptr;
-  isl_val_free(probe);
-  return spent;
-}
+bool IslBudget::is_spent() { return !count_isl_operation(isl_context().get()); }
 
 void limit_analysis(const Location& location, const std::function<void()>& work) {
   if (is_done_within(limits::kAnalysisWork, work)) return;
