@@ -22,7 +22,8 @@ using Joint = Role::Joint;
 using enum Role::Signal;
 
 constexpr int kOwedBits = 8;
-// Time for the logic that depends on the sizes to settle, and for loop counters to load its results.
+// The least time for the logic that depends on the sizes to settle, and for loop counters to load its
+// results.
 constexpr int kCyclesAfterCopy = 6;
 
 // The signals of a stream at one point.
@@ -55,7 +56,10 @@ class TopBuilder {
     for (const ChannelPart& channel : circuit_.channels) {
       if (channel.module) add_part(*channel.module, {});
     }
-    if (has_registers()) start_frames();
+    if (has_registers()) {
+      start_frames();
+      wait_after_copy();
+    }
     for (size_t at = 0; at < errors_.size(); ++at)
       add_lane("error", any_of(top_, errors_[at]), 1, at, errors_.size());
     top_.module().description = {
@@ -130,26 +134,24 @@ class TopBuilder {
     const Net write = link({Joint::Settings, 0, Valid}, "setting_write", 1),
               data = link({Joint::Settings, 0, Data}, "setting_data", 32);
     const Net address = link({Joint::Settings, 0, Address}, "setting_address", address_bits);
-    const Net is_settled = top_.wire("is_settled"), is_copying = top_.wire("is_copying");
+    const Net is_settled = top_.wire("is_settled");
+    is_copying_ = top_.wire("is_copying");
     is_idle_ = top_.wire("is_idle");
     starts_ = top_.wire("starts_frame");
     bank.ports.insert(bank.ports.end(), {{"is_idle", is_idle_, 1},
                                          {"is_settled", is_settled, 1, true},
-                                         {"is_copying", is_copying, 1, true},
+                                         {"is_copying", is_copying_, 1, true},
                                          {"write", write, 1, true},
                                          {"address", address, address_bits, true},
                                          {"data", data, 32, true}});
     top_.instantiate(std::move(bank));
 
-    const Net always = top_.constant(1),
-              wait = top_.state("cycles_to_wait", {0, kCyclesAfterCopy}, kCyclesAfterCopy);
-    top_.update(wait, top_.mux(is_copying, top_.constant(kCyclesAfterCopy), top_.subtract(wait, always)),
-                top_.either(is_copying, top_.invert(top_.is_zero(wait))));
+    const Net always = top_.constant(1);
+    has_waited_ = top_.wire("has_waited");
     has_sizes_ = add_sizes(write, address, data);
-    const Net runs =
-        top_.named(top_.delayed(top_.both(top_.is_zero(wait), has_sizes_), always, 0), "core_runs");
+    const Net runs = top_.named(top_.delayed(top_.both(has_waited_, has_sizes_), always, 0), "core_runs");
     if (circuit_.network) core_runs_ = top_.both(kResetN, runs);
-    const Net is_over = top_.both(top_.is_zero(wait), top_.invert(is_copying));
+    const Net is_over = top_.both(has_waited_, top_.invert(is_copying_));
     is_calm_ = top_.both(is_settled, top_.delayed(is_over, always, 0));
     may_start_ = top_.both(is_calm_, runs);
 
@@ -158,6 +160,21 @@ class TopBuilder {
     top_.update(is_set_up_, always,
                 top_.both(top_.both(bus.at("awvalid"), bus.at("awready")),
                           top_.equal(word, top_.constant(options_.registers.words - 1))));
+  }
+
+  // This comes last, when all logic that depends on the sizes is there.
+  void wait_after_copy() {
+    int settling = settling_cycles(top_.module());
+    for (const ProcessPart& process : circuit_.processes)
+      settling = std::max(settling, settling_cycles(process.module));
+    for (const ChannelPart& channel : circuit_.channels) {
+      if (channel.module) settling = std::max(settling, settling_cycles(*channel.module));
+    }
+    const int cycles = std::max(kCyclesAfterCopy, settling + 2);
+    const Net wait = top_.state("cycles_to_wait", {0, cycles}, cycles);
+    top_.update(wait, top_.mux(is_copying_, top_.constant(cycles), top_.subtract(wait, top_.constant(1))),
+                top_.either(is_copying_, top_.invert(has_waited_)));
+    top_.drive(has_waited_, top_.is_zero(wait));
   }
 
   // Builds the size registers. Returns whether their values are valid for the kernel.
@@ -328,6 +345,7 @@ class TopBuilder {
   // No frame is under way; a frame starts; no copy of registers is due or recent; a frame may start; the
   // sizes are valid; the last register has been written.
   Net is_idle_ = 0, starts_ = 0, is_calm_ = 0, may_start_ = 0, has_sizes_ = 0, is_set_up_ = 0;
+  Net is_copying_ = 0, has_waited_ = 0;  // The registers are being copied; the time after that is over.
   // By port: it has data for a new frame; it owes a frame; its count of owed frames is near overflow.
   std::vector<Net> requests_, owing_, crowded_;
 };

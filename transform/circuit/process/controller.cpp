@@ -53,6 +53,21 @@ std::optional<IndexExpr> with_choice_on_top(const IndexExpr& sum) {
 
 }  // namespace
 
+int settling_cycles(const Module& module) {
+  std::vector<int> cycles(module.cells.size());
+  for (Net net = 0; net < cycles.size(); ++net) {
+    const Cell& cell = module.cells[net];
+    for (const Net input : cell.inputs) {
+      if (input < net) cycles[net] = std::max(cycles[net], cycles[input]);
+    }
+    // As Controller::held makes it.
+    const bool is_held =
+        cell.is_steady && !cell.inputs.empty() && module.cells[cell.inputs[0]].gate == Gate::Register;
+    if (is_held) ++cycles[net];
+  }
+  return std::ranges::max(cycles);
+}
+
 void Controller::Linear::add(const Linear& other, int64_t factor) {
   constant += factor * other.constant;
   for (const auto& [net, weight] : other.terms) {

@@ -102,4 +102,7 @@ class Controller {
   std::array<std::map<Net, size_t>, 3> level_of_;  // By When: the loop of each net that is a counter.
 };
 
+// The cycles from a change of the sizes until all that the module's controllers derive from them is right.
+int settling_cycles(const Module& module);
+
 }  // namespace kpnc
