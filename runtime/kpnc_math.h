@@ -112,6 +112,16 @@ KPNC_FUNCTION int64_t kpnc_times(int64_t a, int64_t b) {
 #define KPNC_ROUNDED(product) (product)
 #endif
 
+// On vectors, GCC 12 takes (double)(float)a for a. Adding a zero of the same sign changes no value, and keeps
+// the two conversions apart.
+KPNC_FUNCTION float kpnc_single(double a) {
+#if defined(__clang__) || defined(__SYNTHESIS__)
+  return (float)a;
+#else
+  return (float)a + copysignf(0, (float)a);
+#endif
+}
+
 // Adding the number just below one half and truncating rounds half away from zero.
 #define KPNC_BELOW_HALF_float 0x1.fffffep-2f
 #define KPNC_BELOW_HALF_double 0x1.fffffffffffffp-2
@@ -197,7 +207,7 @@ KPNC_FUNCTION double kpnc_own_hypot_f64(double a, double b) {
 }
 
 KPNC_FUNCTION float kpnc_own_hypot_f32(float a, float b) {
-  const float root = (float)sqrt((double)a * a + (double)b * b);  // The squares are exact.
+  const float root = kpnc_single(sqrt((double)a * a + (double)b * b));  // The squares are exact.
   return ((fabsf(a) == INFINITY) | (fabsf(b) == INFINITY)) ? INFINITY : root;
 }
 

@@ -54,6 +54,12 @@ enum { KPNC_TILE_ROWS = 4, KPNC_ROW_VECTORS = 8 };
 // Subtracting zero, unlike adding it, keeps a negative zero.
 #define KPNC_SPLAT(T, scalar) ((T)(scalar) - (kpnc_vector_##T){0})
 #define KPNC_CONVERT(T, vector) __builtin_convertvector(vector, kpnc_vector_##T)
+// As kpnc_single.
+#define KPNC_SINGLE(vector)                                                             \
+  __extension__({                                                                       \
+    const kpnc_vector_float kpnc_narrow = KPNC_CONVERT(float, vector);                  \
+    kpnc_narrow + (kpnc_vector_float)((kpnc_vector_uint32_t)kpnc_narrow & 0x80000000u); \
+  })
 // Converts to a wider type lane by lane. With KPNC_CONVERT, GCC would widen each half of the vector by
 // itself, and then join them.
 #define KPNC_WIDEN(T, vector)                                                           \

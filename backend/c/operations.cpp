@@ -62,6 +62,7 @@ Term conversion(const Expr& node, std::span<const Term> operands) {
   const Type& from = node.operands[0]->type;
   if (node.op == Op::Reinterpret) return helper(node, operands);
   if (to == Kind::Bool) return {at_least(Strength::Sum, operands[0]) + " != 0", Strength::Loose};
+  if (to == Kind::F32 && from == Kind::F64) return call("kpnc_single", operands);
   if (from.is_float() && to.is_integer()) {
     const char* verb = node.op == Op::Saturate ? "saturate" : "truncate";
     return call(fmt::format("kpnc_{}_{}_{}", verb, suffix(to), suffix(from)), operands);

@@ -23,6 +23,7 @@ std::string vector_conversion(const Type& to, const Type& from, const std::strin
         "__extension__({{ const kpnc_vector_int32_t kpnc_words = KPNC_WIDEN(int32_t, {}); {}; }})", vector,
         vector_conversion(to, Kind::I32, "kpnc_words"));
   }
+  if (to == Kind::F32 && from == Kind::F64) return fmt::format("KPNC_SINGLE({})", vector);
   return fmt::format("KPNC_{}({}, {})", to.bits() > from.bits() ? "WIDEN" : "CONVERT", c::type_name(to),
                      vector);
 }

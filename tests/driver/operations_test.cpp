@@ -226,6 +226,22 @@ TEST_CASE("rounding and conversions are vectorised") {
   CHECK(holds(space.output_of(build + kIncludes), "loop vectorized"));
 }
 
+TEST_CASE("a rounding to single precision is kept in vectors") {
+  const Workspace space;
+  space.write("pair.c", R"(#include <stdio.h>
+    #include "kpnc_math.h"
+    __attribute__((noinline)) void pair(const double* restrict a, double* restrict y) {
+      y[0] = (double)kpnc_single(a[0]) * 2;
+      y[1] = (double)kpnc_single(a[1]) * 2;
+    }
+    double a[2] = {0.1, -1e-300}, y[2];
+    int main(void) { pair(a, y); printf("%a %a", y[0], y[1]); })");
+  for (const char* compiler : {"gcc", "clang-19"}) {
+    space.output_of(Words{compiler, "-O3", "-march=native", "pair.c", "-lm", "-o", "pair"} + kIncludes);
+    CHECK(space.output_of({"./pair"}) == "0x1.99999ap-3 -0x0p+0");
+  }
+}
+
 TEST_CASE("compilers neither fuse a product into a sum nor rewrite a library call") {
   const Workspace space;
   space.write("fused.c", R"(#include "kpnc_math.h"
