@@ -124,6 +124,12 @@ int check_ports(const Trial& trial, const std::string& path, Words options) {
   });
   const auto says = [&](std::string_view text) { return outcome.errors.find(text) != std::string::npos; };
   if (says("the data decide the size of a result") || says("fits on ice40-hx8k")) return kRightlyRefused;
+  // The argument r is a size if it decides the length of an array.
+  if (says("these are symbolic: r [") && !trial.sizes.contains("r")) {
+    Trial sized = trial;
+    sized.sizes["r"] = 5;
+    return check_ports(sized, path, options);
+  }
   if (std::smatch least;
       std::regex_search(outcome.errors, least, std::regex(R"(The least budget is --budget (\S+)\.)")))
     std::ranges::find(options, "--budget")[1] = least[1];
