@@ -165,20 +165,20 @@ TEST_CASE("a drop-in keeps what __has_include found, and notices flags that chan
       typedef enum { OFF, ON } Mode;
       struct Tap { char on; int weight; };
       void k(int a[1], const Mode* modes, const struct Tap* taps) { a[0] = modes[1] + taps[1].weight; }
-      int gain(void) { return GAIN * (sizeof "__has_include(<config.h>)" == 26);
+      int gain(void) { return GAIN * (sizeof "__has_include(<config.h>)." == 27);
 })");
   REQUIRE(run_forked([&] {
-  return run_command_line({"compile", folder / "k.c", "--function", "k", "-I", folder.path(), "--target",
-                           "pthread", "-o", folder / "out"});
+            return run_command_line({"compile", folder / "k.c", "--function", "k", "-I", folder.path(),
+                                     "--target", "pthread", "-o", folder / "out"});
           }).status == 0);
-write_file(
-    folder / "main.c",
-    "#include <stdio.h>\nvoid k(int*, void*, void*);\nint gain(void);\nint main(void) { k(0, 0, \"\"); }\n"
-    "_Bool kpnc_k_gate(_Bool same) { return printf(\"%d %d\", same, gain()); }\n");
-for (const std::string flag : {"-O0", "-fshort-enums", "-fpack-struct"}) {
-  compile_generated_c({"-O0", "-w", flag, folder / "out/k.c", folder / "main.c", "-o", folder / "program"});
-  CHECK(run_tool({folder / "program"}, {}).output == (flag == "-O0" ? "1 3" : "0 3"));
-}
+  write_file(
+      folder / "main.c",
+      "#include <stdio.h>\nvoid k(int*, void*, void*);\nint gain(void);\nint main(void) { k(0, 0, \"\"); }\n"
+      "_Bool kpnc_k_gate(_Bool same) { return printf(\"%d %d\", same, gain()); }\n");
+  for (const std::string flag : {"-O0", "-fshort-enums", "-fpack-struct"}) {
+    compile_generated_c({"-O0", "-w", flag, folder / "out/k.c", folder / "main.c", "-o", folder / "program"});
+    CHECK(run_tool({folder / "program"}, {}).output == (flag == "-O0" ? "1 3" : "0 3"));
+  }
 }
 
 TEST_CASE("a drop-in checks the compiler's version where the kernel depends on it") {
