@@ -144,8 +144,15 @@ TEST_CASE("C past a limit of networks is refused at its line, where a network is
 }
 
 TEST_CASE("C that doubles at each level is refused") {
-  check_refused("#define M0\n" + levels("#define M$ M@ M@\n", 60) + c("M60"),
-                "k.c: ", "limit of 5 s or 1024 MiB");
+  const std::string endless = "#define M0\n" + levels("#define M$ M@ M@\n", 60) + c("M60");
+  // Clang's tables double as they grow, so a fast machine meets the cap on addresses before kpnc's limits.
+  check_refused(endless, "k.c: ", "Write the macros that use other macros");
+  const Workspace uncapped;
+  uncapped.write("k.c", endless);
+  const Outcome outcome = uncapped.run({"prlimit", "--cpu=60", KPNC_BINARY, "analyze", "k.c"});
+  CHECK(outcome.status == 1);
+  CHECK(
+      holds(outcome.errors, "k.c: error: expanding and parsing this file pass the limit of 5 s or 1024 MiB"));
   check_refused("#define M0 -\n" + levels("#define M$ M@ M@\n", 20) + c("y[0] = M20 1;"),
                 "k.c: ", "too deep");
   check_refused("#define M0 1\n" + levels("#define M$ (M@ + M@)\n", 18) + c("y[0] = M18;"),
