@@ -3,17 +3,17 @@
 #include <algorithm>
 
 #include "frontend/matlab/builtins/builtins.hpp"
+#include "frontend/matlab/syntax/flow.hpp"
 #include "frontend/matlab/syntax/paths.hpp"
 
 namespace kpnc::matlab {
 namespace {
 
 bool has_loop_or_element_assignment(const Block& block) {
-  return std::any_of(block.begin(), block.end(), [](const Command& command) {
+  return has_command(block, [](const Command& command) {
     const auto is_subscripted = [](const Node& target) { return target.kind == Node::Kind::Apply; };
     return command.kind == Command::Kind::For || command.kind == Command::Kind::While ||
-           std::any_of(command.targets.begin(), command.targets.end(), is_subscripted) ||
-           has_loop_or_element_assignment(command.body) || has_loop_or_element_assignment(command.otherwise);
+           std::any_of(command.targets.begin(), command.targets.end(), is_subscripted);
   });
 }
 

@@ -218,6 +218,13 @@ void prepare_flow(Routine& routine) {
   find_live(routine.body, with_flags(wanted), routine.globals, Walk::Notes);
 }
 
+bool has_command(const Block& block, const std::function<bool(const Command&)>& is_wanted) {
+  return std::ranges::any_of(block, [&](const Command& command) {
+    return is_wanted(command) || has_command(command.body, is_wanted) ||
+           has_command(command.otherwise, is_wanted);
+  });
+}
+
 Names names_in(const Node& node) {
   if (node.kind == Node::Kind::Name || node.kind == Node::Kind::Handle) return {node.text};
   Names names;

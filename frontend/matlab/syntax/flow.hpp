@@ -11,6 +11,9 @@ namespace kpnc::matlab {
 // has one exit. Then finds which variables each statement assigns, and which of those are live after it.
 void prepare_flow(Routine& routine);
 
+// Looks inside loops and branches too.
+bool has_command(const Block& block, const std::function<bool(const Command&)>& is_wanted);
+
 // The names that the expression mentions, other than the parameters of its anonymous functions.
 Names names_in(const Node& node);
 

@@ -41,10 +41,9 @@ Values call_anonymous(CallFrame& inner, const Closure& closure, const Values& ar
 }
 
 bool is_assigned_in_loop(const Block& block, const std::string& name) {
-  return std::ranges::any_of(block, [&](const Command& command) {
-    if (command.kind == Command::Kind::For || command.kind == Command::Kind::While)
-      return touches(command.assigned, name);
-    return is_assigned_in_loop(command.body, name) || is_assigned_in_loop(command.otherwise, name);
+  return has_command(block, [&](const Command& command) {
+    const bool is_loop = command.kind == Command::Kind::For || command.kind == Command::Kind::While;
+    return is_loop && touches(command.assigned, name);
   });
 }
 

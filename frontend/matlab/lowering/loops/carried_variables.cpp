@@ -40,13 +40,6 @@ Index extent_at_start(const Carried& carried, size_t dimension) {
   return extent.is_static() ? extent.simplified() : DynamicTarget::recorded_extent(*carried.home, dimension);
 }
 
-bool has_command(const Block& block, const std::function<bool(const Command&)>& is_wanted) {
-  return std::ranges::any_of(block, [&](const Command& command) {
-    return is_wanted(command) || has_command(command.body, is_wanted) ||
-           has_command(command.otherwise, is_wanted);
-  });
-}
-
 // Whether the block assigns to the variable as a list and in no other way: s(end + 1) = v, or s = [s v]. If
 // the data decide its size anyway, it may also be replaced, as in s = find(v).
 bool is_used_as_list(const Block& block, const std::string& name, const Shape& at_end) {
