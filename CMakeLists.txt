@@ -15,7 +15,7 @@ pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl)
 # A linker does not compare signatures, so another version could build and then give wrong results.
 if(ISL_VERSION VERSION_LESS 0.25 OR ISL_VERSION VERSION_GREATER_EQUAL 0.28)
   message(FATAL_ERROR "kpnc needs isl 0.25 to 0.27, and this is ${ISL_VERSION}. "
-    "model/polyhedra/isl_repairs.cpp wraps functions that are private to isl: "
+    "isl_repairs.cpp and isl_operations.cpp in model/polyhedra wrap functions that are private to isl: "
     "compare them with this version's source before you widen the range.")
 endif()
 pkg_check_modules(TINYXML2 REQUIRED IMPORTED_TARGET tinyxml2)

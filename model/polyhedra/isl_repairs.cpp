@@ -45,7 +45,8 @@ isl_set* __wrap_isl_set_preimage(isl_set* set, isl_mat* matrix) {
 isl_basic_map* __wrap_isl_basic_map_extend(isl_basic_map* piece, unsigned divisions, unsigned equalities,
                                            unsigned inequalities) {
   if (piece == nullptr) return nullptr;
-  // isl relies on an extension by nothing never failing, so no spent budget or timer may stop the copy.
+  // isl relies on an extension by nothing never failing, so not even an overdrawn budget or timer may stop
+  // the copy (see isl_operations.cpp).
   isl_ctx* const context = isl_basic_map_get_ctx(piece);
   const unsigned long budget = isl_ctx_get_max_operations(context);
   const bool is_aborted = isl_ctx_aborted(context) != 0;

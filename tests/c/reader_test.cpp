@@ -165,8 +165,8 @@ TEST_CASE("a drop-in keeps what __has_include found, and notices flags that chan
       typedef enum { OFF, ON } Mode;
       struct Tap { char on; int weight; };
       void k(int a[1], const Mode* modes, const struct Tap* taps) { a[0] = modes[1] + taps[1].weight; }
-      int gain(void) { return GAIN * (sizeof "__has_include(<config.h>)." == 27);
-})");
+      int gain(void) { return GAIN * (sizeof "__has_include(<config.h>)." == 27); }
+      )");
   REQUIRE(run_forked([&] {
             return run_command_line({"compile", folder / "k.c", "--function", "k", "-I", folder.path(),
                                      "--target", "pthread", "-o", folder / "out"});
