@@ -181,6 +181,32 @@ TEST_CASE("a drop-in keeps what __has_include found, and notices flags that chan
   }
 }
 
+TEST_CASE("a drop-in notices another value for a -D macro with arguments, quotes or other macros") {
+  const TemporaryFolder folder;
+  write_file(folder / "k.c", R"(
+      #define BASE 4
+      void k(int a[1]) { a[0] = SCALE(a[0], 2) + MARK + LIMIT + FIRST(1, 2); }
+      #undef LIMIT
+      )");
+  REQUIRE(run_forked([&] {
+            return run_command_line({"compile", folder / "k.c", "-D", "SCALE(x,n)=((x) * n)", "-D",
+                                     "MARK='a'", "-D", "LIMIT=BASE", "-D", "FIRST(x,...)=x", "--target",
+                                     "pthread", "-o", folder / "out"});
+          }).status == 0);
+  write_file(folder / "main.c",
+             "#include <stdio.h>\nvoid k(int*);\nint main(void) { k(0); }\n"
+             "_Bool kpnc_k_gate(_Bool same) { return printf(\"%d\", same); }\n");
+  const auto is_same_with = [&](const std::string& flag) {
+    compile_generated_c({"-O0", "-w", flag, folder / "out/k.c", folder / "main.c", "-o", folder / "program"});
+    return run_tool({folder / "program"}, {}).output;
+  };
+  for (const std::string flag : {"-DOTHER", "-DSCALE(v,k)=((v) * k)", "-DMARK='a'"})
+    CHECK(is_same_with(flag) == "1");
+  for (const std::string flag :
+       {"-DSCALE(x,n)=((x) + n)", "-DMARK='b'", "-DLIMIT=BASE+1", "-DFIRST(x,...)=0"})
+    CHECK(is_same_with(flag) == "0");
+}
+
 TEST_CASE("a drop-in checks the compiler's version where the kernel depends on it") {
   const std::string body = GENERATE("#if __GNUC__ >= 5\na[0] = 1;\n#endif", "a[0] = IS_NEW;");
   const CKernel kernel = read_c(std::make_shared<SourceFile>(

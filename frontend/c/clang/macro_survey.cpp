@@ -1,7 +1,8 @@
-// A drop-in has four ways to notice that the user's compiler reads the file otherwise than Clang did:
+// A drop-in has five ways to notice that the user's compiler reads the file otherwise than Clang did:
 //
 //   SourceLayout::switches     At the kernel's start, a name is still defined, or still undefined.
 //   SourceLayout::macros       At the kernel's start, a macro still stands for the same tokens.
+//   SourceLayout::given_macros At the file's start, a macro from -D still expands to the same text.
 //   SourceLayout::definitions  No #if has left out a place in the file.
 //   SourceLayout::layout_tests No flag such as -fshort-enums or -fpack-struct has changed a type.
 //
@@ -306,6 +307,7 @@ class MacroSurvey {
     if (std::ranges::all_of(macros, is_system)) return visit_system_macro(name);
     for (const CXCursor macro : macros) {
       if (is_system(macro)) continue;
+      if (!clang_.location(macro).file && !plain_text_of(macro)) layout_.given_macros.insert(name);
       const std::vector<Token> body = body_of(macro);
       add_system_switches(body);
       for (const Token& token : body) {

@@ -34,6 +34,8 @@ struct SourceLayout {
   std::vector<Inclusion> inclusions;
   // The user's macros that the kernel depends on and that stand for plain tokens, with those tokens.
   std::map<std::string, std::string> macros;
+  // Those that come from -D and have arguments, quotes or other macros in them.
+  std::set<std::string> given_macros;
   // The names that #if tests within the kernel, and whether each was defined.
   std::map<std::string, bool> switches;
   // The kernel's other macros, and its types, functions and globals. Other flags may make an #if swap them.
