@@ -20,6 +20,12 @@ struct Tie {
   isl::map mapping;
 };
 
+// A tie between two components, as one of them sees it.
+struct Link {
+  size_t other;
+  isl::pw_aff lead;
+};
+
 struct Member {
   isl::set domain;
   size_t next = 0;  // The first coordinate that no level has used.
@@ -169,10 +175,6 @@ class Fuser {
 
   // The delay of each component at this level. Nothing if an edge inside a component runs backwards.
   std::optional<std::vector<isl::pw_aff>> choose_shifts() const {
-    struct Link {
-      size_t other;
-      isl::pw_aff lead;
-    };
     const size_t count = components_.members.size();
     std::vector<std::vector<Link>> before(count), after(count);
     for (const Tie& tie : ties_) {
@@ -198,12 +200,22 @@ class Fuser {
     }
     for (size_t at = count; at-- > 0;) {
       if (after[at].size() < before[at].size()) continue;
-      for (const Link& link : after[at]) {
-        const isl::pw_aff latest = shifts[link.other].sub(link.lead).intersect_params(context_);
-        shifts[at] = &link == after[at].data() ? latest : shifts[at].min(latest).coalesce();
-      }
+      shifts[at] = latest_shift(after[at], shifts).value_or(shifts[at]);
     }
     return shifts;
+  }
+
+  // Nothing if there is no consumer, or if the formula is intricate. At symbolic sizes, its cases and
+  // divisions could double with each further consumer.
+  std::optional<isl::pw_aff> latest_shift(const std::vector<Link>& consumers,
+                                          const std::vector<isl::pw_aff>& shifts) const {
+    std::optional<isl::pw_aff> least;
+    for (const Link& link : consumers) {
+      const isl::pw_aff latest = shifts[link.other].sub(link.lead).intersect_params(context_);
+      least = least ? least->min(latest).coalesce() : latest;
+      if (is_intricate(extend(*least, 0).as_map())) return std::nullopt;
+    }
+    return least;
   }
 
   isl::set context_;
